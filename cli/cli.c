@@ -1,0 +1,130 @@
+/* Option parsing and help for every command. */
+#include "cli/cli.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/diag.h"
+
+#define MAX_OPTIONS 48
+#define FIRST_OPTION 256 /* above every short option */
+
+struct parser {
+    struct cli_option options[MAX_OPTIONS + 1];
+    size_t count;
+    const char *config_path;
+    const char *state_dir;
+    bool csv, json, help;
+};
+
+static void add_options(struct parser *parser, const struct cli_option *options)
+{
+    for (; options && options->name && parser->count < MAX_OPTIONS; options++)
+        parser->options[parser->count++] = *options;
+}
+
+static void add_shared_options(struct parser *parser, const struct command *command)
+{
+    const struct cli_option formats[] = {
+        {"csv", NULL, "print CSV, in bytes, seconds and epoch times", .flag = &parser->csv},
+        {"json", NULL, "print the same as a JSON array of objects", .flag = &parser->json},
+        {0},
+    };
+    const struct cli_option everywhere[] = {
+        {"config", "FILE", "the configuration", .value = &parser->config_path},
+        {"state", "DIR", "the state folder", .value = &parser->state_dir},
+        {"help", NULL, "print this help", .flag = &parser->help},
+        {0},
+    };
+
+    if (command->lists)
+        add_options(parser, formats);
+    add_options(parser, everywhere);
+}
+
+static void print_help(const struct parser *parser, const struct command *command)
+{
+    printf("Usage: iogate %s [OPTION]...%s%s\n%s\n\n", command->name, command->operands ? " " : "",
+           command->operands ? command->operands : "", command->summary);
+    for (const struct cli_option *option = parser->options; option->name; option++) {
+        int width = printf("  --%s %s", option->name, option->value ? option->value_name : "");
+
+        printf("%*s%s\n", width < 26 ? 26 - width : 1, "", option->help);
+    }
+}
+
+static int take_options(struct cli *cli, struct parser *parser)
+{
+    struct option table[MAX_OPTIONS + 1] = {0};
+    int found;
+
+    for (size_t i = 0; i < parser->count; i++)
+        table[i] = (struct option){parser->options[i].name,
+                                   parser->options[i].value ? required_argument : no_argument, NULL,
+                                   FIRST_OPTION + (int)i};
+    while ((found = getopt_long(cli->argc, cli->argv, ":h", table, NULL)) != -1) {
+        if (found == 'h')
+            parser->help = true;
+        else if (found == ':')
+            return cli_usage(cli, "%s needs a value", cli->argv[optind - 1]);
+        else if (found < FIRST_OPTION && optopt > 0 && optopt < FIRST_OPTION)
+            return cli_usage(cli, "unknown option -%c", optopt);
+        else if (found < FIRST_OPTION)
+            return cli_usage(cli, "unknown option %s", cli->argv[optind - 1]);
+        else if (parser->options[found - FIRST_OPTION].value)
+            *parser->options[found - FIRST_OPTION].value = optarg;
+        else
+            *parser->options[found - FIRST_OPTION].flag = true;
+    }
+    cli->operands = cli->argv + optind;
+    cli->operand_count = cli->argc - optind;
+    return CLI_PROCEED;
+}
+
+int cli_parse(struct cli *cli, const struct cli_option *options)
+{
+    const struct command *command = cli->command;
+    struct parser parser = {0};
+    struct error err;
+
+    add_options(&parser, options);
+    add_shared_options(&parser, command);
+    if (take_options(cli, &parser) != CLI_PROCEED)
+        return EXIT_USAGE;
+    if (parser.help) {
+        print_help(&parser, command);
+        return EXIT_SUCCESS;
+    }
+    if (cli->operand_count < command->min_operands)
+        return cli_usage(cli, "%s needs %s", command->name, command->operands);
+    if (command->max_operands >= 0 && cli->operand_count > command->max_operands)
+        return cli_usage(cli, "unexpected argument '%s'", cli->operands[command->max_operands]);
+    if (parser.csv && parser.json)
+        return cli_usage(cli, "give --csv or --json, not both");
+    cli->format = parser.csv ? LISTING_CSV : parser.json ? LISTING_JSON : LISTING_TABLE;
+    if (config_open(&cli->config, parser.config_path, parser.state_dir, &err) < 0)
+        return cli_fail(&err);
+    return CLI_PROCEED;
+}
+
+int cli_usage(const struct cli *cli, const char *format, ...)
+{
+    char message[1024];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    diag_error("%s; see 'iogate %s%s--help'", message, cli->command ? cli->command->name : "",
+               cli->command ? " " : "");
+    return EXIT_USAGE;
+}
+
+int cli_fail(const struct error *err)
+{
+    diag_error("%s", err->text);
+    return EXIT_FAILURE;
+}

@@ -1,0 +1,16 @@
+/* The commands, in the order of `iogate --help`. cli/cmd_NAME.c defines command_NAME. */
+#pragma once
+
+#include "cli/cli.h"
+
+/* clang-format off */
+#define COMMANDS(X) \
+    /* history */ \
+    /* mining */ \
+    /* health */ \
+    /* the gate */ \
+    /* end */
+/* clang-format on */
+
+#define DECLARE_COMMAND(name) extern const struct command command_##name;
+COMMANDS(DECLARE_COMMAND)

@@ -1,0 +1,13 @@
+libcommon_a_SOURCES = \
+	common/appkey.c common/appkey.h \
+	common/array.c common/array.h \
+	common/clock.c common/clock.h \
+	common/diag.c common/diag.h \
+	common/error.c common/error.h \
+	common/hash.c common/hash.h \
+	common/settings.c common/settings.h \
+	common/settings_keys.c common/settings_keys.h \
+	common/state.c common/state.h \
+	common/target.c common/target.h \
+	common/text.c common/text.h \
+	common/units.c common/units.h

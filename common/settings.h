@@ -1,0 +1,111 @@
+/* The whole configuration as one plain struct, which may be copied. settings_keys.c names its
+ * keys, defaults and ranges; etc/iogate.yaml explains them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/error.h"
+#include "common/target.h"
+
+#define SETTINGS_MAX_FILESYSTEMS 32
+#define SETTINGS_MAX_SOURCES 128
+#define SETTINGS_MAX_BANDS 32
+#define SETTINGS_MAX_WINDOWS 16
+#define SETTINGS_KEY_SIZE 256
+
+struct filesystem_settings {
+    char name[FILESYSTEM_NAME_SIZE];
+    double ost_capacity_bytes_per_s; /* 0: load.ost_capacity */
+};
+
+enum source_type {
+    SOURCE_COMMAND,
+    SOURCE_STDIN,
+    SOURCE_SPOOL,
+    SOURCE_LUSTRE,
+};
+
+struct source_settings {
+    int type; /* enum source_type */
+    char command[1024];
+    char path[1024];
+    double interval_s;
+    double timeout_s;
+};
+
+struct history_settings {
+    char timezone[64]; /* of input times that name none; empty: this host's */
+    double max_gap_s;
+    double flush_interval_s;
+};
+
+struct load_settings {
+    double ost_capacity_bytes_per_s;
+    double window_s;
+    int windows;
+    int bands;
+    double stale_after_s;
+};
+
+struct miner_settings {
+    int min_runs;
+    double min_support;
+    int scope_periods;
+};
+
+enum policy_rule {
+    POLICY_AID,
+};
+
+struct aid_settings {
+    double impact_factor;
+    double weights[SETTINGS_MAX_BANDS];
+    size_t weight_count; /* 0: the default curve */
+};
+
+struct policy_settings {
+    int rule; /* enum policy_rule */
+    double max_delay_s;
+    int max_delayed_jobs;
+    double release_spacing_s;
+    struct aid_settings aid;
+};
+
+struct settings {
+    struct filesystem_settings filesystems[SETTINGS_MAX_FILESYSTEMS];
+    size_t filesystem_count;
+    struct source_settings sources[SETTINGS_MAX_SOURCES];
+    size_t source_count;
+    struct history_settings history;
+    struct load_settings load;
+    struct miner_settings miner;
+    struct policy_settings policy;
+};
+
+/* The defaults, on the heap because the struct is large. Release with free(). */
+struct settings *settings_create(void);
+
+/* Keys are dotted paths; a list's items count from 0: "filesystems.0.name". */
+enum settings_shape {
+    SETTINGS_UNKNOWN,
+    SETTINGS_VALUE,
+    SETTINGS_SECTION,
+    SETTINGS_LIST,
+};
+
+/* What `key` holds. For an unknown key `err` names the keys that may stand there. */
+enum settings_shape settings_shape(const char *key, struct error *err);
+
+/* Parses and range-checks one value. A list grows by one when its next index is set. */
+int settings_set(struct settings *settings, const char *key, const char *value, struct error *err);
+
+/* Checks the values against each other. On failure `key` is the one to correct. */
+int settings_check(const struct settings *settings, char key[SETTINGS_KEY_SIZE], struct error *err);
+
+/* Visits every value below `section` ("" for all), as text that settings_set reads back exactly. */
+typedef void settings_visit_fn(void *arg, const char *key, const char *value);
+void settings_each(const struct settings *settings, const char *section, settings_visit_fn *visit,
+                   void *arg);
+
+double settings_ost_capacity(const struct settings *settings, const char *filesystem);

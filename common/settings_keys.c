@@ -1,0 +1,156 @@
+/* Every configuration key: its name, default and range, and the rules between keys. */
+#include "common/settings_keys.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/settings.h"
+
+#define HOUR 3600.0
+#define DAY 86400.0
+
+/* clang-format off */
+#define AT(owner, member) \
+    .offset = offsetof(struct owner, member), .size = MEMBER_SIZE(struct owner, member)
+#define NUMBER(name, kind, owner, member, preset, least, most) \
+    {name, SETTING_##kind, AT(owner, member), .fallback = (preset), .min = (least), .max = (most)}
+#define TEXT(name, owner, member, preset) \
+    {name, SETTING_TEXT, AT(owner, member), .fallback = (preset)}
+#define CHOICE(name, owner, member, preset, words) \
+    {name, SETTING_CHOICE, AT(owner, member), .fallback = (preset), .choices = (words)}
+#define SECTION(name, owner, member, table) \
+    {name, SETTING_SECTION, AT(owner, member), .below = (table)}
+#define LIST(name, owner, member, count, item) \
+    {name, SETTING_LIST, AT(owner, member), .below = &(item), \
+     .count_offset = offsetof(struct owner, count)}
+#define SECTION_ITEM(owner, table) \
+    {"", SETTING_SECTION, .size = sizeof(struct owner), .below = (table)}
+/* clang-format on */
+
+static const struct setting filesystem_keys[] = {
+    TEXT("name", filesystem_settings, name, NULL),
+    NUMBER("ost_capacity", RATE, filesystem_settings, ost_capacity_bytes_per_s, NULL, 0, 1e13),
+    {0},
+};
+static const struct setting filesystem_item = SECTION_ITEM(filesystem_settings, filesystem_keys);
+
+static const char *const source_types[] = {"command", "stdin", "spool", "lustre", NULL};
+static const struct setting source_keys[] = {
+    CHOICE("type", source_settings, type, "command", source_types),
+    TEXT("command", source_settings, command, NULL),
+    TEXT("path", source_settings, path, NULL),
+    NUMBER("interval", DURATION, source_settings, interval_s, "5s", 0.1, HOUR),
+    NUMBER("timeout", DURATION, source_settings, timeout_s, "30s", 0.1, HOUR),
+    {0},
+};
+static const struct setting source_item = SECTION_ITEM(source_settings, source_keys);
+
+static const struct setting history_keys[] = {
+    TEXT("timezone", history_settings, timezone, NULL),
+    NUMBER("max_gap", DURATION, history_settings, max_gap_s, "15m", 1, DAY),
+    NUMBER("flush_interval", DURATION, history_settings, flush_interval_s, "1m", 0.1, HOUR),
+    {0},
+};
+
+static const struct setting load_keys[] = {
+    NUMBER("ost_capacity", RATE, load_settings, ost_capacity_bytes_per_s, "500MB/s", 1, 1e13),
+    NUMBER("window", DURATION, load_settings, window_s, "5m", 1, HOUR),
+    NUMBER("windows", INTEGER, load_settings, windows, "4", 1, SETTINGS_MAX_WINDOWS),
+    NUMBER("bands", INTEGER, load_settings, bands, "16", 2, SETTINGS_MAX_BANDS),
+    NUMBER("stale_after", DURATION, load_settings, stale_after_s, "3m", 1, HOUR),
+    {0},
+};
+
+static const struct setting miner_keys[] = {
+    NUMBER("min_runs", INTEGER, miner_settings, min_runs, "5", 2, 1000),
+    NUMBER("min_support", REAL, miner_settings, min_support, "0.6", 0.1, 1),
+    NUMBER("scope_periods", INTEGER, miner_settings, scope_periods, "5", 1, 50),
+    {0},
+};
+
+static const struct setting weight_item = {"", SETTING_REAL, .size = sizeof(double), .max = 1000};
+static const struct setting aid_keys[] = {
+    NUMBER("impact_factor", REAL, aid_settings, impact_factor, "1.5", 1, 100),
+    LIST("weights", aid_settings, weights, weight_count, weight_item),
+    {0},
+};
+
+static const char *const policy_rules[] = {"aid", NULL};
+static const struct setting policy_keys[] = {
+    CHOICE("rule", policy_settings, rule, "aid", policy_rules),
+    NUMBER("max_delay", DURATION, policy_settings, max_delay_s, "4h", 1, 7 * DAY),
+    NUMBER("max_delayed_jobs", INTEGER, policy_settings, max_delayed_jobs, "50", 1, 10000),
+    NUMBER("release_spacing", DURATION, policy_settings, release_spacing_s, "30s", 0, HOUR),
+    SECTION("aid", policy_settings, aid, aid_keys),
+    {0},
+};
+
+static const struct setting root_keys[] = {
+    LIST("filesystems", settings, filesystems, filesystem_count, filesystem_item),
+    LIST("sources", settings, sources, source_count, source_item),
+    SECTION("history", settings, history, history_keys),
+    SECTION("load", settings, load, load_keys),
+    SECTION("miner", settings, miner, miner_keys),
+    SECTION("policy", settings, policy, policy_keys),
+    {0},
+};
+
+const struct setting settings_root = SECTION_ITEM(settings, root_keys);
+
+static int check_filesystems(const struct settings *settings, char *key, struct error *err)
+{
+    for (size_t i = 0; i < settings->filesystem_count; i++) {
+        const char *name = settings->filesystems[i].name;
+
+        snprintf(key, SETTINGS_KEY_SIZE, "filesystems.%zu", i);
+        if (!*name)
+            return error_set(err, "a file system needs a name");
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(name, settings->filesystems[j].name) == 0)
+                return error_set(err, "file system '%s' is listed twice", name);
+    }
+    return 0;
+}
+
+static int check_sources(const struct settings *settings, char *key, struct error *err)
+{
+    size_t readers_of_stdin = 0;
+
+    for (size_t i = 0; i < settings->source_count; i++) {
+        const struct source_settings *source = &settings->sources[i];
+
+        snprintf(key, SETTINGS_KEY_SIZE, "sources.%zu", i);
+        if (source->type == SOURCE_COMMAND && !*source->command)
+            return error_set(err, "a source needs a command, or another type");
+        if (source->type != SOURCE_COMMAND && *source->command)
+            return error_set(err, "a source of type %s takes no command",
+                             source_types[source->type]);
+        if (source->type == SOURCE_SPOOL && !*source->path)
+            return error_set(err, "a source of type spool needs a path");
+        if (source->type == SOURCE_STDIN && readers_of_stdin++ > 0)
+            return error_set(err, "only one source can read standard input");
+        if (source->type != SOURCE_STDIN && source->interval_s >= settings->load.stale_after_s)
+            return error_set(err, "the interval must be shorter than load.stale_after, or the "
+                                  "load is stale between readings");
+    }
+    return 0;
+}
+
+static int check_policy(const struct settings *settings, char *key, struct error *err)
+{
+    size_t weights = settings->policy.aid.weight_count;
+
+    snprintf(key, SETTINGS_KEY_SIZE, "policy.aid.weights");
+    if (weights > 0 && weights != (size_t)settings->load.bands)
+        return error_set(err, "%zu weights for %d bands: give one for each of load.bands", weights,
+                         settings->load.bands);
+    return 0;
+}
+
+int settings_check(const struct settings *settings, char key[SETTINGS_KEY_SIZE], struct error *err)
+{
+    if (check_filesystems(settings, key, err) < 0 || check_sources(settings, key, err) < 0)
+        return -1;
+    return check_policy(settings, key, err);
+}

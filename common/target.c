@@ -1,0 +1,44 @@
+/* Storage targets' names. */
+#include "common/target.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/text.h"
+
+/* The index in "-OSTxxxx" or "-OSTxxxx_UUID", or -1. */
+static int ost_index(const char *suffix)
+{
+    size_t digits;
+
+    if (strncasecmp(suffix, "-OST", 4) != 0)
+        return -1;
+    suffix += 4;
+    digits = strspn(suffix, "0123456789abcdefABCDEF");
+    if (digits < 1 || digits > 4 || (suffix[digits] && strcasecmp(suffix + digits, "_UUID") != 0))
+        return -1;
+    return (int)strtol(suffix, NULL, 16);
+}
+
+bool target_parse(struct target_name *target, const char *text)
+{
+    const char *dash = strrchr(text, '-');
+
+    if (!*text || !TEXT_COPY(target->name, text))
+        return false;
+    for (const char *c = text; *c; c++)
+        if (!isalnum((unsigned char)*c) && !strchr("_.:-", *c))
+            return false;
+    target->index = dash && dash > text ? ost_index(dash) : -1;
+    if (target->index < 0)
+        return TEXT_COPY(target->filesystem, "default");
+    if ((size_t)(dash - text) >= sizeof target->filesystem)
+        return false;
+    text_copy(target->filesystem, dash - text + 1, text);
+    snprintf(target->name, sizeof target->name, "%s-OST%04x", target->filesystem,
+             (unsigned)target->index);
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Storage targets, known everywhere by name: scratch-OST001f. */
+#pragma once
+
+#include <stdbool.h>
+
+#define TARGET_NAME_SIZE 64
+#define FILESYSTEM_NAME_SIZE 48
+
+struct target_name {
+    char name[TARGET_NAME_SIZE]; /* as Lustre spells it: "OST" in capitals, index in lower case */
+    char filesystem[FILESYSTEM_NAME_SIZE];
+    int index; /* -1 for a name that is not Lustre's */
+};
+
+/* Takes FS-OSTxxxx in any letter case, with or without _UUID. Any other word of letters, digits
+ * and _.:- is a target of the file system "default". False for the rest, and for long names. */
+bool target_parse(struct target_name *target, const char *text);

@@ -1,0 +1,61 @@
+/* One decision about one heavy job, with all that is needed to explain it later. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+#include "exchange/pattern.h"
+
+enum gate_mode {
+    MODE_ADVISE,
+    MODE_OFF,
+    MODE_ENFORCE,
+};
+
+enum decision_cause {
+    CAUSE_WITHIN_LIMIT, /* run */
+    CAUSE_BUSY,         /* delay */
+    CAUSE_NO_DATA,      /* run: failing open */
+    CAUSE_MAX_DELAY,    /* run */
+    CAUSE_TOO_MANY,     /* run: more jobs wait than are allowed to */
+    CAUSE_RELEASED,     /* run: by an administrator */
+    CAUSE_EXEMPT,       /* run */
+};
+
+enum decision_event {
+    EVENT_DECIDED, /* the first decision about a pending job, or a changed one */
+    EVENT_STARTED, /* the decision that stood when it started */
+};
+
+/* The enums are ints here, and are stored by name. */
+struct decision {
+    double time_s;
+    int event;
+    int mode;
+    uint32_t job_id;
+    uint32_t group_id; /* the array or heterogeneous job that it belongs to, else job_id */
+    bool delay;
+    int cause;
+    char rule[16];
+    char note[160]; /* why data is missing, or which exemption applies */
+    struct pattern pattern;
+    double load;          /* the score that was held against the limit; NAN without data */
+    double measured_load; /* the same from the load table alone */
+    double limit;
+    int osts;
+    int unknown_osts;
+    int newborn_jobs;        /* heavy jobs charged on top of the table */
+    int dying_jobs;          /* heavy jobs taken off it */
+    double first_delayed_s;  /* 0 if it never waited */
+    double latest_release_s; /* 0 if it never waited */
+};
+
+extern const char *const gate_mode_names[];
+extern const char *const decision_cause_names[];
+extern const char *const decision_event_names[];
+
+/* One line of text without its newline, for the journal and the knowledge base. Free it. */
+char *decision_encode(const struct decision *decision);
+int decision_decode(struct decision *decision, const char *line, struct error *err);

@@ -1,0 +1,1 @@
+libexchange_a_SOURCES =

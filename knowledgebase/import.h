@@ -1,0 +1,25 @@
+/* Adds records, all or nothing. They are staged, then published in one short transaction, so
+ * other writers never wait for a long import. Adding what is there already changes nothing. */
+#pragma once
+
+#include <stddef.h>
+
+#include "knowledgebase/kb.h"
+#include "readers/records.h"
+
+struct kb_import;
+
+struct kb_import_counts {
+    size_t new_jobs; /* a run that was running and has now ended counts again */
+    size_t new_samples;
+};
+
+struct kb_import *kb_import_begin(struct kb *kb, struct error *err);
+
+/* Takes records in any order. */
+struct record_sink kb_import_sink(struct kb_import *import);
+
+int kb_import_commit(struct kb_import *import, struct kb_import_counts *counts, struct error *err);
+
+/* Discards whatever was not committed. */
+void kb_import_destroy(struct kb_import *import);

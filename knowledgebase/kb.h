@@ -1,0 +1,17 @@
+/* The knowledge base: one SQLite file in the state folder. A handle serves one thread. */
+#pragma once
+
+#include "common/error.h"
+#include "common/settings.h"
+
+struct kb;
+
+enum kb_access {
+    KB_READ,  /* creates nothing: where there is no knowledge base, an empty one is seen */
+    KB_WRITE, /* creates the folder and the file, and migrates an older schema */
+};
+
+/* A NULL `state_dir` gives a private one in memory. */
+struct kb *kb_open(const char *state_dir, enum kb_access access,
+                   const struct history_settings *history, struct error *err);
+void kb_close(struct kb *kb);

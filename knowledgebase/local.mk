@@ -1,0 +1,1 @@
+libknowledgebase_a_SOURCES =

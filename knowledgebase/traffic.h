@@ -1,0 +1,61 @@
+/* The stored traffic, as intervals between counter samples. Resets and gaps give no interval. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/target.h"
+#include "knowledgebase/kb.h"
+
+struct kb_filesystem {
+    char name[FILESYSTEM_NAME_SIZE];
+    size_t target_count;
+    int64_t first_ms; /* its first and last sample */
+    int64_t last_ms;
+    int64_t step_ms; /* the usual time between samples; 0 if no target has two */
+};
+
+/* Sorted by name. Free *filesystems. */
+int kb_filesystems(struct kb *kb, struct kb_filesystem **filesystems, size_t *count,
+                   struct error *err);
+
+/* One file system's targets, sorted by name: the order of a grid's rows. Free *targets. */
+int kb_targets(struct kb *kb, const char *filesystem, struct target_name **targets, size_t *count,
+               struct error *err);
+
+struct traffic_interval {
+    const char *target;
+    int64_t start_ms;
+    int64_t end_ms;
+    uint64_t read_bytes;
+    uint64_t write_bytes;
+};
+
+struct kb_traffic_filter {
+    const char *filesystem; /* these two: NULL for any */
+    const char *target;
+    int64_t from_ms; /* intervals that overlap [from_ms, to_ms); 0 leaves that end open */
+    int64_t to_ms;
+};
+
+typedef int kb_interval_fn(void *arg, const struct traffic_interval *interval, struct error *err);
+
+/* Visits each known interval, byte-exact, by start and then target, in bounded memory. */
+int kb_traffic_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_interval_fn *visit,
+                    void *arg, struct error *err);
+
+/* Rates on an even time axis. Target t's cell i, which starts at start_ms + i * step_ms, is at
+ * [t * length + i]. Bytes are spread evenly over their interval; NAN is unknown. */
+struct traffic_grid {
+    int64_t start_ms;
+    int64_t step_ms;
+    size_t length;
+    size_t target_count;
+    float *read_bytes_per_s;
+    float *write_bytes_per_s;
+};
+
+/* Reads only the blocks that the range touches. */
+struct traffic_grid *kb_traffic_grid(struct kb *kb, const char *filesystem, int64_t start_ms,
+                                     int64_t step_ms, size_t length, struct error *err);
+void traffic_grid_destroy(struct traffic_grid *grid);

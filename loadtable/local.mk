@@ -1,0 +1,1 @@
+libloadtable_a_SOURCES =

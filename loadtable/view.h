@@ -1,0 +1,31 @@
+/* A private, checked copy of the load table (Liu 2016, 5.4.1): all that the policy sees of it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/settings.h"
+#include "common/target.h"
+
+struct load_ost {
+    char name[TARGET_NAME_SIZE];
+    char filesystem[FILESYSTEM_NAME_SIZE];
+    bool known;   /* false without fresh counters: the rates and shares then mean nothing */
+    double age_s; /* of its newest known interval; NAN if there has been none */
+    double capacity_bytes_per_s;
+    double read_bytes_per_s; /* in the newest interval */
+    double write_bytes_per_s;
+    double mean_bytes_per_s; /* reads and writes, over the known time of all windows */
+    /* The share of that time spent in each band. The bands divide 0 to the capacity evenly, and
+     * the last one takes whatever lies above. */
+    float band_share[SETTINGS_MAX_BANDS];
+};
+
+struct load_view {
+    double age_s;  /* since the writer last published */
+    bool stale;    /* it has been too long: no OST is known */
+    double span_s; /* the history that the windows cover when full */
+    int bands;
+    struct load_ost *osts; /* sorted by file system, then name */
+    size_t count;
+};

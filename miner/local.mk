@@ -1,0 +1,1 @@
+libminer_a_SOURCES =

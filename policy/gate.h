@@ -1,0 +1,63 @@
+/* Run or delay. The gate keeps the books (who runs, who waits) and asks the configured rule.
+ * It does no I/O, reads no clock and takes no lock: the plugin, `advise` and the simulator all
+ * drive it, each from one thread at a time. When memory runs out it admits. */
+#pragma once
+
+#include "common/settings.h"
+#include "exchange/control.h"
+#include "exchange/decision.h"
+#include "loadtable/view.h"
+
+struct gate;
+
+/* A job of a heavy application. Other jobs never reach the gate. Nothing is kept by pointer. */
+struct gate_job {
+    uint32_t id;
+    uint32_t group_id; /* an array or a heterogeneous job waits as one, under this id; else `id` */
+    const struct pattern *pattern;
+    double limit_s;         /* its time limit; 0 if it has none */
+    double first_delayed_s; /* if known from before a restart; else 0 */
+    const char *exemption;  /* why it must not be delayed; or NULL */
+};
+
+/* Starts with default settings and no load, so it admits everything. */
+struct gate *gate_create(void);
+void gate_destroy(struct gate *gate);
+
+/* Takes in the mode, settings and releases. */
+void gate_set_control(struct gate *gate, const struct control *control);
+
+/* Takes in the load. With a NULL view, `problem` says why, and every job is admitted. */
+void gate_set_load(struct gate *gate, const struct load_view *view, const char *problem);
+
+/* Decides, and changes nothing in the books. decision->delay is the rule's answer in every mode:
+ * the caller acts on it in enforce mode only. */
+void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
+              struct decision *decision);
+
+/* Books an answer that the caller has acted on or advised. In enforce mode a delay starts the
+ * job's wait, whose times are filled in. True if the answer differs from the job's last: log it. */
+bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
+               struct decision *decision);
+
+/* Charges a job that started at `start_s`, and ends its wait. With `more_pending`, other tasks of
+ * its array remain. A job that is charged already is left alone. */
+void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending);
+
+/* The job stopped running. An id that is not charged is ignored. */
+void gate_ended(struct gate *gate, uint32_t id, double now_s);
+
+/* The group is no longer a candidate: cancelled, held, or no longer of a heavy application. */
+void gate_forget(struct gate *gate, uint32_t group_id);
+
+/* Decides again about every waiting job. True if one that was delayed may now go. */
+bool gate_review(struct gate *gate, double now_s);
+
+/* Visits the latest decision about each pending job in the books, delayed or not. The visitor
+ * returns false to have the job forgotten. */
+typedef bool gate_visit_fn(void *arg, const struct decision *decision);
+void gate_each_pending(struct gate *gate, gate_visit_fn *visit, void *arg);
+
+/* Visits each charged job. The visitor returns false if it no longer runs. */
+typedef bool gate_running_fn(void *arg, uint32_t id);
+void gate_each_running(struct gate *gate, double now_s, gate_running_fn *visit, void *arg);

@@ -1,0 +1,43 @@
+/* Reads any supported input, detecting its compression and format. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "readers/records.h"
+
+struct reader_options {
+    const char *timezone;  /* of times that name none; NULL: this host's */
+    const char *columns;   /* comma-separated, for input without a header; or NULL */
+    const char *delimiter; /* NULL: detected */
+    /* The collector's clock, for counters that carry no time or time since boot. NULL when
+     * importing. Called as each sample is read. */
+    int64_t (*collector_ms)(void *arg);
+    void *collector_arg;
+};
+
+/* What a successful read saw. */
+struct reader_report {
+    const char *format; /* static text, such as "sacct" */
+    size_t jobs;
+    size_t samples;
+    char skipped[512]; /* what was left out and why, with counts; empty if nothing was */
+};
+
+/* Streams every record of `path` ("-" is standard input) into `sink`. An error names the file,
+ * line and cause; records may have been delivered before it, so a sink stages them. */
+int reader_read_file(const char *path, const struct reader_options *options,
+                     const struct record_sink *sink, struct reader_report *report,
+                     struct error *err);
+
+/* The same from a descriptor, which stays open; `name` stands for it in messages. A record is
+ * delivered as soon as it is complete, so `fd` may be a pipe that never ends. Several threads
+ * may read at once. */
+int reader_read_fd(int fd, const char *name, const struct reader_options *options,
+                   const struct record_sink *sink, struct reader_report *report, struct error *err);
+
+/* Reads each OST's stats file below `root` ("/" on a server), wherever this Lustre keeps them.
+ * Finding none is an error that names the paths tried. */
+int reader_read_lustre(const char *root, const struct reader_options *options,
+                       const struct record_sink *sink, struct reader_report *report,
+                       struct error *err);

@@ -1,0 +1,1 @@
+libsimulator_a_SOURCES =

@@ -1,0 +1,33 @@
+# Sourced first by every script test: finds the build and the data, then starts sharness.
+# shellcheck shell=bash
+
+SOURCE=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BUILD=${IOGATE_BUILD:-$SOURCE/build}
+SHARED=${IOGATE_SHARED:-$SOURCE/../shared}
+PATH=$BUILD:$PATH
+export SOURCE BUILD SHARED PATH
+unset IOGATE_STATE
+
+# Sharness works below the current folder; keep that out of the source tree.
+mkdir -p "$BUILD/tests/scratch" && cd "$BUILD/tests/scratch" || exit 1
+
+# shellcheck source=/dev/null
+. "${SHARNESS:-/usr/share/sharness/sharness.sh}"
+
+# Tests of data that is not part of the project need this prerequisite.
+if [ -d "$SHARED/data" ]; then
+    test_set_prereq SHARED
+fi
+
+# wait_until SECONDS COMMAND...: poll until COMMAND succeeds; fail after SECONDS.
+wait_until() {
+    local deadline=$((SECONDS + $1))
+    shift
+    until "$@"; do
+        if [ "$SECONDS" -ge "$deadline" ]; then
+            echo "timed out waiting for: $*" >&2
+            return 1
+        fi
+        sleep 0.1
+    done
+}
