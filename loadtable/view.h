@@ -7,6 +7,8 @@
 #include "common/settings.h"
 #include "common/target.h"
 
+#define LOAD_MAX_OSTS 16384
+
 struct load_ost {
     char name[TARGET_NAME_SIZE];
     char filesystem[FILESYSTEM_NAME_SIZE];
@@ -28,4 +30,11 @@ struct load_view {
     int bands;
     struct load_ost *osts; /* sorted by file system, then name */
     size_t count;
+    double stale_after_s; /* the age past which the table, or one OST, is not trusted */
 };
+
+/* The order of a view's OSTs, like strcmp. */
+int load_ost_compare(const struct load_ost *a, const struct load_ost *b);
+
+/* Moves the view `elapsed_s` into the future, in which nothing new has been heard. */
+void load_view_age(struct load_view *view, double elapsed_s);

@@ -1,0 +1,113 @@
+/* Time-weighted histograms over sliding windows. */
+#include "loadtable/histogram.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct histogram *histogram_create(const struct load_settings *shape, double capacity_bytes_per_s)
+{
+    struct histogram *histogram =
+        calloc(1, sizeof *histogram + (shape->windows + 1) * sizeof *histogram->windows);
+
+    if (!histogram)
+        return NULL;
+    histogram->shape = *shape;
+    histogram->shape.ost_capacity_bytes_per_s = capacity_bytes_per_s;
+    histogram->newest_s = NAN;
+    for (int i = 0; i <= shape->windows; i++)
+        histogram->windows[i].number = INT64_MIN;
+    return histogram;
+}
+
+static int band_of(const struct load_settings *shape, double bytes_per_s)
+{
+    return (int)fmin(bytes_per_s * shape->bands / shape->ost_capacity_bytes_per_s,
+                     shape->bands - 1);
+}
+
+/* NULL if a later window has taken its place. */
+static struct histogram_window *claim_window(struct histogram *histogram, int64_t number)
+{
+    int64_t ring = histogram->shape.windows + 1;
+    struct histogram_window *window = &histogram->windows[(number % ring + ring) % ring];
+
+    if (window->number < number)
+        *window = (struct histogram_window){.number = number};
+    return window->number == number ? window : NULL;
+}
+
+void histogram_add(struct histogram *histogram, double start_s, double end_s, double read_bytes,
+                   double write_bytes)
+{
+    const struct load_settings *shape = &histogram->shape;
+    int64_t last = (int64_t)floor(end_s / shape->window_s);
+    double bytes_per_s;
+
+    if (!(end_s > start_s))
+        return;
+    bytes_per_s = (read_bytes + write_bytes) / (end_s - start_s);
+    for (int64_t number = last - shape->windows; number <= last; number++) {
+        double from_s = (double)number * shape->window_s;
+        double overlap_s = fmin(end_s, from_s + shape->window_s) - fmax(start_s, from_s);
+        struct histogram_window *window = overlap_s > 0 ? claim_window(histogram, number) : NULL;
+
+        if (window) {
+            window->band_s[band_of(shape, bytes_per_s)] += overlap_s;
+            window->bytes += bytes_per_s * overlap_s;
+        }
+    }
+    if (end_s < histogram->newest_s)
+        return;
+    histogram->newest_s = end_s;
+    histogram->read_bytes_per_s = read_bytes / (end_s - start_s);
+    histogram->write_bytes_per_s = write_bytes / (end_s - start_s);
+}
+
+/* Sums the windows, each by the share of it that is still inside the span. Returns the known
+ * time. */
+static double sum_windows(const struct histogram *histogram, double now_s,
+                          struct histogram_window *sum)
+{
+    const struct load_settings *shape = &histogram->shape;
+    double span_start = now_s / shape->window_s - shape->windows, known_s = 0;
+
+    for (int i = 0; i <= shape->windows; i++) {
+        const struct histogram_window *window = &histogram->windows[i];
+        double weight = fmin(1, (double)window->number + 1 - span_start);
+
+        if (weight <= 0)
+            continue;
+        sum->bytes += weight * window->bytes;
+        for (int band = 0; band < shape->bands; band++) {
+            sum->band_s[band] += weight * window->band_s[band];
+            known_s += weight * window->band_s[band];
+        }
+    }
+    return known_s;
+}
+
+void histogram_summarize(const struct histogram *histogram, double now_s, struct load_ost *ost)
+{
+    const struct load_settings *shape = &histogram->shape;
+    struct histogram_window sum = {0};
+    double known_s;
+
+    ost->age_s = isnan(histogram->newest_s) ? NAN : fmax(0, now_s - histogram->newest_s);
+    ost->known = ost->age_s <= shape->stale_after_s;
+    ost->capacity_bytes_per_s = shape->ost_capacity_bytes_per_s;
+    ost->read_bytes_per_s = ost->write_bytes_per_s = ost->mean_bytes_per_s = 0;
+    memset(ost->band_share, 0, sizeof ost->band_share);
+    if (!ost->known)
+        return;
+    ost->read_bytes_per_s = histogram->read_bytes_per_s;
+    ost->write_bytes_per_s = histogram->write_bytes_per_s;
+    if ((known_s = sum_windows(histogram, now_s, &sum)) == 0) {
+        /* The span is shorter than the time between readings: the newest one stands for it. */
+        sum.bytes = ost->read_bytes_per_s + ost->write_bytes_per_s;
+        known_s = sum.band_s[band_of(shape, sum.bytes)] = 1;
+    }
+    ost->mean_bytes_per_s = sum.bytes / known_s;
+    for (int band = 0; band < shape->bands; band++)
+        ost->band_share[band] = (float)(sum.band_s[band] / known_s);
+}

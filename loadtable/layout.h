@@ -1,0 +1,50 @@
+/* The load table's bytes in shared memory.
+ *
+ * There are two slots, each a header and its rows under one checksum. The writer fills them in
+ * turn, so the one that it is not writing is always whole, even if it dies. A reader copies a slot
+ * and trusts the copy only if the checksum holds. Neither side maps the memory: a mapping raises
+ * SIGBUS when the table is truncated or /dev/shm is full. */
+#pragma once
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "loadtable/view.h"
+
+#define LAYOUT_MAGIC UINT64_C(0x544c657461676f69) /* "iogateLT" */
+/* Raise it with any change below. Every version starts with the magic and this number. */
+#define LAYOUT_VERSION 1
+#define LAYOUT_SLOTS 2
+
+struct layout_header {
+    uint64_t magic;
+    uint32_t version;
+    uint32_t bands;
+    uint64_t sequence; /* the greater is the newer */
+    uint64_t count;
+    double published_s; /* by clock_steady_s */
+    double stale_after_s;
+    double span_s;
+    uint64_t checksum;
+};
+
+struct layout_row {
+    char name[TARGET_NAME_SIZE];
+    char filesystem[FILESYSTEM_NAME_SIZE];
+    uint64_t known;
+    double age_s; /* when it was published */
+    double capacity_bytes_per_s;
+    double read_bytes_per_s;
+    double write_bytes_per_s;
+    double mean_bytes_per_s;
+    float band_share[SETTINGS_MAX_BANDS];
+};
+
+_Static_assert(sizeof(struct layout_header) == 64 && sizeof(struct layout_row) == 288,
+               "the layout changed: raise LAYOUT_VERSION");
+
+/* Where a slot starts. The room that its rows leave unused takes no memory. */
+off_t layout_slot_offset(unsigned slot);
+
+/* Covers the header, but for its checksum, and header->count rows. */
+uint64_t layout_checksum(const struct layout_header *header, const struct layout_row *rows);
