@@ -9,6 +9,9 @@
  * while the job waits. */
 void explain_reason(const struct decision *decision, char text[EXPLAIN_SIZE]);
 
+/* Only the verdict: "delayed", "admitted", "would delay", "would run", "started"... */
+const char *explain_verdict(const struct decision *decision);
+
 /* Only the cause: "scratch is busy: load 0.82 is over the limit 0.50". */
 void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE]);
 

@@ -1,1 +1,12 @@
-libexchange_a_SOURCES =
+libexchange_a_SOURCES = \
+	exchange/control.c exchange/control.h \
+	exchange/decision.c exchange/decision.h \
+	exchange/delayed.c exchange/delayed.h \
+	exchange/explain.c exchange/explain.h \
+	exchange/files.c exchange/files.h \
+	exchange/journal.c exchange/journal.h \
+	exchange/pattern.c exchange/pattern.h \
+	exchange/record.c exchange/record.h \
+	exchange/sealed.c exchange/sealed.h \
+	exchange/snapshot.c exchange/snapshot.h \
+	exchange/stamp.c exchange/stamp.h

@@ -1,0 +1,59 @@
+/* How a decision is stored. */
+#include "exchange/decision.h"
+
+#include <stdlib.h>
+
+#include "exchange/record.h"
+
+const char *const gate_mode_names[] = {"advise", "off", "enforce", NULL};
+const char *const decision_cause_names[] = {"within-limit", "busy",     "no-data", "max-delay",
+                                            "too-many",     "released", "exempt",  NULL};
+const char *const decision_event_names[] = {"decided", "started", NULL};
+
+const struct field decision_fields[] = {
+    FIELD(REAL, decision, time_s),
+    FIELD_AS("event", CHOICE, decision, event, decision_event_names),
+    FIELD_AS("mode", CHOICE, decision, mode, gate_mode_names),
+    FIELD(U32, decision, job_id),
+    FIELD(U32, decision, group_id),
+    FIELD(FLAG, decision, delay),
+    FIELD_AS("cause", CHOICE, decision, cause, decision_cause_names),
+    FIELD(TEXT, decision, rule),
+    FIELD(TEXT, decision, note),
+    FIELD_AS("pattern", STRUCT, decision, pattern, pattern_fields),
+    FIELD(REAL, decision, load),
+    FIELD(REAL, decision, measured_load),
+    FIELD(REAL, decision, limit),
+    FIELD(INT, decision, osts),
+    FIELD(INT, decision, unknown_osts),
+    FIELD(INT, decision, newborn_jobs),
+    FIELD(INT, decision, dying_jobs),
+    FIELD(REAL, decision, first_delayed_s),
+    FIELD(REAL, decision, latest_release_s),
+    {0},
+};
+
+char *decision_encode(const struct decision *decision)
+{
+    char *line = NULL;
+    size_t length;
+    FILE *out = open_memstream(&line, &length);
+    bool failed;
+
+    if (!out)
+        return NULL;
+    record_print(out, "decision", decision_fields, decision);
+    failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return line;
+    free(line);
+    return NULL;
+}
+
+int decision_decode(struct decision *decision, const char *line, struct error *err)
+{
+    *decision = (struct decision){0};
+    if (!record_has_tag(line, "decision"))
+        return error_set(err, "not a decision");
+    return record_parse(line, decision_fields, decision, err);
+}
