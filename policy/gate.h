@@ -24,7 +24,7 @@ struct gate_job {
 struct gate *gate_create(void);
 void gate_destroy(struct gate *gate);
 
-/* Takes in the mode, settings and releases. */
+/* Takes in the mode, settings and releases. A change of mode forgets every pending job. */
 void gate_set_control(struct gate *gate, const struct control *control);
 
 /* Takes in the load. With a NULL view, `problem` says why, and every job is admitted. */
@@ -50,7 +50,8 @@ void gate_ended(struct gate *gate, uint32_t id, double now_s);
 /* The group is no longer a candidate: cancelled, held, or no longer of a heavy application. */
 void gate_forget(struct gate *gate, uint32_t group_id);
 
-/* Decides again about every waiting job. True if one that was delayed may now go. */
+/* Keeps the bounds on delay and decides again about every waiting job; call it every few seconds.
+ * True if one that was delayed may now go. */
 bool gate_review(struct gate *gate, double now_s);
 
 /* Visits the latest decision about each pending job in the books, delayed or not. The visitor

@@ -1,0 +1,40 @@
+/* What a rule sees and answers. A rule only judges the storage: bounds, releases and exemptions
+ * are the gate's, and so hold for every rule. */
+#pragma once
+
+#include "policy/gate.h"
+#include "policy/idmap.h"
+
+/* A heavy job that runs, or that ran lately enough to show in the load table. */
+struct charge {
+    struct pattern pattern;
+    double start_s;
+    double limit_s;
+    double end_s; /* 0 while it runs */
+};
+
+/* One file system's part of the load table. At least half of its OSTs are known. */
+struct storage {
+    const char *name;
+    const struct load_ost *osts;
+    size_t count;
+    size_t unknown;
+    int bands;
+    double span_s;
+    void *memo; /* the rule's working; freed with free() when the table or the settings change */
+};
+
+struct situation {
+    const struct settings *settings;
+    struct storage *storage;     /* the job's */
+    const struct idmap *charges; /* of struct charge, on all file systems */
+    uint64_t charges_revision;   /* grows when they change */
+    double now_s;
+    double waited_s;
+};
+
+/* Fills in the decision's delay, cause and figures. Fails only when memory runs out. */
+typedef int rule_fn(const struct situation *situation, const struct gate_job *job,
+                    struct decision *decision);
+
+rule_fn rule_aid;
