@@ -9,6 +9,10 @@
     /* mining */ \
     /* health */ \
     /* the gate */ \
+    X(held) \
+    X(mode) \
+    X(release) \
+    X(reload) \
     /* end */
 /* clang-format on */
 

@@ -72,3 +72,11 @@ bool delayed_is_current(const struct delayed_list *list, double now_s)
 {
     return fabs(now_s - list->written_s) <= MISSED_HEARTBEATS * DELAYED_HEARTBEAT_S;
 }
+
+const struct decision *delayed_find(const struct delayed_list *list, uint32_t id)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (list->jobs[i].job_id == id || list->jobs[i].group_id == id)
+            return &list->jobs[i];
+    return NULL;
+}

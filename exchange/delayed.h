@@ -24,3 +24,6 @@ int delayed_read(const char *state_dir, struct delayed_list *list, struct error 
 
 /* False once the controller has missed several heartbeats. */
 bool delayed_is_current(const struct delayed_list *list, double now_s);
+
+/* The entry of a job, or of its array or heterogeneous job; or NULL. */
+const struct decision *delayed_find(const struct delayed_list *list, uint32_t id);

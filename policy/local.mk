@@ -5,3 +5,12 @@ libpolicy_a_SOURCES = \
 	policy/idmap.c policy/idmap.h \
 	policy/rule.h \
 	policy/storages.c policy/storages.h
+
+iogate_SOURCES += \
+	cli/cmd_held.c \
+	cli/cmd_mode.c \
+	cli/cmd_release.c \
+	cli/cmd_reload.c \
+	cli/decisions.c cli/decisions.h \
+	cli/jobid.c cli/jobid.h \
+	cli/steer.c cli/steer.h

@@ -1,0 +1,62 @@
+# iogate's configuration. Every key is optional, and the values shown are the defaults.
+# After a change run `iogate reload`: it checks the file, and a mistake reaches neither the
+# controller nor iogated. The mode is not set here but with `iogate mode`.
+#
+# Durations: 90s, 5m, 1h30m, 2d. Rates: 500MB/s, 1.5GiB/s.
+
+# Where iogated gets the OSTs' counters. There is no default.
+sources:
+#  - type: command        # runs it with /bin/sh and reads what it prints
+#    command: pdsh -w oss[01-08] lctl get_param 'obdfilter.*.stats'
+#    interval: 5s
+#    timeout: 30s         # then it is killed, and its OSTs become unknown
+#  - type: lustre         # this host's own Lustre files, on a storage server
+#  - type: spool          # files that others move into a folder
+#    path: /var/spool/iogate
+#  - type: stdin
+
+# File systems need no entry, unless their OSTs differ from load.ost_capacity.
+filesystems:
+#  - name: flash
+#    ost_capacity: 6GB/s
+
+history:
+  # The zone of input times that name none, such as sacct's and LMT's. Empty: this host's.
+  timezone: ""
+  # Counters further apart than this always leave a gap of unknown traffic.
+  max_gap: 15m
+  # How often iogated stores what it has collected. A crash loses at most this much.
+  flush_interval: 1m
+
+load:
+  # What one OST can move, reads and writes together. Set this: every load is a share of it.
+  ost_capacity: 500MB/s
+  # The table remembers `windows` windows of this length.
+  window: 5m
+  windows: 4
+  # It counts the time spent in this many equal bands between idle and the capacity.
+  bands: 16
+  # Counters older than this are unknown. Without fresh ones every job is admitted.
+  stale_after: 3m
+
+miner:
+  # An application is on probation, and never delayed, until it has run this often.
+  min_runs: 5
+  # The share of its runs that must show the pattern.
+  min_support: 0.6
+  # How many periods before and after a run the pattern must be absent.
+  scope_periods: 5
+
+policy:
+  rule: aid
+  # No job waits for the gate longer than this.
+  max_delay: 4h
+  # Beyond this many, the longest waiting go. An array counts once.
+  max_delayed_jobs: 50
+  # The time between jobs that these two bounds release.
+  release_spacing: 30s
+  aid:
+    # The slowdown of a job's I/O that is acceptable: 1.5 is 50% longer.
+    impact_factor: 1.5
+    # One weight for each band, from idle to saturated. Empty: evenly from 0 to 1.
+    weights: []
