@@ -1,0 +1,53 @@
+/* What an input format implements, and what it is given. The formats are listed in reader.c. */
+#pragma once
+
+#include "readers/lines.h"
+#include "readers/reader.h"
+#include "readers/timestamp.h"
+
+#define READING_SKIP_KINDS 16
+
+struct reading_skip {
+    const char *what;
+    size_t count;
+    size_t first_line;
+};
+
+/* One input while it is read. */
+struct reading {
+    const char *path; /* NULL unless it is a file that can be opened again */
+    const struct reader_options *options;
+    const struct record_sink *sink;
+    struct reader_report *report;
+    struct lines lines;
+    struct timestamp_parser times;
+    bool headerless; /* options->columns stands in for the header */
+    /* Where an error is reported. 0: the current line. READING_NO_LINE: the whole input. */
+    size_t error_line;
+    struct reading_skip skips[READING_SKIP_KINDS];
+};
+
+#define READING_NO_LINE SIZE_MAX
+
+struct format {
+    const char *name;
+    /* A binary format starts with `magic`, and reads lines.stream. */
+    const char *magic;
+    /* A text format says whether it starts at `line`, which is then the first that it reads. */
+    bool (*detect)(const struct reading *reading, const char *line);
+    /* The error gives the cause alone; the caller adds the file and line. */
+    int (*read)(struct reading *reading, struct error *err);
+};
+
+extern const struct format format_lctl;
+extern const struct format format_lmt;
+extern const struct format format_sacct;
+extern const struct format format_traffic_csv;
+
+/* Counts something left out. `what` is static text that reads well after a number; the part
+ * before a '|' is for one, the part after it for several. */
+void reading_skip(struct reading *reading, const char *what);
+
+/* Hand a record to the sink, and count it. */
+int reading_job(struct reading *reading, const struct job_record *job, struct error *err);
+int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err);

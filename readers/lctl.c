@@ -1,0 +1,353 @@
+/* The output of lctl get_param obdfilter.*.stats, also by way of pdsh or clush, and the bare file.
+ */
+#include <ctype.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/target.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "readers/format.h"
+
+#define HOSTS_MAX 4096
+#define HOST_NAME_SIZE 256
+#define WORDS_MAX 8
+#define IDLE_MS 100
+#define DIGITS "0123456789"
+
+/* The stats that one host is printing. pdsh mixes the lines of several. */
+struct block {
+    char host[HOST_NAME_SIZE];
+    bool in_parameter; /* a line has named the parameter */
+    bool is_stats;
+    bool is_open;
+    int64_t date_ms;
+    struct target_name target;
+    size_t line;
+    bool has_time;
+    bool has_read;
+    bool has_write;
+    bool past_bytes; /* Lustre prints read_bytes, write_bytes, then all other counters */
+    struct counter_sample sample;
+};
+
+struct lctl {
+    struct reading *reading;
+    struct block *blocks;
+    size_t count;
+    size_t capacity;
+    size_t last;
+    size_t opened;
+    int64_t date_ms; /* of the last line that `date +%s` put between dumps */
+};
+
+/* The length of the name in a leading "oss1: ", or 0. */
+static size_t host_length(const char *line)
+{
+    size_t length = 0;
+
+    while (isalnum((unsigned char)line[length]) || (line[length] && strchr(".-_@", line[length])))
+        length++;
+    return length < HOST_NAME_SIZE && line[length] == ':' && line[length + 1] == ' ' ? length : 0;
+}
+
+static size_t prefix_length(const char *line)
+{
+    size_t host = host_length(line);
+
+    return host ? host + 2 : 0;
+}
+
+/* The length of the name in "name=value", or 0. */
+static size_t parameter_length(const char *line)
+{
+    size_t length = strcspn(line, "= \t");
+
+    return line[length] == '=' && isalpha((unsigned char)*line) ? length : 0;
+}
+
+static bool is_snapshot(const char *line)
+{
+    return strncmp(line, "snapshot_time ", 14) == 0;
+}
+
+/* The output of `date +%s` or `date +%s.%N`. */
+static bool is_date(const char *line)
+{
+    return strspn(line, DIGITS) == 10 && !line[strspn(line, DIGITS ".")];
+}
+
+static bool is_start(const struct reading *reading, const char *line)
+{
+    const char *text = line + prefix_length(line);
+
+    if (reading->headerless)
+        return false;
+    return memchr(text, '.', parameter_length(text)) || is_snapshot(text) || is_date(text);
+}
+
+/* Lustre 2.15.0 and 2.15.1 count from boot: the collector's clock must place their samples. */
+static int place_sample(struct lctl *lctl, struct block *block, struct error *err)
+{
+    const struct reader_options *options = lctl->reading->options;
+    struct counter_sample *sample = &block->sample;
+
+    if (sample->cleared_ms < TIMESTAMP_MIN_MS)
+        sample->cleared_ms = 0;
+    if (sample->time_ms >= TIMESTAMP_MIN_MS)
+        return 0;
+    sample->time_ms = block->date_ms;
+    if (!sample->time_ms && options->collector_ms)
+        sample->time_ms = options->collector_ms(options->collector_arg);
+    if (sample->time_ms)
+        return 0;
+    return error_set(err, "%s has %s: put a line from `date +%%s` before each dump",
+                     block->target.name,
+                     block->has_time ? "a snapshot_time that counts from boot, as in Lustre 2.15.0 "
+                                       "and 2.15.1"
+                                     : "no snapshot_time");
+}
+
+static int close_block(struct lctl *lctl, struct block *block, struct error *err)
+{
+    struct reading *reading = lctl->reading;
+
+    if (!block->is_open)
+        return 0;
+    block->is_open = false;
+    reading->error_line = block->line;
+    block->sample.target = block->target.name;
+    if (!block->has_time && !block->has_read && !block->past_bytes)
+        reading_skip(reading, "empty block|empty blocks");
+    else if (place_sample(lctl, block, err) < 0 || reading_sample(reading, &block->sample, err) < 0)
+        return -1;
+    reading->error_line = 0;
+    return 0;
+}
+
+static void open_block(struct lctl *lctl, struct block *block)
+{
+    block->is_open = true;
+    block->line = lctl->reading->lines.number;
+    block->date_ms = lctl->date_ms;
+    block->has_time = block->has_read = block->has_write = block->past_bytes = false;
+    block->sample = (struct counter_sample){0};
+    lctl->opened++;
+}
+
+/* Per-client statistics, obdfilter.TARGET.exports.NID.stats, are no target's own. */
+static int start_parameter(struct lctl *lctl, struct block *block, char *name, struct error *err)
+{
+    char *target = strchr(name, '.');
+    char *rest = target ? strchr(target + 1, '.') : NULL;
+
+    if (close_block(lctl, block, err) < 0)
+        return -1;
+    block->in_parameter = true;
+    block->is_stats = rest && strncmp(name, "obdfilter.", 10) == 0 && strcmp(rest, ".stats") == 0;
+    if (!block->is_stats) {
+        reading_skip(lctl->reading, "other parameter|other parameters");
+        return 0;
+    }
+    *rest = '\0';
+    if (!target_parse(&block->target, target + 1))
+        return error_set(err, "'%.80s' is not a target's name", target + 1);
+    open_block(lctl, block);
+    return 0;
+}
+
+/* A file that was copied from obdfilter/TARGET/stats is named by its folder. */
+static int start_bare(struct lctl *lctl, struct block *block, struct error *err)
+{
+    const char *given = lctl->reading->path;
+    char path[PATH_MAX];
+    char *slash = given && realpath(given, path) ? strrchr(path, '/') : NULL;
+
+    if (close_block(lctl, block, err) < 0)
+        return -1;
+    if (slash) {
+        *slash = '\0';
+        slash = strrchr(path, '/');
+    }
+    if (!slash || !target_parse(&block->target, slash + 1) || block->target.index < 0)
+        return error_set(err, "these stats name no OST: run lctl get_param without -n, or keep "
+                              "the file in a folder named like scratch-OST001f");
+    open_block(lctl, block);
+    return 0;
+}
+
+static int parse_time_ms(char **words, int64_t *time_ms, struct error *err)
+{
+    size_t width = strspn(words[1], DIGITS);
+    const char *fraction = words[1] + width + (words[1][width] == '.');
+    size_t decimals = strspn(fraction, DIGITS);
+    long long part;
+
+    if (width == 0 || width > 10 || decimals > 9 || fraction[decimals])
+        return error_set(err, "%s '%.60s' is not a number of seconds", words[0], words[1]);
+    part = strtoll(fraction, NULL, 10);
+    /* Before 2.10 the microseconds were not padded with zeros. */
+    if (strcmp(words[2], "secs.usecs") == 0 && decimals < 6)
+        decimals = 6;
+    for (; decimals < 9; decimals++)
+        part *= 10;
+    *time_ms = strtoll(words[1], NULL, 10) * 1000 + part / 1000000;
+    return 0;
+}
+
+/* NAME COUNT samples [bytes] MIN MAX SUM, and from 2.14 the sum of squares. */
+static int parse_bytes(char **words, bool *seen, uint64_t *bytes, struct error *err)
+{
+    if (*seen)
+        return error_set(err, "a second %s for one target", words[0]);
+    *seen = true;
+    if (strcmp(words[2], "samples") != 0 || !units_parse_count(words[6], bytes))
+        return error_set(err, "expected '%s COUNT samples [bytes] MIN MAX SUM'", words[0]);
+    return 0;
+}
+
+static int read_words(struct lctl *lctl, struct block *block, char **words, struct error *err)
+{
+    struct counter_sample *sample = &block->sample;
+    int status = 0;
+
+    if (strcmp(words[0], "snapshot_time") == 0) {
+        block->has_time = true;
+        return parse_time_ms(words, &sample->time_ms, err);
+    }
+    if (strcmp(words[0], "start_time") == 0)
+        return parse_time_ms(words, &sample->cleared_ms, err);
+    if (strcmp(words[0], "read_bytes") == 0)
+        status = parse_bytes(words, &block->has_read, &sample->read_bytes, err);
+    else if (strcmp(words[0], "write_bytes") == 0)
+        status = parse_bytes(words, &block->has_write, &sample->write_bytes, err);
+    if (strcmp(words[2], "samples") == 0 && strcmp(words[0], "read_bytes") != 0)
+        block->past_bytes = true;
+    if (status == 0 && block->has_read && block->has_write)
+        return close_block(lctl, block, err);
+    return status;
+}
+
+/* Whether the input stopped in this line before the byte counters were complete. */
+static bool is_cut_short(const struct block *block, char **words)
+{
+    if (strcmp(words[0], "read_bytes") == 0)
+        return true;
+    if (strcmp(words[0], "write_bytes") == 0)
+        return !*words[7];
+    return !block->past_bytes && strcmp(words[2], "samples") != 0;
+}
+
+static int read_stats_line(struct lctl *lctl, struct block *block, char *text, struct error *err)
+{
+    char none[] = "";
+    char *words[WORDS_MAX];
+    char *position = NULL;
+
+    for (int i = 0; i < WORDS_MAX; i++) {
+        words[i] = strtok_r(i ? NULL : text, " \t", &position);
+        if (!words[i])
+            words[i] = none;
+    }
+    if (strcmp(words[0], "snapshot_time") == 0) {
+        if (!block->in_parameter && start_bare(lctl, block, err) < 0)
+            return -1;
+        if (block->has_time)
+            return error_set(err, "a second snapshot_time follows the name of %s",
+                             block->target.name);
+    }
+    if (!block->is_open)
+        return 0;
+    if (lctl->reading->lines.terminated || !is_cut_short(block, words))
+        return read_words(lctl, block, words, err);
+    block->is_open = false;
+    reading_skip(lctl->reading, "sample that was cut short|samples that were cut short");
+    return 0;
+}
+
+/* Sets *found to the block of the line's host: a new one if `create`, else perhaps NULL. */
+static int find_block(struct lctl *lctl, const char *line, bool create, struct block **found,
+                      struct error *err)
+{
+    size_t length = host_length(line);
+
+    for (size_t i = 0; i < lctl->count; i++) {
+        lctl->last = (lctl->last + (i > 0)) % lctl->count;
+        *found = &lctl->blocks[lctl->last];
+        if (strncmp((*found)->host, line, length) == 0 && !(*found)->host[length])
+            return 0;
+    }
+    *found = NULL;
+    if (!create)
+        return 0;
+    if (lctl->count == HOSTS_MAX)
+        return error_set(err, "more than the limit of %d hosts", HOSTS_MAX);
+    if (ARRAY_RESERVE(lctl->blocks, lctl->capacity, lctl->count + 1) < 0)
+        return error_no_memory(err);
+    *found = &lctl->blocks[lctl->count++];
+    text_copy((*found)->host, length + 1, line);
+    return 0;
+}
+
+static int read_line(struct lctl *lctl, char *line, struct error *err)
+{
+    char *text = line + prefix_length(line);
+    size_t name_length = parameter_length(text);
+    struct timestamp date;
+    struct block *block;
+
+    if (is_date(text) && timestamp_parse(&lctl->reading->times, text, &date, NULL) == 0) {
+        lctl->date_ms = date.ms[0];
+        return 0;
+    }
+    if (find_block(lctl, line, name_length || is_snapshot(text), &block, err) < 0)
+        return -1;
+    if (!block)
+        return 0;
+    if (name_length) {
+        text[name_length] = '\0';
+        if (start_parameter(lctl, block, text, err) < 0)
+            return -1;
+        text += name_length + 1; /* a value of one line follows its name directly */
+    }
+    if (block->in_parameter && !block->is_stats)
+        return 0;
+    return read_stats_line(lctl, block, text, err);
+}
+
+/* Nothing marks the end of a dump, so a pause ends the blocks that can get no more bytes. */
+static int close_blocks(struct lctl *lctl, bool paused, struct error *err)
+{
+    for (size_t i = 0; i < lctl->count; i++)
+        if ((!paused || lctl->blocks[i].past_bytes) && close_block(lctl, &lctl->blocks[i], err) < 0)
+            return -1;
+    return 0;
+}
+
+static int read_lctl(struct reading *reading, struct error *err)
+{
+    struct lctl lctl = {.reading = reading};
+    int status = 0;
+
+    while (status == 0 && (status = lines_next(&reading->lines, err)) > 0) {
+        status = read_line(&lctl, reading->lines.text, err);
+        if (status == 0 && stream_is_idle(reading->lines.stream, IDLE_MS))
+            status = close_blocks(&lctl, true, err);
+    }
+    if (status == 0)
+        status = close_blocks(&lctl, false, err);
+    free(lctl.blocks);
+    if (status < 0 || lctl.opened > 0)
+        return status;
+    reading->error_line = READING_NO_LINE;
+    return error_set(err, "no OST's counters here: expected the output of lctl get_param "
+                          "'obdfilter.*.stats'");
+}
+
+const struct format format_lctl = {
+    .name = "lctl stats",
+    .detect = is_start,
+    .read = read_lctl,
+};

@@ -1,0 +1,103 @@
+/* Whole numbers, as programs and spreadsheets write them. */
+#include "readers/number.h"
+
+#include <stdbool.h>
+#include <string.h>
+#include <strings.h>
+
+#include "common/array.h"
+
+#define DIGITS "0123456789"
+
+size_t number_space_length(const char *text)
+{
+    if (*text == ' ' || *text == '\t')
+        return 1;
+    if (text[0] == '\xc2' && text[1] == '\xa0')
+        return 2;
+    return text[0] == '\xe2' && text[1] == '\x80' && text[2] == '\xaf' ? 3 : 0;
+}
+
+static bool is_missing(const char *text)
+{
+    static const char *const words[] = {"", "NULL", "\\N", "NaN", "NA", "N/A", "#N/A", "None", "-"};
+
+    for (size_t i = 0; i < ARRAY_LENGTH(words); i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    return false;
+}
+
+static bool is_scientific(const char *text)
+{
+    size_t mantissa = strspn(text, DIGITS ".,");
+    const char *exponent = text + mantissa;
+
+    return mantissa > 0 && (*exponent == 'e' || *exponent == 'E') && exponent[1] &&
+           !exponent[1 + strspn(exponent + 1, "+-" DIGITS)];
+}
+
+/* Passes the groups of three digits that follow the first digits of `text`. */
+static const char *skip_groups(const char *text)
+{
+    size_t width = strspn(text, DIGITS);
+    const char *first = text + width;
+    const char *end = first;
+    size_t mark = *first && strchr(",.'_", *first) ? 1 : number_space_length(first);
+
+    if (width > 3 || *text == '0' || mark == 0)
+        return end;
+    while (strncmp(end, first, mark) == 0 && strspn(end + mark, DIGITS) == 3)
+        end += mark + 3;
+    return end;
+}
+
+static enum number_status parse_formatted(const char *text, uint64_t *value)
+{
+    size_t width = strspn(text, DIGITS);
+    const char *end = skip_groups(text);
+    bool zero_fraction = (*end == '.' || *end == ',') && end[1] && !end[1 + strspn(end + 1, "0")];
+
+    if (is_missing(text))
+        return NUMBER_MISSING;
+    if (is_scientific(text))
+        return NUMBER_ROUNDED;
+    if (width == 0 || (*end && !zero_fraction))
+        return NUMBER_INVALID;
+    if (!*end && end == text + width + 4 && text[width] == '.')
+        return NUMBER_AMBIGUOUS;
+    for (*value = 0; text < end; text++)
+        if (*text >= '0' && *text <= '9' &&
+            (__builtin_mul_overflow(*value, 10, value) ||
+             __builtin_add_overflow(*value, *text - '0', value)))
+            return NUMBER_TOO_LARGE;
+    return NUMBER_OK;
+}
+
+enum number_status number_parse(const char *text, uint64_t *value)
+{
+    uint64_t sum = 0;
+    size_t width = 0;
+
+    for (; text[width] >= '0' && text[width] <= '9'; width++)
+        sum = sum * 10 + (text[width] - '0');
+    if (width == 0 || width > 19 || text[width])
+        return parse_formatted(text + (*text == '+'), value);
+    *value = sum;
+    return NUMBER_OK;
+}
+
+const char *number_problem(enum number_status status)
+{
+    switch (status) {
+    case NUMBER_ROUNDED:
+        return "was rounded, as spreadsheets do, and its last digits are lost: import the "
+               "original export";
+    case NUMBER_AMBIGUOUS:
+        return "is ambiguous, as the dot may mark decimals or thousands: write digits only";
+    case NUMBER_TOO_LARGE:
+        return "does not fit in 64 bits";
+    default:
+        return "is not a whole number of zero or more";
+    }
+}

@@ -1,0 +1,196 @@
+/* Opens an input, finds its format, and keeps count of what that format reads. */
+#include "readers/reader.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/array.h"
+#include "common/text.h"
+#include "readers/format.h"
+
+#define TITLE_LINES_MAX 100
+
+static const struct format *const formats[] = {
+    &format_lmt,
+    &format_lctl,
+    &format_traffic_csv,
+    &format_sacct,
+};
+
+void reading_skip(struct reading *reading, const char *what)
+{
+    struct reading_skip *skip = reading->skips;
+
+    while (skip < reading->skips + READING_SKIP_KINDS - 1 && skip->what && skip->what != what)
+        skip++;
+    if (skip->count++ > 0)
+        return;
+    skip->what = what;
+    skip->first_line = reading->error_line ? reading->error_line : reading->lines.number;
+}
+
+int reading_job(struct reading *reading, const struct job_record *job, struct error *err)
+{
+    reading->report->jobs++;
+    return reading->sink->job ? reading->sink->job(reading->sink->arg, job, err) : 0;
+}
+
+int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err)
+{
+    reading->report->samples++;
+    return reading->sink->counters ? reading->sink->counters(reading->sink->arg, sample, err) : 0;
+}
+
+static void describe_skips(const struct reading *reading, char *text, size_t size)
+{
+    for (size_t i = 0; i < READING_SKIP_KINDS && reading->skips[i].what; i++) {
+        const struct reading_skip *skip = &reading->skips[i];
+        const char *bar = strchr(skip->what, '|');
+        const char *what = bar && skip->count > 1 ? bar + 1 : skip->what;
+
+        text_append(text, size, "%s%zu %.*s", i ? ", " : "", skip->count, (int)strcspn(what, "|"),
+                    what);
+        if (skip->first_line && skip->first_line != READING_NO_LINE)
+            text_append(text, size, " (%sline %zu)", skip->count > 1 ? "first on " : "",
+                        skip->first_line);
+    }
+}
+
+static const struct format *format_starting_at(const struct reading *reading, const char *line)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        if (formats[i]->detect && formats[i]->detect(reading, line))
+            return formats[i];
+    return NULL;
+}
+
+static int use_columns(struct reading *reading, const struct format **format, struct error *err)
+{
+    reading->headerless = true;
+    *format = format_starting_at(reading, reading->options->columns);
+    if (*format)
+        return 0;
+    reading->error_line = READING_NO_LINE;
+    return error_set(err, "--columns names neither sacct's columns nor "
+                          "time,target,read_bytes,write_bytes");
+}
+
+static int detect_text(struct reading *reading, const struct format **format, struct error *err)
+{
+    struct lines *lines = &reading->lines;
+    size_t first_line = 0;
+    int more = 0;
+
+    for (int titles = 0; titles <= TITLE_LINES_MAX && (more = lines_next(lines, err)) > 0;) {
+        if (!lines->text[strspn(lines->text, " \t,;|\"")])
+            continue;
+        *format = format_starting_at(reading, lines->text);
+        if (*format || reading->options->columns) {
+            lines_unread(lines);
+            return *format ? 0 : use_columns(reading, format, err);
+        }
+        if (titles++ == 0)
+            first_line = lines->number;
+        reading_skip(reading, "line above the header|lines above the header");
+    }
+    if (more < 0)
+        return -1;
+    if (reading->options->columns)
+        return use_columns(reading, format, err);
+    reading->error_line = first_line ? first_line : READING_NO_LINE;
+    if (!first_line)
+        return error_set(err, "the input is empty");
+    return error_set(err, "unknown format: expected the header of sacct -P or of a traffic CSV "
+                          "(time,target,read_bytes,write_bytes), lctl get_param output or an LMT "
+                          "database; without a header, name the columns with --columns");
+}
+
+static int detect(struct reading *reading, const struct format **format, struct error *err)
+{
+    if (stream_decompress(&reading->lines.stream, err) < 0)
+        return -1;
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
+        const char *magic = formats[i]->magic;
+        int found =
+            magic ? stream_starts_with(reading->lines.stream, magic, strlen(magic), err) : 0;
+
+        *format = formats[i];
+        if (found)
+            return found < 0 ? -1 : 0;
+    }
+    if (stream_to_utf8(&reading->lines.stream, err) < 0)
+        return -1;
+    return detect_text(reading, format, err);
+}
+
+static int detect_and_read(struct reading *reading, int fd, struct error *err)
+{
+    const struct format *format = NULL;
+
+    reading->lines.stream = stream_create(fd);
+    if (!reading->lines.stream)
+        return error_no_memory(err);
+    if (detect(reading, &format, err) < 0)
+        return -1;
+    reading->report->format = format->name;
+    return format->read(reading, err);
+}
+
+static int read_input(struct reading *reading, int fd, const char *name, struct error *err)
+{
+    static const struct reader_options defaults;
+    struct reader_report unwanted;
+    struct zone *zone;
+    size_t line;
+    int status;
+
+    if (!reading->options)
+        reading->options = &defaults;
+    if (!reading->report)
+        reading->report = &unwanted;
+    *reading->report = (struct reader_report){.format = ""};
+    reading->times.zone = zone = zone_open(reading->options->timezone, err);
+    status = zone ? detect_and_read(reading, fd, err) : -1;
+    describe_skips(reading, reading->report->skipped, sizeof reading->report->skipped);
+    reading->report = NULL;
+    lines_release(&reading->lines);
+    stream_destroy(reading->lines.stream);
+    zone_close(zone);
+    if (status == 0)
+        return 0;
+    line = reading->error_line ? reading->error_line : reading->lines.number;
+    if (line == 0 || line == READING_NO_LINE)
+        return error_prefix(err, "%s", name);
+    return error_prefix(err, "%s:%zu", name, line);
+}
+
+int reader_read_fd(int fd, const char *name, const struct reader_options *options,
+                   const struct record_sink *sink, struct reader_report *report, struct error *err)
+{
+    struct reading reading = {.options = options, .sink = sink, .report = report};
+
+    return read_input(&reading, fd, name, err);
+}
+
+int reader_read_file(const char *path, const struct reader_options *options,
+                     const struct record_sink *sink, struct reader_report *report,
+                     struct error *err)
+{
+    struct reading reading = {.options = options, .sink = sink, .report = report};
+    struct stat info;
+    int status;
+    int fd;
+
+    if (strcmp(path, "-") == 0)
+        return read_input(&reading, STDIN_FILENO, "standard input", err);
+    fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return error_errno(err, "%s: cannot open", path);
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
+        reading.path = path;
+    status = read_input(&reading, fd, path, err);
+    close(fd);
+    return status;
+}

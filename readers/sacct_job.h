@@ -1,0 +1,37 @@
+/* One record of Slurm's accounting, as text, into a run. */
+#pragma once
+
+#include "readers/format.h"
+
+enum sacct_field {
+    SACCT_ID,
+    SACCT_ID_RAW,
+    SACCT_CLUSTER,
+    SACCT_USER,
+    SACCT_NAME,
+    SACCT_ACCOUNT,
+    SACCT_PARTITION,
+    SACCT_QOS,
+    SACCT_RESERVATION,
+    SACCT_STATE,
+    SACCT_NODES,
+    SACCT_SUBMIT,
+    SACCT_ELIGIBLE,
+    SACCT_START,
+    SACCT_END,
+    SACCT_ELAPSED,
+    SACCT_LIMIT,
+    SACCT_FIELD_COUNT,
+};
+
+/* A field that the log does not have is "". */
+struct sacct_job {
+    const char *fields[SACCT_FIELD_COUNT];
+    bool has_end; /* without an End column, Start and Elapsed give the end */
+};
+
+/* Delivers the run, or counts why it is none. */
+int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct error *err);
+
+/* Whether its times and node count can be read: a test of how a row was split. */
+bool sacct_job_is_plausible(struct reading *reading, const struct sacct_job *job);

@@ -1,0 +1,47 @@
+/* Buffered bytes: from a descriptor, or decoded from another stream. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "common/error.h"
+
+#define STREAM_BUFFER_SIZE 65536
+
+struct stream;
+
+/* Gives some bytes, without waiting for more than it needs. Returns 0 at the end, -1 on error. */
+typedef ssize_t stream_decode_fn(struct stream *stream, void *to, size_t size, struct error *err);
+
+struct stream {
+    stream_decode_fn *decode;
+    void *state;
+    void (*free_state)(void *state);
+    struct stream *below; /* NULL where the bytes are the descriptor's own */
+    int fd;
+    bool ended;
+    size_t at; /* the unread bytes are buffer[at, end) */
+    size_t end;
+    unsigned char buffer[STREAM_BUFFER_SIZE];
+};
+
+/* The bytes of `fd`, which stays open. NULL when memory runs out. */
+struct stream *stream_create(int fd);
+void stream_destroy(struct stream *stream);
+
+/* Replaces *stream by one that decodes it. Takes `state` even on failure; NULL is a failure. */
+int stream_push(struct stream **stream, stream_decode_fn *decode, void *state,
+                void (*free_state)(void *state), struct error *err);
+
+/* Waits until `count` unread bytes are buffered. Returns 1, 0 if it ends before, or -1. */
+int stream_need(struct stream *stream, size_t count, struct error *err);
+
+/* Whether the unread bytes start with `magic`: 1, 0 or -1. Waits only while they still may. */
+int stream_starts_with(struct stream *stream, const char *magic, size_t length, struct error *err);
+
+/* True if nothing is buffered and nothing arrives within `wait_ms`. */
+bool stream_is_idle(const struct stream *stream, int wait_ms);
+
+/* Each of these pushes a decoder if the first bytes call for one. */
+int stream_decompress(struct stream **stream, struct error *err); /* gzip, zstd */
+int stream_to_utf8(struct stream **stream, struct error *err);    /* UTF-16 */
