@@ -48,3 +48,12 @@ TEST_EXTENSIONS = .t
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/config/tap-driver.sh
 T_LOG_DRIVER = $(LOG_DRIVER)
 AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP IOGATE_BUILD='$(abs_builddir)';
+
+# For contrib/check and contrib/lint.
+.PHONY: test-programs list-tests lint-flags
+test-programs: all $(check_PROGRAMS)
+list-tests:
+	@echo $(TESTS)
+lint-flags:
+	$(info $(DEFS) -I$(abs_builddir) -I$(abs_srcdir) $(AM_CPPFLAGS) $(CMOCKA_CFLAGS) -std=c11 \
+		$(addprefix -isystem ,$(SLURM_SOURCE)))@:

@@ -9,7 +9,7 @@
 #   cluster_controller_start, cluster_controller_stop [SIGNAL], cluster_controller_restart
 #   cluster_iogate ARG...        runs iogate on the cluster's state and configuration
 #   cluster_iogated_start ARG... starts iogated likewise, with the caller's standard input
-#   cluster_iogated_stop [SIGNAL]
+#   cluster_iogated_stop [SIGNAL], cluster_table (prints the load table's path)
 #   cluster_submit ARG...        sbatch; prints the job's id
 #   cluster_job_is JOB STATE, cluster_job_field JOB FIELD, cluster_logged REGEX, cluster_clear
 #   cluster_wait SECONDS COMMAND..., cluster_wait_job JOB STATE
@@ -318,23 +318,23 @@ cluster_iogated_start() {
         --state "$CLUSTER_STATE" "$@"
 }
 
-cluster_iogated_stop() {
-    cluster_note_table
-    cluster_end iogated "$@"
-}
+cluster_iogated_stop() { cluster_end iogated "$@"; }
 
-cluster_note_table() {
-    local pid
-    pid=$(cluster_pid iogated) || return 0
-    grep -so '/dev/shm/iogate[^ ]*' "/proc/$pid/maps" >>"$CLUSTER_DIR/tables" || true
+# Prints the load table's path, which a killed iogated leaves behind. As in loadtable/name.c, it
+# holds the FNV-1a hash of the state folder's real path and its final NUL.
+cluster_table() {
+    local byte hash=0xcbf29ce484222325
+    for byte in $(realpath -z "$CLUSTER_DIR/state" | od -An -v -tu1); do
+        hash=$(((hash ^ byte) * 0x100000001b3))
+    done
+    printf '/dev/shm/iogate-%016x\n' "$hash"
 }
 
 cluster_stop() {
     local status=0
     [[ -d ${CLUSTER_DIR:-} ]] || return 0
-    cluster_note_table
     cluster_wait "$CLUSTER_TIMEOUT_S" cluster_sweep || status=1
-    if [[ -f $CLUSTER_DIR/tables ]]; then xargs rm -f <"$CLUSTER_DIR/tables"; fi
+    rm -f "$(cluster_table)"
     if [[ -n ${CLUSTER_KEEP_LOGS:-} ]]; then
         mkdir -p "$CLUSTER_KEEP_LOGS" && cp "$CLUSTER_DIR"/log/* "$CLUSTER_KEEP_LOGS"
     fi

@@ -14,6 +14,11 @@ mkdir -p "$BUILD/tests/scratch" && cd "$BUILD/tests/scratch" || exit 1
 # shellcheck source=/dev/null
 . "${SHARNESS:-/usr/share/sharness/sharness.sh}"
 
+# Under `make check`, send what the tests' commands print to the log, apart from the TAP.
+if [ -n "${IOGATE_BUILD:-}" ]; then
+    exec 3>&2 4>&2
+fi
+
 # Tests of data that is not part of the project need this prerequisite.
 if [ -d "$SHARED/data" ]; then
     test_set_prereq SHARED
