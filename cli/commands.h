@@ -13,6 +13,8 @@
     X(mode) \
     X(release) \
     X(reload) \
+    /* trying it out */ \
+    X(generate) \
     /* end */
 /* clang-format on */
 

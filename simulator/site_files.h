@@ -1,0 +1,9 @@
+/* A generated site as files that `iogate import` reads. */
+#pragma once
+
+#include "simulator/site.h"
+
+/* Writes jobs.txt (as sacct -P), traffic.csv and truth.json into `dir`, which it creates. It
+ * replaces an earlier site, known by its truth.json, but no other files of those names. On failure
+ * it removes what it wrote. */
+int site_write_files(const struct site *site, const char *dir, struct error *err);
