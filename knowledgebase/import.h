@@ -12,13 +12,16 @@ struct kb_import;
 struct kb_import_counts {
     size_t new_jobs; /* a run that was running and has now ended counts again */
     size_t new_samples;
+    size_t conflicting_samples; /* left out: their instant already had other counters */
 };
 
+/* A handle runs one import at a time. */
 struct kb_import *kb_import_begin(struct kb *kb, struct error *err);
 
 /* Takes records in any order. */
 struct record_sink kb_import_sink(struct kb_import *import);
 
+/* Once only. `counts` may be NULL. What it acknowledges is on disk. */
 int kb_import_commit(struct kb_import *import, struct kb_import_counts *counts, struct error *err);
 
 /* Discards whatever was not committed. */

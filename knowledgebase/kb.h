@@ -15,3 +15,8 @@ enum kb_access {
 struct kb *kb_open(const char *state_dir, enum kb_access access,
                    const struct history_settings *history, struct error *err);
 void kb_close(struct kb *kb);
+
+/* Between these, every read sees the same state, whatever others commit. They nest. The handle
+ * cannot write meanwhile. */
+int kb_view_begin(struct kb *kb, struct error *err);
+void kb_view_end(struct kb *kb);

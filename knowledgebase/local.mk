@@ -1,1 +1,32 @@
-libknowledgebase_a_SOURCES =
+libknowledgebase_a_SOURCES = \
+	knowledgebase/apps.c \
+	knowledgebase/apps.h \
+	knowledgebase/batch.c \
+	knowledgebase/batch.h \
+	knowledgebase/block.c \
+	knowledgebase/block.h \
+	knowledgebase/bounds.c \
+	knowledgebase/db.c \
+	knowledgebase/db.h \
+	knowledgebase/decisions.c \
+	knowledgebase/decisions.h \
+	knowledgebase/grid.c \
+	knowledgebase/import.c \
+	knowledgebase/import.h \
+	knowledgebase/jobs.c \
+	knowledgebase/jobs.h \
+	knowledgebase/kb.c \
+	knowledgebase/kb.h \
+	knowledgebase/samples.c \
+	knowledgebase/samples.h \
+	knowledgebase/schema.c \
+	knowledgebase/schema.h \
+	knowledgebase/series.c \
+	knowledgebase/series.h \
+	knowledgebase/staged_jobs.h \
+	knowledgebase/store.c \
+	knowledgebase/store.h \
+	knowledgebase/summary.c \
+	knowledgebase/summary.h \
+	knowledgebase/traffic.c \
+	knowledgebase/traffic.h

@@ -12,7 +12,7 @@ struct kb_filesystem {
     size_t target_count;
     int64_t first_ms; /* its first and last sample */
     int64_t last_ms;
-    int64_t step_ms; /* the usual time between samples; 0 if no target has two */
+    int64_t step_ms; /* the usual time between samples; 0 if no interval is known */
 };
 
 /* Sorted by name. Free *filesystems. */
@@ -55,7 +55,19 @@ struct traffic_grid {
     float *write_bytes_per_s;
 };
 
-/* Reads only the blocks that the range touches. */
+/* Reads only the blocks that the range touches. A cell that is known for at least half of its
+ * time has the mean rate of that part. */
 struct traffic_grid *kb_traffic_grid(struct kb *kb, const char *filesystem, int64_t start_ms,
                                      int64_t step_ms, size_t length, struct error *err);
 void traffic_grid_destroy(struct traffic_grid *grid);
+
+/* Upper bounds on a target's reading and writing together. */
+struct traffic_bound {
+    double bytes;
+    double peak_bytes_per_s; /* no interval or grid cell exceeds it; may be INFINITY */
+};
+
+/* Bounds over the whole hours around [from_ms, to_ms), from the blocks' summaries alone: a cheap
+ * way to rule out idle targets. One for each of kb_targets, in its order. Free *bounds. */
+int kb_traffic_bounds(struct kb *kb, const char *filesystem, int64_t from_ms, int64_t to_ms,
+                      struct traffic_bound **bounds, size_t *count, struct error *err);

@@ -1,0 +1,94 @@
+/* Stores and lists runs. */
+#include "knowledgebase/jobs.h"
+
+#include "knowledgebase/staged_jobs.h"
+
+#define DETAILS                                                                        \
+    "label, user, name, account, partition, qos, reservation, state, nodes, submit_s," \
+    " eligible_s, end_s, limit_s"
+#define COLUMNS "start_s, id, cluster, " DETAILS
+
+/* The only change that a stored run accepts is its end. */
+#define COMPLETE_IF_RUNNING                                                              \
+    " ON CONFLICT (start_s, id, cluster) DO UPDATE SET (" DETAILS ") = (excluded.label," \
+    " excluded.user, excluded.name, excluded.account, excluded.partition, excluded.qos," \
+    " excluded.reservation, excluded.state, excluded.nodes, excluded.submit_s,"          \
+    " excluded.eligible_s, excluded.end_s, excluded.limit_s)"                            \
+    " WHERE end_s = 0 AND excluded.end_s != 0"
+
+int staged_jobs_reset(struct kb *kb, struct error *err)
+{
+    return db_script(kb,
+                     "PRAGMA temp.journal_mode = MEMORY;"
+                     "CREATE TEMP TABLE IF NOT EXISTS staged_job (" COLUMNS ","
+                     " PRIMARY KEY (start_s, id, cluster)) WITHOUT ROWID;"
+                     "DELETE FROM staged_job",
+                     err);
+}
+
+int staged_jobs_add(struct kb *kb, const struct job_record *job, struct error *err)
+{
+    return db_run(kb, err,
+                  "INSERT INTO staged_job VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                  "?)" COMPLETE_IF_RUNNING,
+                  "issssssssssiiiii", job->start_s, job->id, job->cluster, job->label, job->user,
+                  job->name, job->account, job->partition, job->qos, job->reservation, job->state,
+                  (int64_t)job->nodes, job->submit_s, job->eligible_s, job->end_s, job->limit_s);
+}
+
+int staged_jobs_publish(struct kb *kb, size_t *added, struct error *err)
+{
+    if (db_run(kb, err,
+               "INSERT INTO job (" COLUMNS
+               ") SELECT * FROM staged_job WHERE true" COMPLETE_IF_RUNNING,
+               "") < 0)
+        return -1;
+    *added = (size_t)sqlite3_changes(kb->db);
+    return 0;
+}
+
+static struct job_record job_of(sqlite3_stmt *row)
+{
+    return (struct job_record){
+        .start_s = sqlite3_column_int64(row, 0),
+        .id = db_text(row, 1),
+        .cluster = db_text(row, 2),
+        .label = db_text(row, 3),
+        .user = db_text(row, 4),
+        .name = db_text(row, 5),
+        .account = db_text(row, 6),
+        .partition = db_text(row, 7),
+        .qos = db_text(row, 8),
+        .reservation = db_text(row, 9),
+        .state = db_text(row, 10),
+        .nodes = (uint32_t)sqlite3_column_int64(row, 11),
+        .submit_s = sqlite3_column_int64(row, 12),
+        .eligible_s = sqlite3_column_int64(row, 13),
+        .end_s = sqlite3_column_int64(row, 14),
+        .limit_s = sqlite3_column_int64(row, 15),
+    };
+}
+
+int kb_jobs_each(struct kb *kb, const struct kb_job_filter *filter, kb_job_fn *visit, void *arg,
+                 struct error *err)
+{
+    const struct kb_job_filter *only = filter ? filter : &(struct kb_job_filter){0};
+    sqlite3_stmt *row =
+        db_query_once(kb, err,
+                      "SELECT " COLUMNS " FROM job WHERE start_s < ?2"
+                      " AND CASE end_s WHEN 0 THEN ?3 ELSE end_s > ?1 OR start_s >= ?1 END"
+                      " AND (?4 IS NULL OR user = ?4) AND (?5 IS NULL OR id = ?5 OR label = ?5)"
+                      " ORDER BY start_s, length(id), id, cluster",
+                      "iiiss", only->from_s, only->to_s ? only->to_s : INT64_MAX,
+                      (int64_t)only->with_running, only->user, only->id);
+    int status;
+
+    while ((status = db_row(kb, row, err)) > 0) {
+        struct job_record job = job_of(row);
+
+        if ((status = visit(arg, &job, err)) < 0)
+            break;
+    }
+    sqlite3_finalize(row);
+    return status;
+}

@@ -1,0 +1,160 @@
+/* Opening and closing the knowledge base. */
+#include "knowledgebase/kb.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/text.h"
+#include "knowledgebase/schema.h"
+
+static int attach(struct kb *kb, const char *path, int flags, struct error *err)
+{
+    /* A relative path must not be taken for a URI. */
+    char *name = sqlite3_mprintf("%s%s", *kb->state_dir && *path != '/' ? "./" : "", path);
+
+    if (!name)
+        return error_no_memory(err);
+
+    int code = sqlite3_open_v2(name, &kb->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
+
+    sqlite3_free(name);
+    if (code != SQLITE_OK)
+        return db_fail(kb, err);
+    sqlite3_busy_handler(kb->db, db_wait, kb);
+    return 0;
+}
+
+static void detach(struct kb *kb)
+{
+    for (size_t i = 0; i < DB_CACHED_STATEMENTS; i++) {
+        sqlite3_finalize(kb->cache[i].statement);
+        kb->cache[i].statement = NULL;
+    }
+    sqlite3_close(kb->db);
+    kb->db = NULL;
+}
+
+static int open_in_memory(struct kb *kb, struct error *err)
+{
+    detach(kb);
+    kb->state_dir[0] = '\0';
+    if (attach(kb, ":memory:", SQLITE_OPEN_READWRITE, err) < 0)
+        return -1;
+    return schema_migrate(kb, schema_migrations, err);
+}
+
+static int open_to_read(struct kb *kb, struct error *err)
+{
+    int version = 0;
+
+    if (access(kb->path.text, R_OK) == 0) {
+        if (attach(kb, kb->path.text, SQLITE_OPEN_READONLY, err) < 0)
+            return -1;
+        version = schema_version(kb, schema_migrations, err);
+    } else if (errno != ENOENT) {
+        return error_errno(err, "cannot read %s", kb->path.text);
+    }
+    if (version == 0)
+        return open_in_memory(kb, err) < 0 ? -1 : db_script(kb, "PRAGMA query_only = ON", err);
+    if (version > 0 && version < schema_latest(schema_migrations))
+        return error_set(err, "%s has the older schema version %d; `iogate mine` migrates it",
+                         kb->path.text, version);
+    return version < 0 ? -1 : 0;
+}
+
+/* Of two programs that switch a new file at once, SQLite fails one without its busy handler. */
+static int use_write_ahead_log(struct kb *kb, struct error *err)
+{
+    int keep = 1;
+
+    for (int attempts = 0; db_script(kb, "PRAGMA journal_mode = WAL", err) < 0; attempts++) {
+        if (sqlite3_errcode(kb->db) != SQLITE_BUSY || !db_wait(kb, attempts))
+            return -1;
+    }
+    /* Someone who may only read cannot create the log's files, so they stay, emptied. */
+    sqlite3_file_control(kb->db, "main", SQLITE_FCNTL_PERSIST_WAL, &keep);
+    return db_script(kb, "PRAGMA journal_size_limit = 16777216; PRAGMA synchronous = FULL", err);
+}
+
+static int open_to_write(struct kb *kb, struct error *err)
+{
+    if (state_create(kb->state_dir, err) < 0)
+        return -1;
+
+    /* Closing a descriptor of a file in use would drop this process's SQLite locks on it. */
+    int fd = db_open_file(kb, STATE_KNOWLEDGE, true, err);
+
+    if (fd >= 0)
+        close(fd);
+    else if (errno != EEXIST)
+        return -1;
+    if (access(kb->path.text, R_OK | W_OK) < 0)
+        return error_errno(err, "cannot write %s", kb->path.text);
+    if (attach(kb, kb->path.text, SQLITE_OPEN_READWRITE, err) < 0)
+        return -1;
+
+    int version = schema_version(kb, schema_migrations, err);
+
+    /* Only a new file can be given the ability to shrink in place. */
+    if (version < 0 || (version == 0 && db_script(kb, "PRAGMA auto_vacuum = INCREMENTAL", err) < 0))
+        return -1;
+    return use_write_ahead_log(kb, err) < 0 ? -1 : schema_migrate(kb, schema_migrations, err);
+}
+
+static int open_in(struct kb *kb, const char *state_dir, enum kb_access access, struct error *err)
+{
+    if (!state_dir) {
+        TEXT_COPY(kb->path.text, "the knowledge base in memory");
+        return open_in_memory(kb, err);
+    }
+    if (!*state_dir || !TEXT_COPY(kb->state_dir, state_dir))
+        return error_set(err, "the state folder's path is empty or too long");
+    kb->path = state_path(state_dir, STATE_KNOWLEDGE);
+    return access == KB_READ ? open_to_read(kb, err) : open_to_write(kb, err);
+}
+
+struct kb *kb_open(const char *state_dir, enum kb_access access,
+                   const struct history_settings *history, struct error *err)
+{
+    struct kb *kb = calloc(1, sizeof *kb);
+
+    if (kb) {
+        kb->max_gap_ms = llround(history->max_gap_s * 1000);
+        kb->codec = block_codec_create();
+    }
+    if ((kb && kb->codec ? open_in(kb, state_dir, access, err) : error_no_memory(err)) < 0) {
+        kb_close(kb);
+        return NULL;
+    }
+    return kb;
+}
+
+void kb_close(struct kb *kb)
+{
+    if (!kb)
+        return;
+    detach(kb);
+    block_codec_destroy(kb->codec);
+    free(kb);
+}
+
+int kb_view_begin(struct kb *kb, struct error *err)
+{
+    int64_t ignored;
+
+    if (db_run(kb, err, "SAVEPOINT view", "") < 0)
+        return -1;
+    /* SQLite fixes the state at the first read. */
+    if (db_integer(kb, db_query(kb, err, "SELECT 1 FROM property", ""), &ignored, err) < 0) {
+        kb_view_end(kb);
+        return -1;
+    }
+    return 0;
+}
+
+void kb_view_end(struct kb *kb)
+{
+    db_run(kb, NULL, "RELEASE view", "");
+}

@@ -1,0 +1,105 @@
+/* The migrations. A released one never changes: append another. */
+#include "knowledgebase/schema.h"
+
+#include <stdio.h>
+
+#define APPLICATION_ID 0x494f4754 /* "IOGT" */
+
+const char *const schema_migrations[] = {
+    "CREATE TABLE job (\n"
+    "  start_s INTEGER NOT NULL, id TEXT NOT NULL, cluster TEXT NOT NULL, label TEXT NOT NULL,\n"
+    "  user TEXT NOT NULL, name TEXT NOT NULL, account TEXT NOT NULL, partition TEXT NOT NULL,\n"
+    "  qos TEXT NOT NULL, reservation TEXT NOT NULL, state TEXT NOT NULL,\n"
+    "  nodes INTEGER NOT NULL, submit_s INTEGER NOT NULL, eligible_s INTEGER NOT NULL,\n"
+    "  end_s INTEGER NOT NULL, limit_s INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (start_s, id, cluster)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE target (\n"
+    "  id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, filesystem TEXT NOT NULL,\n"
+    "  first_ms INTEGER, last_ms INTEGER);\n"
+    "CREATE TABLE block (\n"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, hour INTEGER NOT NULL, target INTEGER NOT NULL,\n"
+    "  batch INTEGER NOT NULL, first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL,\n"
+    "  data BLOB NOT NULL);\n"
+    "CREATE INDEX block_place ON block (hour, target, batch);\n"
+    "CREATE TABLE staged_batch (\n"
+    "  id INTEGER PRIMARY KEY AUTOINCREMENT, after_block INTEGER NOT NULL,\n"
+    "  abandoned INTEGER NOT NULL DEFAULT 0);\n"
+    "CREATE TABLE loose_hour (hour INTEGER PRIMARY KEY, batch INTEGER NOT NULL);\n"
+
+    "CREATE TABLE application (\n"
+    "  user TEXT NOT NULL, name TEXT NOT NULL, nodes INTEGER NOT NULL, status TEXT NOT NULL,\n"
+    "  filesystem TEXT NOT NULL, runs INTEGER NOT NULL, supporting_runs INTEGER NOT NULL,\n"
+    "  period_s REAL, burst_bytes REAL, burst_bytes_per_s REAL, footprint INTEGER NOT NULL,\n"
+    "  runtime_s REAL, evidence TEXT NOT NULL,\n"
+    "  PRIMARY KEY (user, name, nodes)) WITHOUT ROWID;\n"
+
+    "CREATE TABLE decision (\n"
+    "  id INTEGER PRIMARY KEY, time_s REAL NOT NULL, job_id INTEGER NOT NULL,\n"
+    "  group_id INTEGER NOT NULL, line TEXT NOT NULL);\n"
+    "CREATE INDEX decision_time ON decision (time_s);\n"
+    "CREATE INDEX decision_job ON decision (job_id);\n"
+    "CREATE INDEX decision_group ON decision (group_id);\n"
+
+    "CREATE TABLE property (name TEXT PRIMARY KEY, value) WITHOUT ROWID;\n",
+    NULL,
+};
+
+int schema_latest(const char *const *migrations)
+{
+    int count = 0;
+
+    while (migrations[count])
+        count++;
+    return count;
+}
+
+int schema_version(struct kb *kb, const char *const *migrations, struct error *err)
+{
+    sqlite3_stmt *row = db_query(kb, err,
+                                 "SELECT application_id, user_version,"
+                                 " (SELECT count(*) FROM sqlite_master)"
+                                 " FROM pragma_application_id, pragma_user_version",
+                                 "");
+
+    if (db_row(kb, row, err) <= 0)
+        return -1;
+
+    int application = sqlite3_column_int(row, 0);
+    int version = sqlite3_column_int(row, 1);
+    bool empty = application == 0 && version == 0 && sqlite3_column_int(row, 2) == 0;
+
+    sqlite3_reset(row);
+    if (!empty && (application != APPLICATION_ID || version < 1))
+        return error_set(err, "%s is not an iogate knowledge base; move it away", kb->path.text);
+    if (version > schema_latest(migrations))
+        return error_set(err, "%s has schema version %d, and this iogate knows only %d; upgrade it",
+                         kb->path.text, version, schema_latest(migrations));
+    return version;
+}
+
+/* Looks again under the lock, since another program may have migrated meanwhile. */
+static int apply_next(struct kb *kb, const char *const *migrations, struct error *err)
+{
+    int version = schema_version(kb, migrations, err);
+    char stamp[96];
+
+    if (version < 0 || !migrations[version])
+        return version;
+    snprintf(stamp, sizeof stamp, "PRAGMA application_id = %d; PRAGMA user_version = %d",
+             APPLICATION_ID, version + 1);
+    if (db_script(kb, migrations[version], err) < 0 || db_script(kb, stamp, err) < 0)
+        return error_prefix(err, "cannot migrate to schema version %d", version + 1);
+    return 0;
+}
+
+int schema_migrate(struct kb *kb, const char *const *migrations, struct error *err)
+{
+    int version;
+
+    while ((version = schema_version(kb, migrations, err)) >= 0 && migrations[version]) {
+        if (db_begin(kb, err) < 0 || db_end(kb, apply_next(kb, migrations, err), err) < 0)
+            return -1;
+    }
+    return version < 0 ? -1 : 0;
+}
