@@ -34,6 +34,7 @@ include miner/local.mk
 include simulator/local.mk
 include daemon/local.mk
 include cli/local.mk
+include tests/local.mk
 
 # tests/unit/NAME.c is a cmocka program; tests/*/NAME.t is a script. Both speak TAP.
 check_PROGRAMS = $(TEST_HELPERS)

@@ -289,7 +289,6 @@ cluster_controller_start() {
     cluster_await slurmctld cluster_controller_answers
 }
 
-# shellcheck disable=SC2120 # the signal is optional
 cluster_controller_stop() { cluster_end slurmctld "$@"; }
 cluster_controller_restart() { cluster_controller_stop && cluster_controller_start; }
 

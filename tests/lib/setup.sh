@@ -8,6 +8,9 @@ PATH=$BUILD:$PATH
 export SOURCE BUILD SHARED PATH
 unset IOGATE_STATE
 
+SHARNESS_TEST_SRCDIR=$(cd "$(dirname "$0")" && pwd)
+export SHARNESS_TEST_SRCDIR
+
 # Sharness works below the current folder; keep that out of the source tree.
 mkdir -p "$BUILD/tests/scratch" && cd "$BUILD/tests/scratch" || exit 1
 
