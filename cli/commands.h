@@ -6,6 +6,8 @@
 /* clang-format off */
 #define COMMANDS(X) \
     /* history */ \
+    X(import) \
+    X(jobs) \
     /* mining */ \
     /* health */ \
     /* the gate */ \

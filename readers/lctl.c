@@ -10,6 +10,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "readers/format.h"
+#include "readers/uptime.h"
 
 #define HOSTS_MAX 4096
 #define HOST_NAME_SIZE 256
@@ -40,6 +41,7 @@ struct lctl {
     size_t capacity;
     size_t last;
     size_t opened;
+    struct uptimes uptimes;
     int64_t date_ms; /* of the last line that `date +%s` put between dumps */
 };
 
@@ -85,7 +87,9 @@ static bool is_start(const struct reading *reading, const char *line)
 
     if (reading->headerless)
         return false;
-    return memchr(text, '.', parameter_length(text)) || is_snapshot(text) || is_date(text);
+    /* A dump of all parameters starts with memused, whose name has no dot. */
+    return memchr(text, '.', parameter_length(text)) || strncmp(text, "memused=", 8) == 0 ||
+           is_snapshot(text) || is_date(text);
 }
 
 /* Lustre 2.15.0 and 2.15.1 count from boot: the collector's clock must place their samples. */
@@ -98,9 +102,11 @@ static int place_sample(struct lctl *lctl, struct block *block, struct error *er
         sample->cleared_ms = 0;
     if (sample->time_ms >= TIMESTAMP_MIN_MS)
         return 0;
-    sample->time_ms = block->date_ms;
-    if (!sample->time_ms && options->collector_ms)
-        sample->time_ms = options->collector_ms(options->collector_arg);
+    if (!options->collector_ms && block->has_time && block->date_ms)
+        return uptimes_place(&lctl->uptimes, block->target.name, block->date_ms, &sample->time_ms,
+                             err);
+    sample->time_ms =
+        options->collector_ms ? options->collector_ms(options->collector_arg) : block->date_ms;
     if (sample->time_ms)
         return 0;
     return error_set(err, "%s has %s: put a line from `date +%%s` before each dump",
@@ -174,6 +180,12 @@ static int start_bare(struct lctl *lctl, struct block *block, struct error *err)
     if (!slash || !target_parse(&block->target, slash + 1) || block->target.index < 0)
         return error_set(err, "these stats name no OST: run lctl get_param without -n, or keep "
                               "the file in a folder named like scratch-OST001f");
+    *slash = '\0';
+    slash = strrchr(path, '/');
+    if (slash && strncmp(slash, "/osd-", 5) == 0)
+        return error_set(
+            err, "these are the disk layer's stats: the OST's traffic is in obdfilter/%s/stats",
+            block->target.name);
     open_block(lctl, block);
     return 0;
 }
@@ -339,6 +351,7 @@ static int read_lctl(struct reading *reading, struct error *err)
     if (status == 0)
         status = close_blocks(&lctl, false, err);
     free(lctl.blocks);
+    uptimes_release(&lctl.uptimes);
     if (status < 0 || lctl.opened > 0)
         return status;
     reading->error_line = READING_NO_LINE;

@@ -16,4 +16,19 @@ libreaders_a_SOURCES = \
 	readers/table.c readers/table.h \
 	readers/timestamp.c readers/timestamp.h \
 	readers/traffic_csv.c \
+	readers/uptime.c readers/uptime.h \
 	readers/zone.c readers/zone.h
+
+UNIT_TESTS += tests/unit/reader_counters
+tests_unit_reader_counters_SOURCES = tests/unit/reader_counters.c
+
+UNIT_TESTS += tests/unit/reader_input
+tests_unit_reader_input_SOURCES = tests/unit/reader_input.c
+
+UNIT_TESTS += tests/unit/reader_sacct
+tests_unit_reader_sacct_SOURCES = tests/unit/reader_sacct.c
+
+UNIT_TESTS += tests/unit/reader_times
+tests_unit_reader_times_SOURCES = tests/unit/reader_times.c
+
+iogate_SOURCES += cli/cmd_import.c cli/cmd_jobs.c

@@ -2,6 +2,7 @@
 #include "readers/number.h"
 
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -37,6 +38,33 @@ static bool is_scientific(const char *text)
            !exponent[1 + strspn(exponent + 1, "+-" DIGITS)];
 }
 
+/* Only where no digit can have been lost: all are written out, or there are at most six, which is
+ * what printf's %g and the spreadsheets keep. */
+static enum number_status parse_scientific(const char *text, uint64_t *value)
+{
+    size_t mantissa = strspn(text, DIGITS ".,");
+    size_t whole = strspn(text, DIGITS);
+    long zeros = strtol(text + mantissa + 1, NULL, 10);
+
+    if (whole < mantissa && whole + 1 + strspn(text + whole + 1, DIGITS) != mantissa)
+        return NUMBER_INVALID;
+    if (zeros < 0 || zeros > 18 || mantissa > 19)
+        return NUMBER_ROUNDED;
+    *value = 0;
+    for (size_t i = 0; i < mantissa; i++) {
+        if (i != whole)
+            *value = *value * 10 + (text[i] - '0');
+        zeros -= i > whole;
+    }
+    for (; zeros < 0 && *value % 10 == 0; zeros++)
+        *value /= 10;
+    for (; zeros > 0 && *value < 100000; zeros--)
+        *value *= 10;
+    if (zeros < 0)
+        return NUMBER_INVALID;
+    return zeros == 0 ? NUMBER_OK : NUMBER_ROUNDED;
+}
+
 /* Passes the groups of three digits that follow the first digits of `text`. */
 static const char *skip_groups(const char *text)
 {
@@ -61,7 +89,7 @@ static enum number_status parse_formatted(const char *text, uint64_t *value)
     if (is_missing(text))
         return NUMBER_MISSING;
     if (is_scientific(text))
-        return NUMBER_ROUNDED;
+        return parse_scientific(text, value);
     if (width == 0 || (*end && !zero_fraction))
         return NUMBER_INVALID;
     if (!*end && end == text + width + 4 && text[width] == '.')

@@ -13,7 +13,7 @@ enum number_status {
     NUMBER_INVALID,
 };
 
-/* Takes 1234567, 1234567.0, 1,234,567, 1.234.567, 1 234 567 and 1'234'567. */
+/* Takes 1234567, 1234567.0, 1.234567E+06, 1,234,567, 1.234.567, 1 234 567 and 1'234'567. */
 enum number_status number_parse(const char *text, uint64_t *value);
 
 /* Completes a sentence that starts with the text. */

@@ -22,6 +22,7 @@ struct reader_report {
     size_t jobs;
     size_t samples;
     char skipped[512]; /* what was left out and why, with counts; empty if nothing was */
+    char doubt[256];   /* what was read but deserves a look; empty if nothing does */
 };
 
 /* Streams every record of `path` ("-" is standard input) into `sink`. An error names the file,

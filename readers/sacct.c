@@ -64,7 +64,9 @@ struct sacct {
     size_t capacity;
     size_t line;
     int field_count;
-    char *scratch; /* a copy to cut up */
+    size_t finished;  /* records */
+    bool decimal_ids; /* saved as 6001.0, which is then no step */
+    char *scratch;    /* a copy to cut up */
     size_t scratch_capacity;
 };
 
@@ -190,6 +192,32 @@ static int find_wide_column(struct sacct *sacct, struct error *err)
     return wide >= 0 ? wide : wrong_field_count(sacct, sacct->field_count, err);
 }
 
+/* Tools such as pandas turn the id 6001 into 6001.0, which is also how a step looks. But a log does
+ * not start with a step that has a user. */
+static void repair_ids(struct sacct *sacct, struct sacct_job *job)
+{
+    for (int role = SACCT_ID; role <= SACCT_ID_RAW && *job->fields[SACCT_USER]; role++) {
+        const char *point = strchr(job->fields[role], '.');
+
+        if (!point || strcmp(point, ".0") != 0)
+            continue;
+        sacct->decimal_ids |= sacct->finished == 0;
+        if (sacct->decimal_ids)
+            sacct->scratch[point - sacct->scratch] = '\0';
+    }
+}
+
+/* A footer below the table cannot be told from the second line of a name. */
+static void doubt_line_break(const struct sacct *sacct, const struct sacct_job *job)
+{
+    struct reader_report *report = sacct->reading->report;
+
+    if (!*report->doubt && strchr(job->fields[SACCT_NAME], '\n'))
+        text_append(report->doubt, sizeof report->doubt,
+                    "what follows line %zu is no row, and was read as part of that line's job name",
+                    sacct->line);
+}
+
 static int finish_record(struct sacct *sacct, struct error *err)
 {
     const struct table *table = &sacct->table;
@@ -209,8 +237,11 @@ static int finish_record(struct sacct *sacct, struct error *err)
         (wide = find_wide_column(sacct, err)) < 0)
         return -1;
     split_record(sacct, wide, &job);
+    repair_ids(sacct, &job);
+    doubt_line_break(sacct, &job);
     if (sacct_job_add(sacct->reading, &job, err) < 0)
         return -1;
+    sacct->finished++;
     sacct->reading->error_line = 0;
     sacct->length = 0;
     return 0;

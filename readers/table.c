@@ -69,6 +69,13 @@ int table_count(const struct table *table, const char *line)
     }
 }
 
+static int pad_fields(const struct table *table, char **fields, int count, char *empty)
+{
+    for (int i = count; i < table->column_count; i++)
+        fields[i] = empty;
+    return count;
+}
+
 int table_split(const struct table *table, char *line, int wide, int surplus, char **fields)
 {
     int count = 0;
@@ -93,8 +100,31 @@ int table_split(const struct table *table, char *line, int wide, int surplus, ch
         if (more)
             line = end + table->delimiter_length;
     }
-    for (int i = count; i < table->column_count; i++)
-        fields[i] = end;
+    return pad_fields(table, fields, count, end);
+}
+
+int table_split_trimmed(const struct table *table, char *line, char **fields)
+{
+    int count = 0;
+
+    /* Nearly every row of a large file has nothing to unquote or trim. */
+    if (table->delimiter_length == 1 && !strpbrk(line, "\"\t\xa0")) {
+        for (char *end; count < table->column_count; line = end + 1) {
+            bool last;
+
+            end = strchrnul(line, table->delimiter[0]);
+            last = !*end;
+            *end = '\0';
+            fields[count++] =
+                end > line && (*line == ' ' || end[-1] == ' ') ? table_trim(line) : line;
+            if (last)
+                return pad_fields(table, fields, count, end);
+        }
+        return table_is_blank(table, line) ? count : count + table_count(table, line);
+    }
+    count = table_split(table, line, -1, 0, fields);
+    for (int i = 0; i < table->column_count; i++)
+        fields[i] = table_trim(fields[i]);
     return count;
 }
 

@@ -47,5 +47,8 @@ int table_count(const struct table *table, const char *line);
  * that it lacks are "". Column `wide` also takes the `surplus` delimiters that follow it. */
 int table_split(const struct table *table, char *line, int wide, int surplus, char **fields);
 
+/* The same with no wide column, and each field trimmed. */
+int table_split_trimmed(const struct table *table, char *line, char **fields);
+
 /* Cuts the blanks off both ends. */
 char *table_trim(char *field);

@@ -1,4 +1,5 @@
 /* Traffic as CSV: time,target,read_bytes,write_bytes with cumulative counters. */
+#include <ctype.h>
 #include <string.h>
 
 #include "common/text.h"
@@ -50,12 +51,12 @@ static int read_row(const struct table *table, struct counters *counters, char *
                     struct error *err)
 {
     char *fields[TABLE_COLUMNS_MAX];
-    int count = table_split(table, line, -1, 0, fields);
+    int count = table_split_trimmed(table, line, fields);
     struct counter_row row = {
-        .time = table_trim(fields[table->column_of[TIME]]),
-        .target = table_trim(fields[table->column_of[TARGET]]),
-        .read_bytes = table_trim(fields[table->column_of[READ_BYTES]]),
-        .write_bytes = table_trim(fields[table->column_of[WRITE_BYTES]]),
+        .time = fields[table->column_of[TIME]],
+        .target = fields[table->column_of[TARGET]],
+        .read_bytes = fields[table->column_of[READ_BYTES]],
+        .write_bytes = fields[table->column_of[WRITE_BYTES]],
     };
 
     if (count < table->named_count || count > table->column_count)
@@ -65,9 +66,11 @@ static int read_row(const struct table *table, struct counters *counters, char *
 }
 
 /* A quick test that spares nearly every row the search for a header. */
-static bool may_be_header(const char *line)
+static bool may_be_header(const struct lines *lines)
 {
-    return (*line < '0' || *line > '9') && (strstr(line, "ytes") || strstr(line, "YTES"));
+    return !isdigit((unsigned char)lines->text[0]) &&
+           !isdigit((unsigned char)lines->text[lines->length - 1]) &&
+           strcasestr(lines->text, "bytes");
 }
 
 static int read_line(struct table *table, struct counters *counters, struct error *err)
@@ -75,9 +78,9 @@ static int read_line(struct table *table, struct counters *counters, struct erro
     struct reading *reading = counters->reading;
     char *line = reading->lines.text;
 
-    if ((*line < '0' || *line > '9') && table_is_blank(table, line))
+    if (!isdigit((unsigned char)*line) && table_is_blank(table, line))
         return 0;
-    if (may_be_header(line) && is_header(reading, line)) { /* of concatenated files */
+    if (may_be_header(&reading->lines) && is_header(reading, line)) { /* of concatenated files */
         table_match(table, reading, names, line);
         return check_header(table, err);
     }

@@ -1,0 +1,77 @@
+/* iogate jobs: lists the stored runs. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "common/array.h"
+#include "knowledgebase/jobs.h"
+
+static const char *const columns[] = {
+    "id",           "user",    "name",      "nodes",    "start",      "end",
+    "state",        "+label",  "+cluster",  "+account", "+partition", "+qos",
+    "+reservation", "+submit", "+eligible", "+limit_s", NULL,
+};
+
+static double known(int64_t seconds)
+{
+    return seconds ? (double)seconds : NAN;
+}
+
+static int list_job(void *arg, const struct job_record *job, struct error *err)
+{
+    const char *details[] = {job->label,     job->cluster, job->account,
+                             job->partition, job->qos,     job->reservation};
+    struct listing *listing = arg;
+
+    (void)err;
+    listing_text(listing, job->id);
+    listing_text(listing, job->user);
+    listing_text(listing, job->name);
+    listing_integer(listing, job->nodes);
+    listing_time(listing, known(job->start_s));
+    listing_time(listing, known(job->end_s));
+    listing_text(listing, job->state);
+    for (size_t i = 0; i < ARRAY_LENGTH(details); i++)
+        listing_text(listing, *details[i] ? details[i] : NULL);
+    listing_time(listing, known(job->submit_s));
+    listing_time(listing, known(job->eligible_s));
+    listing_seconds(listing, known(job->limit_s));
+    return 0;
+}
+
+static int run(struct cli *cli)
+{
+    struct kb_job_filter filter = {0};
+    const struct cli_option options[] = {
+        {"all", NULL, "also those that were still running", .flag = &filter.with_running},
+        {"user", "USER", "only this user's", .value = &filter.user},
+        {"id", "JOB", "only this job, such as 123 or 123_4", .value = &filter.id},
+        {0},
+    };
+    int status = cli_parse(cli, options);
+    struct listing *listing;
+    struct error err;
+    struct kb *kb;
+
+    if (status != CLI_PROCEED)
+        return status;
+    kb = kb_open(cli->config.state_dir, KB_READ, &cli->config.settings->history, &err);
+    if (!kb)
+        return cli_fail(&err);
+    listing = listing_create(cli->format, columns);
+    status = kb_jobs_each(kb, &filter, list_job, listing, &err);
+    kb_close(kb);
+    if (status < 0)
+        listing_abandon(listing);
+    else
+        status = listing_finish(listing, &err);
+    return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;
+}
+
+const struct command command_jobs = {
+    .name = "jobs",
+    .operands = "",
+    .summary = "list the finished runs",
+    .lists = true,
+    .run = run,
+};

@@ -1,0 +1,124 @@
+/* The reader of sacct's output. */
+#include "tests/lib/records.h"
+
+#define HEADER "JobID|User|NNodes|Start|End|State|JobName\n"
+#define MIDDLE "JobID|JobName|User|NNodes|Start|End|State\n"
+#define HOUR "1700000000|1700003600"
+#define ROW "1|ana|64|" HOUR "|COMPLETED|"
+#define RUN(id, name) id " ana [" name "] 64 1700000000 1700003600 COMPLETED\n"
+
+static void layouts_give_the_same_run(void **state)
+{
+    static const char *const layouts[] = {
+        HEADER ROW "a b\n",
+        "JobID|User|NNodes|Start|End|State|JobName|\n" ROW "a b|\n",
+        "STATE|jobname|end|start|AllocNodes|USER|JobIDRaw\n"
+        "COMPLETED|a b|1700003600|1700000000|64|ana|1",
+        "JobID@@User@@NNodes@@Start@@ElapsedRaw@@State@@JobName\n"
+        "1@@ana@@64@@1700000000@@3600@@COMPLETED@@a b\n",
+        "\xef\xbb\xbfMarch;;\r\n\r\nJob ID;User;NNodes;Start;End;State;Job Name\r\n;;;;;;\r\n"
+        "1;ana;64;14.11.2023 23:13:20;15.11.2023 00:13:20;completed;\"a b\"\r\n",
+        "JobID, User, NNodes, Start, End, State, JobName\r"
+        "1.0, ana, 64.0, 1700000000.0, 1700003600.0, COMPLETED, a b\r",
+        HEADER "sacct: warning: slow\n" MIDDLE "1|a b|ana|64|" HOUR "|COMPLETED\n",
+    };
+    struct reader_options named = {.columns = "jobid,user,nnodes,start,end,state,jobname%30"};
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LENGTH(layouts); i++)
+        expect_records(layouts[i], NULL, RUN("1", "a b"));
+    expect_records(ROW "a b\n", &named, RUN("1", "a b"));
+    expect_records(ROW "a b|\n", &named, RUN("1", "a b"));
+    expect_records(layouts[2], &named, RUN("1", "a b"));
+    expect_records("", &named, "");
+}
+
+static void names_keep_their_delimiters_quotes_and_line_breaks(void **state)
+{
+    struct outcome outcome;
+
+    (void)state;
+    expect_records(HEADER ROW "zcat a | sort\n" ROW "ends|\n" ROW "\"q\" \n", NULL,
+                   RUN("1", "zcat a | sort") RUN("1", "ends|") RUN("1", "\"q\" "));
+    expect_records(MIDDLE "1|a|b\x1b|ana|64|" HOUR "|COMPLETED\n2|c\nd|ana|64|" HOUR "|COMPLETED\n",
+                   NULL, RUN("1", "a|b\x1b") RUN("2", "c\nd"));
+    expect_records("JobID|JobName|User|NNodes|Start|End|State|WorkDir\n"
+                   "1|a|ana|64|" HOUR "|COMPLETED|/x|y\n",
+                   NULL, RUN("1", "a"));
+    outcome = expect_records(HEADER ROW "first\nsecond\n" ROW "next\n", NULL,
+                             RUN("1", "first\nsecond") RUN("1", "next"));
+    assert_contains(outcome.report.doubt, "line 2");
+    expect_records("JobID\tUser\tNNodes\tStart\tEnd\tState\tJobName\n"
+                   "1\tana\t64\t1700000000\t1700003600\tCOMPLETED\tx\n" ROW "forged\n",
+                   NULL, RUN("1", "x\n" ROW "forged"));
+}
+
+static void only_runs_are_delivered_and_the_rest_is_counted(void **state)
+{
+    struct outcome outcome =
+        expect_records("JobID|JobIDRaw|User|NNodes|Start|End|State|JobName\n"
+                       "30_1|31|ana|64|" HOUR "|COMPLETED|a\n"
+                       "30_1.batch|31.batch||1|" HOUR "|COMPLETED|batch\n"
+                       "30_1.0|31.0|ana|1|" HOUR "|COMPLETED|step\n"
+                       "30_[3-40,45%2]|30|ana|1|Unknown|Unknown|PENDING|a\n"
+                       "40+1|41|ana|1.50K|" HOUR "|CANCELLED by 2001|b\n"
+                       "50|50|ana|8|None|1700000000|CANCELLED by 0|c\n"
+                       "51|51|ana|8|1700000000|Unknown|RUNNING|d\n"
+                       "52|52|ana|8|1700000000|1700000000|FAILED|e\n",
+                       NULL,
+                       RUN("31", "a") "41 ana [b] 1536 1700000000 1700003600 CANCELLED\n"
+                                      "51 ana [d] 8 1700000000 0 RUNNING\n");
+
+    (void)state;
+    assert_string_equal(
+        outcome.report.skipped,
+        "2 job steps (first on line 3), 2 jobs that never started (first on line 5), "
+        "1 job of no length (line 9)");
+}
+
+static void the_repeated_hour_is_resolved_or_counted(void **state)
+{
+    struct outcome outcome = expect_records(
+        HEADER "1|ana|1|2023-10-29T02:50:00|2023-10-29T02:10:00|FAILED|a\n"
+               "2|ana|1|2023-10-29T01:30:00|2023-10-29T03:30:00|FAILED|a\n"
+               "3|ana|1|2023-10-29T02:10:00|2023-10-29T02:20:00|FAILED|a\n",
+        NULL,
+        "1 ana [a] 1 1698540600 1698541800 FAILED\n2 ana [a] 1 1698535800 1698546600 FAILED\n");
+
+    (void)state;
+    assert_string_equal(outcome.report.skipped, "1 job at an ambiguous local time (line 4)");
+    expect_records("JobID|User|NNodes|Start|End|Elapsed|JobName\n"
+                   "3|ana|1|2023-10-29T02:10:00|2023-10-29T02:20:00|01:10:00|a\n",
+                   NULL, "3 ana [a] 1 1698538200 1698542400 UNKNOWN\n");
+}
+
+static void bad_logs_are_refused_with_line_and_cause(void **state)
+{
+    (void)state;
+    expect_refusal("JobID|User|Start|End\n", "in:1: missing columns: JobName, NNodes");
+    expect_refusal(
+        "JobID           JobName  Partition    Account  AllocCPUS      State ExitCode \n"
+        "------------ ---------- ---------- ---------- ---------- ---------- -------- \n",
+        "in:1: this is sacct's fixed-width output");
+    expect_refusal(HEADER ROW "a\n2|ana|64\n" ROW "b\n", "in:3: the row has 3 fields");
+    expect_refusal(HEADER ROW "a\n2", "in:3: the row has 1 field");
+    expect_refusal(MIDDLE "1|cut\n2|a|ana|64|" HOUR "|COMPLETED\n", "in:2: the row has 2 fields");
+    expect_refusal(HEADER "1|ana|many|" HOUR "|COMPLETED|a\n" ROW "b\n", "in:2: NNodes 'many'");
+    expect_refusal(HEADER "1|ana|1|noon|1700003600|COMPLETED|a\n", "in:2: Start: 'noon'");
+    expect_refusal("JobID|User|NNodes|Start|End|JobName|Comment\n1|ana|1|" HOUR "|a|b|c\n",
+                   "in:2: the delimiter is part of a value");
+    expect_refusal(ROW "a\n", "--columns");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(layouts_give_the_same_run),
+        cmocka_unit_test(names_keep_their_delimiters_quotes_and_line_breaks),
+        cmocka_unit_test(only_runs_are_delivered_and_the_rest_is_counted),
+        cmocka_unit_test(the_repeated_hour_is_resolved_or_counted),
+        cmocka_unit_test(bad_logs_are_refused_with_line_and_cause),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
