@@ -12,6 +12,7 @@
     /* health */ \
     /* the gate */ \
     X(held) \
+    X(why) \
     X(mode) \
     X(release) \
     X(reload) \

@@ -11,3 +11,6 @@ libcommon_a_SOURCES = \
 	common/target.c common/target.h \
 	common/text.c common/text.h \
 	common/units.c common/units.h
+
+UNIT_TESTS += tests/unit/common
+tests_unit_common_SOURCES = tests/unit/common.c

@@ -10,3 +10,6 @@ libexchange_a_SOURCES = \
 	exchange/sealed.c exchange/sealed.h \
 	exchange/snapshot.c exchange/snapshot.h \
 	exchange/stamp.c exchange/stamp.h
+
+UNIT_TESTS += tests/unit/exchange
+tests_unit_exchange_SOURCES = tests/unit/exchange.c

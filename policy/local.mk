@@ -11,6 +11,12 @@ iogate_SOURCES += \
 	cli/cmd_mode.c \
 	cli/cmd_release.c \
 	cli/cmd_reload.c \
+	cli/cmd_why.c \
 	cli/decisions.c cli/decisions.h \
 	cli/jobid.c cli/jobid.h \
 	cli/steer.c cli/steer.h
+
+UNIT_TESTS += tests/unit/policy_aid tests/unit/policy_gate
+tests_unit_policy_aid_SOURCES = tests/unit/policy_aid.c
+tests_unit_policy_gate_SOURCES = tests/unit/policy_gate.c
+SCRIPT_TESTS += tests/cli/control.t
