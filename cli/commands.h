@@ -9,6 +9,8 @@
     X(import) \
     X(jobs) \
     /* mining */ \
+    X(mine) \
+    X(apps) \
     /* health */ \
     /* the gate */ \
     X(held) \

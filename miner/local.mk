@@ -1,1 +1,21 @@
-libminer_a_SOURCES =
+libminer_a_SOURCES = \
+	miner/aid.c \
+	miner/bursts.c miner/bursts.h \
+	miner/footprint.c miner/footprint.h \
+	miner/math/median.c miner/math/median.h \
+	miner/math/optics.c miner/math/optics.h \
+	miner/math/wavelet.c miner/math/wavelet.h \
+	miner/method.h \
+	miner/miner.c miner/miner.h \
+	miner/runs.c miner/runs.h \
+	miner/samples.c miner/samples.h \
+	miner/scope.c miner/scope.h \
+	miner/totals.c miner/totals.h \
+	miner/train.c miner/train.h
+iogate_SOURCES += cli/cmd_apps.c cli/cmd_mine.c
+
+UNIT_TESTS += tests/unit/miner
+tests_unit_miner_SOURCES = tests/unit/miner.c
+TEST_HELPERS += tests/helpers/mathtool
+tests_helpers_mathtool_SOURCES = tests/helpers/mathtool.c
+SCRIPT_TESTS += tests/cli/miner-math.t
