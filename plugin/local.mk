@@ -1,0 +1,35 @@
+if HAVE_SLURM
+# What both plugins are made of. Each links only the members that it uses.
+noinst_LIBRARIES += libplugin.a
+libplugin_a_SOURCES = \
+	plugin/books.c plugin/books.h \
+	plugin/catalog.c plugin/catalog.h \
+	plugin/compat.h \
+	plugin/dispatch.c plugin/dispatch.h \
+	plugin/fit.c plugin/fit.h \
+	plugin/inputs.c plugin/inputs.h \
+	plugin/labels.c plugin/labels.h \
+	plugin/logging.c plugin/logging.h \
+	plugin/record.c plugin/record.h \
+	plugin/sweep.c plugin/sweep.h \
+	plugin/worker.c plugin/worker.h
+PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(SLURM_SOURCE)
+libplugin_a_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+
+# Lazy binding comes last, to override a distribution's -z now: Slurm relies on it.
+# nodelete keeps the code mapped under a thread that fini had to abandon.
+PLUGIN_LINK = $(CCLD) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -shared -Wl,-z,lazy,-z,nodelete -o $@
+
+slurmplugindir = $(libdir)/iogate/slurm
+slurmplugin_PROGRAMS = plugins/burst_buffer_iogate.so plugins/job_submit_iogate.so
+
+plugins_burst_buffer_iogate_so_SOURCES = plugin/burst_buffer.c
+plugins_burst_buffer_iogate_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+plugins_burst_buffer_iogate_so_LDADD = libplugin.a $(CONTROLLER_ARCHIVES)
+plugins_burst_buffer_iogate_so_LINK = $(PLUGIN_LINK)
+
+plugins_job_submit_iogate_so_SOURCES = plugin/job_submit.c
+plugins_job_submit_iogate_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+plugins_job_submit_iogate_so_LDADD = libplugin.a $(CONTROLLER_ARCHIVES)
+plugins_job_submit_iogate_so_LINK = $(PLUGIN_LINK)
+endif

@@ -1,0 +1,141 @@
+/* burst_buffer/iogate, the gate. It manages no storage: this is the one kind of plugin that Slurm
+ * asks just before each start. */
+#include "plugin/dispatch.h"
+
+/* Slurm finds these by name, and fixes their parameters. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define STAGE_DONE 1
+#define STAGE_REFUSED (-1)
+
+PLUGIN_EXPORT const char plugin_name[] = "iogate's I/O-aware admission gate";
+PLUGIN_EXPORT const char plugin_type[] = "burst_buffer/iogate";
+PLUGIN_EXPORT const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+/* NULL except in the controller that is in charge. */
+static struct dispatch *dispatch;
+static bool request_is_immediate;
+
+/* There is no init: slurmscriptd loads this plugin too. Only a controller that has become a daemon
+ * and taken charge loads its state. One that steps down calls fini. */
+PLUGIN_EXPORT int bb_p_load_state(bool init_config)
+{
+    if (init_config && !dispatch && !compat_is_dry_run())
+        dispatch = dispatch_create();
+    dispatch_sweep(dispatch);
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT int fini(void)
+{
+    dispatch_destroy(dispatch);
+    dispatch = NULL;
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT int bb_p_job_validate(job_desc_msg_t *request, uid_t submit_uid, char **message)
+{
+    request_is_immediate = request->immediate != 0;
+    if (!request->burst_buffer || !*request->burst_buffer)
+        return SLURM_SUCCESS;
+    if (message) {
+        xfree(*message);
+        *message = xstrdup("this cluster has no burst buffer: submit the job without --bb");
+    }
+    return ESLURM_INVALID_BURST_BUFFER_REQUEST;
+}
+
+PLUGIN_EXPORT int bb_p_job_validate2(job_record_t *job, char **message)
+{
+    dispatch_submitting(dispatch, job->job_id, request_is_immediate);
+    request_is_immediate = false;
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT int bb_p_job_test_stage_in(job_record_t *job, bool test_only)
+{
+    return dispatch_admits(dispatch, job, test_only) ? STAGE_DONE : STAGE_REFUSED;
+}
+
+PLUGIN_EXPORT time_t bb_p_job_get_est_start(job_record_t *job)
+{
+    return dispatch_expected_start(dispatch);
+}
+
+PLUGIN_EXPORT int bb_p_job_try_stage_in(compat_list queue)
+{
+    dispatch_pass_ended(dispatch);
+    return SLURM_SUCCESS;
+}
+
+/* Never refuses: by now the job's victims are preempted, and Slurm would leave it held. */
+PLUGIN_EXPORT int bb_p_job_begin(job_record_t *job)
+{
+    dispatch_started(dispatch, job);
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT int bb_p_job_revoke_alloc(job_record_t *job)
+{
+    dispatch_ended(dispatch, job);
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT int bb_p_job_start_stage_out(job_record_t *job)
+{
+    dispatch_ended(dispatch, job);
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT int bb_p_job_cancel(job_record_t *job)
+{
+    dispatch_ended(dispatch, job);
+    return SLURM_SUCCESS;
+}
+
+/* The rest is what a plugin without storage has to answer. */
+
+PLUGIN_EXPORT int bb_p_job_test_post_run(job_record_t *job)
+{
+    return STAGE_DONE;
+}
+
+PLUGIN_EXPORT int bb_p_job_test_stage_out(job_record_t *job)
+{
+    return STAGE_DONE;
+}
+
+PLUGIN_EXPORT int bb_p_reconfig(void)
+{
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT uint64_t bb_p_get_system_size(void)
+{
+    return 0;
+}
+
+PLUGIN_EXPORT char *bb_p_get_status(COMPAT_STATUS_PARAMETERS)
+{
+    return xstrdup("burst_buffer/iogate manages no storage: see `iogate status`\n");
+}
+
+PLUGIN_EXPORT int bb_p_state_pack(uid_t uid, buf_t *buffer, uint16_t protocol_version)
+{
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT void bb_p_job_set_tres_cnt(job_record_t *job, uint64_t *tres_counts, bool locked)
+{
+}
+
+PLUGIN_EXPORT int bb_p_run_script(COMPAT_SCRIPT_PARAMETERS)
+{
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT char *bb_p_xlate_bb_2_tres_str(char *burst_buffer)
+{
+    return NULL;
+}

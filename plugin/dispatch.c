@@ -1,0 +1,287 @@
+/* The gate at work. */
+#include "plugin/dispatch.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "plugin/fit.h"
+#include "plugin/labels.h"
+#include "plugin/sweep.h"
+
+struct refusal {
+    uint32_t job_id;
+    time_t expected_start;
+    char *reason;
+};
+
+struct dispatch {
+    struct books *books;
+    uint32_t submitted_id;
+    bool submitted_immediate;
+    struct decision standing; /* the last answer, which a start follows at once; job_id 0: none */
+    struct refusal *refusals; /* in this pass */
+    size_t refusal_count;
+    size_t refusal_capacity;
+};
+
+struct dispatch *dispatch_create(void)
+{
+    struct dispatch *dispatch = calloc(1, sizeof *dispatch);
+
+    if (dispatch)
+        dispatch->books = books_open();
+    if (dispatch && dispatch->books)
+        return dispatch;
+    free(dispatch);
+    return NULL;
+}
+
+void dispatch_destroy(struct dispatch *dispatch)
+{
+    if (!dispatch)
+        return;
+    books_close(dispatch->books);
+    for (size_t i = 0; i < dispatch->refusal_count; i++)
+        xfree(dispatch->refusals[i].reason);
+    free(dispatch->refusals);
+    free(dispatch);
+}
+
+void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immediate)
+{
+    if (!dispatch)
+        return;
+    dispatch->submitted_id = job_id;
+    dispatch->submitted_immediate = immediate;
+}
+
+static bool may_be_heavy(const struct books *books, const struct parts *parts)
+{
+    for (size_t i = 0; i < parts->count; i++) {
+        if (record_pattern(books, parts->jobs[i], record_requested_nodes(parts->jobs[i])))
+            return true;
+    }
+    return false;
+}
+
+/* Refusing a later component would make Slurm requeue those that have begun. */
+static bool has_begun(const struct parts *parts)
+{
+    for (size_t i = 0; i < parts->count; i++) {
+        if (!IS_JOB_PENDING(parts->jobs[i]))
+            return true;
+    }
+    return false;
+}
+
+/* Decides about the heavy parts, until one has to wait. False if none is heavy at that size. */
+static bool decide(struct dispatch *dispatch, const struct parts *parts, const uint32_t *nodes,
+                   struct decision *decision)
+{
+    struct books *books = dispatch->books;
+    struct gate_job asked = {0};
+
+    for (size_t i = 0; i < parts->count && !(asked.pattern && decision->delay); i++) {
+        job_record_t *job = parts->jobs[i];
+        const struct pattern *pattern =
+            record_pattern(books, job, (struct node_range){nodes[i], nodes[i]});
+
+        if (!pattern)
+            continue;
+        asked = record_describe(books, job, pattern);
+        if (dispatch->submitted_immediate && dispatch->submitted_id == job->job_id)
+            asked.exemption = "it fails unless it starts at once";
+        gate_ask(books->gate, &asked, books->now_s, decision);
+    }
+    if (!asked.pattern)
+        return false;
+    if (gate_note(books->gate, &asked, books->now_s, decision))
+        books_record(books, decision);
+    return true;
+}
+
+/* For a job that the gate has no more to say about: it was renamed, say, or the mode changed. */
+static void let_go(struct books *books, job_record_t *job)
+{
+    if (!labels_present(job))
+        return;
+    labels_clear(job);
+    gate_forget(books->gate, record_group_id(job));
+    books_touch(books);
+}
+
+static bool judge(struct dispatch *dispatch, job_record_t *job)
+{
+    struct books *books = dispatch->books;
+    struct decision *decision = &dispatch->standing;
+    struct parts parts;
+    uint32_t nodes[RECORD_MAX_PARTS];
+
+    record_parts(job, &parts);
+    if (has_begun(&parts))
+        return true;
+    decision->job_id = 0;
+    if (!books->active || !may_be_heavy(books, &parts)) {
+        let_go(books, job);
+        return true;
+    }
+    /* Refusing a job that cannot start anyway would cost it the nodes being freed for it. */
+    if (!fit_now(&parts, nodes)) {
+        labels_clear_reason(job);
+        return true;
+    }
+    if (!decide(dispatch, &parts, nodes, decision)) {
+        let_go(books, job);
+        return true;
+    }
+    for (size_t i = 0; i < parts.count; i++) {
+        if (books_enforcing(books))
+            labels_show(parts.jobs[i], decision);
+        else
+            labels_clear(parts.jobs[i]);
+    }
+    return !(books_enforcing(books) && decision->delay);
+}
+
+/* Slurm is about to overwrite the reason. A zero start time makes its main scheduler call back
+ * after the pass, still under the job lock; backfill always does. */
+static void remember_refusal(struct dispatch *dispatch, job_record_t *job)
+{
+    size_t count = dispatch->refusal_count;
+
+    if (!compat_in_backfill())
+        job->start_time = 0;
+    if (ARRAY_RESERVE(dispatch->refusals, dispatch->refusal_capacity, count + 1) < 0)
+        return;
+    dispatch->refusals[dispatch->refusal_count++] =
+        (struct refusal){job->job_id, dispatch_expected_start(dispatch), xstrdup(job->state_desc)};
+}
+
+/* Outside backfill, a mere test comes from a submission. About the new job it precedes Slurm's
+ * validation, which a refusal would skip. About an older job it asks whether that one is ahead in
+ * the queue, and a delayed job is not. */
+static bool answer_submission(const struct dispatch *dispatch, const job_record_t *job)
+{
+    return job->job_id == dispatch->submitted_id || !labels_say_delayed(job);
+}
+
+bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_only)
+{
+    bool admitted;
+
+    if (!dispatch)
+        return true;
+    if (test_only && !compat_in_backfill())
+        return answer_submission(dispatch, job);
+    books_lock(dispatch->books);
+    admitted = judge(dispatch, job);
+    books_unlock(dispatch->books);
+    if (!admitted && !test_only)
+        remember_refusal(dispatch, job);
+    return admitted;
+}
+
+time_t dispatch_expected_start(const struct dispatch *dispatch)
+{
+    time_t soon = time(NULL) + 1;
+    time_t latest = dispatch ? (time_t)ceil(dispatch->standing.latest_release_s) : 0;
+
+    return latest > soon ? latest : soon;
+}
+
+void dispatch_pass_ended(struct dispatch *dispatch)
+{
+    if (!dispatch)
+        return;
+    for (size_t i = 0; i < dispatch->refusal_count; i++) {
+        struct refusal *refusal = &dispatch->refusals[i];
+        job_record_t *job = find_job_record(refusal->job_id);
+
+        if (job && IS_JOB_PENDING(job) && job->state_reason == WAIT_BURST_BUFFER_RESOURCE) {
+            labels_set_reason(job, refusal->reason);
+            job->start_time = refusal->expected_start;
+        }
+        xfree(refusal->reason);
+    }
+    dispatch->refusal_count = 0;
+}
+
+/* The answer that let the job start or, where there was none, what the gate makes of it now. */
+static void explain_start(struct dispatch *dispatch, struct gate_job *started,
+                          struct decision *decision)
+{
+    struct books *books = dispatch->books;
+
+    *decision = dispatch->standing;
+    dispatch->standing.job_id = 0;
+    if (decision->job_id == 0 || decision->group_id != started->group_id ||
+        appkey_compare(&decision->pattern.key, &started->pattern->key) != 0) {
+        gate_ask(books->gate, started, books->now_s, decision);
+        if (books_enforcing(books) && decision->delay) {
+            started->exemption = "Slurm had already placed it";
+            gate_ask(books->gate, started, books->now_s, decision);
+        }
+    }
+    decision->event = EVENT_STARTED;
+    decision->job_id = started->id;
+    decision->time_s = books->now_s;
+}
+
+static void charge(struct dispatch *dispatch, job_record_t *job, const struct pattern *pattern)
+{
+    struct books *books = dispatch->books;
+    struct gate_job started = record_describe(books, job, pattern);
+    job_record_t *rest = job->array_job_id ? find_job_record(job->array_job_id) : NULL;
+    bool more_pending = rest && rest != job && IS_JOB_PENDING(rest);
+    struct decision decision;
+
+    explain_start(dispatch, &started, &decision);
+    gate_started(books->gate, &started, books->now_s, more_pending);
+    books_record(books, &decision);
+    if (books_enforcing(books))
+        labels_show(job, &decision);
+    /* The rest of the array has a copy of this task's labels. The books know how long it waits. */
+    if (more_pending)
+        labels_clear(rest);
+}
+
+void dispatch_started(struct dispatch *dispatch, job_record_t *job)
+{
+    const struct pattern *pattern;
+
+    /* A restarted controller repeats the call for jobs in their prolog, which the sweep charges. */
+    if (!dispatch || !IS_JOB_PENDING(job))
+        return;
+    books_lock(dispatch->books);
+    pattern = record_pattern(dispatch->books, job, record_allocated_nodes(job));
+    if (pattern && dispatch->books->active)
+        charge(dispatch, job, pattern);
+    else
+        let_go(dispatch->books, job);
+    books_unlock(dispatch->books);
+}
+
+void dispatch_ended(struct dispatch *dispatch, job_record_t *job)
+{
+    struct books *books;
+
+    if (!dispatch || IS_JOB_RESIZING(job))
+        return;
+    books = dispatch->books;
+    books_lock(books);
+    gate_ended(books->gate, job->job_id, books->now_s);
+    if (labels_say_delayed(job) || (!job->nodes && labels_present(job)))
+        let_go(books, job);
+    books_unlock(books);
+}
+
+void dispatch_sweep(struct dispatch *dispatch)
+{
+    if (!dispatch)
+        return;
+    dispatch_pass_ended(dispatch);
+    books_lock(dispatch->books);
+    sweep_jobs(dispatch->books);
+    books_unlock(dispatch->books);
+}

@@ -1,0 +1,73 @@
+/* Follows the control file and the snapshot. */
+#include "plugin/inputs.h"
+
+#include <errno.h>
+
+#include "common/clock.h"
+#include "common/text.h"
+
+#define RETRY_FILE_S 10
+#define RETRY_USERS_S 300
+
+void inputs_init(struct inputs *inputs)
+{
+    *inputs = (struct inputs){0};
+    TEXT_COPY(inputs->state_dir, state_default_dir());
+}
+
+/* True if the file is to be read now, which then starts with a clean record. */
+static bool begin_read(const struct inputs *inputs, struct input_file *file, const char *name)
+{
+    bool changed = stamp_changed(&file->stamp, inputs->state_dir, name);
+
+    if (!changed && (file->retry_s == 0 || clock_steady_s() < file->retry_s))
+        return false;
+    file->retry_s = 0;
+    file->problem.text[0] = '\0';
+    return true;
+}
+
+struct control *inputs_poll_control(struct inputs *inputs)
+{
+    struct input_file *file = &inputs->control;
+    struct control *control;
+
+    if (!begin_read(inputs, file, STATE_CONTROL))
+        return NULL;
+    control = control_read(inputs->state_dir, &file->problem);
+    if (control)
+        return control;
+    if (errno == ENOENT)
+        file->problem.text[0] = '\0';
+    file->retry_s = clock_steady_s() + RETRY_FILE_S;
+    return control_create();
+}
+
+bool inputs_poll_catalog(struct inputs *inputs, struct catalog **catalog)
+{
+    struct input_file *file = &inputs->snapshot;
+
+    if (!begin_read(inputs, file, STATE_SNAPSHOT))
+        return false;
+    *catalog = catalog_load(inputs->state_dir, &file->problem);
+    if (!*catalog)
+        file->retry_s = clock_steady_s() + RETRY_FILE_S;
+    else if (catalog_unknown_user(*catalog)) /* the directory service may have been down */
+        file->retry_s = clock_steady_s() + RETRY_USERS_S;
+    return true;
+}
+
+const char *inputs_problem(const struct inputs *inputs)
+{
+    const char *problem = inputs->control.problem.text;
+
+    return *problem ? problem : inputs->snapshot.problem.text;
+}
+
+void inputs_warn_of_users(struct inputs *inputs, const struct catalog *catalog)
+{
+    const char *user = catalog_unknown_user(catalog);
+
+    logging_alarm(&inputs->unknown_user, "ignoring the applications of a user unknown on this host",
+                  user ? user : "");
+}

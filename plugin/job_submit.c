@@ -1,0 +1,146 @@
+/* job_submit/iogate: logs that a job belongs to a heavy application, when it is submitted or
+ * modified. It never changes or rejects a job, and says nothing to its owner. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "exchange/explain.h"
+#include "plugin/compat.h"
+#include "plugin/inputs.h"
+#include "plugin/record.h"
+#include "plugin/worker.h"
+
+/* Slurm finds these by name, and fixes their parameters. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+#define BLIND "recognising no application"
+
+PLUGIN_EXPORT const char plugin_name[] = "iogate's recognition of I/O-heavy applications";
+PLUGIN_EXPORT const char plugin_type[] = "job_submit/iogate";
+PLUGIN_EXPORT const uint32_t plugin_version = SLURM_VERSION_NUMBER;
+
+struct recogniser {
+    struct worker *worker;
+    struct inputs inputs;
+    struct logging_alarm alarm;
+    bool gate_reports; /* the gate logs what is wrong with the files, and once is enough */
+
+    pthread_mutex_t mutex; /* guards the rest */
+    struct catalog *catalog;
+    bool off;
+};
+
+static struct recogniser *recogniser;
+
+static void run_round(void *arg, bool last)
+{
+    struct recogniser *self = arg;
+    struct control *control = last ? NULL : inputs_poll_control(&self->inputs);
+    struct catalog *catalog = NULL;
+    bool replace = !last && inputs_poll_catalog(&self->inputs, &catalog);
+    struct catalog *outdated = replace ? self->catalog : NULL;
+
+    pthread_mutex_lock(&self->mutex);
+    if (control)
+        self->off = control->mode == MODE_OFF;
+    if (replace)
+        self->catalog = catalog;
+    pthread_mutex_unlock(&self->mutex);
+    catalog_destroy(outdated);
+    free(control);
+    if (!self->gate_reports && !self->off) {
+        logging_alarm(&self->alarm, BLIND, self->inputs.snapshot.problem.text);
+        inputs_warn_of_users(&self->inputs, self->catalog);
+    }
+}
+
+PLUGIN_EXPORT int fini(void)
+{
+    if (recogniser && worker_stop(recogniser->worker)) {
+        catalog_destroy(recogniser->catalog);
+        pthread_mutex_destroy(&recogniser->mutex);
+        free(recogniser);
+    }
+    recogniser = NULL;
+    return SLURM_SUCCESS;
+}
+
+/* Always succeeds, since a plugin that fails to load is fatal to slurmctld. */
+PLUGIN_EXPORT int init(void)
+{
+    struct error err = {"out of memory"};
+
+    if (compat_is_dry_run())
+        return SLURM_SUCCESS;
+    recogniser = calloc(1, sizeof *recogniser);
+    if (recogniser) {
+        pthread_mutex_init(&recogniser->mutex, NULL);
+        inputs_init(&recogniser->inputs);
+        recogniser->gate_reports = xstrstr(slurm_conf.bb_type, "iogate") != NULL;
+        recogniser->worker = worker_start("iogate-submit", run_round, recogniser, &err);
+    }
+    if (!recogniser || !recogniser->worker) {
+        logging_alarm(&(struct logging_alarm){0}, BLIND, err.text);
+        fini();
+    }
+    return SLURM_SUCCESS;
+}
+
+static bool given(uint32_t count)
+{
+    return count != 0 && count != NO_VAL;
+}
+
+/* Without a node count, a job gets at most one node for each task. */
+static struct node_range estimate_nodes(const job_desc_msg_t *request)
+{
+    uint32_t least = given(request->min_nodes) ? request->min_nodes : 1;
+    uint32_t tasks = given(request->num_tasks) ? request->num_tasks : 1;
+    uint32_t per_node = request->ntasks_per_node == NO_VAL16 ? 0 : request->ntasks_per_node;
+    uint32_t most = per_node ? (tasks - 1) / per_node + 1 : tasks;
+
+    if (given(request->max_nodes))
+        return (struct node_range){least, request->max_nodes};
+    most = most > least ? most : least;
+    return (struct node_range){per_node ? most : least, most};
+}
+
+static void recognise(const char *subject, uint32_t uid, const char *name, struct node_range nodes)
+{
+    const struct pattern *found;
+    struct pattern pattern;
+    char description[EXPLAIN_SIZE];
+
+    if (!recogniser)
+        return;
+    pthread_mutex_lock(&recogniser->mutex);
+    found = recogniser->off ? NULL : catalog_find(recogniser->catalog, uid, name, nodes);
+    if (found)
+        pattern = *found;
+    pthread_mutex_unlock(&recogniser->mutex);
+    if (!found)
+        return;
+    explain_pattern(&pattern, description);
+    logging_info("recognised %s as %s of %s on %s%u node%s: %s", subject, pattern.key.name,
+                 pattern.key.user, nodes.least == nodes.most ? "" : "an estimated ",
+                 pattern.key.nodes, pattern.key.nodes == 1 ? "" : "s", description);
+}
+
+PLUGIN_EXPORT int job_submit(job_desc_msg_t *request, uint32_t submit_uid, char **message)
+{
+    recognise("a submission", request->user_id, request->name, estimate_nodes(request));
+    return SLURM_SUCCESS;
+}
+
+PLUGIN_EXPORT int job_modify(COMPAT_MODIFY_PARAMETERS)
+{
+    bool resized = given(request->min_nodes) || given(request->num_tasks);
+    char subject[48];
+
+    if (!request->name && !resized)
+        return SLURM_SUCCESS;
+    snprintf(subject, sizeof subject, "the change to JobId=%u", job->job_id);
+    recognise(subject, job->user_id, request->name ? request->name : job->name,
+              resized ? estimate_nodes(request) : record_requested_nodes(job));
+    return SLURM_SUCCESS;
+}

@@ -1,0 +1,125 @@
+/* Squares the books with Slurm's jobs. */
+#include "plugin/sweep.h"
+
+#include "plugin/labels.h"
+#include "plugin/record.h"
+
+static bool is_application(const struct books *books, const job_record_t *job,
+                           const struct pattern *pattern)
+{
+    struct node_range allowed = record_requested_nodes(job);
+    uint32_t nodes = pattern->key.nodes;
+    const struct pattern *now = record_pattern(books, job, (struct node_range){nodes, nodes});
+
+    return now && nodes >= allowed.least && nodes <= allowed.most &&
+           appkey_compare(&now->key, &pattern->key) == 0;
+}
+
+static bool all_eligible(const struct books *books, const struct parts *parts)
+{
+    for (size_t i = 0; i < parts->count; i++) {
+        if (!record_is_eligible(parts->jobs[i], books->now_s))
+            return false;
+    }
+    return true;
+}
+
+/* A job that has lost its nodes since it was delayed keeps the reason that Slurm gave it. */
+static void relabel(const struct books *books, job_record_t *job, const struct decision *decision)
+{
+    if (!books_enforcing(books))
+        labels_clear(job);
+    else if (!decision->delay || labels_say_delayed(job))
+        labels_show(job, decision);
+}
+
+static bool check_pending(void *arg, const struct decision *decision)
+{
+    struct books *books = arg;
+    job_record_t *job = find_job_record(decision->job_id);
+    struct parts parts = {.count = 0};
+    bool keep;
+
+    if (!job || !IS_JOB_PENDING(job)) /* the rest of its array may still wait */
+        job = find_job_record(decision->group_id);
+    if (job && IS_JOB_PENDING(job))
+        record_parts(job, &parts);
+    keep = books->active && parts.count > 0 && all_eligible(books, &parts) &&
+           is_application(books, job, &decision->pattern);
+    for (size_t i = 0; i < parts.count; i++) {
+        if (keep)
+            relabel(books, parts.jobs[i], decision);
+        else
+            labels_clear(parts.jobs[i]);
+    }
+    if (!keep)
+        books_touch(books);
+    return keep;
+}
+
+static bool check_running(void *arg, uint32_t id)
+{
+    (void)arg;
+    return record_holds_nodes(find_job_record(id));
+}
+
+/* Takes a job that bears the gate's labels back into the books, as after a restart. */
+static void resume_wait(struct books *books, job_record_t *job)
+{
+    struct parts parts;
+    const struct pattern *pattern = NULL;
+    struct gate_job asked = {0};
+    struct decision decision;
+
+    record_parts(job, &parts);
+    for (size_t i = 0; i < parts.count && !pattern; i++) {
+        pattern = record_pattern(books, parts.jobs[i], record_requested_nodes(parts.jobs[i]));
+        if (pattern)
+            asked = record_describe(books, parts.jobs[i], pattern);
+    }
+    if (!books_enforcing(books) || !all_eligible(books, &parts) || asked.first_delayed_s == 0) {
+        labels_clear(job);
+        return;
+    }
+    gate_ask(books->gate, &asked, books->now_s, &decision);
+    if (gate_note(books->gate, &asked, books->now_s, &decision))
+        books_record(books, &decision);
+}
+
+static int rescan_job(void *item, void *arg)
+{
+    job_record_t *job = item;
+    struct books *books = arg;
+    const struct pattern *pattern;
+    struct gate_job running;
+
+    if (!books->active || !record_holds_nodes(job))
+        return 0;
+    pattern = record_pattern(books, job, record_allocated_nodes(job));
+    if (pattern) {
+        running = record_describe(books, job, pattern);
+        gate_started(books->gate, &running, (double)job->start_time, true);
+    }
+    return 0;
+}
+
+static int rescan_labels(void *item, void *arg)
+{
+    job_record_t *job = item;
+
+    if (IS_JOB_PENDING(job) && labels_present(job))
+        resume_wait(arg, job);
+    return 0;
+}
+
+void sweep_jobs(struct books *books)
+{
+    gate_each_running(books->gate, books->now_s, check_running, NULL);
+    if (books->needs_rescan && job_list) {
+        /* The running jobs come first: the waiting ones are judged against their demand. */
+        list_for_each(job_list, rescan_job, books);
+        list_for_each(job_list, rescan_labels, books);
+        books->needs_rescan = false;
+    }
+    gate_each_pending(books->gate, check_pending, books);
+}
