@@ -11,7 +11,7 @@
 #include "common/text.h"
 #include "common/units.h"
 
-/* A key's description and where its value lives. `value` is NULL when only the shape matters. */
+/* A key's description and where its value lives. */
 struct place {
     const struct setting *setting;
     char *value;
@@ -26,12 +26,12 @@ static struct place list_item(struct place list, size_t index)
 {
     const struct setting *item = list.setting->below;
 
-    return (struct place){item, list.value ? list.value + index * item->size : NULL};
+    return (struct place){item, list.value + index * item->size};
 }
 
 static struct place member(struct place section, const struct setting *setting)
 {
-    return (struct place){setting, section.value ? section.value + setting->offset : NULL};
+    return (struct place){setting, section.value + setting->offset};
 }
 
 static int parse_choice(struct place place, const char *text, struct error *err)
@@ -114,9 +114,14 @@ static int parse_value(struct place place, const char *text, struct error *err)
         return parse_choice(place, text, err);
     case SETTING_FLAG:
         return parse_flag(place, text, err);
-    default:
+    case SETTING_INTEGER:
+    case SETTING_REAL:
+    case SETTING_DURATION:
+    case SETTING_BYTES:
+    case SETTING_RATE:
         return parse_number(place, text, err);
     }
+    return -1;
 }
 
 static void apply_defaults(struct place place)
@@ -151,25 +156,26 @@ static int enter_section(struct place *place, const char *word, struct error *er
     return error_set(err, "unknown key '%s'; the keys here are: %s", word, known);
 }
 
-static int enter_list(struct place *place, const char *word, struct error *err)
+static int enter_list(struct place *place, const char *word, bool grow, struct error *err)
 {
     size_t capacity = place->setting->size / place->setting->below->size;
     struct place list = *place;
     uint64_t index;
 
-    if (!units_parse_count(word, &index) || (list.value && index > *list_count(list)))
+    if (!units_parse_count(word, &index) || (grow && index > *list_count(list)))
         return error_set(err, "'%s' is not a position in the list %s", word, list.setting->key);
     if (index >= capacity)
         return error_set(err, "%s takes at most %zu items", list.setting->key, capacity);
     *place = list_item(list, index);
-    if (list.value && index == *list_count(list)) {
+    if (grow && index == *list_count(list)) {
         apply_defaults(*place);
         ++*list_count(list);
     }
     return 0;
 }
 
-static int find(struct place *place, const char *key, struct error *err)
+/* Only with `grow` is the struct touched: a list's next index then adds an item. */
+static int find(struct place *place, const char *key, bool grow, struct error *err)
 {
     char words[SETTINGS_KEY_SIZE];
     char *rest = *key ? words : NULL;
@@ -182,7 +188,8 @@ static int find(struct place *place, const char *key, struct error *err)
 
         if (type != SETTING_SECTION && type != SETTING_LIST)
             return error_set(err, "unknown key '%s'", key);
-        if ((type == SETTING_LIST ? enter_list : enter_section)(place, word, err) < 0)
+        if ((type == SETTING_LIST ? enter_list(place, word, grow, err)
+                                  : enter_section(place, word, err)) < 0)
             return -1;
     }
     return 0;
@@ -190,9 +197,10 @@ static int find(struct place *place, const char *key, struct error *err)
 
 enum settings_shape settings_shape(const char *key, struct error *err)
 {
-    struct place place = {&settings_root, NULL};
+    static struct settings untouched;
+    struct place place = {&settings_root, (char *)&untouched};
 
-    if (find(&place, key, err) < 0)
+    if (find(&place, key, false, err) < 0)
         return SETTINGS_UNKNOWN;
     if (place.setting->type == SETTING_SECTION)
         return SETTINGS_SECTION;
@@ -203,7 +211,7 @@ int settings_set(struct settings *settings, const char *key, const char *value, 
 {
     struct place place = {&settings_root, (char *)settings};
 
-    if (find(&place, key, err) < 0)
+    if (find(&place, key, true, err) < 0)
         return -1;
     return parse_value(place, value, err) < 0 ? error_prefix(err, "%s", key) : 0;
 }
@@ -251,7 +259,7 @@ void settings_each(const struct settings *settings, const char *section, setting
 {
     struct place place = {&settings_root, (char *)settings};
 
-    if (find(&place, section, NULL) == 0)
+    if (find(&place, section, false, NULL) == 0)
         visit_place(place, section, visit, arg);
 }
 

@@ -8,12 +8,12 @@
 /* Runs the clock under full load and notes when each of jobs 1 to `count` goes. */
 static void run_queue(const double *arrive_s, double *went_s, uint32_t count, double length_s)
 {
+    for (uint32_t i = 0; i < count; i++)
+        went_s[i] = -1;
     set_load(0, OSTS - 1, 1);
     for (int second = 0; second <= length_s; second++) {
         gate_review(gate, T0 + second);
         for (uint32_t i = 0; i < count; i++) {
-            if (second == 0)
-                went_s[i] = -1;
             if (went_s[i] < 0 && second >= arrive_s[i] && !decide(i + 1, T0 + second).delay) {
                 start(i + 1, T0 + second);
                 went_s[i] = second;
