@@ -12,6 +12,8 @@
     X(mine) \
     X(apps) \
     /* health */ \
+    X(load) \
+    X(status) \
     /* the gate */ \
     X(held) \
     X(why) \

@@ -1,0 +1,81 @@
+/* Reads the recent history back. */
+#include "daemon/recall.h"
+
+#include <stdlib.h>
+
+struct recall {
+    struct kb *kb;
+    struct tracker *tracker;
+    struct instant now;
+    bool seen;
+};
+
+static struct kb_traffic_filter last_seconds(const struct recall *recall, double seconds)
+{
+    return (struct kb_traffic_filter){
+        .from_ms = (int64_t)((recall->now.epoch_s - seconds) * 1000),
+        .to_ms = (int64_t)(recall->now.epoch_s * 1000),
+    };
+}
+
+static int take_interval(void *arg, const struct traffic_interval *interval, struct error *err)
+{
+    struct recall *recall = arg;
+
+    (void)err;
+    tracker_recall(recall->tracker, interval, recall->now);
+    return 0;
+}
+
+static int stop_at_first(void *arg, const struct traffic_interval *interval, struct error *err)
+{
+    struct recall *recall = arg;
+
+    recall->seen = true;
+    return error_set(err, "%s was seen", interval->target);
+}
+
+static int expect_if_seen(struct recall *recall, const char *target, struct error *err)
+{
+    struct kb_traffic_filter filter = last_seconds(recall, TRACKER_REMEMBER_S);
+    int result;
+
+    filter.target = target;
+    recall->seen = false;
+    result = kb_traffic_each(recall->kb, &filter, stop_at_first, recall, err);
+    if (!recall->seen)
+        return result;
+    tracker_expect(recall->tracker, target, recall->now);
+    return 0;
+}
+
+static int expect_silent(struct recall *recall, const char *filesystem, struct error *err)
+{
+    struct target_name *targets = NULL;
+    size_t count = 0;
+    int result = kb_targets(recall->kb, filesystem, &targets, &count, err);
+
+    for (size_t i = 0; i < count && result == 0; i++)
+        if (!tracker_lists(recall->tracker, targets[i].name))
+            result = expect_if_seen(recall, targets[i].name, err);
+    free(targets);
+    return result;
+}
+
+int recall_history(struct kb *kb, struct tracker *tracker, double span_s, struct error *err)
+{
+    struct recall recall = {.kb = kb, .tracker = tracker, .now = instant_now()};
+    struct kb_traffic_filter filter = last_seconds(&recall, span_s);
+    struct kb_filesystem *filesystems = NULL;
+    size_t count = 0;
+    int result = 0;
+
+    if (kb_traffic_each(kb, &filter, take_interval, &recall, err) < 0 ||
+        kb_filesystems(kb, &filesystems, &count, err) < 0)
+        return -1;
+    for (size_t i = 0; i < count && result == 0; i++)
+        if (filesystems[i].last_ms >= last_seconds(&recall, TRACKER_REMEMBER_S).from_ms)
+            result = expect_silent(&recall, filesystems[i].name, err);
+    free(filesystems);
+    return result;
+}
