@@ -8,6 +8,7 @@
     /* history */ \
     X(import) \
     X(jobs) \
+    X(traffic) \
     /* mining */ \
     X(mine) \
     X(apps) \

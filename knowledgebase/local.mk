@@ -30,3 +30,11 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/summary.h \
 	knowledgebase/traffic.c \
 	knowledgebase/traffic.h
+
+iogate_SOURCES += cli/cmd_traffic.c
+
+UNIT_TESTS += tests/unit/kb_block tests/unit/kb_store tests/unit/kb_traffic
+tests_unit_kb_block_SOURCES = tests/unit/kb_block.c
+tests_unit_kb_store_SOURCES = tests/unit/kb_store.c
+tests_unit_kb_traffic_SOURCES = tests/unit/kb_traffic.c
+SCRIPT_TESTS += tests/cli/traffic.t

@@ -1,0 +1,139 @@
+/* iogate traffic: lists the stored traffic, or its sum. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "knowledgebase/traffic.h"
+#include "readers/timestamp.h"
+
+static const char *const columns[] = {"start", "end", "target", "read_bytes", "write_bytes", NULL};
+
+static int list_interval(void *arg, const struct traffic_interval *interval, struct error *err)
+{
+    struct listing *listing = arg;
+    bool dated = interval->end_ms > 0;
+
+    (void)err;
+    listing_time(listing, dated ? (double)interval->start_ms / 1000 : NAN);
+    listing_time(listing, dated ? (double)interval->end_ms / 1000 : NAN);
+    listing_text(listing, interval->target);
+    listing_count(listing, interval->read_bytes);
+    listing_count(listing, interval->write_bytes);
+    return 0;
+}
+
+static int add_interval(void *arg, const struct traffic_interval *interval, struct error *err)
+{
+    struct traffic_interval *sum = arg;
+
+    if (sum->end_ms == 0)
+        sum->start_ms = interval->start_ms;
+    if (interval->end_ms > sum->end_ms)
+        sum->end_ms = interval->end_ms;
+    if (__builtin_add_overflow(sum->read_bytes, interval->read_bytes, &sum->read_bytes) ||
+        __builtin_add_overflow(sum->write_bytes, interval->write_bytes, &sum->write_bytes))
+        return error_set(err,
+                         "the total passes 2^64 bytes; narrow it with --from, --to or --target");
+    return 0;
+}
+
+static int list(struct cli *cli, const struct kb_traffic_filter *filter, bool total)
+{
+    struct traffic_interval sum = {.target = "total"};
+    struct error err;
+    struct kb *kb = kb_open(cli->config.state_dir, KB_READ, &cli->config.settings->history, &err);
+
+    if (!kb)
+        return cli_fail(&err);
+
+    struct listing *listing = listing_create(cli->format, columns);
+    int status = total ? kb_traffic_each(kb, filter, add_interval, &sum, &err)
+                       : kb_traffic_each(kb, filter, list_interval, listing, &err);
+
+    kb_close(kb);
+    if (status < 0) {
+        listing_abandon(listing);
+        return cli_fail(&err);
+    }
+    if (total)
+        list_interval(listing, &sum, &err);
+    return listing_finish(listing, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
+}
+
+/* A bare date is its midnight. `which` chooses within the hour that repeats after summer time. */
+static int parse_time(const struct zone *zone, const char *text, int which, int64_t *time_ms,
+                      struct error *err)
+{
+    struct timestamp_parser parser = {.zone = zone};
+    struct timestamp time;
+    char midnight[sizeof "2026-01-05T00:00:00"];
+
+    if (!text)
+        return 0;
+    if (strlen(text) == strlen("2026-01-05") && text[4] == '-') {
+        snprintf(midnight, sizeof midnight, "%.10sT00:00:00", text);
+        text = midnight;
+    }
+    if (timestamp_parse(&parser, text, &time, err) < 0)
+        return -1;
+    *time_ms = time.ms[which];
+    return 0;
+}
+
+/* Times that name no zone are this host's, as the table prints them. */
+static int parse_range(const char *from, const char *to, struct kb_traffic_filter *filter,
+                       struct error *err)
+{
+    struct zone *zone = zone_open(NULL, err);
+    int status = 0;
+
+    if (!zone)
+        return -1;
+    if (parse_time(zone, from, 0, &filter->from_ms, err) < 0)
+        status = error_prefix(err, "--from");
+    else if (parse_time(zone, to, 1, &filter->to_ms, err) < 0)
+        status = error_prefix(err, "--to");
+    else if (to && filter->to_ms <= filter->from_ms)
+        status = error_set(err, "--to must be later than --from");
+    zone_close(zone);
+    return status;
+}
+
+static int run(struct cli *cli)
+{
+    struct kb_traffic_filter filter = {0};
+    const char *from = NULL;
+    const char *to = NULL;
+    bool total = false;
+    const struct cli_option options[] = {
+        {"total", NULL, "one row with the sum", .flag = &total},
+        {"from", "TIME", "only intervals that end after this date or epoch time", .value = &from},
+        {"to", "TIME", "only intervals that start before it", .value = &to},
+        {"filesystem", "NAME", "only this file system", .value = &filter.filesystem},
+        {"target", "NAME", "only this OST, such as scratch-OST001f", .value = &filter.target},
+        {0},
+    };
+    int status = cli_parse(cli, options);
+    struct target_name target;
+    struct error err;
+
+    if (status != CLI_PROCEED)
+        return status;
+    if ((from || to) && parse_range(from, to, &filter, &err) < 0)
+        return cli_usage(cli, "%s", err.text);
+    if (filter.target && !target_parse(&target, filter.target))
+        return cli_usage(cli, "--target: \"%s\" is not a target's name", filter.target);
+    if (filter.target)
+        filter.target = target.name;
+    return list(cli, &filter, total);
+}
+
+const struct command command_traffic = {
+    .name = "traffic",
+    .operands = "",
+    .summary = "list the bytes that each OST moved in each known interval",
+    .lists = true,
+    .run = run,
+};
