@@ -1,5 +1,4 @@
-/* The output of lctl get_param obdfilter.*.stats, also by way of pdsh or clush, and the bare file.
- */
+/* The output of lctl get_param obdfilter.*.stats, also through pdsh or clush, or the bare file. */
 #include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -8,13 +7,12 @@
 #include "common/array.h"
 #include "common/target.h"
 #include "common/text.h"
-#include "common/units.h"
 #include "readers/format.h"
+#include "readers/stats.h"
 #include "readers/uptime.h"
 
 #define HOSTS_MAX 4096
 #define HOST_NAME_SIZE 256
-#define WORDS_MAX 8
 #define IDLE_MS 100
 #define DIGITS "0123456789"
 
@@ -27,11 +25,7 @@ struct block {
     int64_t date_ms;
     struct target_name target;
     size_t line;
-    bool has_time;
-    bool has_read;
-    bool has_write;
-    bool past_bytes; /* Lustre prints read_bytes, write_bytes, then all other counters */
-    struct counter_sample sample;
+    struct stats stats;
 };
 
 struct lctl {
@@ -72,7 +66,7 @@ static size_t parameter_length(const char *line)
 
 static bool is_snapshot(const char *line)
 {
-    return strncmp(line, "snapshot_time ", 14) == 0;
+    return strncmp(line, "snapshot_time", 13) == 0 && isblank((unsigned char)line[13]);
 }
 
 /* The output of `date +%s` or `date +%s.%N`. */
@@ -96,24 +90,24 @@ static bool is_start(const struct reading *reading, const char *line)
 static int place_sample(struct lctl *lctl, struct block *block, struct error *err)
 {
     const struct reader_options *options = lctl->reading->options;
-    struct counter_sample *sample = &block->sample;
+    struct counter_sample *sample = &block->stats.sample;
 
     if (sample->cleared_ms < TIMESTAMP_MIN_MS)
         sample->cleared_ms = 0;
     if (sample->time_ms >= TIMESTAMP_MIN_MS)
         return 0;
-    if (!options->collector_ms && block->has_time && block->date_ms)
+    if (!options->collector_ms && block->stats.has_time && block->date_ms)
         return uptimes_place(&lctl->uptimes, block->target.name, block->date_ms, &sample->time_ms,
                              err);
     sample->time_ms =
         options->collector_ms ? options->collector_ms(options->collector_arg) : block->date_ms;
     if (sample->time_ms)
         return 0;
-    return error_set(err, "%s has %s: put a line from `date +%%s` before each dump",
-                     block->target.name,
-                     block->has_time ? "a snapshot_time that counts from boot, as in Lustre 2.15.0 "
-                                       "and 2.15.1"
-                                     : "no snapshot_time");
+    return error_set(
+        err, "%s has %s: put a line from `date +%%s` before each dump", block->target.name,
+        block->stats.has_time ? "a snapshot_time that counts from boot, as in Lustre 2.15.0 "
+                                "and 2.15.1"
+                              : "no snapshot_time");
 }
 
 static int close_block(struct lctl *lctl, struct block *block, struct error *err)
@@ -124,10 +118,11 @@ static int close_block(struct lctl *lctl, struct block *block, struct error *err
         return 0;
     block->is_open = false;
     reading->error_line = block->line;
-    block->sample.target = block->target.name;
-    if (!block->has_time && !block->has_read && !block->past_bytes)
+    block->stats.sample.target = block->target.name;
+    if (!block->stats.has_time && !block->stats.has_read && !block->stats.past_bytes)
         reading_skip(reading, "empty block|empty blocks");
-    else if (place_sample(lctl, block, err) < 0 || reading_sample(reading, &block->sample, err) < 0)
+    else if (place_sample(lctl, block, err) < 0 ||
+             reading_sample(reading, &block->stats.sample, err) < 0)
         return -1;
     reading->error_line = 0;
     return 0;
@@ -138,8 +133,7 @@ static void open_block(struct lctl *lctl, struct block *block)
     block->is_open = true;
     block->line = lctl->reading->lines.number;
     block->date_ms = lctl->date_ms;
-    block->has_time = block->has_read = block->has_write = block->past_bytes = false;
-    block->sample = (struct counter_sample){0};
+    block->stats = (struct stats){0};
     lctl->opened++;
 }
 
@@ -190,93 +184,27 @@ static int start_bare(struct lctl *lctl, struct block *block, struct error *err)
     return 0;
 }
 
-static int parse_time_ms(char **words, int64_t *time_ms, struct error *err)
-{
-    size_t width = strspn(words[1], DIGITS);
-    const char *fraction = words[1] + width + (words[1][width] == '.');
-    size_t decimals = strspn(fraction, DIGITS);
-    long long part;
-
-    if (width == 0 || width > 10 || decimals > 9 || fraction[decimals])
-        return error_set(err, "%s '%.60s' is not a number of seconds", words[0], words[1]);
-    part = strtoll(fraction, NULL, 10);
-    /* Before 2.10 the microseconds were not padded with zeros. */
-    if (strcmp(words[2], "secs.usecs") == 0 && decimals < 6)
-        decimals = 6;
-    for (; decimals < 9; decimals++)
-        part *= 10;
-    *time_ms = strtoll(words[1], NULL, 10) * 1000 + part / 1000000;
-    return 0;
-}
-
-/* NAME COUNT samples [bytes] MIN MAX SUM, and from 2.14 the sum of squares. */
-static int parse_bytes(char **words, bool *seen, uint64_t *bytes, struct error *err)
-{
-    if (*seen)
-        return error_set(err, "a second %s for one target", words[0]);
-    *seen = true;
-    if (strcmp(words[2], "samples") != 0 || !units_parse_count(words[6], bytes))
-        return error_set(err, "expected '%s COUNT samples [bytes] MIN MAX SUM'", words[0]);
-    return 0;
-}
-
-static int read_words(struct lctl *lctl, struct block *block, char **words, struct error *err)
-{
-    struct counter_sample *sample = &block->sample;
-    int status = 0;
-
-    if (strcmp(words[0], "snapshot_time") == 0) {
-        block->has_time = true;
-        return parse_time_ms(words, &sample->time_ms, err);
-    }
-    if (strcmp(words[0], "start_time") == 0)
-        return parse_time_ms(words, &sample->cleared_ms, err);
-    if (strcmp(words[0], "read_bytes") == 0)
-        status = parse_bytes(words, &block->has_read, &sample->read_bytes, err);
-    else if (strcmp(words[0], "write_bytes") == 0)
-        status = parse_bytes(words, &block->has_write, &sample->write_bytes, err);
-    if (strcmp(words[2], "samples") == 0 && strcmp(words[0], "read_bytes") != 0)
-        block->past_bytes = true;
-    if (status == 0 && block->has_read && block->has_write)
-        return close_block(lctl, block, err);
-    return status;
-}
-
-/* Whether the input stopped in this line before the byte counters were complete. */
-static bool is_cut_short(const struct block *block, char **words)
-{
-    if (strcmp(words[0], "read_bytes") == 0)
-        return true;
-    if (strcmp(words[0], "write_bytes") == 0)
-        return !*words[7];
-    return !block->past_bytes && strcmp(words[2], "samples") != 0;
-}
-
 static int read_stats_line(struct lctl *lctl, struct block *block, char *text, struct error *err)
 {
-    char none[] = "";
-    char *words[WORDS_MAX];
-    char *position = NULL;
+    int whole;
 
-    for (int i = 0; i < WORDS_MAX; i++) {
-        words[i] = strtok_r(i ? NULL : text, " \t", &position);
-        if (!words[i])
-            words[i] = none;
-    }
-    if (strcmp(words[0], "snapshot_time") == 0) {
+    if (is_snapshot(text)) {
         if (!block->in_parameter && start_bare(lctl, block, err) < 0)
             return -1;
-        if (block->has_time)
+        if (block->stats.has_time)
             return error_set(err, "a second snapshot_time follows the name of %s",
                              block->target.name);
     }
     if (!block->is_open)
         return 0;
-    if (lctl->reading->lines.terminated || !is_cut_short(block, words))
-        return read_words(lctl, block, words, err);
-    block->is_open = false;
-    reading_skip(lctl->reading, "sample that was cut short|samples that were cut short");
-    return 0;
+    whole = stats_add_line(&block->stats, text, lctl->reading->lines.terminated, err);
+    if (whole < 0)
+        return -1;
+    if (!whole) {
+        block->is_open = false;
+        reading_skip(lctl->reading, "sample that was cut short|samples that were cut short");
+    }
+    return block->stats.has_read && block->stats.has_write ? close_block(lctl, block, err) : 0;
 }
 
 /* Sets *found to the block of the line's host: a new one if `create`, else perhaps NULL. */
@@ -333,7 +261,8 @@ static int read_line(struct lctl *lctl, char *line, struct error *err)
 static int close_blocks(struct lctl *lctl, bool paused, struct error *err)
 {
     for (size_t i = 0; i < lctl->count; i++)
-        if ((!paused || lctl->blocks[i].past_bytes) && close_block(lctl, &lctl->blocks[i], err) < 0)
+        if ((!paused || lctl->blocks[i].stats.past_bytes) &&
+            close_block(lctl, &lctl->blocks[i], err) < 0)
             return -1;
     return 0;
 }

@@ -12,6 +12,7 @@ libreaders_a_SOURCES = \
 	readers/records.h \
 	readers/sacct.c \
 	readers/sacct_job.c readers/sacct_job.h \
+	readers/stats.c readers/stats.h \
 	readers/stream.c readers/stream.h \
 	readers/table.c readers/table.h \
 	readers/timestamp.c readers/timestamp.h \
@@ -32,3 +33,5 @@ UNIT_TESTS += tests/unit/reader_times
 tests_unit_reader_times_SOURCES = tests/unit/reader_times.c
 
 iogate_SOURCES += cli/cmd_import.c cli/cmd_jobs.c
+
+SCRIPT_TESTS += tests/cli/import.t
