@@ -176,9 +176,10 @@ struct zone *zone_open(const char *name, struct error *err)
         error_format(err, "out of memory");
         return NULL;
     }
-    zone->is_host = !name || !*name;
-    TEXT_COPY(zone->name, zone->is_host ? "this host's time zone" : name);
-    if (zone->is_host) {
+    TEXT_COPY(zone->name, name);
+    if (!name || !*name) {
+        zone->is_host = true;
+        TEXT_COPY(zone->name, "this host's time zone");
         tzset();
     } else if (strcasecmp(name, "UTC") == 0) {
         zone->has_rule = true; /* needs no database */
