@@ -1,4 +1,5 @@
 /* The readers of traffic CSV, lctl's output and a server's files. */
+#include <sqlite3.h>
 #include <stdlib.h>
 
 #include "common/state.h"
@@ -108,6 +109,31 @@ static void bad_counters_are_refused_with_line_and_cause(void **state)
     expect_refusal(TIME WRITE, "in:1: these stats name no OST");
 }
 
+static void lmt_rows_with_nulls_are_unknown(void **state)
+{
+    static const char dump[] =
+        "CREATE TABLE OST_INFO AS SELECT 7 OST_ID, 'a-OST001f' OST_NAME;"
+        "CREATE TABLE TIMESTAMP_INFO (TS_ID, TIMESTAMP);"
+        "INSERT INTO TIMESTAMP_INFO VALUES (1, '2023-11-14 23:13:20'), (2, '2023-11-14 23:13:25');"
+        "CREATE TABLE OST_DATA (OST_ID, TS_ID, READ_BYTES, WRITE_BYTES);"
+        "INSERT INTO OST_DATA VALUES (7, 1, 10, 2000), (7, 2, NULL, 3000), (8, 1, 5, 5);";
+    struct outcome outcome;
+    unsigned char *bytes;
+    sqlite3_int64 size;
+    sqlite3 *db;
+
+    (void)state;
+    assert_int_equal(sqlite3_open(":memory:", &db), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(db, dump, NULL, NULL, NULL), SQLITE_OK);
+    bytes = sqlite3_serialize(db, "main", &size, 0);
+    outcome = read_bytes(bytes, size, NULL);
+    sqlite3_free(bytes);
+    sqlite3_close(db);
+    assert_string_equal(outcome.records, SAMPLE);
+    assert_string_equal(outcome.report.skipped,
+                        "1 row without a value, 1 row without a time or an OST");
+}
+
 static void write_stats(const char *folder)
 {
     FILE *file;
@@ -153,6 +179,7 @@ int main(void)
         cmocka_unit_test(mixed_hosts_keep_their_own_blocks),
         cmocka_unit_test(time_since_boot_is_placed_by_the_collector),
         cmocka_unit_test(bad_counters_are_refused_with_line_and_cause),
+        cmocka_unit_test(lmt_rows_with_nulls_are_unknown),
         cmocka_unit_test(a_servers_files_are_found_in_each_place),
     };
 
