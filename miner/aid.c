@@ -27,6 +27,7 @@ enum verdict {
     VERDICT_UNSUPPORTED,
     VERDICT_OVERRUN,
     VERDICT_UNBOUNDED,
+    VERDICT_CONTESTED,
     VERDICT_ACCEPTED,
 };
 
@@ -45,6 +46,7 @@ struct rank {
 
 struct examination {
     const struct miner_settings *settings;
+    const struct run_log *log;
     const char *filesystem;
     struct samples samples;
     struct optics_step *ordering;
@@ -79,14 +81,15 @@ static int test_candidate(const struct examination *exam, struct candidate *cand
         candidate->verdict = train->shown_count ? VERDICT_UNSUPPORTED : VERDICT_IRREGULAR;
         return 0;
     }
-    if (scope_check(scope, train, &exam->samples, exam->settings->scope_periods, err) < 0)
+    if (scope_check(scope, train, &exam->samples, exam->log, exam->settings->scope_periods, err) <
+        0)
         return -1;
     if (!miner_has_support(exam->settings, train->shown_count, runs))
         candidate->verdict = VERDICT_OVERRUN;
     else if (scope->quiet_starts == 0 || scope->quiet_ends == 0)
         candidate->verdict = VERDICT_UNBOUNDED;
     else
-        candidate->verdict = VERDICT_ACCEPTED;
+        candidate->verdict = scope->rival ? VERDICT_CONTESTED : VERDICT_ACCEPTED;
     return 0;
 }
 
@@ -212,6 +215,9 @@ static void explain(const struct examination *exam, struct finding *finding)
         text_append(text, size, ", so they are taken for another job's");
     if (best->verdict == VERDICT_UNBOUNDED)
         text_append(text, size, "; too little is known around the runs to tell whose they are");
+    if (best->verdict == VERDICT_CONTESTED)
+        text_append(text, size, "; they could as well come from %s of %s, which ran with it",
+                    best->scope.rival->key.name, best->scope.rival->key.user);
     if (best->verdict == VERDICT_ACCEPTED)
         text_append(text, size, "; seen to begin with %d and to end with %d%s",
                     best->scope.quiet_starts, best->scope.quiet_ends,
@@ -253,8 +259,11 @@ static int examine_filesystem(const struct miner_input *input,
 
     wavelet_meyer(&wavelet);
     for (size_t i = 0; i < input->log->count * DIRECTION_COUNT && rc == 0; i++) {
-        struct examination exam = {.settings = &input->settings->miner,
-                                   .filesystem = filesystem->name};
+        struct examination exam = {
+            .settings = &input->settings->miner,
+            .log = input->log,
+            .filesystem = filesystem->name,
+        };
         size_t app = i / DIRECTION_COUNT;
 
         finder.direction = i % DIRECTION_COUNT;

@@ -18,4 +18,4 @@ UNIT_TESTS += tests/unit/miner
 tests_unit_miner_SOURCES = tests/unit/miner.c
 TEST_HELPERS += tests/helpers/mathtool
 tests_helpers_mathtool_SOURCES = tests/helpers/mathtool.c
-SCRIPT_TESTS += tests/cli/miner-math.t
+SCRIPT_TESTS += tests/cli/mine.t tests/cli/miner-math.t

@@ -99,3 +99,16 @@ double run_concurrency(const struct run *run)
 {
     return run->job_time_s / (run->end_s - run->start_s);
 }
+
+static int compare_time(const void *key, const void *item)
+{
+    const double *time_s = key;
+    const struct run *run = item;
+
+    return (*time_s >= run->end_s) - (*time_s < run->start_s);
+}
+
+const struct run *run_at(const struct app_runs *app, double time_s)
+{
+    return bsearch(&time_s, app->runs, app->count, sizeof(*app->runs), compare_time);
+}

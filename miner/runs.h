@@ -36,3 +36,6 @@ void run_log_release(struct run_log *log);
 
 /* The mean number of jobs that ran at once. */
 double run_concurrency(const struct run *run);
+
+/* The run that was under way at `time_s`, or NULL. */
+const struct run *run_at(const struct app_runs *app, double time_s);

@@ -8,6 +8,10 @@
 #define LIKENESS_RATIO 1.25
 /* Less known time than this could fall between two bursts, and proves no silence. */
 #define MIN_QUIET_PERIODS 1.25
+/* A rival ran through the whole train in this share of the runs, and in more than one. */
+#define RIVAL_SHARE 0.75
+/* A far longer job, such as a monitor, does not explain why the train starts and stops. */
+#define RIVAL_MAX_LENGTH_RATIO 2
 
 enum side {
     SIDE_UNSEEN,
@@ -89,8 +93,24 @@ static int check_run(struct scope *scope, struct train *train, const struct samp
     return 0;
 }
 
+static bool is_rival(const struct app_runs *other, const struct train *train,
+                     const struct samples *samples)
+{
+    double slack_s = totals_step_s(samples->finder.totals);
+    int shared = 0;
+
+    for (size_t i = 0; i < samples->count; i++) {
+        const struct run *own = samples->items[i].run;
+        const struct run *run = train->shown[i] ? run_at(other, train->first_s[i] + slack_s) : NULL;
+
+        shared += run && run->end_s >= train->last_s[i] - slack_s &&
+                  run->end_s - run->start_s <= RIVAL_MAX_LENGTH_RATIO * (own->end_s - own->start_s);
+    }
+    return shared > 1 && shared >= RIVAL_SHARE * train->shown_count;
+}
+
 int scope_check(struct scope *scope, struct train *train, const struct samples *samples,
-                int periods, struct error *err)
+                const struct run_log *log, int periods, struct error *err)
 {
     double reach_s = (periods + 0.5) * train->period_s; /* so that the last beat falls inside */
 
@@ -98,5 +118,8 @@ int scope_check(struct scope *scope, struct train *train, const struct samples *
     for (size_t i = 0; i < samples->count; i++)
         if (train->shown[i] && check_run(scope, train, samples, i, reach_s, err) < 0)
             return -1;
+    for (size_t i = 0; i < log->count && train->shown_count > 1 && !scope->rival; i++)
+        if (&log->apps[i] != samples->app && is_rival(&log->apps[i], train, samples))
+            scope->rival = &log->apps[i];
     return 0;
 }

@@ -17,6 +17,8 @@
 #define MIN_ON_BEAT_SHARE 0.6 /* of the gaps */
 #define MIN_SEEN_SHARE 0.3    /* of the bursts that the period predicts */
 #define MIN_SPAN_SHARE 0.6    /* of the run */
+/* A longer pause is no part of the span: a long job may contain several runs of a heavy one. */
+#define MAX_PAUSE_PERIODS 8
 
 struct cluster {
     const struct samples *samples;
@@ -88,6 +90,7 @@ static void examine_sample(struct train *train, const struct cluster *cluster, s
     int gaps = 0;
     int on_beat = 0;
     int adjacent = 0;
+    double span_s = train->period_s;
 
     if (!first)
         return;
@@ -97,13 +100,15 @@ static void examine_sample(struct train *train, const struct cluster *cluster, s
         gaps++;
         on_beat += beats > 0;
         adjacent += beats == 1;
+        if (b->known_s - last->known_s <= MAX_PAUSE_PERIODS * train->period_s)
+            span_s += b->known_s - last->known_s;
     }
     train->first_s[index] = first->centre_s;
     train->last_s[index] = last->centre_s;
-    train->shown[index] =
-        adjacent > 0 && on_beat >= MIN_GAPS && on_beat >= MIN_ON_BEAT_SHARE * gaps &&
-        on_beat + 1 >= MIN_SEEN_SHARE * sample->known_s / train->period_s &&
-        last->known_s - first->known_s + train->period_s >= MIN_SPAN_SHARE * sample->known_s;
+    train->shown[index] = adjacent > 0 && on_beat >= MIN_GAPS &&
+                          on_beat >= MIN_ON_BEAT_SHARE * gaps &&
+                          on_beat + 1 >= MIN_SEEN_SHARE * sample->known_s / train->period_s &&
+                          span_s >= MIN_SPAN_SHARE * sample->known_s;
     train->shown_count += train->shown[index];
 }
 

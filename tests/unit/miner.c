@@ -197,14 +197,23 @@ static void only_the_owner_of_the_bursts_is_validated(void **state)
     add_jobs(*state, &plan, "inside", 700, 2300);
     add_jobs(*state, &plan, "same-start", 0, 2000);
     add_jobs(*state, &plan, "same-end", 900, RUN_S);
-    add_jobs(*state, &plan, "around", -1400, RUN_S + 1400);
+    add_jobs(*state, &plan, "monitor", -2000, SPACING_S);
     add_jobs(*state, &plan, "between", RUN_S + 100, SPACING_S - 100);
     assert_measured(mine_heavy(*state, &plan));
     assert_light(find(*state, "inside"), "another job's");
     assert_light(find(*state, "same-start"), "another job's");
     assert_light(find(*state, "same-end"), "another job's");
-    assert_light(find(*state, "around"), "no regular bursts");
+    assert_int_equal(find(*state, "monitor")->status, APP_LIGHT);
     assert_light(find(*state, "between"), "no regular bursts");
+}
+
+static void applications_that_start_and_end_together_are_both_spared(void **state)
+{
+    struct plan plan = usual_plan();
+
+    add_jobs(*state, &plan, "companion", 100, RUN_S - 50);
+    assert_light(mine_heavy(*state, &plan), "could as well come from companion");
+    assert_light(find(*state, "companion"), "could as well come from heavy");
 }
 
 static void reads_count_and_the_file_system_is_learned(void **state)
@@ -330,6 +339,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(only_the_owner_of_the_bursts_is_validated),
+        TEST(applications_that_start_and_end_together_are_both_spared),
         TEST(reads_count_and_the_file_system_is_learned),
         TEST(coarse_samples_keep_period_and_volume),
         TEST(three_runs_of_five_are_support),
