@@ -38,3 +38,6 @@ tests_unit_kb_block_SOURCES = tests/unit/kb_block.c
 tests_unit_kb_store_SOURCES = tests/unit/kb_store.c
 tests_unit_kb_traffic_SOURCES = tests/unit/kb_traffic.c
 SCRIPT_TESTS += tests/cli/traffic.t
+
+noinst_PROGRAMS += contrib/bench/storage
+contrib_bench_storage_SOURCES = contrib/bench/storage.c

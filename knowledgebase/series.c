@@ -11,6 +11,7 @@
 #define SHORTEST_GAP_MS 10000
 /* A source that works out its start time from two clocks reports it a little differently. */
 #define CLEARED_JITTER_MS 1000
+#define IMPOSSIBLE_BYTES_PER_S 1e11 /* for one OST */
 
 static int64_t length_at(const struct series *series, size_t i)
 {
@@ -67,6 +68,29 @@ static bool is_reset(const struct sample *from, const struct sample *to)
         return later_by_more_than_jitter(to->cleared_ms, from->time_ms);
     return later_by_more_than_jitter(to->cleared_ms, from->cleared_ms) ||
            later_by_more_than_jitter(from->cleared_ms, to->cleared_ms);
+}
+
+static bool is_zero(const struct sample *sample)
+{
+    return sample->read_bytes == 0 && sample->write_bytes == 0;
+}
+
+/* A collector that writes zeros for a failed reading makes the counters' return look like a
+ * lifetime of traffic in one step. */
+static bool ends_false_zero(const struct series *series)
+{
+    const struct sample *items = series->samples.items;
+    size_t at = series->at;
+
+    if (!is_zero(&items[at]) || samples_rate(&items[at], &items[at + 1]) <= IMPOSSIBLE_BYTES_PER_S)
+        return false;
+    for (size_t i = at; i-- > 0 && at - i <= NEIGHBOURS;) {
+        if (length_at(series, i) > series->kb->max_gap_ms)
+            break;
+        if (!is_zero(&items[i]))
+            return true;
+    }
+    return false;
 }
 
 /* How far from a range a sample can be and still bear on it. */
@@ -160,7 +184,7 @@ int series_next(struct series *series, struct traffic_interval *interval, struct
         if (series->at + 1 >= samples->count || samples->items[series->at].time_ms >= series->to_ms)
             return 0;
         if (!is_reset(&samples->items[series->at], &samples->items[series->at + 1]) &&
-            !is_gap(series))
+            !is_gap(series) && !ends_false_zero(series))
             break;
     }
 

@@ -57,6 +57,19 @@ test_expect_success 'filters select by time, file system and target' '
     test "$(total s --target b-ost000A)" = 1,9007199254740993
 '
 
+test_expect_success 'counters that come back from a false zero are not traffic' '
+    cat >zero.csv <<-END &&
+	time,target,read_bytes,write_bytes
+	1700000000,a-OST0000,0,36000000000000
+	1700000005,a-OST0000,0,0
+	1700000010,a-OST0000,0,0
+	1700000015,a-OST0000,0,36000000000100
+	1700000020,a-OST0000,0,36000000000107
+	END
+    iogate --state zero import zero.csv &&
+    test "$(total zero)" = 0,7
+'
+
 test_expect_success 'a bad time, range or target is wrong usage' '
     test_expect_code 2 iogate --state s traffic --from soon 2>err &&
     grep -e "--from.*soon" err &&
