@@ -10,6 +10,7 @@
 #   cluster_iogate ARG...        runs iogate on the cluster's state and configuration
 #   cluster_iogated_start ARG... starts iogated likewise, with the caller's standard input
 #   cluster_iogated_stop [SIGNAL], cluster_table (prints the load table's path)
+#   cluster_gate_is_ready MODE   the gate is in that mode, and has patterns and a fresh load
 #   cluster_submit ARG...        sbatch; prints the job's id
 #   cluster_job_is JOB STATE, cluster_job_field JOB FIELD, cluster_logged REGEX, cluster_clear
 #   cluster_wait SECONDS COMMAND..., cluster_wait_job JOB STATE
@@ -30,6 +31,8 @@
 #   CLUSTER_DIR, CLUSTER_STATE, CLUSTER_CONFIG (iogate.yaml, empty at first),
 #   CLUSTER_LOG (slurmctld's; the others are beside it), SLURM_CONF
 
+# Every `return` here names its status: in a trap, a bare one returns that from before the trap.
+
 CLUSTER_LIBRARY=$(realpath "${BASH_SOURCE[0]}")
 CLUSTER_BUILD=${IOGATE_BUILD:-${CLUSTER_LIBRARY%/contrib/lib/*}/build}
 CLUSTER_PORT_BLOCK=32
@@ -44,7 +47,7 @@ cluster_wait() {
     local deadline=$((SECONDS + $1))
     shift
     until "$@"; do
-        ((SECONDS < deadline)) || cluster_fail "timed out waiting for: $*" || return
+        ((SECONDS < deadline)) || cluster_fail "timed out waiting for: $*" || return 1
         sleep 0.1
     done
 }
@@ -91,14 +94,14 @@ cluster_end() {
     pid=$(cluster_pid "$1") || return 0
     kill -s "${2:-TERM}" "$pid" 2>/dev/null || true
     kill -s CONT "$pid" 2>/dev/null || true
-    cluster_wait "$CLUSTER_TIMEOUT_S" cluster_dead "$1" && return
+    cluster_wait "$CLUSTER_TIMEOUT_S" cluster_dead "$1" && return 0
     kill -s KILL "$pid"
     return 1
 }
 
 # cluster_await NAME COMMAND...: waits for COMMAND, but no longer than the daemon NAME lives.
 cluster_await() {
-    cluster_wait "$CLUSTER_TIMEOUT_S" cluster_settled "$@" && cluster_alive "$1" && return
+    cluster_wait "$CLUSTER_TIMEOUT_S" cluster_settled "$@" && cluster_alive "$1" && return 0
     tail -n 15 "$CLUSTER_DIR/log/$1".* >&2
     cluster_fail "$1 did not start"
 }
@@ -128,7 +131,7 @@ cluster_processes() {
 cluster_sweep() {
     local pids
     mapfile -t pids < <(cluster_processes)
-    ((${#pids[@]} == 0)) && return
+    ((${#pids[@]} == 0)) && return 0
     kill -s KILL "${pids[@]}" 2>/dev/null || true
     return 1
 }
@@ -160,7 +163,7 @@ cluster_reserve() {
 
 cluster_create() {
     [[ -z ${CLUSTER_PORT:-} ]] || return 0
-    cluster_wait 10 cluster_reserve || return
+    cluster_wait 10 cluster_reserve || return 1
     CLUSTER_DIR=/tmp/iogate$CLUSTER_PORT
     CLUSTER_STATE=$CLUSTER_DIR/state
     CLUSTER_CONFIG=$CLUSTER_DIR/iogate.yaml
@@ -170,7 +173,7 @@ cluster_create() {
     export SLURM_CONF=$CLUSTER_DIR/slurm.conf
     PATH=${CLUSTER_SLURM_PREFIX:+$CLUSTER_SLURM_PREFIX/bin:$CLUSTER_SLURM_PREFIX/sbin:}$PATH:/usr/sbin
     mkdir -m 755 "$CLUSTER_DIR"/{log,pid,spool,saved,jobs,state,state/controller} &&
-        touch "$CLUSTER_CONFIG" && mkfifo "$CLUSTER_DIR/watchdog.fifo" || return
+        touch "$CLUSTER_CONFIG" && mkfifo "$CLUSTER_DIR/watchdog.fifo" || return 1
     # shellcheck disable=SC2016 # the watchdog's shell expands these
     cluster_spawn watchdog bash -c '. "$1" && CLUSTER_DIR=$2 && cluster_watch "$3" "$4"' watchdog \
         "$CLUSTER_LIBRARY" "$CLUSTER_DIR" $$ "$(cluster_birth $$)" </dev/null
@@ -179,7 +182,7 @@ cluster_create() {
 cluster_slurm_plugin_dir() {
     local prefix=${CLUSTER_SLURM_PREFIX:-/usr} dir
     for dir in "$prefix"/lib{,64}/slurm "$prefix"/lib/*/slurm-wlm; do
-        [[ -f $dir/auth_munge.so ]] && echo "$dir" && return
+        [[ -f $dir/auth_munge.so ]] && echo "$dir" && return 0
     done
     cluster_fail "no Slurm with munge support under $prefix: run contrib/setup"
 }
@@ -191,7 +194,7 @@ cluster_plugin_lines() {
         job_submit) echo JobSubmitPlugins=iogate ;;
         burst_buffer) echo BurstBufferType=burst_buffer/iogate ;;
         site_factor) echo PrioritySiteFactorPlugin=site_factor/iogate ;;
-        *) cluster_fail "CLUSTER_PLUGINS: no plugin is called $plugin" || return ;;
+        *) cluster_fail "CLUSTER_PLUGINS: no plugin is called $plugin" || return 1 ;;
         esac
     done
 }
@@ -200,13 +203,13 @@ cluster_plugin_lines() {
 cluster_address() {
     local address
     read -r address _ < <(getent ahostsv4 "$HOSTNAME") ||
-        cluster_fail "this host's name, $HOSTNAME, has no address: add it to /etc/hosts" || return
+        cluster_fail "this host's name, $HOSTNAME, has no address: add it to /etc/hosts" || return 1
     echo "$address"
 }
 
 cluster_default_lines() {
     local address slurm_plugins node
-    address=$(cluster_address) && slurm_plugins=$(cluster_slurm_plugin_dir) || return
+    address=$(cluster_address) && slurm_plugins=$(cluster_slurm_plugin_dir) || return 1
     cat <<END
 ClusterName=${CLUSTER_DIR##*/}
 SlurmctldHost=${HOSTNAME%%.*}($address)
@@ -247,8 +250,8 @@ END
 # the name of a default one.
 cluster_configure() {
     local defaults
-    ((${CLUSTER_NODES:-4} < CLUSTER_PORT_BLOCK - 1)) || cluster_fail "too many nodes" || return
-    defaults=$(cluster_default_lines) || return
+    ((${CLUSTER_NODES:-4} < CLUSTER_PORT_BLOCK - 1)) || cluster_fail "too many nodes" || return 1
+    defaults=$(cluster_default_lines) || return 1
     # By a link, because PluginDir cannot hold a space or a colon.
     ln -sfn "${CLUSTER_PLUGIN_DIR:-$CLUSTER_BUILD/plugins}" "$CLUSTER_DIR/plugins"
     [[ -d $CLUSTER_DIR/plugins ]] || ln -sfn jobs "$CLUSTER_DIR/plugins"
@@ -271,7 +274,7 @@ cluster_daemon() {
 }
 
 cluster_munged_start() {
-    (umask 077 && head -c 128 /dev/urandom >"$CLUSTER_DIR/munge.key") || return
+    (umask 077 && head -c 128 /dev/urandom >"$CLUSTER_DIR/munge.key") || return 1
     cluster_daemon munged munged --foreground --socket="$CLUSTER_DIR/munge.socket" \
         --key-file="$CLUSTER_DIR/munge.key" --pid-file="$CLUSTER_DIR/munged.pid" \
         --seed-file="$CLUSTER_DIR/munge.seed" </dev/null
@@ -297,18 +300,22 @@ cluster_node_ready() { [[ $(sinfo -h -N -n "$1" -o %t | sort -u) == idle ]]; }
 cluster_start() {
     local node
     cluster_create && cluster_configure "$@" && cluster_munged_start && cluster_controller_start ||
-        return
+        return 1
     for node in $(seq -f 'n%g' "${CLUSTER_NODES:-4}"); do
         mkdir -p "$CLUSTER_DIR/spool/$node"
         cluster_daemon "slurmd-$node" slurmd -D -N "$node" </dev/null
     done
     for node in $(seq -f 'n%g' "${CLUSTER_NODES:-4}"); do
-        cluster_await "slurmd-$node" cluster_node_ready "$node" || return
+        cluster_await "slurmd-$node" cluster_node_ready "$node" || return 1
     done
 }
 
 cluster_iogate() {
     "$CLUSTER_BUILD/iogate" --config "$CLUSTER_CONFIG" --state "$CLUSTER_STATE" "$@"
+}
+
+cluster_gate_is_ready() {
+    cluster_iogate status --csv 2>/dev/null | grep -E "^gate,ok,.*$1" >/dev/null
 }
 
 # iogated runs in $CLUSTER_DIR, so give it absolute paths.
