@@ -69,29 +69,41 @@ static struct units_text plain_number(double value)
     return out;
 }
 
+struct number_kind {
+    bool (*parse)(const char *, double *);
+    struct units_text (*show)(double);
+    const char *wanted;
+};
+
+static struct number_kind number_kind(enum setting_type type)
+{
+    switch (type) {
+    case SETTING_INTEGER:
+        return (struct number_kind){units_parse_real, plain_number, "a whole number"};
+    case SETTING_DURATION:
+        return (struct number_kind){units_parse_duration, units_duration,
+                                    "a duration like 90s or 4h"};
+    case SETTING_BYTES:
+        return (struct number_kind){units_parse_bytes, units_bytes, "a size like 64GB or 1GiB"};
+    case SETTING_RATE:
+        return (struct number_kind){units_parse_rate, units_rate, "a rate like 500MB/s"};
+    default:
+        return (struct number_kind){units_parse_real, plain_number, "a number"};
+    }
+}
+
 static int parse_number(struct place place, const char *text, struct error *err)
 {
-    static const struct {
-        bool (*parse)(const char *, double *);
-        struct units_text (*show)(double);
-        const char *wanted;
-    } kinds[] = {
-        [SETTING_INTEGER] = {units_parse_real, plain_number, "a whole number"},
-        [SETTING_REAL] = {units_parse_real, plain_number, "a number"},
-        [SETTING_DURATION] = {units_parse_duration, units_duration, "a duration like 90s or 4h"},
-        [SETTING_BYTES] = {units_parse_bytes, units_bytes, "a size like 64GB or 1GiB"},
-        [SETTING_RATE] = {units_parse_rate, units_rate, "a rate like 500MB/s"},
-    };
     const struct setting *setting = place.setting;
+    struct number_kind kind = number_kind(setting->type);
     bool whole = setting->type == SETTING_INTEGER;
     double value;
 
-    if (!kinds[setting->type].parse(text, &value) || (whole && value != floor(value)))
-        return error_set(err, "'%s' is not %s", text, kinds[setting->type].wanted);
+    if (!kind.parse(text, &value) || (whole && value != floor(value)))
+        return error_set(err, "'%s' is not %s", text, kind.wanted);
     if (value < setting->min || value > setting->max)
         return error_set(err, "%s is outside the range %s to %s", text,
-                         kinds[setting->type].show(setting->min).text,
-                         kinds[setting->type].show(setting->max).text);
+                         kind.show(setting->min).text, kind.show(setting->max).text);
     if (whole)
         *(int *)place.value = (int)value;
     else
@@ -114,14 +126,9 @@ static int parse_value(struct place place, const char *text, struct error *err)
         return parse_choice(place, text, err);
     case SETTING_FLAG:
         return parse_flag(place, text, err);
-    case SETTING_INTEGER:
-    case SETTING_REAL:
-    case SETTING_DURATION:
-    case SETTING_BYTES:
-    case SETTING_RATE:
+    default:
         return parse_number(place, text, err);
     }
-    return -1;
 }
 
 static void apply_defaults(struct place place)
