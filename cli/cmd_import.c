@@ -28,6 +28,10 @@ static void print_summary(const char *name, const struct reader_report *report,
     fflush(stdout);
     if (*report->doubt)
         diag_warning("%s: %s", name, report->doubt);
+    if (counts->conflicting_samples > 0)
+        diag_warning("%s: kept the stored counters at %zu instant%s where this file has others; "
+                     "check its time zone",
+                     name, counts->conflicting_samples, text_plural(counts->conflicting_samples));
 }
 
 static int import_file(struct kb *kb, const char *path, const struct reader_options *options,

@@ -135,6 +135,9 @@ int miner_mine(struct kb *kb, const struct settings *settings, const struct mine
     int rc = -1;
 
     *result = (struct miner_result){0};
+    /* iogated goes on recording, and a new OST would shift the rows of later grids. */
+    if (kb_view_begin(kb, err) < 0)
+        return -1;
     if (run_log_read(&log, kb, err) < 0 ||
         kb_filesystems(kb, &filesystems, &input.filesystem_count, err) < 0 ||
         select_filesystems(&log, filesystems, &input.filesystem_count, err) < 0)
@@ -146,6 +149,7 @@ int miner_mine(struct kb *kb, const struct settings *settings, const struct mine
     else if (method->examine(&input, findings, err) == 0)
         rc = judge_all(&input, findings, result, err);
 done:
+    kb_view_end(kb);
     if (rc < 0) {
         free(result->apps);
         *result = (struct miner_result){0};

@@ -150,4 +150,11 @@ test_expect_success SHARED 'real stats are found among other parameters, and in 
     expect_total bare 0 344
 '
 
+test_expect_success 'counters that contradict stored ones are reported, and change nothing' '
+    { stats 1700000000 0 100 && stats 1700000005 0 300; } | iogate --state clash import - &&
+    stats 1700000005 0 900 | iogate --state clash import - 2>err &&
+    grep "kept the stored counters at 1 instant " err &&
+    expect_total clash 0 200
+'
+
 test_done
