@@ -16,3 +16,10 @@ iogated_SOURCES = \
 	daemon/tracker.c daemon/tracker.h \
 	daemon/trail.c daemon/trail.h
 iogate_SOURCES += cli/cmd_load.c cli/cmd_status.c
+
+UNIT_TESTS += tests/unit/tracker
+tests_unit_tracker_SOURCES = tests/unit/tracker.c \
+	daemon/complaint.c daemon/tracker.c daemon/trail.c
+SCRIPT_TESTS += tests/cli/iogated.t
+TEST_HELPERS += tests/helpers/heartbeat
+tests_helpers_heartbeat_SOURCES = tests/helpers/heartbeat.c

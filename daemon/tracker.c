@@ -248,10 +248,14 @@ static void forget_retired(struct tracker *tracker, double steady_s)
     size_t kept = 0;
 
     for (size_t i = 0; i < tracker->count; i++) {
-        if (steady_s - tracker->osts[i].heard_s > TRACKER_REMEMBER_S)
-            free(tracker->osts[i].histogram);
-        else
-            tracker->osts[kept++] = tracker->osts[i];
+        struct ost *ost = &tracker->osts[i];
+
+        if (steady_s - ost->heard_s > TRACKER_REMEMBER_S) {
+            free(ost->histogram);
+            ost->histogram = NULL;
+        } else {
+            tracker->osts[kept++] = *ost;
+        }
     }
     tracker->count = kept;
 }
