@@ -28,7 +28,9 @@ tally() {
 tally_results() {
     local passed failed skipped
     passed=$(grep -csE '^:test-result: PASS' "$2")
-    failed=$(grep -csE '^:test-result: (FAIL|XPASS|ERROR)' "$2")
+    failed=$(grep -csE '^:test-result: (FAIL|XPASS)' "$2")
+    # A script with a failed test also exits with an error, which is not one more failure.
+    if ((failed == 0)) && grep -qs '^:test-result: ERROR' "$2"; then failed=1; fi
     skipped=$(grep -csE '^:test-result: (SKIP|XFAIL)' "$2")
     ((passed + failed + skipped)) || failed=1
     tally "$1" "${passed:-0}" "$failed" "${skipped:-0}" "$3"

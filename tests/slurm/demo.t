@@ -1,0 +1,84 @@
+#!/usr/bin/env bash
+test_description='contrib/demo shows the main job, needs no root, and leaves nothing behind'
+. "$(dirname "$0")/../lib/setup.sh"
+. "$SOURCE/contrib/lib/cluster.sh"
+
+# A copy that any user can read, with no data beside it.
+copy=$(mktemp -d /tmp/iogate-demo.XXXXXX)
+cleanup "rm -rf $copy"
+mkdir -p "$copy/build/plugins"
+cp -r "$SOURCE/contrib" "$copy"
+cp "$BUILD"/iogate{,d} "$copy/build"
+cp "$BUILD"/plugins/*.so "$copy/build/plugins"
+chmod -R a+rX "$copy"
+
+ordinary_user=()
+if ((EUID == 0)); then ordinary_user=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups); fi
+
+note_what_runs() {
+    dir=$(grep -m 1 -o '/tmp/iogate[0-9]*' output) &&
+        table=$(CLUSTER_DIR=$dir cluster_table) && test -f "$table" &&
+        { CLUSTER_DIR=$dir cluster_processes && cut -d ' ' -f 1 "$dir"/pid/*; } | sort -u >pids &&
+        ps -o comm= -p "$(paste -sd, pids)" >programs &&
+        for program in munged slurmctld slurmd slurmstepd iogated; do
+            grep -qx $program programs || return
+        done
+}
+
+# run_demo SIGNAL [WRAPPER...]: pauses the demo once it has a queue to show, notes what it has
+# started, and sends it SIGNAL. Job control gives it a process group, as a terminal would.
+run_demo() {
+    local status
+    : >output
+    set -m
+    "${@:2}" env -C / --default-signal=INT IOGATE_BUILD="$copy/build" "$copy/contrib/demo" \
+        >output 2>&1 </dev/null &
+    demo=$!
+    set +m
+    wait_until 150 grep -qE '^\$ squeue|^demo: failed' output &&
+        kill -s STOP $demo && wait_until 30 note_what_runs
+    status=$?
+    kill -s "$1" -- -$demo
+    kill -s CONT $demo 2>/dev/null
+    return $status
+}
+
+nothing_is_left() {
+    test ! -e "$dir" && test ! -e "$table" && ! ps -o stat= -p "$(paste -sd, pids)" | grep -qv '^Z'
+}
+
+test_expect_success 'an ordinary user runs the demo to its end' '
+    test_when_finished "cat output" &&
+    run_demo CONT "${ordinary_user[@]}" &&
+    wait $demo
+'
+
+test_expect_success 'the heavy job waits while the light one runs, and why says so' '
+    sed -n "/^== 4/,/^== 5/p" output >waiting &&
+    grep "checkpoint .* PENDING *IOGate" waiting &&
+    grep "analysis .* RUNNING" waiting &&
+    grep "scratch is busy" waiting
+'
+
+test_expect_success 'the heavy job starts because the load has fallen' '
+    sed -n "/^== 5/,\$p" output >started &&
+    grep "checkpoint .* RUNNING" started &&
+    grep "scratch has room" started
+'
+
+test_expect_success 'no process, folder or load table is left' 'nothing_is_left'
+
+test_expect_success 'nor after Ctrl-C' '
+    test_when_finished "cat output" &&
+    run_demo INT &&
+    test_expect_code 130 wait $demo &&
+    nothing_is_left
+'
+
+test_expect_success 'nor, soon, after the demo is killed' '
+    test_when_finished "cat output" &&
+    run_demo KILL &&
+    wait_until 60 nothing_is_left
+'
+
+test_done
