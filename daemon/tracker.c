@@ -245,19 +245,14 @@ bool tracker_changed(struct tracker *tracker)
 
 static void forget_retired(struct tracker *tracker, double steady_s)
 {
-    size_t kept = 0;
-
-    for (size_t i = 0; i < tracker->count; i++) {
+    for (size_t i = tracker->count; i-- > 0;) {
         struct ost *ost = &tracker->osts[i];
 
-        if (steady_s - ost->heard_s > TRACKER_REMEMBER_S) {
-            free(ost->histogram);
-            ost->histogram = NULL;
-        } else {
-            tracker->osts[kept++] = *ost;
-        }
+        if (steady_s - ost->heard_s <= TRACKER_REMEMBER_S)
+            continue;
+        free(ost->histogram);
+        memmove(ost, ost + 1, (--tracker->count - i) * sizeof *ost);
     }
-    tracker->count = kept;
 }
 
 static void fill_view(struct tracker *tracker, struct load_view *view, double steady_s)
