@@ -81,12 +81,16 @@ static void shed_surplus(struct pending **queue, size_t count, const struct poli
                          double now_s, double *last_shed_s)
 {
     size_t most = policy->max_delayed_jobs;
+    size_t leaving = 0; /* were given their time earlier, and are still part of the surplus */
 
     for (size_t i = 0; i + most < count; i++) {
         struct wait *wait = &queue[i]->wait;
-        double slot_s = fmax(now_s, *last_shed_s + policy->release_spacing_s / (count - most - i));
+        size_t surplus = leaving + count - most - i;
+        double slot_s = fmax(now_s, *last_shed_s + policy->release_spacing_s / surplus);
 
-        if (wait->cause != CAUSE_TOO_MANY && slot_s < wait->release_s) {
+        if (wait->cause == CAUSE_TOO_MANY) {
+            leaving++;
+        } else if (slot_s < wait->release_s) {
             wait->release_s = *last_shed_s = slot_s;
             wait->cause = CAUSE_TOO_MANY;
         }

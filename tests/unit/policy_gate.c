@@ -64,6 +64,22 @@ static void beyond_the_count_the_longest_waiting_go(void **state)
     assert_true(went_s[3] < 0 && went_s[4] < 0);
 }
 
+static void a_steady_stream_does_not_outrun_the_count(void **state)
+{
+    double arrive_s[200], went_s[200];
+    int waiting = 0;
+
+    (void)state;
+    configure("policy.max_delayed_jobs", "10");
+    for (size_t i = 0; i < ARRAY_LENGTH(arrive_s); i++)
+        arrive_s[i] = 3.0 * (double)i;
+    run_queue(arrive_s, went_s, ARRAY_LENGTH(arrive_s), 600);
+    for (size_t i = 0; i < ARRAY_LENGTH(arrive_s); i++)
+        waiting += went_s[i] < 0;
+    /* The surplus settles at what arrives in one spacing: 30 s / 3 s. */
+    assert_in_range(waiting, 10, 22);
+}
+
 static void no_arrival_order_exceeds_the_maximum_delay(void **state)
 {
     gsl_rng *random = gsl_rng_alloc(gsl_rng_mt19937);
@@ -172,6 +188,7 @@ int main(void)
         GATE_TEST(missing_or_stale_load_admits),
         GATE_TEST(jobs_due_together_go_spaced_and_in_time),
         GATE_TEST(beyond_the_count_the_longest_waiting_go),
+        GATE_TEST(a_steady_stream_does_not_outrun_the_count),
         GATE_TEST(no_arrival_order_exceeds_the_maximum_delay),
         GATE_TEST(the_bound_outlasts_restarts_reloads_and_clock_steps),
         GATE_TEST(an_overdue_array_goes_task_by_task),
