@@ -100,16 +100,25 @@ bool units_parse_duration(const char *text, double *seconds)
     return true;
 }
 
-bool units_parse_bytes(const char *text, double *bytes)
+/* "Gb" is how networks write gigabits. Read as bytes, it would be eight times too much. */
+static const char *take_bytes(const char *text, double *bytes)
 {
     const char *rest = take_quantity(text, byte_units, bytes);
+    const char *prefix = rest ? strpbrk(text, "KMGTP") : NULL;
+
+    return prefix && prefix < rest && rest[-1] == 'b' ? NULL : rest;
+}
+
+bool units_parse_bytes(const char *text, double *bytes)
+{
+    const char *rest = take_bytes(text, bytes);
 
     return rest && !*rest;
 }
 
 bool units_parse_rate(const char *text, double *bytes_per_s)
 {
-    const char *rest = take_quantity(text, byte_units, bytes_per_s);
+    const char *rest = take_bytes(text, bytes_per_s);
 
     return rest && (!*rest || strcasecmp(rest, "/s") == 0);
 }

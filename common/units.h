@@ -9,7 +9,8 @@ bool units_parse_count(const char *text, uint64_t *count);
 bool units_parse_real(const char *text, double *value);
 /* 90, 90s, 5m, 5 min, 1h30m, 2d, 1w, 250ms. A bare number is seconds. */
 bool units_parse_duration(const char *text, double *seconds);
-/* 4096, 500MB, 1.5 GiB. kB to PB are powers of 1000, KiB to PiB of 1024. */
+/* 4096, 500MB, 1.5 GiB. kB to PB are powers of 1000, KiB to PiB of 1024. Mb or Gb, which
+ * would be bits, is refused. */
 bool units_parse_bytes(const char *text, double *bytes);
 /* Bytes, with or without "/s". */
 bool units_parse_rate(const char *text, double *bytes_per_s);

@@ -35,6 +35,9 @@ static void quantities_are_read(void **state)
     assert_true(units_parse_count("18446744073709551615", &count) && count == UINT64_MAX);
     assert_false(units_parse_count("18446744073709551616", &count));
     assert_false(units_parse_bytes("5MB/s", &value));
+    assert_false(units_parse_rate("10Gb/s", &value));
+    assert_false(units_parse_rate("10 Gib/s", &value));
+    assert_true(units_parse_rate("500mb/s", &value) && value == 5e8);
     for (size_t i = 0; i < ARRAY_LENGTH(bad); i++)
         assert_false(units_parse_duration(bad[i], &value));
 }
