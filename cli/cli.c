@@ -84,6 +84,17 @@ static int take_options(struct cli *cli, struct parser *parser)
     return CLI_PROCEED;
 }
 
+/* A typo in the YAML must not stand between an administrator and the delayed jobs. The path is
+ * set only if the state folder's name was sound. */
+static int go_on_without_config(struct cli *cli, const struct error *err)
+{
+    if (!cli->command->rescues || !cli->config.path || !(cli->config.settings = settings_create()))
+        return cli_fail(err);
+    diag_warning("%s; going on without this file", err->text);
+    cli->config_is_bad = true;
+    return CLI_PROCEED;
+}
+
 int cli_parse(struct cli *cli, const struct cli_option *options)
 {
     const struct command *command = cli->command;
@@ -106,7 +117,7 @@ int cli_parse(struct cli *cli, const struct cli_option *options)
         return cli_usage(cli, "give --csv or --json, not both");
     cli->format = parser.csv ? LISTING_CSV : parser.json ? LISTING_JSON : LISTING_TABLE;
     if (config_open(&cli->config, parser.config_path, parser.state_dir, &err) < 0)
-        return cli_fail(&err);
+        return go_on_without_config(cli, &err);
     return CLI_PROCEED;
 }
 

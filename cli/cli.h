@@ -18,6 +18,7 @@ struct command {
     int min_operands;
     int max_operands;            /* -1: any number */
     bool lists;                  /* takes --csv and --json */
+    bool rescues;                /* frees or explains jobs, so runs despite a bad configuration */
     int (*run)(struct cli *cli); /* returns the exit code */
 };
 
@@ -36,6 +37,7 @@ struct cli {
     char **argv;
     /* Set by cli_parse: */
     struct config config;
+    bool config_is_bad; /* only for a command that rescues; the settings are then the defaults */
     enum listing_format format;
     char **operands;
     int operand_count;

@@ -43,5 +43,6 @@ const struct command command_held = {
     .name = "held",
     .summary = "List the jobs that the gate delays now",
     .lists = true,
+    .rescues = true,
     .run = run,
 };

@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/steer.h"
+#include "common/diag.h"
 
 static void set_mode(struct control *control, const struct cli *cli, const void *mode)
 {
@@ -35,6 +36,10 @@ static int run(struct cli *cli)
         return show_mode(cli);
     for (int mode = 0; gate_mode_names[mode]; mode++) {
         if (strcmp(cli->operands[0], gate_mode_names[mode]) == 0) {
+            if (mode == MODE_ENFORCE && cli->config_is_bad) {
+                diag_error("correct the configuration before you enforce it");
+                return EXIT_FAILURE;
+            }
             status = steer(cli, set_mode, &mode);
             return status == EXIT_SUCCESS ? show_mode(cli) : status;
         }
@@ -47,5 +52,6 @@ const struct command command_mode = {
     .operands = "[off|advise|enforce]",
     .summary = "Show or set what the gate does",
     .max_operands = 1,
+    .rescues = true,
     .run = run,
 };

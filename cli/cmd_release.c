@@ -69,5 +69,6 @@ const struct command command_release = {
     .operands = "JOB...|--all",
     .summary = "Let delayed jobs start, whatever the load",
     .max_operands = CONTROL_MAX_RELEASES,
+    .rescues = true,
     .run = run,
 };

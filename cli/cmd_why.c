@@ -158,5 +158,6 @@ const struct command command_why = {
     .min_operands = 1,
     .max_operands = 1,
     .lists = true,
+    .rescues = true,
     .run = run,
 };

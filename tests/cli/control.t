@@ -99,6 +99,22 @@ test_expect_success 'the example shows every key, at its default' '
     test_cmp /dev/null missing
 '
 
+test_expect_success 'a mistake in the configuration does not keep jobs waiting' '
+    echo "policy: {max_delay: 1h}" >site.yaml &&
+    iogate --state rescue --config site.yaml mode enforce &&
+    echo "policy: {max_dlay: 2h}" >site.yaml &&
+    iogate --state rescue --config site.yaml release 7 2>err &&
+    grep "site.yaml:1: unknown key" err &&
+    grep "^release.job_id=7" rescue/control &&
+    test "$(iogate --state rescue --config site.yaml held --json)" = "[]" &&
+    test_expect_code 1 iogate --state rescue --config site.yaml why 7 2>err &&
+    grep "no decision about job 7" err &&
+    iogate --state rescue --config site.yaml mode off &&
+    test_expect_code 1 iogate --state rescue --config site.yaml mode enforce &&
+    test "$(iogate --state rescue mode)" = off &&
+    grep "policy.max_delay.value=3600$" rescue/control
+'
+
 test_expect_success 'a damaged control file can be replaced' '
     echo garbage >state/control &&
     test_expect_code 1 iogate --state state mode &&
