@@ -69,6 +69,7 @@ struct policy_settings {
     double max_delay_s;
     int max_delayed_jobs;
     double release_spacing_s;
+    double wide_share;
     struct aid_settings aid;
 };
 

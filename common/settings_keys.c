@@ -82,6 +82,7 @@ static const struct setting policy_keys[] = {
     NUMBER("max_delay", DURATION, policy_settings, max_delay_s, "4h", 1, 7 * DAY),
     NUMBER("max_delayed_jobs", INTEGER, policy_settings, max_delayed_jobs, "50", 1, 10000),
     NUMBER("release_spacing", DURATION, policy_settings, release_spacing_s, "30s", 0, HOUR),
+    NUMBER("wide_share", REAL, policy_settings, wide_share, "0.25", 0, 1),
     SECTION("aid", policy_settings, aid, aid_keys),
     {0},
 };

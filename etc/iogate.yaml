@@ -55,6 +55,9 @@ policy:
   max_delayed_jobs: 50
   # The time between jobs that these two bounds release.
   release_spacing: 30s
+  # A job on more than this share of its partition's nodes is wide. It is not delayed once nodes
+  # have been kept idle for it.
+  wide_share: 0.25
   aid:
     # The slowdown of a job's I/O that is acceptable: 1.5 is 50% longer.
     impact_factor: 1.5

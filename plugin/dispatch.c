@@ -59,7 +59,7 @@ void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immedi
 static bool may_be_heavy(const struct books *books, const struct parts *parts)
 {
     for (size_t i = 0; i < parts->count; i++) {
-        if (record_pattern(books, parts->jobs[i], record_requested_nodes(parts->jobs[i])))
+        if (jobrec_pattern(books, parts->jobs[i], jobrec_requested_nodes(parts->jobs[i])))
             return true;
     }
     return false;
@@ -85,11 +85,11 @@ static bool decide(struct dispatch *dispatch, const struct parts *parts, const u
     for (size_t i = 0; i < parts->count && !(asked.pattern && decision->delay); i++) {
         job_record_t *job = parts->jobs[i];
         const struct pattern *pattern =
-            record_pattern(books, job, (struct node_range){nodes[i], nodes[i]});
+            jobrec_pattern(books, job, (struct node_range){nodes[i], nodes[i]});
 
         if (!pattern)
             continue;
-        asked = record_describe(books, job, pattern);
+        asked = jobrec_describe(books, job, pattern);
         if (dispatch->submitted_immediate && dispatch->submitted_id == job->job_id)
             asked.exemption = "it fails unless it starts at once";
         gate_ask(books->gate, &asked, books->now_s, decision);
@@ -107,7 +107,7 @@ static void let_go(struct books *books, job_record_t *job)
     if (!labels_present(job))
         return;
     labels_clear(job);
-    gate_forget(books->gate, record_group_id(job));
+    gate_forget(books->gate, jobrec_group_id(job));
     books_touch(books);
 }
 
@@ -116,9 +116,9 @@ static bool judge(struct dispatch *dispatch, job_record_t *job)
     struct books *books = dispatch->books;
     struct decision *decision = &dispatch->standing;
     struct parts parts;
-    uint32_t nodes[RECORD_MAX_PARTS];
+    uint32_t nodes[JOBREC_MAX_PARTS];
 
-    record_parts(job, &parts);
+    jobrec_parts(job, &parts);
     if (has_begun(&parts))
         return true;
     decision->job_id = 0;
@@ -231,7 +231,7 @@ static void explain_start(struct dispatch *dispatch, struct gate_job *started,
 static void charge(struct dispatch *dispatch, job_record_t *job, const struct pattern *pattern)
 {
     struct books *books = dispatch->books;
-    struct gate_job started = record_describe(books, job, pattern);
+    struct gate_job started = jobrec_describe(books, job, pattern);
     job_record_t *rest = job->array_job_id ? find_job_record(job->array_job_id) : NULL;
     bool more_pending = rest && rest != job && IS_JOB_PENDING(rest);
     struct decision decision;
@@ -254,7 +254,7 @@ void dispatch_started(struct dispatch *dispatch, job_record_t *job)
     if (!dispatch || !IS_JOB_PENDING(job))
         return;
     books_lock(dispatch->books);
-    pattern = record_pattern(dispatch->books, job, record_allocated_nodes(job));
+    pattern = jobrec_pattern(dispatch->books, job, jobrec_allocated_nodes(job));
     if (pattern && dispatch->books->active)
         charge(dispatch, job, pattern);
     else

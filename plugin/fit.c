@@ -82,7 +82,7 @@ static bitstr_t *pick_nodes(job_record_t *job, bitstr_t *taken)
     return picked;
 }
 
-bool fit_now(const struct parts *parts, uint32_t nodes[RECORD_MAX_PARTS])
+bool fit_now(const struct parts *parts, uint32_t nodes[JOBREC_MAX_PARTS])
 {
     bitstr_t *taken = NULL;
     size_t placed = 0;

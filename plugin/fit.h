@@ -1,8 +1,8 @@
 /* Could a job start this instant, and on how many nodes? Slurm asks the gate before it knows. */
 #pragma once
 
-#include "plugin/record.h"
+#include "plugin/jobrec.h"
 
 /* True if all parts fit side by side; `nodes` then has each one's node count. Leaves the records
  * as they were. The caller holds Slurm's job write lock, as every scheduling hook does. */
-bool fit_now(const struct parts *parts, uint32_t nodes[RECORD_MAX_PARTS]);
+bool fit_now(const struct parts *parts, uint32_t nodes[JOBREC_MAX_PARTS]);

@@ -6,7 +6,7 @@
 #include "exchange/explain.h"
 #include "plugin/compat.h"
 #include "plugin/inputs.h"
-#include "plugin/record.h"
+#include "plugin/jobrec.h"
 #include "plugin/worker.h"
 
 /* Slurm finds these by name, and fixes their parameters. */
@@ -141,6 +141,6 @@ PLUGIN_EXPORT int job_modify(COMPAT_MODIFY_PARAMETERS)
         return SLURM_SUCCESS;
     snprintf(subject, sizeof subject, "the change to JobId=%u", job->job_id);
     recognise(subject, job->user_id, request->name ? request->name : job->name,
-              resized ? estimate_nodes(request) : record_requested_nodes(job));
+              resized ? estimate_nodes(request) : jobrec_requested_nodes(job));
     return SLURM_SUCCESS;
 }

@@ -2,7 +2,7 @@
  * its own text. The caller holds Slurm's job write lock. */
 #pragma once
 
-#include "plugin/record.h"
+#include "plugin/jobrec.h"
 
 /* True if the job's reason is the gate's. */
 bool labels_say_delayed(const job_record_t *job);

@@ -10,7 +10,7 @@ libplugin_a_SOURCES = \
 	plugin/inputs.c plugin/inputs.h \
 	plugin/labels.c plugin/labels.h \
 	plugin/logging.c plugin/logging.h \
-	plugin/record.c plugin/record.h \
+	plugin/jobrec.c plugin/jobrec.h \
 	plugin/sweep.c plugin/sweep.h \
 	plugin/worker.c plugin/worker.h
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(SLURM_SOURCE)
@@ -32,4 +32,8 @@ plugins_job_submit_iogate_so_SOURCES = plugin/job_submit.c
 plugins_job_submit_iogate_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)
 plugins_job_submit_iogate_so_LDADD = libplugin.a $(CONTROLLER_ARCHIVES)
 plugins_job_submit_iogate_so_LINK = $(PLUGIN_LINK)
+
+TEST_HELPERS += tests/slurm/write-snapshot
+tests_slurm_write_snapshot_SOURCES = tests/slurm/write-snapshot.c
+SCRIPT_TESTS += tests/slurm/gate.t tests/slurm/gate-jobs.t tests/slurm/gate-faults.t
 endif

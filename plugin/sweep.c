@@ -1,15 +1,15 @@
 /* Squares the books with Slurm's jobs. */
 #include "plugin/sweep.h"
 
+#include "plugin/jobrec.h"
 #include "plugin/labels.h"
-#include "plugin/record.h"
 
 static bool is_application(const struct books *books, const job_record_t *job,
                            const struct pattern *pattern)
 {
-    struct node_range allowed = record_requested_nodes(job);
+    struct node_range allowed = jobrec_requested_nodes(job);
     uint32_t nodes = pattern->key.nodes;
-    const struct pattern *now = record_pattern(books, job, (struct node_range){nodes, nodes});
+    const struct pattern *now = jobrec_pattern(books, job, (struct node_range){nodes, nodes});
 
     return now && nodes >= allowed.least && nodes <= allowed.most &&
            appkey_compare(&now->key, &pattern->key) == 0;
@@ -18,7 +18,7 @@ static bool is_application(const struct books *books, const job_record_t *job,
 static bool all_eligible(const struct books *books, const struct parts *parts)
 {
     for (size_t i = 0; i < parts->count; i++) {
-        if (!record_is_eligible(parts->jobs[i], books->now_s))
+        if (!jobrec_is_eligible(parts->jobs[i], books->now_s))
             return false;
     }
     return true;
@@ -43,7 +43,7 @@ static bool check_pending(void *arg, const struct decision *decision)
     if (!job || !IS_JOB_PENDING(job)) /* the rest of its array may still wait */
         job = find_job_record(decision->group_id);
     if (job && IS_JOB_PENDING(job))
-        record_parts(job, &parts);
+        jobrec_parts(job, &parts);
     keep = books->active && parts.count > 0 && all_eligible(books, &parts) &&
            is_application(books, job, &decision->pattern);
     for (size_t i = 0; i < parts.count; i++) {
@@ -60,7 +60,7 @@ static bool check_pending(void *arg, const struct decision *decision)
 static bool check_running(void *arg, uint32_t id)
 {
     (void)arg;
-    return record_holds_nodes(find_job_record(id));
+    return jobrec_holds_nodes(find_job_record(id));
 }
 
 /* Takes a job that bears the gate's labels back into the books, as after a restart. */
@@ -71,11 +71,11 @@ static void resume_wait(struct books *books, job_record_t *job)
     struct gate_job asked = {0};
     struct decision decision;
 
-    record_parts(job, &parts);
+    jobrec_parts(job, &parts);
     for (size_t i = 0; i < parts.count && !pattern; i++) {
-        pattern = record_pattern(books, parts.jobs[i], record_requested_nodes(parts.jobs[i]));
+        pattern = jobrec_pattern(books, parts.jobs[i], jobrec_requested_nodes(parts.jobs[i]));
         if (pattern)
-            asked = record_describe(books, parts.jobs[i], pattern);
+            asked = jobrec_describe(books, parts.jobs[i], pattern);
     }
     if (!books_enforcing(books) || !all_eligible(books, &parts) || asked.first_delayed_s == 0) {
         labels_clear(job);
@@ -93,11 +93,11 @@ static int rescan_job(void *item, void *arg)
     const struct pattern *pattern;
     struct gate_job running;
 
-    if (!books->active || !record_holds_nodes(job))
+    if (!books->active || !jobrec_holds_nodes(job))
         return 0;
-    pattern = record_pattern(books, job, record_allocated_nodes(job));
+    pattern = jobrec_pattern(books, job, jobrec_allocated_nodes(job));
     if (pattern) {
-        running = record_describe(books, job, pattern);
+        running = jobrec_describe(books, job, pattern);
         gate_started(books->gate, &running, (double)job->start_time, true);
     }
     return 0;

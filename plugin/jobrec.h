@@ -5,32 +5,32 @@
 #include "plugin/compat.h"
 
 /* Slurm's limit for one heterogeneous job. */
-#define RECORD_MAX_PARTS 128
+#define JOBREC_MAX_PARTS 128
 
 /* The records that must start together: a heterogeneous job's components, else one job. */
 struct parts {
-    job_record_t *jobs[RECORD_MAX_PARTS];
+    job_record_t *jobs[JOBREC_MAX_PARTS];
     size_t count;
 };
 
-void record_parts(job_record_t *job, struct parts *parts);
+void jobrec_parts(job_record_t *job, struct parts *parts);
 
 /* The id under which the job waits: its array's, its heterogeneous job's or its own. */
-uint32_t record_group_id(const job_record_t *job);
+uint32_t jobrec_group_id(const job_record_t *job);
 
 /* Pending, and waiting for nothing that comes before the gate: a release, a time, another job. */
-bool record_is_eligible(const job_record_t *job, double now_s);
+bool jobrec_is_eligible(const job_record_t *job, double now_s);
 
-bool record_holds_nodes(const job_record_t *job);
+bool jobrec_holds_nodes(const job_record_t *job);
 
 /* The node counts that the request allows, and the one of a job that has been given its nodes. */
-struct node_range record_requested_nodes(const job_record_t *job);
-struct node_range record_allocated_nodes(const job_record_t *job);
+struct node_range jobrec_requested_nodes(const job_record_t *job);
+struct node_range jobrec_allocated_nodes(const job_record_t *job);
 
 /* The job's application if it is a heavy one, with a node count in `nodes`. */
-const struct pattern *record_pattern(const struct books *books, const job_record_t *job,
+const struct pattern *jobrec_pattern(const struct books *books, const job_record_t *job,
                                      struct node_range nodes);
 
 /* Describes a job of the application `pattern`, with its exemption if it has one. */
-struct gate_job record_describe(const struct books *books, job_record_t *job,
+struct gate_job jobrec_describe(const struct books *books, job_record_t *job,
                                 const struct pattern *pattern);

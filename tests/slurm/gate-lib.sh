@@ -1,0 +1,82 @@
+# What the gate's tests share: a cluster with three heavy applications, and OSTs to turn up or down.
+# shellcheck shell=bash
+
+# shellcheck source=contrib/lib/cluster.sh
+. "$SOURCE/contrib/lib/cluster.sh"
+cleanup cluster_stop
+
+PATIENCE_S=60
+
+publish_snapshot() {
+    "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" "$(id -un)" heavy 1 pair 2 wide 4
+}
+
+# configure WINDOW MAX_DELAY
+configure() {
+    cat >"$CLUSTER_CONFIG" <<END
+load: {window: $1, windows: 2, stale_after: 10s}
+policy: {max_delay: $2, release_spacing: 0s}
+END
+    cluster_iogate reload
+}
+
+set_rate() { echo "$1" >"$CLUSTER_DIR/rate.new" && mv "$CLUSTER_DIR/rate.new" "$CLUSTER_DIR/rate"; }
+osts_busy() { set_rate 500; }
+osts_idle() { set_rate 0; }
+
+start_iogated() {
+    cluster_iogated_start --interval 0.3s \
+        --command "'$SOURCE/tests/slurm/gate-osts.sh' $CLUSTER_DIR" </dev/null
+}
+
+gate_has_data() { ! cluster_iogate held 2>&1 | grep -q 'failing open\|no controller'; }
+
+# Succeeds if the gate delays a heavy job, which is then cancelled.
+probe_is_delayed() {
+    local job status
+    job=$(submit heavy) && wait_until "$PATIENCE_S" has_verdict "$job" || return
+    is_delayed "$job"
+    status=$?
+    scancel "$job" && wait_until "$PATIENCE_S" cluster_queue_empty && return "$status"
+}
+
+has_verdict() { is_delayed "$1" || cluster_job_is "$1" RUNNING; }
+wait_for_busy() { osts_busy && wait_until "$PATIENCE_S" probe_is_delayed; }
+
+# start_enforcing [LINE...]: a cluster whose gate enforces, on saturated OSTs.
+start_enforcing() {
+    cluster_create && publish_snapshot && configure 1s 1h && cluster_iogate mode enforce &&
+        osts_busy && start_iogated && cluster_start "$@" && wait_for_busy
+}
+
+gate_mode_is() {
+    local notes
+    notes=$(cluster_iogate held 2>&1 >/dev/null)
+    if [[ $1 == enforce ]]; then [[ $notes != *'mode is'* ]]; else [[ $notes == *"mode is $1"* ]]; fi
+}
+
+set_mode() { cluster_iogate mode "$1" && wait_until "$PATIENCE_S" gate_mode_is "$1"; }
+
+# submit NAME [OPTION...]
+submit() { cluster_submit -J "$1" -t 10 "${@:2}" --wrap 'sleep 600'; }
+
+reason() { cluster_job_field "$1" Reason; }
+comment() { cluster_job_field "$1" system_comment | sed 's/^(null)$//'; }
+reason_is() { [[ $(reason "$1") == "$2" ]]; }
+has_no_comment() { [[ -z $(comment "$1") ]]; }
+is_delayed() { [[ $(reason "$1") == IOGate:* ]]; }
+wait_delayed() { wait_until "$PATIENCE_S" is_delayed "$1"; }
+wait_running() { cluster_wait_job "$1" RUNNING; }
+wait_logged() { wait_until "$PATIENCE_S" cluster_logged "iogate: $1"; }
+count_logged() { grep -cE "iogate: $1" "$CLUSTER_LOG"; }
+waiting_since() { comment "$1" | sed -n 's/.*waiting since @//p' | grep .; }
+
+# held_are [JOB...]
+held_are() { [[ $(cluster_iogate held --json | jq -r '.[].id' | sort -n | xargs) == "$*" ]]; }
+wait_held() { wait_until "$PATIENCE_S" held_are "$@"; }
+
+backfill_cycles() { sdiag | awk '/Total cycles:/ { cycles = $3 } END { print cycles }'; }
+backfill_ran_beyond() { (($(backfill_cycles) > $1)); }
+
+# Lets both schedulers have their turn at the pending jobs.
+wait_for_schedulers() { wait_until "$PATIENCE_S" backfill_ran_beyond "$(backfill_cycles)"; }
