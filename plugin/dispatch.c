@@ -17,8 +17,7 @@ struct refusal {
 
 struct dispatch {
     struct books *books;
-    uint32_t submitted_id;
-    bool submitted_immediate;
+    uint32_t immediate_id;    /* the job being submitted, if it cannot wait; else 0 */
     struct decision standing; /* the last answer, which a start follows at once; job_id 0: none */
     struct refusal *refusals; /* in this pass */
     size_t refusal_count;
@@ -50,10 +49,8 @@ void dispatch_destroy(struct dispatch *dispatch)
 
 void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immediate)
 {
-    if (!dispatch)
-        return;
-    dispatch->submitted_id = job_id;
-    dispatch->submitted_immediate = immediate;
+    if (dispatch)
+        dispatch->immediate_id = immediate ? job_id : 0;
 }
 
 static bool may_be_heavy(const struct books *books, const struct parts *parts)
@@ -90,7 +87,7 @@ static bool decide(struct dispatch *dispatch, const struct parts *parts, const u
         if (!pattern)
             continue;
         asked = jobrec_describe(books, job, pattern);
-        if (dispatch->submitted_immediate && dispatch->submitted_id == job->job_id)
+        if (dispatch->immediate_id == job->job_id)
             asked.exemption = "it fails unless it starts at once";
         gate_ask(books->gate, &asked, books->now_s, decision);
     }
@@ -158,22 +155,14 @@ static void remember_refusal(struct dispatch *dispatch, job_record_t *job)
         (struct refusal){job->job_id, dispatch_expected_start(dispatch), xstrdup(job->state_desc)};
 }
 
-/* Outside backfill, a mere test comes from a submission. About the new job it precedes Slurm's
- * validation, which a refusal would skip. About an older job it asks whether that one is ahead in
- * the queue, and a delayed job is not. */
-static bool answer_submission(const struct dispatch *dispatch, const job_record_t *job)
-{
-    return job->job_id == dispatch->submitted_id || !labels_say_delayed(job);
-}
-
 bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_only)
 {
     bool admitted;
 
-    if (!dispatch)
+    /* Outside backfill, a mere test is part of a submission, and a refusal would skip Slurm's
+     * validation. It cannot mislead `salloc --immediate`, because such a job is never refused. */
+    if (!dispatch || (test_only && !compat_in_backfill()))
         return true;
-    if (test_only && !compat_in_backfill())
-        return answer_submission(dispatch, job);
     books_lock(dispatch->books);
     admitted = judge(dispatch, job);
     books_unlock(dispatch->books);
@@ -190,6 +179,14 @@ time_t dispatch_expected_start(const struct dispatch *dispatch)
     return latest > soon ? latest : soon;
 }
 
+/* A job with several partitions may have been refused in one, and not have fitted the next. */
+static bool still_refused(const job_record_t *job)
+{
+    return job && IS_JOB_PENDING(job) &&
+           (job->state_reason == WAIT_BURST_BUFFER_RESOURCE ||
+            (job->part_ptr_list && job->state_reason == WAIT_RESOURCES));
+}
+
 void dispatch_pass_ended(struct dispatch *dispatch)
 {
     if (!dispatch)
@@ -198,7 +195,7 @@ void dispatch_pass_ended(struct dispatch *dispatch)
         struct refusal *refusal = &dispatch->refusals[i];
         job_record_t *job = find_job_record(refusal->job_id);
 
-        if (job && IS_JOB_PENDING(job) && job->state_reason == WAIT_BURST_BUFFER_RESOURCE) {
+        if (still_refused(job)) {
             labels_set_reason(job, refusal->reason);
             job->start_time = refusal->expected_start;
         }

@@ -8,9 +8,9 @@ libplugin_a_SOURCES = \
 	plugin/dispatch.c plugin/dispatch.h \
 	plugin/fit.c plugin/fit.h \
 	plugin/inputs.c plugin/inputs.h \
+	plugin/jobrec.c plugin/jobrec.h \
 	plugin/labels.c plugin/labels.h \
 	plugin/logging.c plugin/logging.h \
-	plugin/jobrec.c plugin/jobrec.h \
 	plugin/sweep.c plugin/sweep.h \
 	plugin/worker.c plugin/worker.h
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(SLURM_SOURCE)

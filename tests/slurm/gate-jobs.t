@@ -6,16 +6,18 @@ test_description='the gate in a real slurmctld: the kinds of job'
 
 count_running() { squeue -h -r -t RUNNING -o %i | wc -l; }
 running_are() { test "$(count_running)" = "$1"; }
+none_pending() { test -z "$(squeue -h -t PENDING -o %i)"; }
 
 test_expect_success 'a cluster starts, with the gate enforcing on busy OSTs' '
     start_enforcing PreemptType=preempt/partition_prio PreemptMode=CANCEL \
-        "PartitionName=urgent Nodes=ALL PriorityTier=2"
+        "PartitionName=urgent Nodes=ALL PriorityTier=2" "PartitionName=small Nodes=n4"
 '
 
 test_expect_success 'an impossible job is still rejected' '
     test_must_fail submit heavy --mem=1T 2>stderr &&
     grep "not available" stderr &&
-    test_must_fail srun -J heavy --cpus-per-task=64 true
+    test_must_fail timeout 60 srun -J heavy --mem=1T true 2>stderr &&
+    grep "not available" stderr
 '
 
 test_expect_success '--bb is refused clearly' '
@@ -93,6 +95,18 @@ test_expect_success 'a preemptor is delayed before its victim is touched' '
     cluster_clear
 '
 
+test_expect_success 'a job with two partitions, one of them full, shows the reason' '
+    filler=$(submit light -p small) &&
+    wait_running "$filler" &&
+    job=$(submit heavy -p main,small) &&
+    wait_held "$job" &&
+    wait_for_schedulers &&
+    scancel "$(submit light --hold)" &&
+    for _ in $(seq 30); do reason "$job" && sleep 0.1; done >reasons &&
+    ! grep -v ^IOGate: reasons &&
+    cluster_clear
+'
+
 test_expect_success 'a wide job that the cluster drained for is not delayed' '
     filler=$(submit light) &&
     wait_running "$filler" &&
@@ -106,16 +120,15 @@ test_expect_success 'a wide job that the cluster drained for is not delayed' '
 
 test_expect_success 'a heterogeneous job waits as one, lets others pass, and starts whole' '
     job=$(cluster_submit -J light -t 10 : -J heavy -t 10 --wrap "sleep 600") &&
-    wait_delayed "$job+0" &&
-    wait_delayed "$job+1" &&
     wait_held $((job + 1)) &&
+    test "$(squeue -h -o %r | grep -c ^IOGate:)" = 2 &&
     light=$(submit light -N 3) &&
     wait_running "$light" &&
     scancel "$light" &&
     cluster_iogate release "$job" &&
-    wait_running "$job+0" &&
-    wait_running "$job+1" &&
+    wait_until 60 none_pending &&
     scontrol show job "$job" >shown &&
+    test "$(grep -c JobState=RUNNING shown)" = 2 &&
     test "$(grep -c Restarts=0 shown)" = 2 &&
     cluster_clear
 '

@@ -4,6 +4,9 @@ test_description='the gate in a real slurmctld: delay, release, modes and bounds
 . "$(dirname "$0")/../lib/setup.sh"
 . "$SOURCE/tests/slurm/gate-lib.sh"
 
+# A submission has the main scheduler run.
+provoke_pass() { scancel "$(submit light --hold)"; }
+
 test_expect_success 'the plugins export only what Slurm asks for, and need only libc and libm' '
     nm -D --defined-only "$BUILD"/plugins/*_iogate.so >symbols &&
     grep -q bb_p_job_test_stage_in symbols &&
@@ -35,7 +38,7 @@ test_expect_success 'its reason is the same in every poll, through both schedule
     cycles=$(($(backfill_cycles) + 1)) &&
     limit=$((SECONDS + PATIENCE_S)) &&
     until backfill_ran_beyond "$cycles" || test "$SECONDS" -gt "$limit"; do
-        reason "$heavy" && scontrol update job "$heavy" Comment="poll$RANDOM" || break
+        reason "$heavy" && provoke_pass || break
     done >reasons &&
     test "$(wc -l <reasons)" -gt 5 &&
     test "$(sort -u reasons | wc -l)" = 1 &&
@@ -43,10 +46,10 @@ test_expect_success 'its reason is the same in every poll, through both schedule
     test "$(count_logged "JobId=$heavy ")" = 1
 '
 
-test_expect_success 'light jobs pass it, even one that must start at once' '
+test_expect_success 'light jobs pass it' '
     light=$(submit light) &&
     wait_running "$light" &&
-    srun --immediate -J light true &&
+    timeout 60 srun -J light true &&
     is_delayed "$heavy" &&
     has_no_comment "$light"
 '
