@@ -35,5 +35,9 @@ plugins_job_submit_iogate_so_LINK = $(PLUGIN_LINK)
 
 TEST_HELPERS += tests/slurm/write-snapshot
 tests_slurm_write_snapshot_SOURCES = tests/slurm/write-snapshot.c
+TEST_HELPERS += tests/slurm/dead-directory.so
+tests_slurm_dead_directory_so_SOURCES = tests/slurm/dead-directory.c
+tests_slurm_dead_directory_so_LDADD = -ldl
+tests_slurm_dead_directory_so_LINK = $(PLUGIN_LINK)
 SCRIPT_TESTS += tests/slurm/gate.t tests/slurm/gate-jobs.t tests/slurm/gate-faults.t
 endif

@@ -44,6 +44,16 @@ test_expect_success 'a stale table admits' '
     admits_after stale cluster_iogated_stop KILL && start_iogated && wait_for_busy
 '
 
+test_expect_success 'a thread that hangs admits, and does not hold up a shutdown' '
+    cluster_controller_stop &&
+    LD_PRELOAD="${LD_PRELOAD:-} $BUILD/tests/slurm/dead-directory.so" cluster_controller_start &&
+    admits_after "thread hangs" \
+        "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" unanswered heavy 1 &&
+    publish_snapshot &&
+    cluster_controller_restart &&
+    wait_for_busy
+'
+
 test_expect_success 'fifty reconfigurations keep the delay and start no more threads' '
     job=$(submit heavy) &&
     wait_delayed "$job" &&
