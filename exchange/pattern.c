@@ -16,6 +16,14 @@ const struct field pattern_fields[] = {
     FIELD(REAL, pattern, burst_bytes_per_s),
     FIELD(INT, pattern, footprint),
     FIELD(REAL, pattern, runtime_s),
+    FIELD(TEXT, pattern, pool),
+    FIELD(FLAG, pattern, steady),
+    FIELD(FLAG, pattern, peak_is_lower_bound),
+    FIELD(REAL, pattern, first_burst_s),
+    FIELD(REAL, pattern, read_share),
+    FIELD(REAL, pattern, startup_read_bytes),
+    FIELD(REAL, pattern, startup_read_s),
+    FIELD(REAL, pattern, confidence),
     {0},
 };
 
@@ -32,6 +40,8 @@ double pattern_io_share(const struct pattern *pattern)
 
 double pattern_mean_bytes_per_s(const struct pattern *pattern)
 {
+    if (pattern->steady)
+        return demand(pattern->burst_bytes_per_s);
     return demand(demand(pattern->burst_bytes) / pattern->period_s);
 }
 

@@ -2,10 +2,17 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdio.h>
 
 #include "knowledgebase/apps.h"
 #include "knowledgebase/traffic.h"
 #include "miner/runs.h"
+
+/* Told of long work, always on the thread that called the method. `stage` names what is counted. */
+struct miner_progress {
+    void (*report)(void *context, const char *stage, size_t done, size_t total); /* or NULL */
+    void *context;
+};
 
 struct miner_input {
     struct kb *kb;
@@ -13,18 +20,43 @@ struct miner_input {
     const struct run_log *log;
     const struct kb_filesystem *filesystems; /* those with traffic while jobs ran */
     size_t filesystem_count;
+    int threads; /* 0: one for each processor. No result depends on it. */
+    struct miner_progress progress;
 };
 
 struct finding {
     int examined_runs;      /* those that the traffic covers */
     int supporting_runs;    /* those that show the pattern as their own */
     bool has_pattern;       /* it passed the method's tests, miner_has_support among them */
-    struct pattern pattern; /* its file system, period, volume, rate and footprint */
-    char evidence[384];
+    struct pattern pattern; /* all but its key, runs and runtime_s */
+    char evidence[2048];    /* lines, parted by newlines; the first gives the verdict by itself */
 };
 
+/* One of `count` equal shares of the work; `index` counts from 0. */
+struct miner_shard {
+    int index;
+    int count;
+};
+
+/*
+ * A method may first reduce the traffic, slice of time by slice, to something small that it keeps
+ * in the knowledge base. The three steps that do so are NULL where it does not. They only save
+ * time: `examine` reduces by itself whatever is not kept or is out of date, to the same result.
+ * None of them reads input->log.
+ */
 struct miner_method {
     const char *name;
+    /*
+     * Reduces and keeps each slice that is new or has changed, one transaction apiece, so an
+     * interrupted call loses little. It writes: call it before kb_view_begin.
+     */
+    int (*prepare)(const struct miner_input *input, struct error *err);
+    /* Writes the shard's share of what `prepare` would keep to `out`. Only reads input->kb. */
+    int (*export_shard)(const struct miner_input *input, struct miner_shard shard, FILE *out,
+                        struct error *err);
+    /* Keeps what `export_shard` wrote. Fails, and keeps nothing, if `in` is cut short or damaged.
+     */
+    int (*import_shard)(const struct miner_input *input, FILE *in, struct error *err);
     /* Fills in one zeroed finding for each application of the log. */
     int (*examine)(const struct miner_input *input, struct finding *findings, struct error *err);
 };
