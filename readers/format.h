@@ -15,12 +15,14 @@ struct reading_skip {
 
 /* One input while it is read. */
 struct reading {
+    const char *name; /* in messages */
     const char *path; /* NULL unless it is a file that can be opened again */
     const struct reader_options *options;
     const struct record_sink *sink;
     struct reader_report *report;
     struct lines lines;
     struct timestamp_parser times;
+    bool sink_failed;
     bool headerless; /* options->columns stands in for the header */
     /* Where an error is reported. 0: the current line. READING_NO_LINE: the whole input. */
     size_t error_line;
@@ -51,3 +53,15 @@ void reading_skip(struct reading *reading, const char *what);
 /* Hand a record to the sink, and count it. */
 int reading_job(struct reading *reading, const struct job_record *job, struct error *err);
 int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err);
+int reading_job_sample(struct reading *reading, const struct job_sample *sample, struct error *err);
+int reading_census(struct reading *reading, const struct job_census *census, struct error *err);
+int reading_service(struct reading *reading, const struct service_sample *sample,
+                    struct error *err);
+int reading_metadata(struct reading *reading, const struct metadata_sample *sample,
+                     struct error *err);
+int reading_space(struct reading *reading, const struct space_sample *sample, struct error *err);
+int reading_pool(struct reading *reading, const struct pool_record *pool, struct error *err);
+
+/* Takes the error of a bad line. In a live stream it tells options->bad_line and returns 0, so that
+ * the format goes on with the next line; else, and after a sink has failed, it returns -1. */
+int reading_forgive(struct reading *reading, struct error *err);

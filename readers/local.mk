@@ -2,6 +2,7 @@ libreaders_a_SOURCES = \
 	readers/config.c readers/config.h \
 	readers/counters.c readers/counters.h \
 	readers/decode.c \
+	readers/deliver.c \
 	readers/format.h \
 	readers/lctl.c \
 	readers/lines.c readers/lines.h \

@@ -31,18 +31,6 @@ void reading_skip(struct reading *reading, const char *what)
     skip->first_line = reading->error_line ? reading->error_line : reading->lines.number;
 }
 
-int reading_job(struct reading *reading, const struct job_record *job, struct error *err)
-{
-    reading->report->jobs++;
-    return reading->sink->job ? reading->sink->job(reading->sink->arg, job, err) : 0;
-}
-
-int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err)
-{
-    reading->report->samples++;
-    return reading->sink->counters ? reading->sink->counters(reading->sink->arg, sample, err) : 0;
-}
-
 static void describe_skips(const struct reading *reading, char *text, size_t size)
 {
     for (size_t i = 0; i < READING_SKIP_KINDS && reading->skips[i].what; i++) {
@@ -150,6 +138,7 @@ static int read_input(struct reading *reading, int fd, const char *name, struct 
         reading->options = &defaults;
     if (!reading->report)
         reading->report = &unwanted;
+    reading->name = name;
     *reading->report = (struct reader_report){.format = ""};
     reading->times.zone = zone = zone_open(reading->options->timezone, err);
     status = zone ? detect_and_read(reading, fd, err) : -1;

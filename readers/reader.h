@@ -14,6 +14,9 @@ struct reader_options {
      * importing. Called as each sample is read. */
     int64_t (*collector_ms)(void *arg);
     void *collector_arg;
+    /* For a live stream: a line that cannot be read is left out and told of here, with the file,
+     * line and cause, and reading goes on. NULL: such a line is an error. Gets collector_arg. */
+    void (*bad_line)(void *arg, const char *message);
 };
 
 /* What a successful read saw. */
@@ -21,6 +24,8 @@ struct reader_report {
     const char *format; /* static text, such as "sacct" */
     size_t jobs;
     size_t samples;
+    size_t job_samples;
+    size_t facts;      /* of service times, metadata, space and pools */
     char skipped[512]; /* what was left out and why, with counts; empty if nothing was */
     char doubt[256];   /* what was read but deserves a look; empty if nothing does */
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "common/error.h"
@@ -35,10 +36,70 @@ struct counter_sample {
     int64_t cleared_ms; /* when the counters last started from zero; 0 if the source does not say */
 };
 
+/* One reading of an entry of job_stats: what one Lustre job id has moved on one OST since the entry
+ * was made. Lustre drops an idle entry, so the counters may start again while the job runs. */
+struct job_sample {
+    const char *target;
+    const char *jobid; /* Lustre's id with escapes decoded: any text, and perhaps no Slurm job */
+    int64_t time_ms;   /* when it was read; 0 if the source gives only active_ms */
+    int64_t active_ms; /* the entry's last activity; this and the rest are 0 when unknown */
+    int64_t made_ms;
+    uint64_t read_bytes;
+    uint64_t write_bytes;
+    uint64_t requests;      /* of every kind */
+    uint64_t largest_bytes; /* in one request */
+};
+
+/* Follows a target's job samples when they were all that it had: other entries have expired. */
+struct job_census {
+    const char *target;
+    int64_t time_ms; /* that of its samples, unless they had none; 0 if unknown */
+    size_t entries;
+};
+
+/* The reads and writes that a target has served and the time that they took, both cumulative. */
+struct service_sample {
+    const char *target;
+    int64_t time_ms;
+    uint64_t requests;
+    uint64_t service_us;
+    int64_t cleared_ms;
+};
+
+/* The operations that a metadata target has served, cumulative. */
+struct metadata_sample {
+    const char *target; /* scratch-MDT0000 */
+    int64_t time_ms;
+    uint64_t operations;
+    int64_t cleared_ms;
+};
+
+/* How full an OST is. */
+struct space_sample {
+    const char *target;
+    int64_t time_ms; /* 0 if the source does not say */
+    uint64_t free_bytes;
+    uint64_t total_bytes;
+};
+
+/* The whole membership of a pool, which replaces what was known of it. */
+struct pool_record {
+    const char *filesystem;
+    const char *name; /* without the file system */
+    const char *const *targets;
+    size_t count;
+};
+
 /* Where records go. A NULL callback ignores that kind. A callback that fails stops the reader,
  * which puts the file and line in front of its message. */
 struct record_sink {
     void *arg;
     int (*job)(void *arg, const struct job_record *job, struct error *err);
     int (*counters)(void *arg, const struct counter_sample *sample, struct error *err);
+    int (*job_counters)(void *arg, const struct job_sample *sample, struct error *err);
+    int (*job_census)(void *arg, const struct job_census *census, struct error *err);
+    int (*service)(void *arg, const struct service_sample *sample, struct error *err);
+    int (*metadata)(void *arg, const struct metadata_sample *sample, struct error *err);
+    int (*space)(void *arg, const struct space_sample *sample, struct error *err);
+    int (*pool)(void *arg, const struct pool_record *pool, struct error *err);
 };

@@ -1,0 +1,75 @@
+/* Hands records to the sink and counts them. */
+#include "readers/format.h"
+
+/* Calls the sink's callback of that kind, if it has one. */
+#define DELIVER(reading, kind, record, err)                                              \
+    note_failure(reading, (reading)->sink->kind                                          \
+                              ? (reading)->sink->kind((reading)->sink->arg, record, err) \
+                              : 0)
+
+static int note_failure(struct reading *reading, int status)
+{
+    reading->sink_failed |= status < 0;
+    return status;
+}
+
+int reading_job(struct reading *reading, const struct job_record *job, struct error *err)
+{
+    reading->report->jobs++;
+    return DELIVER(reading, job, job, err);
+}
+
+int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err)
+{
+    reading->report->samples++;
+    return DELIVER(reading, counters, sample, err);
+}
+
+int reading_job_sample(struct reading *reading, const struct job_sample *sample, struct error *err)
+{
+    reading->report->job_samples++;
+    return DELIVER(reading, job_counters, sample, err);
+}
+
+int reading_census(struct reading *reading, const struct job_census *census, struct error *err)
+{
+    return DELIVER(reading, job_census, census, err);
+}
+
+int reading_service(struct reading *reading, const struct service_sample *sample, struct error *err)
+{
+    reading->report->facts++;
+    return DELIVER(reading, service, sample, err);
+}
+
+int reading_metadata(struct reading *reading, const struct metadata_sample *sample,
+                     struct error *err)
+{
+    reading->report->facts++;
+    return DELIVER(reading, metadata, sample, err);
+}
+
+int reading_space(struct reading *reading, const struct space_sample *sample, struct error *err)
+{
+    reading->report->facts++;
+    return DELIVER(reading, space, sample, err);
+}
+
+int reading_pool(struct reading *reading, const struct pool_record *pool, struct error *err)
+{
+    reading->report->facts++;
+    return DELIVER(reading, pool, pool, err);
+}
+
+int reading_forgive(struct reading *reading, struct error *err)
+{
+    const struct reader_options *options = reading->options;
+
+    if (!options->bad_line || reading->sink_failed)
+        return -1;
+    (void)error_prefix(err, "%s:%zu", reading->name, reading->lines.number);
+    options->bad_line(options->collector_arg, err->text);
+    reading_skip(reading, "bad line|bad lines");
+    reading->error_line = 0;
+    return 0;
+}
