@@ -64,12 +64,33 @@ struct aid_settings {
     size_t weight_count; /* 0: the default curve */
 };
 
+#define SETTINGS_MAX_NAMES 64
+#define SETTINGS_NAME_SIZE 64
+
+/* Names of Slurm's: partitions, accounts and the like. */
+struct name_list {
+    char names[SETTINGS_MAX_NAMES][SETTINGS_NAME_SIZE];
+    size_t count;
+};
+
+struct exempt_settings {
+    struct name_list qos, partitions, accounts, reservations;
+    bool interactive;
+    bool deadlines;
+};
+
+struct enforce_settings {
+    struct name_list partitions, accounts; /* both empty: everywhere */
+};
+
 struct policy_settings {
     int rule; /* enum policy_rule */
     double max_delay_s;
     int max_delayed_jobs;
     double release_spacing_s;
     double wide_share;
+    struct exempt_settings exempt;
+    struct enforce_settings enforce;
     struct aid_settings aid;
 };
 

@@ -76,6 +76,22 @@ static const struct setting aid_keys[] = {
     {0},
 };
 
+static const struct setting name_item = {"", SETTING_TEXT, .size = SETTINGS_NAME_SIZE};
+static const struct setting exempt_keys[] = {
+    LIST("qos", exempt_settings, qos.names, qos.count, name_item),
+    LIST("partitions", exempt_settings, partitions.names, partitions.count, name_item),
+    LIST("accounts", exempt_settings, accounts.names, accounts.count, name_item),
+    LIST("reservations", exempt_settings, reservations.names, reservations.count, name_item),
+    NUMBER("interactive", FLAG, exempt_settings, interactive, "true", 0, 1),
+    NUMBER("deadlines", FLAG, exempt_settings, deadlines, "true", 0, 1),
+    {0},
+};
+static const struct setting enforce_keys[] = {
+    LIST("partitions", enforce_settings, partitions.names, partitions.count, name_item),
+    LIST("accounts", enforce_settings, accounts.names, accounts.count, name_item),
+    {0},
+};
+
 static const char *const policy_rules[] = {"aid", NULL};
 static const struct setting policy_keys[] = {
     CHOICE("rule", policy_settings, rule, "aid", policy_rules),
@@ -83,6 +99,8 @@ static const struct setting policy_keys[] = {
     NUMBER("max_delayed_jobs", INTEGER, policy_settings, max_delayed_jobs, "50", 1, 10000),
     NUMBER("release_spacing", DURATION, policy_settings, release_spacing_s, "30s", 0, HOUR),
     NUMBER("wide_share", REAL, policy_settings, wide_share, "0.25", 0, 1),
+    SECTION("exempt", policy_settings, exempt, exempt_keys),
+    SECTION("enforce", policy_settings, enforce, enforce_keys),
     SECTION("aid", policy_settings, aid, aid_keys),
     {0},
 };

@@ -58,6 +58,21 @@ policy:
   # A job on more than this share of its partition's nodes is wide. It is not delayed once nodes
   # have been kept idle for it.
   wide_share: 0.25
+  # Jobs that are never delayed. Their demand still counts against the others.
+  exempt:
+    qos: []
+    partitions: []
+    accounts: []
+    reservations: []
+    # salloc, and srun outside a batch job: somebody waits at a terminal.
+    interactive: true
+    # With false, a job with a deadline may wait while it has twice max_delay to spare.
+    deadlines: true
+  # Roll-out. In enforce mode, only jobs in one of these partitions or accounts are delayed, and
+  # the others get advice. Both empty: all jobs.
+  enforce:
+    partitions: []
+    accounts: []
   aid:
     # The slowdown of a job's I/O that is acceptable: 1.5 is 50% longer.
     impact_factor: 1.5

@@ -33,6 +33,16 @@ const struct field decision_fields[] = {
     {0},
 };
 
+bool decision_enforced(const struct decision *decision)
+{
+    return decision->mode == MODE_ENFORCE;
+}
+
+bool decision_holds(const struct decision *decision)
+{
+    return decision->delay && decision_enforced(decision);
+}
+
 char *decision_encode(const struct decision *decision)
 {
     char *line = NULL;

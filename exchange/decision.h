@@ -33,7 +33,7 @@ enum decision_event {
 struct decision {
     double time_s;
     int event;
-    int mode;
+    int mode; /* for this job: advise where enforcement has not been rolled out */
     uint32_t job_id;
     uint32_t group_id; /* the array or heterogeneous job that it belongs to, else job_id */
     bool delay;
@@ -55,6 +55,12 @@ struct decision {
 extern const char *const gate_mode_names[];
 extern const char *const decision_cause_names[];
 extern const char *const decision_event_names[];
+
+/* Whether the gate acts on the decision, rather than only advising. */
+bool decision_enforced(const struct decision *decision);
+
+/* Whether the job must not start now. */
+bool decision_holds(const struct decision *decision);
 
 /* One line of text without its newline, for the journal and the knowledge base. Free it. */
 char *decision_encode(const struct decision *decision);

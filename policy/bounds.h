@@ -3,6 +3,7 @@
 
 #include "common/settings.h"
 #include "exchange/decision.h"
+#include "policy/gate.h"
 #include "policy/idmap.h"
 
 /* All zero for a job that has not waited. */
@@ -14,10 +15,17 @@ struct wait {
     bool placed;      /* release_s has been spaced from the others' */
 };
 
+/* A job's names, which a change of settings may exempt while it waits. */
+struct pending_names {
+    char qos[SETTINGS_NAME_SIZE], partition[SETTINGS_NAME_SIZE];
+    char account[SETTINGS_NAME_SIZE], reservation[SETTINGS_NAME_SIZE];
+};
+
 /* A pending job, array or heterogeneous job in the gate's books. */
 struct pending {
     struct decision decision; /* the latest */
-    double limit_s;
+    struct gate_job job;      /* without its pointers */
+    struct pending_names names;
     struct wait wait;
     bool told; /* the caller has had an answer, which was: */
     bool told_delay;

@@ -7,6 +7,7 @@
 #include "common/text.h"
 #include "policy/bounds.h"
 #include "policy/rule.h"
+#include "policy/scope.h"
 #include "policy/storages.h"
 
 /* Job ids come round again, so a release does not last for ever. It outlasts the longest delay. */
@@ -15,8 +16,9 @@
 struct gate {
     struct control *control;
     struct storages storages;
-    struct idmap pending; /* struct pending, by group */
-    struct idmap charges; /* struct charge, by job */
+    struct idmap pending;  /* struct pending, by group */
+    struct idmap charges;  /* struct charge, by job */
+    struct idmap bookings; /* struct booking, by job */
     uint64_t charges_revision;
     double last_shed_s;
 };
@@ -46,6 +48,7 @@ void gate_destroy(struct gate *gate)
         return;
     idmap_clear(&gate->pending);
     idmap_clear(&gate->charges);
+    idmap_clear(&gate->bookings);
     storages_clear(&gate->storages);
     free(gate->control);
     free(gate);
@@ -76,9 +79,11 @@ static struct wait wait_of(const struct gate *gate, const struct gate_job *job, 
     const struct pending *pending = idmap_find(&gate->pending, job->group_id);
     struct wait wait = {0};
 
+    if (scope_mode(gate->control, job) != MODE_ENFORCE)
+        return wait;
     if (pending)
         wait = pending->wait;
-    else if (job->first_delayed_s > 0 && gate->control->mode == MODE_ENFORCE)
+    else if (job->first_delayed_s > 0)
         wait = bounds_start_wait(policy_of(gate), job->first_delayed_s);
     if (wait.first_s > 0)
         bounds_tighten(&wait, policy_of(gate), now_s);
@@ -112,9 +117,11 @@ static void admit(struct decision *decision, int cause, const char *note)
 static void consult_rule(struct gate *gate, const struct gate_job *job, struct decision *decision)
 {
     const struct situation situation = {
+        .control = gate->control,
         .settings = &gate->control->settings,
         .storage = storages_find(&gate->storages, decision),
         .charges = &gate->charges,
+        .bookings = &gate->bookings,
         .charges_revision = gate->charges_revision,
         .now_s = decision->time_s,
         .waited_s =
@@ -134,7 +141,7 @@ void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
 
     *decision = (struct decision){
         .time_s = now_s,
-        .mode = gate->control->mode,
+        .mode = scope_mode(gate->control, job),
         .job_id = job->id,
         .group_id = job->group_id,
         .pattern = *job->pattern,
@@ -151,12 +158,38 @@ void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
         consult_rule(gate, job, decision);
     if (!decision->delay)
         return;
-    if (job->exemption)
-        admit(decision, CAUSE_EXEMPT, job->exemption);
+    if (scope_exempts(policy_of(gate), job, decision))
+        admit(decision, CAUSE_EXEMPT, NULL);
     else if (is_released(gate->control, job, &wait, now_s))
         admit(decision, CAUSE_RELEASED, NULL);
     else if (wait.first_s > 0 && now_s >= wait.release_s)
         admit(decision, wait.cause, NULL);
+}
+
+static void keep_job(struct pending *pending, const struct gate_job *job)
+{
+    pending->job = (struct gate_job){.id = job->id,
+                                     .group_id = job->group_id,
+                                     .limit_s = job->limit_s,
+                                     .nodes = job->nodes,
+                                     .interactive = job->interactive,
+                                     .deadline_s = job->deadline_s};
+    TEXT_COPY(pending->names.qos, job->qos);
+    TEXT_COPY(pending->names.partition, job->partition);
+    TEXT_COPY(pending->names.account, job->account);
+    TEXT_COPY(pending->names.reservation, job->reservation);
+}
+
+static struct gate_job kept_job(const struct pending *pending, const struct pattern *pattern)
+{
+    struct gate_job job = pending->job;
+
+    job.pattern = pattern;
+    job.qos = pending->names.qos;
+    job.partition = pending->names.partition;
+    job.account = pending->names.account;
+    job.reservation = pending->names.reservation;
+    return job;
 }
 
 bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
@@ -170,14 +203,18 @@ bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
         admit(decision, CAUSE_NO_DATA, "out of memory");
         return false;
     }
-    if (decision->delay && wait.first_s == 0 && gate->control->mode == MODE_ENFORCE)
+    if (decision_holds(decision) && wait.first_s == 0)
         wait = bounds_start_wait(policy_of(gate), now_s);
     decision->first_delayed_s = wait.first_s;
     decision->latest_release_s = wait.latest_s;
     news = !pending->told || pending->told_delay != decision->delay ||
            pending->told_cause != decision->cause;
-    *pending =
-        (struct pending){*decision, job->limit_s, wait, true, decision->delay, decision->cause};
+    pending->decision = *decision;
+    pending->wait = wait;
+    pending->told = true;
+    pending->told_delay = decision->delay;
+    pending->told_cause = decision->cause;
+    keep_job(pending, job);
     return news;
 }
 
@@ -192,6 +229,36 @@ static void end_wait(struct gate *gate, const struct gate_job *job, double start
         bounds_task_started(&pending->wait, policy_of(gate), start_s);
 }
 
+static struct charge charge_for(const struct gate_job *job, double start_s)
+{
+    return (struct charge){*job->pattern, start_s, job->limit_s, .end_s = 0,
+                           .nodes = job->nodes ? job->nodes : job->pattern->key.nodes};
+}
+
+/* Ends the group's bookings, or with 0 nobody's, and those last renewed outside the given times. */
+static void drop_bookings(struct gate *gate, uint32_t group_id, double from_s, double until_s)
+{
+    for (size_t i = gate->bookings.count; i-- > 0;) {
+        const struct booking *booking = gate->bookings.entries[i].object;
+
+        if (booking->group_id == group_id || booking->renewed_s < from_s ||
+            booking->renewed_s > until_s) {
+            idmap_remove(&gate->bookings, gate->bookings.entries[i].id);
+            gate->charges_revision++;
+        }
+    }
+}
+
+void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, double now_s)
+{
+    struct booking *booking = idmap_obtain(&gate->bookings, job->id, sizeof *booking);
+
+    if (!booking)
+        return;
+    gate->charges_revision += booking->charge.start_s != start_s;
+    *booking = (struct booking){charge_for(job, start_s), job->group_id, now_s};
+}
+
 void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending)
 {
     struct charge *charge = idmap_find(&gate->charges, job->id);
@@ -199,8 +266,9 @@ void gate_started(struct gate *gate, const struct gate_job *job, double start_s,
     if (charge && charge->end_s == 0)
         return;
     end_wait(gate, job, start_s, more_pending);
+    drop_bookings(gate, job->group_id, -INFINITY, INFINITY);
     if ((charge = idmap_obtain(&gate->charges, job->id, sizeof *charge)))
-        *charge = (struct charge){*job->pattern, start_s, job->limit_s, .end_s = 0};
+        *charge = charge_for(job, start_s);
     gate->charges_revision++;
 }
 
@@ -217,6 +285,7 @@ void gate_ended(struct gate *gate, uint32_t id, double now_s)
 void gate_forget(struct gate *gate, uint32_t group_id)
 {
     idmap_remove(&gate->pending, group_id);
+    drop_bookings(gate, group_id, -INFINITY, INFINITY);
 }
 
 /* An ended job matters for as long as the load table remembers it. */
@@ -237,21 +306,21 @@ bool gate_review(struct gate *gate, double now_s)
     bool any_may_go = false;
 
     drop_old_charges(gate, now_s);
+    drop_bookings(gate, 0, now_s - GATE_BOOKING_LIFE_S, now_s + GATE_BOOKING_LIFE_S);
     bounds_schedule(&gate->pending, policy_of(gate), now_s, &gate->last_shed_s);
     for (size_t i = 0; i < gate->pending.count; i++) {
         struct pending *pending = gate->pending.entries[i].object;
         struct pattern pattern;
-        struct gate_job job = {.id = pending->decision.job_id,
-                               .group_id = pending->decision.group_id,
-                               .pattern = &pattern,
-                               .limit_s = pending->limit_s};
+        struct gate_job job = kept_job(pending, &pattern);
 
         if (!pending->decision.delay || pending->wait.first_s == 0)
             continue;
         pattern = pending->decision.pattern;
         bounds_tighten(&pending->wait, policy_of(gate), now_s);
         gate_ask(gate, &job, now_s, &pending->decision);
-        any_may_go = any_may_go || !pending->decision.delay;
+        if (!decision_enforced(&pending->decision)) /* the roll-out was taken back */
+            pending->wait = (struct wait){0};
+        any_may_go = any_may_go || !decision_holds(&pending->decision);
     }
     return any_may_go;
 }

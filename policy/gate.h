@@ -17,7 +17,14 @@ struct gate_job {
     const struct pattern *pattern;
     double limit_s;         /* its time limit; 0 if it has none */
     double first_delayed_s; /* if known from before a restart; else 0 */
-    const char *exemption;  /* why it must not be delayed; or NULL */
+    const char *exemption;  /* why Slurm cannot let it wait, whatever the settings; or NULL */
+    uint32_t nodes;         /* that it would start on; 0: its pattern's */
+    /* For the site's exemptions and roll-out, which the gate applies. Each may be NULL. The
+     * partition is the one that it would start in, not the list that it asked for. */
+    const char *qos, *partition, *account, *reservation;
+    bool interactive;  /* it has no batch script */
+    double deadline_s; /* by when it must end; 0 if it has none */
+    bool drained;      /* it is wide (policy.wide_share), and nodes were kept idle for it */
 };
 
 /* Starts with default settings and no load, so it admits everything. */
@@ -30,8 +37,9 @@ void gate_set_control(struct gate *gate, const struct control *control);
 /* Takes in the load. With a NULL view, `problem` says why, and every job is admitted. */
 void gate_set_load(struct gate *gate, const struct load_view *view, const char *problem);
 
-/* Decides, and changes nothing in the books. decision->delay is the rule's answer in every mode:
- * the caller acts on it in enforce mode only. */
+/* Decides, and changes nothing in the books. decision->delay is the rule's answer in every mode.
+ * decision->mode is this job's: advise, on an enforcing site, if the roll-out has not reached it.
+ * So the caller labels a job if decision_enforced, and refuses it if decision_holds. */
 void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
               struct decision *decision);
 
@@ -43,6 +51,12 @@ bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
 /* Charges a job that started at `start_s`, and ends its wait. With `more_pending`, other tasks of
  * its array remain. A job that is charged already is left alone. */
 void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending);
+
+/* Books ahead the demand of a wide job for which nodes are being kept idle until `start_s`, so that
+ * smaller heavy jobs wait in its place. Repeat it while that holds, every minute or more often: a
+ * booking lapses after GATE_BOOKING_LIFE_S, and ends with gate_started or gate_forget. */
+#define GATE_BOOKING_LIFE_S 300.0
+void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, double now_s);
 
 /* The job stopped running. An id that is not charged is ignored. */
 void gate_ended(struct gate *gate, uint32_t id, double now_s);

@@ -4,6 +4,7 @@ libpolicy_a_SOURCES = \
 	policy/gate.c policy/gate.h \
 	policy/idmap.c policy/idmap.h \
 	policy/rule.h \
+	policy/scope.c policy/scope.h \
 	policy/storages.c policy/storages.h
 
 iogate_SOURCES += \

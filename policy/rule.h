@@ -11,6 +11,14 @@ struct charge {
     double start_s;
     double limit_s;
     double end_s; /* 0 while it runs */
+    uint32_t nodes;
+};
+
+/* A wide job that is expected to start at charge.start_s. */
+struct booking {
+    struct charge charge;
+    uint32_t group_id;
+    double renewed_s;
 };
 
 /* One file system's part of the load table. At least half of its OSTs are known. */
@@ -25,10 +33,12 @@ struct storage {
 };
 
 struct situation {
-    const struct settings *settings;
-    struct storage *storage;     /* the job's */
-    const struct idmap *charges; /* of struct charge, on all file systems */
-    uint64_t charges_revision;   /* grows when they change */
+    const struct control *control;
+    const struct settings *settings; /* the control's */
+    struct storage *storage;         /* the job's */
+    const struct idmap *charges;     /* of struct charge, on all file systems */
+    const struct idmap *bookings;    /* of struct booking, likewise */
+    uint64_t charges_revision;       /* grows when either changes */
     double now_s;
     double waited_s;
 };

@@ -1,4 +1,5 @@
 libsimulator_a_SOURCES = \
+	simulator/cluster.h \
 	simulator/site.c simulator/site.h \
 	simulator/site_apps.c \
 	simulator/site_files.c simulator/site_files.h \
