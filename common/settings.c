@@ -269,14 +269,3 @@ void settings_each(const struct settings *settings, const char *section, setting
     if (find(&place, section, false, NULL) == 0)
         visit_place(place, section, visit, arg);
 }
-
-double settings_ost_capacity(const struct settings *settings, const char *filesystem)
-{
-    for (size_t i = 0; i < settings->filesystem_count; i++) {
-        const struct filesystem_settings *entry = &settings->filesystems[i];
-
-        if (strcmp(entry->name, filesystem) == 0 && entry->ost_capacity_bytes_per_s > 0)
-            return entry->ost_capacity_bytes_per_s;
-    }
-    return settings->load.ost_capacity_bytes_per_s;
-}

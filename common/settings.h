@@ -14,9 +14,22 @@
 #define SETTINGS_MAX_WINDOWS 16
 #define SETTINGS_KEY_SIZE 256
 
+#define SETTINGS_MAX_POOLS 16 /* of one file system */
+/* An OST's capacity where none is given, measured or learned. */
+#define SETTINGS_ASSUMED_CAPACITY_BYTES_PER_S 500e6
+
+struct pool_settings {
+    char name[POOL_NAME_SIZE];
+    char osts[256];                  /* "0-7,0x10-0x1f"; empty: as Lustre reports them */
+    double ost_capacity_bytes_per_s; /* 0: the file system's */
+};
+
 struct filesystem_settings {
     char name[FILESYSTEM_NAME_SIZE];
     double ost_capacity_bytes_per_s; /* 0: load.ost_capacity */
+    double metadata_storm_ops_per_s; /* 0: a multiple of its usual rate */
+    struct pool_settings pools[SETTINGS_MAX_POOLS];
+    size_t pool_count;
 };
 
 enum source_type {
@@ -24,12 +37,15 @@ enum source_type {
     SOURCE_STDIN,
     SOURCE_SPOOL,
     SOURCE_LUSTRE,
+    SOURCE_DISKSTATS,
 };
 
 struct source_settings {
     int type; /* enum source_type */
     char command[1024];
     char path[1024];
+    char devices[256];
+    char filesystem[FILESYSTEM_NAME_SIZE];
     double interval_s;
     double timeout_s;
 };
@@ -41,11 +57,14 @@ struct history_settings {
 };
 
 struct load_settings {
-    double ost_capacity_bytes_per_s;
+    double ost_capacity_bytes_per_s; /* 0: not given; see settings_ost_capacity */
     double window_s;
     int windows;
     int bands;
     double stale_after_s;
+    double nearly_full;
+    double slow_factor;
+    double storm_factor;
 };
 
 struct miner_settings {
@@ -130,4 +149,19 @@ typedef void settings_visit_fn(void *arg, const char *key, const char *value);
 void settings_each(const struct settings *settings, const char *section, settings_visit_fn *visit,
                    void *arg);
 
+/* NULL if the file system has no entry. */
+const struct filesystem_settings *settings_filesystem(const struct settings *settings,
+                                                      const char *name);
+
+/* The first configured pool that lists `target`, such as "scratch-OST001f"; or NULL. */
+const struct pool_settings *settings_ost_pool(const struct settings *settings, const char *target);
+
+int settings_check_pool(const struct pool_settings *pool, struct error *err);
+
+/* One OST's capacity as given for its pool (a name, or ""), else for its file system, else for all.
+ * Where none is given the first is 0, and the others are the assumed capacity. */
+double settings_given_capacity(const struct settings *settings, const char *filesystem,
+                               const char *pool);
+double settings_pool_capacity(const struct settings *settings, const char *filesystem,
+                              const char *pool);
 double settings_ost_capacity(const struct settings *settings, const char *filesystem);

@@ -28,18 +28,31 @@
     {"", SETTING_SECTION, .size = sizeof(struct owner), .below = (table)}
 /* clang-format on */
 
+static const struct setting pool_keys[] = {
+    TEXT("name", pool_settings, name, NULL),
+    TEXT("osts", pool_settings, osts, NULL),
+    NUMBER("ost_capacity", RATE, pool_settings, ost_capacity_bytes_per_s, NULL, 0, 1e13),
+    {0},
+};
+static const struct setting pool_item = SECTION_ITEM(pool_settings, pool_keys);
+
 static const struct setting filesystem_keys[] = {
     TEXT("name", filesystem_settings, name, NULL),
     NUMBER("ost_capacity", RATE, filesystem_settings, ost_capacity_bytes_per_s, NULL, 0, 1e13),
+    NUMBER("metadata_storm", REAL, filesystem_settings, metadata_storm_ops_per_s, NULL, 0, 1e9),
+    LIST("pools", filesystem_settings, pools, pool_count, pool_item),
     {0},
 };
 static const struct setting filesystem_item = SECTION_ITEM(filesystem_settings, filesystem_keys);
 
-static const char *const source_types[] = {"command", "stdin", "spool", "lustre", NULL};
+static const char *const source_types[] = {"command", "stdin",     "spool",
+                                           "lustre",  "diskstats", NULL};
 static const struct setting source_keys[] = {
     CHOICE("type", source_settings, type, "command", source_types),
     TEXT("command", source_settings, command, NULL),
     TEXT("path", source_settings, path, NULL),
+    TEXT("devices", source_settings, devices, NULL),
+    TEXT("filesystem", source_settings, filesystem, NULL),
     NUMBER("interval", DURATION, source_settings, interval_s, "5s", 0.1, HOUR),
     NUMBER("timeout", DURATION, source_settings, timeout_s, "30s", 0.1, HOUR),
     {0},
@@ -54,11 +67,14 @@ static const struct setting history_keys[] = {
 };
 
 static const struct setting load_keys[] = {
-    NUMBER("ost_capacity", RATE, load_settings, ost_capacity_bytes_per_s, "500MB/s", 1, 1e13),
+    NUMBER("ost_capacity", RATE, load_settings, ost_capacity_bytes_per_s, NULL, 0, 1e13),
     NUMBER("window", DURATION, load_settings, window_s, "5m", 1, HOUR),
     NUMBER("windows", INTEGER, load_settings, windows, "4", 1, SETTINGS_MAX_WINDOWS),
     NUMBER("bands", INTEGER, load_settings, bands, "16", 2, SETTINGS_MAX_BANDS),
     NUMBER("stale_after", DURATION, load_settings, stale_after_s, "3m", 1, HOUR),
+    NUMBER("nearly_full", REAL, load_settings, nearly_full, "0.9", 0.1, 1),
+    NUMBER("slow_factor", REAL, load_settings, slow_factor, "3", 1.1, 1000),
+    NUMBER("storm_factor", REAL, load_settings, storm_factor, "5", 1.1, 1000),
     {0},
 };
 
@@ -117,6 +133,21 @@ static const struct setting root_keys[] = {
 
 const struct setting settings_root = SECTION_ITEM(settings, root_keys);
 
+static int check_pools(const struct settings *settings, size_t index, char *key, struct error *err)
+{
+    const struct filesystem_settings *filesystem = &settings->filesystems[index];
+
+    for (size_t i = 0; i < filesystem->pool_count; i++) {
+        snprintf(key, SETTINGS_KEY_SIZE, "filesystems.%zu.pools.%zu", index, i);
+        if (settings_check_pool(&filesystem->pools[i], err) < 0)
+            return -1;
+        for (size_t j = 0; j < i; j++)
+            if (strcmp(filesystem->pools[i].name, filesystem->pools[j].name) == 0)
+                return error_set(err, "pool '%s' is listed twice", filesystem->pools[i].name);
+    }
+    return 0;
+}
+
 static int check_filesystems(const struct settings *settings, char *key, struct error *err)
 {
     for (size_t i = 0; i < settings->filesystem_count; i++) {
@@ -128,6 +159,8 @@ static int check_filesystems(const struct settings *settings, char *key, struct 
         for (size_t j = 0; j < i; j++)
             if (strcmp(name, settings->filesystems[j].name) == 0)
                 return error_set(err, "file system '%s' is listed twice", name);
+        if (check_pools(settings, i, key, err) < 0)
+            return -1;
     }
     return 0;
 }

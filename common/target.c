@@ -25,13 +25,22 @@ static int ost_index(const char *suffix)
 
 bool target_parse(struct target_name *target, const char *text)
 {
-    const char *dash = strrchr(text, '-');
+    const char *dash = strrchr(text, '-'), *slash = strchr(text, '/');
 
     if (!*text || !TEXT_COPY(target->name, text))
         return false;
     for (const char *c = text; *c; c++)
-        if (!isalnum((unsigned char)*c) && !strchr("_.:-", *c))
+        if (!isalnum((unsigned char)*c) && !strchr("_.:-", *c) && c != slash)
             return false;
+    target->index = -1;
+    if (slash) {
+        size_t length = slash - text;
+
+        if (length == 0 || length >= sizeof target->filesystem || !slash[1])
+            return false;
+        text_copy(target->filesystem, length + 1, text);
+        return true;
+    }
     target->index = dash && dash > text ? ost_index(dash) : -1;
     if (target->index < 0)
         return TEXT_COPY(target->filesystem, "default");

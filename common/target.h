@@ -5,6 +5,7 @@
 
 #define TARGET_NAME_SIZE 64
 #define FILESYSTEM_NAME_SIZE 48
+#define POOL_NAME_SIZE 16 /* Lustre's limit */
 
 struct target_name {
     char name[TARGET_NAME_SIZE]; /* as Lustre spells it: "OST" in capitals, index in lower case */
@@ -13,5 +14,6 @@ struct target_name {
 };
 
 /* Takes FS-OSTxxxx in any letter case, with or without _UUID. Any other word of letters, digits
- * and _.:- is a target of the file system "default". False for the rest, and for long names. */
+ * and _.:- is a target of the file system "default", or of FS if "FS/" stands in front. False for
+ * the rest, and for long names. */
 bool target_parse(struct target_name *target, const char *text);

@@ -16,11 +16,13 @@ static const char help[] =
     "  --config FILE         the configuration\n"
     "  --state DIR           the state folder\n"
     "  --interval DURATION   the time between readings, for every source\n"
+    "  --filesystem NAME     the file system that the block devices make up\n"
     "  --help, --version\n\n"
     "Each SOURCE given here takes the place of the configuration's sources:\n"
     "  --command COMMAND     run COMMAND with /bin/sh and read its output\n"
     "  --stdin               read standard input\n"
     "  --spool DIR           take the files that appear in DIR\n"
+    "  --diskstats DEVICES   read these block devices' counters, such as 'sdb,nvme?n1'\n"
     "  --lustre ROOT         read Lustre's stats files below ROOT, which is / on a server";
 
 static int usage(const char *problem, const char *word)
@@ -59,6 +61,11 @@ static int take_option(struct options *options, int letter, const char *word)
         return add_source(options, "spool", "path");
     case 'l':
         return add_source(options, "lustre", "path");
+    case 'b':
+        return add_source(options, "diskstats", "devices");
+    case 'F':
+        options->filesystem = optarg;
+        return OPTIONS_PROCEED;
     case 'h':
     case 'v':
         puts(letter == 'h' ? help : PACKAGE_STRING);
@@ -88,7 +95,9 @@ static int apply_sources(const struct options *options, struct settings *setting
         const char *key = options->sources[i].key;
 
         if (set_source_key(settings, i, "type", options->sources[i].type, err) < 0 ||
-            (key && set_source_key(settings, i, key, options->sources[i].value, err) < 0))
+            (key && set_source_key(settings, i, key, options->sources[i].value, err) < 0) ||
+            (options->filesystem &&
+             set_source_key(settings, i, "filesystem", options->filesystem, err) < 0))
             return -1;
     }
     for (size_t i = 0; options->interval && i < settings->source_count; i++)
@@ -116,11 +125,18 @@ static int check_values(const struct options *options)
 int options_parse(struct options *options, int argc, char **argv)
 {
     static const struct option table[] = {
-        {"config", required_argument, NULL, 'f'},   {"state", required_argument, NULL, 'd'},
-        {"interval", required_argument, NULL, 'n'}, {"command", required_argument, NULL, 'c'},
-        {"stdin", no_argument, NULL, 'i'},          {"spool", required_argument, NULL, 's'},
-        {"lustre", required_argument, NULL, 'l'},   {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},        {0},
+        {"config", required_argument, NULL, 'f'},
+        {"state", required_argument, NULL, 'd'},
+        {"interval", required_argument, NULL, 'n'},
+        {"command", required_argument, NULL, 'c'},
+        {"stdin", no_argument, NULL, 'i'},
+        {"spool", required_argument, NULL, 's'},
+        {"lustre", required_argument, NULL, 'l'},
+        {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'v'},
+        {"diskstats", required_argument, NULL, 'b'},
+        {"filesystem", required_argument, NULL, 'F'},
+        {0},
     };
     int letter, status = OPTIONS_PROCEED;
 

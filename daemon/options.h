@@ -12,6 +12,7 @@ struct options {
     const char *config_path;
     const char *state_dir;
     const char *interval;
+    const char *filesystem;
     struct {
         const char *type;
         const char *key; /* of the source's one value; NULL if it has none */

@@ -20,6 +20,19 @@ static int read_lustre(struct source *source, struct error *err)
                               &source->options, &source->sink, &report, err);
 }
 
+static int read_diskstats(struct source *source, struct error *err)
+{
+    const char *path = *source->settings.path ? source->settings.path : "/proc/diskstats";
+    struct reader_report report;
+
+    if (reader_read_file(path, &source->options, &source->sink, &report, err) < 0)
+        return -1;
+    if (report.samples == 0)
+        return error_set(err, "%s lists none of the chosen devices: set the source's 'devices'",
+                         path);
+    return 0;
+}
+
 static const struct {
     const char *label;
     source_read_fn *read;
@@ -29,6 +42,7 @@ static const struct {
     [SOURCE_STDIN] = {"standard input", source_read_stdin, false},
     [SOURCE_SPOOL] = {"spool", source_read_spool, true},
     [SOURCE_LUSTRE] = {"Lustre's files", read_lustre, true},
+    [SOURCE_DISKSTATS] = {"diskstats", read_diskstats, true},
 };
 
 static int take_sample(void *arg, const struct counter_sample *sample, struct error *err)
@@ -105,6 +119,8 @@ struct source *source_start(const struct source_settings *settings,
         .tracker = tracker,
         .recorder = recorder,
         .options = {.timezone = *history->timezone ? source->history.timezone : NULL,
+                    .devices = source->settings.devices,
+                    .filesystem = source->settings.filesystem,
                     .collector_ms = collector_ms},
         .sink = {.arg = source, .counters = take_sample},
         .stop_fd = eventfd(0, EFD_CLOEXEC),
@@ -130,6 +146,8 @@ bool source_matches(const struct source *source, const struct source_settings *s
     if (!types[own->type].repeats)
         return true;
     return strcmp(own->command, settings->command) == 0 && strcmp(own->path, settings->path) == 0 &&
+           strcmp(own->devices, settings->devices) == 0 &&
+           strcmp(own->filesystem, settings->filesystem) == 0 &&
            own->interval_s == settings->interval_s && own->timeout_s == settings->timeout_s &&
            strcmp(source->history.timezone, history->timezone) == 0;
 }

@@ -14,11 +14,19 @@ sources:
 #  - type: spool          # files that others move into a folder
 #    path: /var/spool/iogate
 #  - type: stdin
+#  - type: diskstats      # this host's block devices, for storage that is not Lustre
+#    devices: sd[b-e],nvme?n1   # default: every whole disk
+#    filesystem: nfs      # its targets are then nfs/sdb and so on
 
-# File systems need no entry, unless their OSTs differ from load.ost_capacity.
+# File systems need no entry, unless they have pools or figures of their own.
 filesystems:
 #  - name: flash
 #    ost_capacity: 6GB/s
+#    metadata_storm: 80000   # operations per second; default: load.storm_factor times the usual
+#    pools:                  # an OST counts for the first that lists it
+#      - name: nvme
+#        osts: 0-7,0x10-0x1f # default: as Lustre reports them
+#        ost_capacity: 12GB/s
 
 history:
   # The zone of input times that name none, such as sacct's and LMT's. Empty: this host's.
@@ -30,7 +38,8 @@ history:
 
 load:
   # What one OST can move, reads and writes together. Set this: every load is a share of it.
-  ost_capacity: 500MB/s
+  # With 0 it is taken to be 500MB/s, until the history shows more.
+  ost_capacity: 0
   # The table remembers `windows` windows of this length.
   window: 5m
   windows: 4
@@ -38,6 +47,12 @@ load:
   bands: 16
   # Counters older than this are unknown. Without fresh ones every job is admitted.
   stale_after: 3m
+  # An OST is nearly full from this share of its space on.
+  nearly_full: 0.9
+  # An OST is slow if a request takes this many times as long as on its peers.
+  slow_factor: 3
+  # A metadata storm is this many times a file system's usual rate of operations.
+  storm_factor: 5
 
 miner:
   # An application is on probation, and never delayed, until it has run this often.

@@ -28,6 +28,13 @@ struct layout_header {
     uint64_t checksum;
 };
 
+enum layout_flag {
+    LAYOUT_METADATA_STORM = 1,
+    LAYOUT_NEARLY_FULL = 2,
+    LAYOUT_SLOW = 4,
+    LAYOUT_STRAGGLER = 8,
+};
+
 struct layout_row {
     char name[TARGET_NAME_SIZE];
     char filesystem[FILESYSTEM_NAME_SIZE];
@@ -38,9 +45,16 @@ struct layout_row {
     double write_bytes_per_s;
     double mean_bytes_per_s;
     float band_share[SETTINGS_MAX_BANDS];
+    char pool[POOL_NAME_SIZE];
+    uint32_t capacity_origin;
+    uint32_t flags; /* enum layout_flag */
+    double fullness;
+    double slowness;
+    double metadata_ops_per_s;
+    double metadata_load;
 };
 
-_Static_assert(sizeof(struct layout_header) == 64 && sizeof(struct layout_row) == 288,
+_Static_assert(sizeof(struct layout_header) == 64 && sizeof(struct layout_row) == 344,
                "the layout changed: raise LAYOUT_VERSION");
 
 /* Where a slot starts. The room that its rows leave unused takes no memory. */

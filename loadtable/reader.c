@@ -57,7 +57,7 @@ static int read_header(int fd, unsigned slot, struct layout_header *header, stru
         return error_set(err,
                          "of version %u, not %d: iogated and the plugins must be of one release",
                          (unsigned)header->version, LAYOUT_VERSION);
-    if (header->count > LOAD_MAX_OSTS || header->bands < 1 || header->bands > SETTINGS_MAX_BANDS ||
+    if (header->count > LOAD_MAX_OSTS || header->bands < 2 || header->bands > SETTINGS_MAX_BANDS ||
         !isfinite(header->published_s) || !is_amount(header->stale_after_s) ||
         !is_amount(header->span_s))
         return error_set(err, "damaged: its header is out of range");
@@ -69,6 +69,10 @@ static bool is_sound(const struct layout_row *row)
     if (!memchr(row->name, '\0', sizeof row->name) ||
         !memchr(row->filesystem, '\0', sizeof row->filesystem) ||
         !is_amount(row->capacity_bytes_per_s) || row->capacity_bytes_per_s == 0)
+        return false;
+    if (!memchr(row->pool, '\0', sizeof row->pool) || row->capacity_origin >= CAPACITY_ORIGINS ||
+        !is_amount(row->fullness) || row->fullness > 1 || !is_amount(row->slowness) ||
+        !is_amount(row->metadata_ops_per_s) || !is_amount(row->metadata_load))
         return false;
     if (!row->known)
         return true;
@@ -88,7 +92,20 @@ static void decode_row(struct load_ost *ost, const struct layout_row *row)
         .read_bytes_per_s = row->read_bytes_per_s,
         .write_bytes_per_s = row->write_bytes_per_s,
         .mean_bytes_per_s = row->mean_bytes_per_s,
+        .capacity_origin = (int)row->capacity_origin,
+        .condition =
+            {
+                .fullness = row->fullness,
+                .slowness = row->slowness,
+                .metadata_ops_per_s = row->metadata_ops_per_s,
+                .metadata_load = row->metadata_load,
+                .metadata_storm = row->flags & LAYOUT_METADATA_STORM,
+                .nearly_full = row->flags & LAYOUT_NEARLY_FULL,
+                .slow = row->flags & LAYOUT_SLOW,
+                .straggler = row->flags & LAYOUT_STRAGGLER,
+            },
     };
+    memcpy(ost->pool, row->pool, sizeof ost->pool);
     memcpy(ost->name, row->name, sizeof ost->name);
     memcpy(ost->filesystem, row->filesystem, sizeof ost->filesystem);
     memcpy(ost->band_share, row->band_share, sizeof ost->band_share);

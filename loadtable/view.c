@@ -19,5 +19,7 @@ void load_view_age(struct load_view *view, double elapsed_s)
 
         ost->age_s += elapsed_s;
         ost->known = ost->known && !view->stale && ost->age_s <= view->stale_after_s;
+        if (view->stale)
+            ost->condition = (struct load_condition){0};
     }
 }

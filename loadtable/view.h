@@ -9,6 +9,28 @@
 
 #define LOAD_MAX_OSTS 16384
 
+enum capacity_origin {
+    CAPACITY_ASSUMED,
+    CAPACITY_CONFIGURED,
+    CAPACITY_MEASURED,
+    CAPACITY_LEARNED,
+    CAPACITY_ORIGINS,
+};
+
+/* What does not show in bytes. Zero throughout means that nothing is known, and nothing is wrong.
+ * The flags are the figures held against the thresholds of the `load` settings. */
+struct load_condition {
+    double fullness; /* the share of its space that is used */
+    double slowness; /* its time per request over that of its peers: 1 is like them */
+    /* These three are its file system's, and so the same for all of that one's OSTs. */
+    double metadata_ops_per_s;
+    double metadata_load; /* that rate over the one at which a storm begins */
+    bool metadata_storm;
+    bool nearly_full;
+    bool slow;
+    bool straggler; /* the knowledge base lists it as slow for good */
+};
+
 struct load_ost {
     char name[TARGET_NAME_SIZE];
     char filesystem[FILESYSTEM_NAME_SIZE];
@@ -21,6 +43,9 @@ struct load_ost {
     /* The share of that time spent in each band. The bands divide 0 to the capacity evenly, and
      * the last one takes whatever lies above. */
     float band_share[SETTINGS_MAX_BANDS];
+    char pool[POOL_NAME_SIZE]; /* empty if it is in none */
+    int capacity_origin;       /* enum capacity_origin */
+    struct load_condition condition;
 };
 
 struct load_view {

@@ -85,7 +85,17 @@ static void encode_row(struct layout_row *row, const struct load_ost *ost)
         .read_bytes_per_s = ost->read_bytes_per_s,
         .write_bytes_per_s = ost->write_bytes_per_s,
         .mean_bytes_per_s = ost->mean_bytes_per_s,
+        .capacity_origin = ost->capacity_origin,
+        .flags = (ost->condition.metadata_storm ? LAYOUT_METADATA_STORM : 0) |
+                 (ost->condition.nearly_full ? LAYOUT_NEARLY_FULL : 0) |
+                 (ost->condition.slow ? LAYOUT_SLOW : 0) |
+                 (ost->condition.straggler ? LAYOUT_STRAGGLER : 0),
+        .fullness = ost->condition.fullness,
+        .slowness = ost->condition.slowness,
+        .metadata_ops_per_s = ost->condition.metadata_ops_per_s,
+        .metadata_load = ost->condition.metadata_load,
     };
+    TEXT_COPY(row->pool, ost->pool);
     TEXT_COPY(row->name, ost->name);
     TEXT_COPY(row->filesystem, ost->filesystem);
     memcpy(row->band_share, ost->band_share, sizeof row->band_share);

@@ -41,6 +41,7 @@ struct format {
     int (*read)(struct reading *reading, struct error *err);
 };
 
+extern const struct format format_diskstats;
 extern const struct format format_lctl;
 extern const struct format format_lmt;
 extern const struct format format_sacct;

@@ -3,6 +3,7 @@ libreaders_a_SOURCES = \
 	readers/counters.c readers/counters.h \
 	readers/decode.c \
 	readers/deliver.c \
+	readers/diskstats.c \
 	readers/format.h \
 	readers/lctl.c \
 	readers/lines.c readers/lines.h \

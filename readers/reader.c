@@ -13,10 +13,7 @@
 #define TITLE_LINES_MAX 100
 
 static const struct format *const formats[] = {
-    &format_lmt,
-    &format_lctl,
-    &format_traffic_csv,
-    &format_sacct,
+    &format_lmt, &format_lctl, &format_diskstats, &format_traffic_csv, &format_sacct,
 };
 
 void reading_skip(struct reading *reading, const char *what)

@@ -7,9 +7,11 @@
 #include "readers/records.h"
 
 struct reader_options {
-    const char *timezone;  /* of times that name none; NULL: this host's */
-    const char *columns;   /* comma-separated, for input without a header; or NULL */
-    const char *delimiter; /* NULL: detected */
+    const char *timezone;   /* of times that name none; NULL: this host's */
+    const char *columns;    /* comma-separated, for input without a header; or NULL */
+    const char *delimiter;  /* NULL: detected */
+    const char *devices;    /* of /proc/diskstats: patterns, comma-separated; NULL: whole disks */
+    const char *filesystem; /* that those devices make up; NULL: "default" */
     /* The collector's clock, for counters that carry no time or time since boot. NULL when
      * importing. Called as each sample is read. */
     int64_t (*collector_ms)(void *arg);
