@@ -9,6 +9,7 @@ libcommon_a_SOURCES = \
 	common/settings.c common/settings.h \
 	common/settings_keys.c common/settings_keys.h \
 	common/state.c common/state.h \
+	common/subprocess.c common/subprocess.h \
 	common/target.c common/target.h \
 	common/text.c common/text.h \
 	common/units.c common/units.h

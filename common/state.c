@@ -30,6 +30,16 @@ struct state_path state_path(const char *state_dir, const char *name)
     return path;
 }
 
+/* Whatever the umask, since SlurmUser must be able to read in it. */
+static int make_folder(const char *path)
+{
+    struct stat made;
+
+    if (mkdir(path, 0755) < 0)
+        return errno == EEXIST ? 0 : -1;
+    return stat(path, &made) < 0 ? -1 : chmod(path, (made.st_mode & S_ISGID) | 0755);
+}
+
 int state_create(const char *state_dir, struct error *err)
 {
     struct state_path path = state_path(state_dir, "");
@@ -37,7 +47,7 @@ int state_create(const char *state_dir, struct error *err)
 
     for (char *slash = strchr(path.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        if (stat(path.text, &status) < 0 && mkdir(path.text, 0755) < 0 && errno != EEXIST)
+        if (stat(path.text, &status) < 0 && make_folder(path.text) < 0)
             return error_errno(err, "cannot create the state folder %s", state_dir);
         *slash = '/';
     }

@@ -1,8 +1,12 @@
 /* Text, units, keys and target names. */
 #include "tests/lib/unit.h"
 
+#include <errno.h>
+#include <stdlib.h>
+
 #include "common/appkey.h"
 #include "common/hash.h"
+#include "common/subprocess.h"
 #include "common/target.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -92,12 +96,33 @@ static void targets_have_one_spelling(void **state)
     assert_false(target_parse(&target, ""));
 }
 
+static void a_program_is_run_without_a_shell_and_within_bounds(void **state)
+{
+    struct error err;
+    char *text = subprocess_output((const char *[]){"echo", "$(id); a", NULL}, 60, &err);
+
+    (void)state;
+    assert_string_equal(text, "$(id); a\n");
+    free(text);
+    assert_null(
+        subprocess_output((const char *[]){"sh", "-c", "echo no >&2; exit 3", NULL}, 60, &err));
+    assert_string_equal(err.text, "sh exited with 3: no");
+    assert_null(subprocess_output((const char *[]){"sleep", "600", NULL}, 0.05, &err));
+    assert_contains(err.text, "did not finish");
+    assert_null(subprocess_output((const char *[]){"no-such-program", NULL}, 60, &err));
+    assert_int_equal(errno, ENOENT);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(escaping_disarms_a_terminal), cmocka_unit_test(quantities_are_read),
-        cmocka_unit_test(quantities_are_shown),        cmocka_unit_test(long_names_stay_distinct),
-        cmocka_unit_test(the_hash_is_fnv_1a),          cmocka_unit_test(targets_have_one_spelling),
+        cmocka_unit_test(escaping_disarms_a_terminal),
+        cmocka_unit_test(quantities_are_read),
+        cmocka_unit_test(quantities_are_shown),
+        cmocka_unit_test(long_names_stay_distinct),
+        cmocka_unit_test(the_hash_is_fnv_1a),
+        cmocka_unit_test(targets_have_one_spelling),
+        cmocka_unit_test(a_program_is_run_without_a_shell_and_within_bounds),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
