@@ -1,12 +1,26 @@
 /* The application key. */
 #include "common/appkey.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "common/array.h"
 #include "common/hash.h"
 #include "common/text.h"
+#include "common/wildcard.h"
+
+/* Slurm refuses a longer name. One from another source is not folded. */
+#define LONGEST_NAME 1024
+#define FOLDED_SIZE (LONGEST_NAME + APPKEY_PATTERN_SIZE)
+#define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+
+/* What Slurm calls a job that its owner did not name: after the command, or the shell. */
+static const char *const default_names[] = {
+    "",   "wrap", "sbatch", "interactive", "allocation", "no-shell",
+    "sh", "bash", "csh",    "tcsh",        "zsh",
+};
 
 static void fit(char *to, size_t size, const char *from)
 {
@@ -24,6 +38,96 @@ void appkey_make(struct appkey *key, const char *user, const char *name, uint32_
     fit(key->user, sizeof key->user, user);
     fit(key->name, sizeof key->name, name);
     key->nodes = nodes;
+}
+
+static bool starts_with_uuid(const char *text)
+{
+    for (const char *shape = UUID_SHAPE; *shape; shape++, text++)
+        if (*shape == '-' ? *text != '-' : !isxdigit((unsigned char)*text))
+            return false;
+    return true;
+}
+
+static bool holds_uuid(const char *text)
+{
+    while (*text && !starts_with_uuid(text))
+        text++;
+    return *text != '\0';
+}
+
+static bool is_generic(const struct appkey_rules *rules, const char *name)
+{
+    if (starts_with_uuid(name) && strlen(name) == strlen(UUID_SHAPE))
+        return true;
+    for (size_t i = 0; i < ARRAY_LENGTH(default_names); i++)
+        if (strcmp(name, default_names[i]) == 0)
+            return true;
+    for (size_t i = 0; i < rules->generic_count; i++)
+        if (wildcard_match(rules->generic[i], name, NULL))
+            return true;
+    return false;
+}
+
+static bool fold_by_rule(const struct appkey_rules *rules, const char *user, const char *name,
+                         char folded[FOLDED_SIZE])
+{
+    struct wildcard_stars stars;
+
+    for (size_t i = 0; i < rules->fold_count; i++) {
+        const struct appkey_fold *fold = &rules->folds[i];
+
+        if ((!*fold->user || strcmp(fold->user, user) == 0) &&
+            wildcard_match(fold->match, name, &stars)) {
+            wildcard_fill(folded, FOLDED_SIZE, *fold->as ? fold->as : fold->match, &stars);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void fold_numbers(const char *name, char *folded)
+{
+    for (; *name; name++) {
+        if (!isdigit((unsigned char)name[0]))
+            *folded++ = *name;
+        else if (!isdigit((unsigned char)name[1]))
+            *folded++ = '#';
+    }
+    *folded = '\0';
+}
+
+/* A UUID within a name makes it generic too, unless a rule folds the UUID away. */
+bool appkey_of_job(struct appkey *key, const struct appkey_rules *rules, const char *user,
+                   const char *name, uint32_t nodes)
+{
+    char folded[FOLDED_SIZE];
+
+    name = name ? name : "";
+    appkey_make(key, user, name, appkey_band(rules, nodes).least);
+    if (is_generic(rules, name))
+        return false;
+    if (strlen(name) > LONGEST_NAME)
+        return !holds_uuid(name);
+    if (!fold_by_rule(rules, key->user, name, folded)) {
+        if (!rules->fold_numbers || holds_uuid(name))
+            return !holds_uuid(name);
+        fold_numbers(name, folded);
+    }
+    if (is_generic(rules, folded) || holds_uuid(folded))
+        return false;
+    fit(key->name, sizeof key->name, folded);
+    return true;
+}
+
+struct node_range appkey_band(const struct appkey_rules *rules, uint32_t nodes)
+{
+    for (size_t i = 1; i < rules->band_edge_count; i++) {
+        struct node_range band = {rules->band_edges[i - 1], rules->band_edges[i] - 1U};
+
+        if (nodes >= band.least && nodes <= band.most)
+            return band;
+    }
+    return (struct node_range){nodes, nodes};
 }
 
 int appkey_compare(const struct appkey *a, const struct appkey *b)

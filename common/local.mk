@@ -12,7 +12,10 @@ libcommon_a_SOURCES = \
 	common/subprocess.c common/subprocess.h \
 	common/target.c common/target.h \
 	common/text.c common/text.h \
-	common/units.c common/units.h
+	common/units.c common/units.h \
+	common/wildcard.c common/wildcard.h
 
 UNIT_TESTS += tests/unit/common
 tests_unit_common_SOURCES = tests/unit/common.c
+UNIT_TESTS += tests/unit/appkey
+tests_unit_appkey_SOURCES = tests/unit/appkey.c

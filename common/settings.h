@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/appkey.h"
 #include "common/error.h"
 #include "common/target.h"
 
@@ -71,6 +72,7 @@ struct miner_settings {
     int min_runs;
     double min_support;
     int scope_periods;
+    double max_age_s;
 };
 
 enum policy_rule {
@@ -120,6 +122,7 @@ struct settings {
     size_t source_count;
     struct history_settings history;
     struct load_settings load;
+    struct appkey_rules names;
     struct miner_settings miner;
     struct policy_settings policy;
 };

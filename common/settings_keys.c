@@ -6,6 +6,7 @@
 
 #include "common/array.h"
 #include "common/settings.h"
+#include "common/wildcard.h"
 
 #define HOUR 3600.0
 #define DAY 86400.0
@@ -78,10 +79,29 @@ static const struct setting load_keys[] = {
     {0},
 };
 
+static const struct setting fold_keys[] = {
+    TEXT("match", appkey_fold, match, NULL),
+    TEXT("as", appkey_fold, as, NULL),
+    TEXT("user", appkey_fold, user, NULL),
+    {0},
+};
+static const struct setting fold_item = SECTION_ITEM(appkey_fold, fold_keys);
+static const struct setting generic_item = {"", SETTING_TEXT, .size = APPKEY_PATTERN_SIZE};
+static const struct setting edge_item = {"", SETTING_INTEGER, .size = sizeof(int), .min = 1,
+                                         .max = 1e9};
+static const struct setting names_keys[] = {
+    LIST("fold", appkey_rules, folds, fold_count, fold_item),
+    NUMBER("fold_numbers", FLAG, appkey_rules, fold_numbers, "false", 0, 1),
+    LIST("generic", appkey_rules, generic, generic_count, generic_item),
+    LIST("node_bands", appkey_rules, band_edges, band_edge_count, edge_item),
+    {0},
+};
+
 static const struct setting miner_keys[] = {
     NUMBER("min_runs", INTEGER, miner_settings, min_runs, "5", 2, 1000),
     NUMBER("min_support", REAL, miner_settings, min_support, "0.6", 0.1, 1),
     NUMBER("scope_periods", INTEGER, miner_settings, scope_periods, "5", 1, 50),
+    NUMBER("max_age", DURATION, miner_settings, max_age_s, "90d", HOUR, 3650 * DAY),
     {0},
 };
 
@@ -126,6 +146,7 @@ static const struct setting root_keys[] = {
     LIST("sources", settings, sources, source_count, source_item),
     SECTION("history", settings, history, history_keys),
     SECTION("load", settings, load, load_keys),
+    SECTION("names", settings, names, names_keys),
     SECTION("miner", settings, miner, miner_keys),
     SECTION("policy", settings, policy, policy_keys),
     {0},
@@ -189,6 +210,39 @@ static int check_sources(const struct settings *settings, char *key, struct erro
     return 0;
 }
 
+static int check_fold(const struct appkey_fold *fold, struct error *err)
+{
+    int stars = wildcard_check(fold->match, err);
+    int used = stars >= 0 && *fold->as ? wildcard_check(fold->as, err) : 0;
+
+    if (stars < 0 || used < 0)
+        return error_prefix(err, "%s", stars < 0 ? "match" : "as");
+    if (used > stars)
+        return error_set(err, "'%s' has more stars than '%s' can fill", fold->as, fold->match);
+    return 0;
+}
+
+static int check_names(const struct appkey_rules *names, char *key, struct error *err)
+{
+    for (size_t i = 0; i < names->fold_count; i++) {
+        snprintf(key, SETTINGS_KEY_SIZE, "names.fold.%zu", i);
+        if (check_fold(&names->folds[i], err) < 0)
+            return -1;
+    }
+    for (size_t i = 0; i < names->generic_count; i++) {
+        snprintf(key, SETTINGS_KEY_SIZE, "names.generic.%zu", i);
+        if (wildcard_check(names->generic[i], err) < 0)
+            return -1;
+    }
+    snprintf(key, SETTINGS_KEY_SIZE, "names.node_bands");
+    if (names->band_edge_count == 1)
+        return error_set(err, "a band lies between two node counts; give at least two");
+    for (size_t i = 1; i < names->band_edge_count; i++)
+        if (names->band_edges[i] <= names->band_edges[i - 1])
+            return error_set(err, "the node counts must ascend");
+    return 0;
+}
+
 static int check_policy(const struct settings *settings, char *key, struct error *err)
 {
     size_t weights = settings->policy.aid.weight_count;
@@ -203,6 +257,8 @@ static int check_policy(const struct settings *settings, char *key, struct error
 int settings_check(const struct settings *settings, char key[SETTINGS_KEY_SIZE], struct error *err)
 {
     if (check_filesystems(settings, key, err) < 0 || check_sources(settings, key, err) < 0)
+        return -1;
+    if (check_names(&settings->names, key, err) < 0)
         return -1;
     return check_policy(settings, key, err);
 }

@@ -54,6 +54,24 @@ load:
   # A metadata storm is this many times a file system's usual rate of operations.
   storm_factor: 5
 
+# How jobs become applications. A change takes effect at the next `iogate mine`, and
+# `iogate apps keys` shows it beforehand. In patterns, * is any text, ? one character and # a
+# number. Put them in single quotes.
+names:
+  # The first rule that matches a job's whole name renames it.
+  fold:
+#    - match: 'run_#'      # run_0173 becomes run_#
+#    - match: '*.try#'
+#      as: '*'             # ocean.try2 becomes ocean
+#      user: ana           # only for this user's jobs
+  # Where no rule matches, turn every number in a name into #.
+  fold_numbers: false
+  # Names that say nothing of the program, and are never grounds for a delay. Slurm's default
+  # names, such as wrap, sbatch and interactive, and UUIDs are always among them.
+  generic: []
+  # [32, 64, 128] makes one application of 32 to 63 nodes and one of 64 to 127.
+  node_bands: []
+
 miner:
   # An application is on probation, and never delayed, until it has run this often.
   min_runs: 5
@@ -61,6 +79,8 @@ miner:
   min_support: 0.6
   # How many periods before and after a run the pattern must be absent.
   scope_periods: 5
+  # Runs that ended this long before the end of the history no longer count.
+  max_age: 90d
 
 policy:
   rule: aid

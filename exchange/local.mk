@@ -7,6 +7,7 @@ libexchange_a_SOURCES = \
 	exchange/journal.c exchange/journal.h \
 	exchange/pattern.c exchange/pattern.h \
 	exchange/record.c exchange/record.h \
+	exchange/rules.c exchange/rules.h \
 	exchange/sealed.c exchange/sealed.h \
 	exchange/snapshot.c exchange/snapshot.h \
 	exchange/stamp.c exchange/stamp.h

@@ -1,4 +1,4 @@
-/* The snapshot, indexed by uid and job name. */
+/* The snapshot, with its users indexed by uid. */
 #include "plugin/catalog.h"
 
 #include <ctype.h>
@@ -11,7 +11,7 @@
 #include "exchange/snapshot.h"
 
 struct slot {
-    const struct pattern *pattern; /* NULL: free */
+    const char *user; /* NULL: free. A uid may go by several names. */
     uint32_t uid;
 };
 
@@ -40,18 +40,18 @@ static bool resolve(const char *user, uint32_t *uid)
     return isdigit((unsigned char)*user) && *end == '\0' && number <= UINT32_MAX;
 }
 
-static size_t first_slot(const struct catalog *catalog, uint32_t uid, const char *name)
+static size_t first_slot(const struct catalog *catalog, uint32_t uid)
 {
-    return hash_text(hash_bytes(HASH_START, &uid, sizeof uid), name) & catalog->mask;
+    return hash_bytes(HASH_START, &uid, sizeof uid) & catalog->mask;
 }
 
-static void insert(struct catalog *catalog, uint32_t uid, const struct pattern *pattern)
+static void insert(struct catalog *catalog, uint32_t uid, const char *user)
 {
-    size_t at = first_slot(catalog, uid, pattern->key.name);
+    size_t at = first_slot(catalog, uid);
 
-    while (catalog->slots[at].pattern)
+    while (catalog->slots[at].user && strcmp(catalog->slots[at].user, user) != 0)
         at = (at + 1) & catalog->mask;
-    catalog->slots[at] = (struct slot){pattern, uid};
+    catalog->slots[at] = (struct slot){user, uid};
 }
 
 static int build_index(struct catalog *catalog)
@@ -60,7 +60,6 @@ static int build_index(struct catalog *catalog)
     const struct pattern *patterns = snapshot_patterns(catalog->snapshot, &count);
     size_t size = 16;
     uint32_t uid = 0;
-    bool known = false;
 
     while (size < 2 * count)
         size *= 2;
@@ -71,10 +70,10 @@ static int build_index(struct catalog *catalog)
     for (size_t i = 0; i < count; i++) {
         const char *user = patterns[i].key.user;
 
-        if (i == 0 || strcmp(user, patterns[i - 1].key.user) != 0)
-            known = resolve(user, &uid);
-        if (known)
-            insert(catalog, uid, &patterns[i]);
+        if (i > 0 && strcmp(user, patterns[i - 1].key.user) == 0)
+            continue;
+        if (resolve(user, &uid))
+            insert(catalog, uid, user);
         else
             catalog->unknown_user = user;
     }
@@ -114,22 +113,28 @@ const struct pattern *catalog_find(const struct catalog *catalog, uint32_t uid, 
                                    struct node_range nodes)
 {
     const struct pattern *widest = NULL;
-    struct appkey key;
 
     if (!catalog)
         return NULL;
-    appkey_make(&key, NULL, name, 0); /* shortens a long name as the miner did */
-    for (size_t at = first_slot(catalog, uid, key.name); catalog->slots[at].pattern;
+    for (size_t at = first_slot(catalog, uid); catalog->slots[at].user;
          at = (at + 1) & catalog->mask) {
-        const struct pattern *pattern = catalog->slots[at].pattern;
+        const struct slot *slot = &catalog->slots[at];
+        const struct pattern *pattern =
+            slot->uid == uid ? snapshot_match_range(catalog->snapshot, slot->user, name, nodes)
+                             : NULL;
 
-        if (catalog->slots[at].uid != uid || pattern->key.nodes < nodes.least ||
-            pattern->key.nodes > nodes.most || strcmp(pattern->key.name, key.name) != 0)
-            continue;
-        if (!widest || pattern->key.nodes > widest->key.nodes)
+        if (pattern && (!widest || pattern->key.nodes > widest->key.nodes))
             widest = pattern;
     }
     return widest;
+}
+
+struct node_range catalog_band(const struct catalog *catalog, const struct pattern *pattern)
+{
+    uint32_t nodes = pattern->key.nodes;
+
+    return catalog ? appkey_band(snapshot_rules(catalog->snapshot), nodes)
+                   : (struct node_range){nodes, nodes};
 }
 
 const char *catalog_unknown_user(const struct catalog *catalog)

@@ -1,4 +1,4 @@
-/* The snapshot, indexed by uid and job name, so that hooks need no name lookup. */
+/* The snapshot, with its users indexed by uid, so that hooks need no name lookup. */
 #pragma once
 
 #include <stdint.h>
@@ -8,20 +8,17 @@
 
 struct catalog;
 
-/* The node counts that a job may end up with, both ends included. */
-struct node_range {
-    uint32_t least;
-    uint32_t most;
-};
-
 /* Reads the snapshot and resolves its users, so it may block. Fails as snapshot_read does. */
 struct catalog *catalog_load(const char *state_dir, struct error *err);
 void catalog_destroy(struct catalog *catalog);
 
-/* The widest heavy application of this user and name within `nodes`, or NULL. Constant time.
+/* As snapshot_match_range: the widest heavy application that the job could become, or NULL.
  * `catalog` and `name` may be NULL. */
 const struct pattern *catalog_find(const struct catalog *catalog, uint32_t uid, const char *name,
                                    struct node_range nodes);
+
+/* The node counts that belong to one of its patterns: more than the key's where bands are on. */
+struct node_range catalog_band(const struct catalog *catalog, const struct pattern *pattern);
 
 /* One of the snapshot's users that this host does not know; NULL if it knows all. */
 const char *catalog_unknown_user(const struct catalog *catalog);

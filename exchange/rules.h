@@ -1,0 +1,13 @@
+/* The naming rules as lines of text, so that they travel with the patterns that they keyed. */
+#pragma once
+
+#include <stdio.h>
+
+#include "common/appkey.h"
+#include "common/error.h"
+
+/* Writes one line for each rule, and none where there are no rules. */
+void rules_print(FILE *out, const struct appkey_rules *rules);
+
+/* Adds the rule on `line`. A line of another kind is skipped. */
+int rules_take_line(struct appkey_rules *rules, const char *line, struct error *err);
