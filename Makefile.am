@@ -10,7 +10,7 @@ ARFLAGS = cr
 
 # In dependency order: an archive may use those after it, never those before it.
 CONTROLLER_ARCHIVES = libpolicy.a libloadtable.a libexchange.a libcommon.a
-ARCHIVES = libsimulator.a libminer.a libknowledgebase.a libreaders.a $(CONTROLLER_ARCHIVES)
+ARCHIVES = libanalysis.a libsimulator.a libminer.a libknowledgebase.a libreaders.a $(CONTROLLER_ARCHIVES)
 noinst_LIBRARIES = $(ARCHIVES)
 LDADD = $(ARCHIVES) $(DEPS_LIBS) $(CMOCKA_IF_TEST)
 
@@ -32,6 +32,7 @@ include readers/local.mk
 include knowledgebase/local.mk
 include miner/local.mk
 include simulator/local.mk
+include analysis/local.mk
 include daemon/local.mk
 include cli/local.mk
 include tests/local.mk

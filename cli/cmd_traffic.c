@@ -1,12 +1,10 @@
 /* iogate traffic: lists the stored traffic, or its sum. */
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "cli/commands.h"
+#include "cli/range.h"
 #include "knowledgebase/traffic.h"
-#include "readers/timestamp.h"
 
 static const char *const columns[] = {"start", "end", "target", "read_bytes", "write_bytes", NULL};
 
@@ -62,45 +60,6 @@ static int list(struct cli *cli, const struct kb_traffic_filter *filter, bool to
     return listing_finish(listing, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }
 
-/* A bare date is its midnight. `which` chooses within the hour that repeats after summer time. */
-static int parse_time(const struct zone *zone, const char *text, int which, int64_t *time_ms,
-                      struct error *err)
-{
-    struct timestamp_parser parser = {.zone = zone};
-    struct timestamp time;
-    char midnight[sizeof "2026-01-05T00:00:00"];
-
-    if (!text)
-        return 0;
-    if (strlen(text) == strlen("2026-01-05") && text[4] == '-') {
-        snprintf(midnight, sizeof midnight, "%.10sT00:00:00", text);
-        text = midnight;
-    }
-    if (timestamp_parse(&parser, text, &time, err) < 0)
-        return -1;
-    *time_ms = time.ms[which];
-    return 0;
-}
-
-/* Times that name no zone are this host's, as the table prints them. */
-static int parse_range(const char *from, const char *to, struct kb_traffic_filter *filter,
-                       struct error *err)
-{
-    struct zone *zone = zone_open(NULL, err);
-    int status = 0;
-
-    if (!zone)
-        return -1;
-    if (parse_time(zone, from, 0, &filter->from_ms, err) < 0)
-        status = error_prefix(err, "--from");
-    else if (parse_time(zone, to, 1, &filter->to_ms, err) < 0)
-        status = error_prefix(err, "--to");
-    else if (to && filter->to_ms <= filter->from_ms)
-        status = error_set(err, "--to must be later than --from");
-    zone_close(zone);
-    return status;
-}
-
 static int run(struct cli *cli)
 {
     struct kb_traffic_filter filter = {0};
@@ -121,7 +80,7 @@ static int run(struct cli *cli)
 
     if (status != CLI_PROCEED)
         return status;
-    if ((from || to) && parse_range(from, to, &filter, &err) < 0)
+    if ((from || to) && range_parse(from, to, &filter.from_ms, &filter.to_ms, &err) < 0)
         return cli_usage(cli, "%s", err.text);
     if (filter.target && !target_parse(&target, filter.target))
         return cli_usage(cli, "--target: \"%s\" is not a target's name", filter.target);

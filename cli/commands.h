@@ -21,6 +21,7 @@
     X(mode) \
     X(release) \
     X(reload) \
+    X(calibrate) \
     /* trying it out */ \
     X(generate) \
     /* end */

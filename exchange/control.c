@@ -66,7 +66,7 @@ static int take_line(void *arg, const char *line, struct error *err)
         if (settings_shape(setting.key, NULL) == SETTINGS_VALUE)
             return settings_set(&control->settings, setting.key, setting.value, err);
     }
-    return 0;
+    return calibration_take_line(&control->calibration, line, err);
 }
 
 struct control *control_read(const char *state_dir, struct error *err)
@@ -102,6 +102,7 @@ static void print_lines(FILE *out, const void *arg)
     for (size_t i = 0; i < control->release_count; i++)
         record_print_line(out, "release", release_fields, &control->releases[i]);
     settings_each(&control->settings, "", print_setting, out);
+    calibration_print(out, &control->calibration);
 }
 
 int control_write(const char *state_dir, const struct control *control, struct error *err)

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "common/settings.h"
+#include "exchange/calibration.h"
 #include "exchange/decision.h"
 
 #define CONTROL_MAX_RELEASES 1024
@@ -22,6 +23,7 @@ struct control {
     struct control_release releases[CONTROL_MAX_RELEASES]; /* oldest first */
     size_t release_count;
     struct settings settings; /* without the sources, which are iogated's alone */
+    struct calibration calibration;
 };
 
 /* Advise mode and default settings. Release with free(), as below. */

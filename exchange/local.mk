@@ -1,4 +1,5 @@
 libexchange_a_SOURCES = \
+	exchange/calibration.c exchange/calibration.h \
 	exchange/control.c exchange/control.h \
 	exchange/decision.c exchange/decision.h \
 	exchange/delayed.c exchange/delayed.h \

@@ -13,6 +13,8 @@ struct memo {
     uint64_t charges_revision;
     double made_s;
     double capacity_bytes_per_s;
+    const struct calibration *calibration; /* NULL if none applies */
+    double weights[SETTINGS_MAX_BANDS];
     int newborn_jobs, dying_jobs;
     double *measured; /* ascending scores from the table */
     double *adjusted; /* ascending scores with the adjustments */
@@ -20,33 +22,44 @@ struct memo {
     double room[];
 };
 
-/* By default a band weighs its place between idle (0) and saturated (1). */
-static double band_weight(const struct situation *situation, int band)
+/* The configured weights, else the learned ones. By default a band weighs its place between idle
+ * (0) and saturated (1). */
+static void choose_weights(const struct situation *situation, struct memo *memo)
 {
     const struct aid_settings *aid = &situation->settings->policy.aid;
+    const struct calibration *learned = &situation->control->calibration;
     int bands = situation->storage->bands;
 
-    return aid->weight_count == (size_t)bands ? aid->weights[band] : (double)band / (bands - 1);
+    for (int band = 0; band < bands; band++)
+        memo->weights[band] = (double)band / (bands - 1);
+    if (aid->weight_count == (size_t)bands) {
+        memcpy(memo->weights, aid->weights, sizeof memo->weights);
+    } else if (calibration_applies(learned, situation->storage->name, bands,
+                                   memo->capacity_bytes_per_s)) {
+        memcpy(memo->weights, learned->weights, sizeof memo->weights);
+        memo->calibration = learned;
+    }
 }
 
 /* Between two bands' weights, so that many small demands add up rather than round to nothing. */
-static double weight_at(const struct situation *situation, double share_of_capacity)
+static double weight_at(const struct situation *situation, const struct memo *memo,
+                        double share_of_capacity)
 {
     int last = situation->storage->bands - 1;
     double place = fmin(share_of_capacity, 1) * last;
     int below = (int)fmin(place, last - 1);
 
-    return band_weight(situation, below) * (below + 1 - place) +
-           band_weight(situation, below + 1) * (place - below);
+    return memo->weights[below] * (below + 1 - place) + memo->weights[below + 1] * (place - below);
 }
 
 /* Equation 5.2 without its adjustment. */
-static double score(const struct situation *situation, const struct load_ost *ost)
+static double score(const struct situation *situation, const struct memo *memo,
+                    const struct load_ost *ost)
 {
     double sum = 0;
 
     for (int band = 0; band < situation->storage->bands; band++)
-        sum += band_weight(situation, band) * ost->band_share[band];
+        sum += memo->weights[band] * ost->band_share[band];
     return sum;
 }
 
@@ -67,10 +80,12 @@ static struct memo *measure(const struct situation *situation)
     memo->measured = memo->room;
     memo->adjusted = memo->measured + storage->count;
     memo->spare = memo->adjusted + storage->count;
-    for (size_t i = 0; i < storage->count; i++) {
+    for (size_t i = 0; i < storage->count; i++)
         memo->capacity_bytes_per_s += storage->osts[i].capacity_bytes_per_s / storage->count;
+    choose_weights(situation, memo);
+    for (size_t i = 0; i < storage->count; i++) {
         if (storage->osts[i].known)
-            memo->measured[known++] = score(situation, &storage->osts[i]);
+            memo->measured[known++] = score(situation, memo, &storage->osts[i]);
     }
     qsort(memo->measured, known, sizeof(double), ascending);
     /* Unknown is not idle: it scores as the worst known OST. */
@@ -109,7 +124,7 @@ static double job_score(const struct situation *situation, const struct memo *me
     double demand = pattern_ost_bytes_per_s(pattern) / memo->capacity_bytes_per_s;
     double share = fmin(1, pattern_io_share(pattern) * fmax(1, demand));
 
-    return share * (weight_at(situation, demand) - band_weight(situation, 0));
+    return share * (weight_at(situation, memo, demand) - memo->weights[0]);
 }
 
 /* Adds `change` to the `width` idlest scores, or takes it off the busiest, and restores order. */
@@ -120,7 +135,7 @@ static void adjust_osts(struct memo *memo, size_t count, size_t width, double ch
     size_t left = 0, right = split;
 
     for (size_t i = change > 0 ? 0 : split; i < (change > 0 ? split : count); i++)
-        scores[i] = fmax(0, scores[i] + change);
+        scores[i] = fmax(fmin(scores[i], memo->weights[0]), scores[i] + change);
     for (size_t i = 0; i < count; i++) {
         bool from_left = right == count || (left < split && scores[left] <= scores[right]);
 
@@ -175,17 +190,19 @@ static double mean(const double *values, size_t count)
     return sum / count;
 }
 
-/* The thesis learns its limits from probe jobs, by burst throughput and I/O share. This stands in
- * for that table: a score of s slows the job's I/O by 1 + s * sensitivity, and sensitivity grows
- * with both. */
+/* From the threshold table, by burst throughput and I/O share. Until one is learned, a score of s
+ * is taken to slow the job's I/O by 1 + s * sensitivity. */
 static double limit_for(const struct situation *situation, const struct memo *memo,
                         const struct pattern *pattern)
 {
-    double demand = fmin(1, pattern_ost_bytes_per_s(pattern) / memo->capacity_bytes_per_s);
-    double sensitivity = (0.5 + demand) * (1 + pattern_io_share(pattern));
+    double impact_factor = situation->settings->policy.aid.impact_factor;
+    double capacity_bytes_per_s = memo->capacity_bytes_per_s;
 
-    return band_weight(situation, 0) +
-           (situation->settings->policy.aid.impact_factor - 1) / sensitivity;
+    if (memo->calibration)
+        return calibration_limit(memo->calibration, calibration_cell(pattern, capacity_bytes_per_s),
+                                 impact_factor);
+    return memo->weights[0] +
+           (impact_factor - 1) / calibration_default_sensitivity(pattern, capacity_bytes_per_s);
 }
 
 int rule_aid(const struct situation *situation, const struct gate_job *job,
@@ -205,7 +222,8 @@ int rule_aid(const struct situation *situation, const struct gate_job *job,
     decision->limit = limit_for(situation, memo, job->pattern);
     decision->newborn_jobs = memo->newborn_jobs;
     decision->dying_jobs = memo->dying_jobs;
-    decision->delay = decision->load > decision->limit;
+    /* The shares are floats, so an idle OST may score a hair over its weight. */
+    decision->delay = decision->load > decision->limit + 1e-6;
     decision->cause = decision->delay ? CAUSE_BUSY : CAUSE_WITHIN_LIMIT;
     return 0;
 }

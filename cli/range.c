@@ -1,0 +1,45 @@
+/* The options --from and --to. */
+#include "cli/range.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "readers/timestamp.h"
+
+/* A bare date is its midnight. `which` chooses within the hour that repeats after summer time. */
+static int parse_time(const struct zone *zone, const char *text, int which, int64_t *time_ms,
+                      struct error *err)
+{
+    struct timestamp_parser parser = {.zone = zone};
+    struct timestamp time;
+    char midnight[sizeof "2026-01-05T00:00:00"];
+
+    if (!text)
+        return 0;
+    if (strlen(text) == strlen("2026-01-05") && text[4] == '-') {
+        snprintf(midnight, sizeof midnight, "%.10sT00:00:00", text);
+        text = midnight;
+    }
+    if (timestamp_parse(&parser, text, &time, err) < 0)
+        return -1;
+    *time_ms = time.ms[which];
+    return 0;
+}
+
+int range_parse(const char *from, const char *to, int64_t *from_ms, int64_t *to_ms,
+                struct error *err)
+{
+    struct zone *zone = zone_open(NULL, err);
+    int status = 0;
+
+    if (!zone)
+        return -1;
+    if (parse_time(zone, from, 0, from_ms, err) < 0)
+        status = error_prefix(err, "--from");
+    else if (parse_time(zone, to, 1, to_ms, err) < 0)
+        status = error_prefix(err, "--to");
+    else if (to && *to_ms <= *from_ms)
+        status = error_set(err, "--to must be later than --from");
+    zone_close(zone);
+    return status;
+}

@@ -1,0 +1,11 @@
+/* The options --from and --to. */
+#pragma once
+
+#include <stdint.h>
+
+#include "common/error.h"
+
+/* Each is a date, a time, or NULL, which leaves its result alone. Times that name no zone are this
+ * host's, as the tables print them. */
+int range_parse(const char *from, const char *to, int64_t *from_ms, int64_t *to_ms,
+                struct error *err);
