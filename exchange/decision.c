@@ -45,19 +45,7 @@ bool decision_holds(const struct decision *decision)
 
 char *decision_encode(const struct decision *decision)
 {
-    char *line = NULL;
-    size_t length;
-    FILE *out = open_memstream(&line, &length);
-    bool failed;
-
-    if (!out)
-        return NULL;
-    record_print(out, "decision", decision_fields, decision);
-    failed = ferror(out);
-    if (fclose(out) == 0 && !failed)
-        return line;
-    free(line);
-    return NULL;
+    return record_encode("decision", decision_fields, decision);
 }
 
 int decision_decode(struct decision *decision, const char *line, struct error *err)

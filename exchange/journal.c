@@ -25,6 +25,12 @@ struct journal_file {
     uint64_t id;
 };
 
+struct visitor {
+    journal_visit_fn *decision;
+    journal_tag_fn *tag; /* may be NULL */
+    void *arg;
+};
+
 /* The file's id, or 0 if its head is not whole. */
 static uint64_t read_id(int fd)
 {
@@ -79,9 +85,9 @@ static void make_sum(char sum[SUM_LENGTH + 1], const char *line, size_t length)
     snprintf(sum, SUM_LENGTH + 1, "\t%016" PRIx64 "\n", hash_bytes(HASH_START, line, length));
 }
 
-static int append_one(int fd, const struct decision *decision)
+/* Frees `line`, which is NULL if memory ran out. */
+static int append_line(int fd, char *line)
 {
-    char *line = decision_encode(decision);
     char sum[SUM_LENGTH + 1];
     int status = -1;
 
@@ -94,8 +100,9 @@ static int append_one(int fd, const struct decision *decision)
     return status;
 }
 
-int journal_append(const char *state_dir, const struct decision *decisions, size_t count,
-                   struct error *err)
+/* One of the two arrays is NULL. */
+static int append(const char *state_dir, const struct decision *decisions, const struct tag *tags,
+                  size_t count, struct error *err)
 {
     bool torn = false;
     int fd, status;
@@ -105,11 +112,23 @@ int journal_append(const char *state_dir, const struct decision *decisions, size
         return -1;
     status = torn ? files_write_all(fd, "\n", 1) : 0;
     for (size_t i = 0; status == 0 && i < count; i++)
-        status = append_one(fd, &decisions[i]);
+        status = append_line(fd, tags ? tag_encode(&tags[i]) : decision_encode(&decisions[i]));
     if (status < 0)
         error_format_errno(err, "cannot write %s", state_path(state_dir, STATE_JOURNAL).text);
     close(fd);
     return status;
+}
+
+int journal_append(const char *state_dir, const struct decision *decisions, size_t count,
+                   struct error *err)
+{
+    return append(state_dir, decisions, NULL, count, err);
+}
+
+int journal_append_tags(const char *state_dir, const struct tag *tags, size_t count,
+                        struct error *err)
+{
+    return append(state_dir, NULL, tags, count, err);
 }
 
 static int open_for_reading(const char *state_dir, const char *name, struct journal_file *file,
@@ -127,7 +146,8 @@ static int open_for_reading(const char *state_dir, const char *name, struct jour
     return file->id && !file->stream ? error_no_memory(err) : 0;
 }
 
-static bool decode_line(struct decision *decision, char *line)
+/* True if the checksum is right, which is then cut off. */
+static bool strip_sum(char *line)
 {
     size_t length = strlen(line);
     char sum[SUM_LENGTH + 1];
@@ -139,14 +159,25 @@ static bool decode_line(struct decision *decision, char *line)
     if (strcmp(line + length, sum) != 0)
         return false;
     line[length] = '\0';
-    return decision_decode(decision, line, NULL) == 0;
+    return true;
+}
+
+static int visit_line(const struct visitor *visitor, const char *line, struct error *err)
+{
+    struct decision decision;
+    struct tag tag;
+
+    if (decision_decode(&decision, line, NULL) == 0)
+        return visitor->decision(visitor->arg, &decision, err);
+    if (visitor->tag && tag_decode(&tag, line, NULL) == 0)
+        return visitor->tag(visitor->arg, &tag, err);
+    return 0;
 }
 
 static int read_file(const struct journal_file *file, struct journal_cursor *cursor,
-                     journal_visit_fn *visit, void *arg, struct error *err)
+                     const struct visitor *visitor, struct error *err)
 {
     char line[MAX_LINE_BYTES];
-    struct decision decision;
 
     if (!file->stream)
         return 0;
@@ -156,7 +187,7 @@ static int read_file(const struct journal_file *file, struct journal_cursor *cur
         return error_errno(err, "cannot read the journal");
     /* A line that runs into the end of the file is still being written. */
     while (fgets(line, sizeof line, file->stream) && !feof(file->stream)) {
-        if (decode_line(&decision, line) && visit(arg, &decision, err) < 0)
+        if (strip_sum(line) && visit_line(visitor, line, err) < 0)
             return -1;
         cursor->offset = ftello(file->stream);
     }
@@ -166,6 +197,13 @@ static int read_file(const struct journal_file *file, struct journal_cursor *cur
 int journal_read(const char *state_dir, struct journal_cursor *cursor, journal_visit_fn *visit,
                  void *arg, struct error *err)
 {
+    return journal_read_all(state_dir, cursor, visit, NULL, arg, err);
+}
+
+int journal_read_all(const char *state_dir, struct journal_cursor *cursor, journal_visit_fn *visit,
+                     journal_tag_fn *visit_tag, void *arg, struct error *err)
+{
+    const struct visitor visitor = {visit, visit_tag, arg};
     struct journal_file current = {0}, old = {0};
     /* In this order a rotation in between shows one file twice, which the cursor absorbs. */
     int status = open_for_reading(state_dir, STATE_JOURNAL, &current, err);
@@ -173,9 +211,9 @@ int journal_read(const char *state_dir, struct journal_cursor *cursor, journal_v
     if (status == 0 && (!current.stream || cursor->file_id != current.id))
         status = open_for_reading(state_dir, OLD_JOURNAL, &old, err);
     if (status == 0)
-        status = read_file(&old, cursor, visit, arg, err);
+        status = read_file(&old, cursor, &visitor, err);
     if (status == 0)
-        status = read_file(&current, cursor, visit, arg, err);
+        status = read_file(&current, cursor, &visitor, err);
     if (old.stream)
         fclose(old.stream);
     if (current.stream)

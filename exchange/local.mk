@@ -11,7 +11,10 @@ libexchange_a_SOURCES = \
 	exchange/rules.c exchange/rules.h \
 	exchange/sealed.c exchange/sealed.h \
 	exchange/snapshot.c exchange/snapshot.h \
-	exchange/stamp.c exchange/stamp.h
+	exchange/stamp.c exchange/stamp.h \
+	exchange/tag.c exchange/tag.h
 
 UNIT_TESTS += tests/unit/exchange
 tests_unit_exchange_SOURCES = tests/unit/exchange.c
+UNIT_TESTS += tests/unit/tags
+tests_unit_tags_SOURCES = tests/unit/tags.c

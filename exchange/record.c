@@ -73,6 +73,23 @@ void record_print_line(FILE *out, const char *tag, const struct field *fields, c
     fputc('\n', out);
 }
 
+char *record_encode(const char *tag, const struct field *fields, const void *object)
+{
+    char *line = NULL;
+    size_t length;
+    FILE *out = open_memstream(&line, &length);
+    bool failed;
+
+    if (!out)
+        return NULL;
+    record_print(out, tag, fields, object);
+    failed = ferror(out);
+    if (fclose(out) == 0 && !failed)
+        return line;
+    free(line);
+    return NULL;
+}
+
 bool record_has_tag(const char *line, const char *tag)
 {
     size_t length = strcspn(line, "\t");

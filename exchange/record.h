@@ -41,6 +41,9 @@ void record_print(FILE *out, const char *tag, const struct field *fields, const 
 /* The same with one. */
 void record_print_line(FILE *out, const char *tag, const struct field *fields, const void *object);
 
+/* The same without one, as a string to free. NULL when memory runs out. */
+char *record_encode(const char *tag, const struct field *fields, const void *object);
+
 bool record_has_tag(const char *line, const char *tag);
 
 int record_parse(const char *line, const struct field *fields, void *object, struct error *err);

@@ -1,10 +1,15 @@
-/* Moves decisions from the journal into the knowledge base, and lists them. */
+/* Moves decisions and tags from the journal into the knowledge base, and lists them. */
 #include "knowledgebase/decisions.h"
 
 #include <stdlib.h>
 
+#include "common/text.h"
 #include "exchange/journal.h"
 #include "knowledgebase/db.h"
+
+/* Job ids come round again, so a tag belongs to a run that started near its time. Slurm moves a
+ * start while nodes boot, and a log may have been imported in the wrong time zone. */
+#define TAG_REACH_S 86400
 
 static int read_number(struct kb *kb, const char *name, uint64_t *number, struct error *err)
 {
@@ -48,6 +53,16 @@ static int insert(void *arg, const struct decision *decision, struct error *err)
     return status;
 }
 
+static int insert_tag(void *arg, const struct tag *tag, struct error *err)
+{
+    const struct collection *collection = arg;
+
+    return db_run(collection->kb, err,
+                  "REPLACE INTO tag VALUES (?, CAST(ifnull(?, 0) AS INTEGER), ?, ?, ?, ?)",
+                  "idssss", (int64_t)tag->job_id, tag->time_s, tag->cluster, tag->label, tag->app,
+                  tag->pattern);
+}
+
 /* The cursor moves in the same transaction as the entries, so none is lost or taken twice. */
 static int collect(struct collection *collection, const char *state_dir, struct error *err)
 {
@@ -58,7 +73,7 @@ static int collect(struct collection *collection, const char *state_dir, struct 
 
     struct journal_cursor cursor = stored;
 
-    if (journal_read(state_dir, &cursor, insert, collection, err) < 0)
+    if (journal_read_all(state_dir, &cursor, insert, insert_tag, collection, err) < 0)
         return -1;
     if (cursor.file_id == stored.file_id && cursor.offset == stored.offset)
         return 0;
@@ -130,4 +145,21 @@ int kb_decisions_each(struct kb *kb, const char *state_dir, uint32_t id, kb_deci
 
     kb_view_end(kb);
     return status < 0 ? -1 : journal_read(state_dir, &cursor, visit_selected, &selection, err);
+}
+
+int kb_tagged_app(struct kb *kb, const struct job_record *job, char app[TAG_APP_SIZE],
+                  struct error *err)
+{
+    sqlite3_stmt *row = db_query(kb, err,
+                                 "SELECT app FROM tag WHERE (job_id = ?1 OR label = ?1)"
+                                 " AND (?2 = '' OR cluster = ?2) AND abs(time_s - ?3) <= ?4"
+                                 " ORDER BY abs(time_s - ?3) LIMIT 1",
+                                 "ssii", job->id, job->cluster, job->start_s, (int64_t)TAG_REACH_S);
+    int found = db_row(kb, row, err);
+
+    if (found <= 0)
+        return found;
+    text_copy(app, TAG_APP_SIZE, db_text(row, 0));
+    sqlite3_reset(row);
+    return *app != '\0';
 }

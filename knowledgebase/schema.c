@@ -41,6 +41,12 @@ const char *const schema_migrations[] = {
     "CREATE INDEX decision_job ON decision (job_id);\n"
     "CREATE INDEX decision_group ON decision (group_id);\n"
 
+    "CREATE TABLE tag (\n"
+    "  job_id TEXT NOT NULL, time_s INTEGER NOT NULL, cluster TEXT NOT NULL, label TEXT NOT NULL,\n"
+    "  app TEXT NOT NULL, pattern TEXT NOT NULL,\n"
+    "  PRIMARY KEY (job_id, time_s, cluster)) WITHOUT ROWID;\n"
+    "CREATE INDEX tag_label ON tag (label);\n"
+
     "CREATE TABLE property (name TEXT PRIMARY KEY, value) WITHOUT ROWID;\n",
     NULL,
 };
