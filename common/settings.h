@@ -39,12 +39,19 @@ enum source_type {
     SOURCE_SPOOL,
     SOURCE_LUSTRE,
     SOURCE_DISKSTATS,
+    SOURCE_PROMETHEUS,
+    SOURCE_EXPORTER,
 };
 
 struct source_settings {
     int type; /* enum source_type */
     char command[1024];
     char path[1024];
+    char url[512];
+    char selector[256];
+    char ca_file[256];
+    char token_file[256];
+    bool job_stats;
     char devices[256];
     char filesystem[FILESYSTEM_NAME_SIZE];
     double interval_s;
@@ -158,6 +165,9 @@ const struct filesystem_settings *settings_filesystem(const struct settings *set
 
 /* The first configured pool that lists `target`, such as "scratch-OST001f"; or NULL. */
 const struct pool_settings *settings_ost_pool(const struct settings *settings, const char *target);
+
+/* A URL is shown in logs and copied into the control file, so one with a password is refused. */
+int settings_check_url(const char *url, struct error *err);
 
 int settings_check_pool(const struct pool_settings *pool, struct error *err);
 

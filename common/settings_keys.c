@@ -46,12 +46,17 @@ static const struct setting filesystem_keys[] = {
 };
 static const struct setting filesystem_item = SECTION_ITEM(filesystem_settings, filesystem_keys);
 
-static const char *const source_types[] = {"command", "stdin",     "spool",
-                                           "lustre",  "diskstats", NULL};
+static const char *const source_types[] = {"command",   "stdin",      "spool",    "lustre",
+                                           "diskstats", "prometheus", "exporter", NULL};
 static const struct setting source_keys[] = {
     CHOICE("type", source_settings, type, "command", source_types),
     TEXT("command", source_settings, command, NULL),
     TEXT("path", source_settings, path, NULL),
+    TEXT("url", source_settings, url, NULL),
+    TEXT("selector", source_settings, selector, NULL),
+    TEXT("ca_file", source_settings, ca_file, NULL),
+    TEXT("token_file", source_settings, token_file, NULL),
+    NUMBER("job_stats", FLAG, source_settings, job_stats, "false", 0, 1),
     TEXT("devices", source_settings, devices, NULL),
     TEXT("filesystem", source_settings, filesystem, NULL),
     NUMBER("interval", DURATION, source_settings, interval_s, "5s", 0.1, HOUR),
@@ -186,6 +191,31 @@ static int check_filesystems(const struct settings *settings, char *key, struct 
     return 0;
 }
 
+int settings_check_url(const char *url, struct error *err)
+{
+    const char *host = strncmp(url, "http://", 7) == 0    ? url + 7
+                       : strncmp(url, "https://", 8) == 0 ? url + 8
+                                                          : "";
+    size_t length = strcspn(host, "/?#");
+
+    if (length == 0)
+        return error_set(err, "a URL that starts with http:// or https:// is needed");
+    if (memchr(host, '@', length))
+        return error_set(err, "a URL must hold no user or password: use a token file");
+    return 0;
+}
+
+static int check_web_source(const struct source_settings *source, struct error *err)
+{
+    if (source->type != SOURCE_PROMETHEUS && (*source->selector || source->job_stats))
+        return error_set(err, "only a source of type prometheus takes selector and job_stats");
+    if (source->type == SOURCE_PROMETHEUS || source->type == SOURCE_EXPORTER)
+        return settings_check_url(source->url, err);
+    if (*source->url || *source->ca_file || *source->token_file)
+        return error_set(err, "a source with a url needs the type prometheus or exporter");
+    return 0;
+}
+
 static int check_sources(const struct settings *settings, char *key, struct error *err)
 {
     size_t readers_of_stdin = 0;
@@ -194,6 +224,8 @@ static int check_sources(const struct settings *settings, char *key, struct erro
         const struct source_settings *source = &settings->sources[i];
 
         snprintf(key, SETTINGS_KEY_SIZE, "sources.%zu", i);
+        if (check_web_source(source, err) < 0)
+            return -1;
         if (source->type == SOURCE_COMMAND && !*source->command)
             return error_set(err, "a source needs a command, or another type");
         if (source->type != SOURCE_COMMAND && *source->command)

@@ -14,7 +14,8 @@ iogated_SOURCES = \
 	daemon/spool.c daemon/spool.h \
 	daemon/stdin.c \
 	daemon/tracker.c daemon/tracker.h \
-	daemon/trail.c daemon/trail.h
+	daemon/trail.c daemon/trail.h \
+	daemon/web.c
 iogate_SOURCES += cli/cmd_load.c cli/cmd_status.c
 
 UNIT_TESTS += tests/unit/tracker

@@ -22,6 +22,8 @@ static const char help[] =
     "  --command COMMAND     run COMMAND with /bin/sh and read its output\n"
     "  --stdin               read standard input\n"
     "  --spool DIR           take the files that appear in DIR\n"
+    "  --prometheus URL      query a Prometheus server\n"
+    "  --exporter URL        scrape a Lustre exporter\n"
     "  --diskstats DEVICES   read these block devices' counters, such as 'sdb,nvme?n1'\n"
     "  --lustre ROOT         read Lustre's stats files below ROOT, which is / on a server";
 
@@ -61,6 +63,10 @@ static int take_option(struct options *options, int letter, const char *word)
         return add_source(options, "spool", "path");
     case 'l':
         return add_source(options, "lustre", "path");
+    case 'p':
+        return add_source(options, "prometheus", "url");
+    case 'e':
+        return add_source(options, "exporter", "url");
     case 'b':
         return add_source(options, "diskstats", "devices");
     case 'F':
@@ -134,6 +140,8 @@ int options_parse(struct options *options, int argc, char **argv)
         {"lustre", required_argument, NULL, 'l'},
         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'v'},
+        {"prometheus", required_argument, NULL, 'p'},
+        {"exporter", required_argument, NULL, 'e'},
         {"diskstats", required_argument, NULL, 'b'},
         {"filesystem", required_argument, NULL, 'F'},
         {0},

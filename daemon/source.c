@@ -11,6 +11,8 @@
 
 #include "common/clock.h"
 #include "common/diag.h"
+#include "readers/http.h"
+#include "readers/prometheus.h"
 
 static int read_lustre(struct source *source, struct error *err)
 {
@@ -43,6 +45,8 @@ static const struct {
     [SOURCE_SPOOL] = {"spool", source_read_spool, true},
     [SOURCE_LUSTRE] = {"Lustre's files", read_lustre, true},
     [SOURCE_DISKSTATS] = {"diskstats", read_diskstats, true},
+    [SOURCE_PROMETHEUS] = {"Prometheus", source_read_prometheus, true},
+    [SOURCE_EXPORTER] = {"exporter", source_read_exporter, true},
 };
 
 static int take_sample(void *arg, const struct counter_sample *sample, struct error *err)
@@ -93,7 +97,9 @@ static void *run(void *arg)
 static void set_name(struct source *source)
 {
     const struct source_settings *settings = &source->settings;
-    const char *what = *settings->command ? settings->command : settings->path;
+    const char *what = *settings->command ? settings->command
+                       : *settings->url   ? settings->url
+                                          : settings->path;
     const char *label = types[settings->type].label;
 
     if (*what)
@@ -148,7 +154,11 @@ bool source_matches(const struct source *source, const struct source_settings *s
     return strcmp(own->command, settings->command) == 0 && strcmp(own->path, settings->path) == 0 &&
            strcmp(own->devices, settings->devices) == 0 &&
            strcmp(own->filesystem, settings->filesystem) == 0 &&
-           own->interval_s == settings->interval_s && own->timeout_s == settings->timeout_s &&
+           strcmp(own->url, settings->url) == 0 && strcmp(own->selector, settings->selector) == 0 &&
+           strcmp(own->ca_file, settings->ca_file) == 0 &&
+           strcmp(own->token_file, settings->token_file) == 0 &&
+           own->job_stats == settings->job_stats && own->interval_s == settings->interval_s &&
+           own->timeout_s == settings->timeout_s &&
            strcmp(source->history.timezone, history->timezone) == 0;
 }
 
@@ -161,6 +171,8 @@ bool source_reap(struct source *source)
 {
     if (pthread_tryjoin_np(source->thread, NULL) != 0)
         return false;
+    prometheus_destroy(source->prometheus);
+    http_destroy(source->http);
     close(source->stop_fd);
     free(source);
     return true;

@@ -19,6 +19,8 @@ struct source {
     struct record_sink sink; /* to the load table and the history */
     int stop_fd;             /* readable once the source is to end */
     struct complaint failure, bad_input;
+    struct prometheus *prometheus; /* these two keep their connection between readings */
+    struct http *http;
     pthread_t thread;
 };
 
@@ -27,6 +29,7 @@ struct source {
 typedef int source_read_fn(struct source *source, struct error *err);
 
 source_read_fn source_read_command, source_read_stdin, source_read_spool;
+source_read_fn source_read_prometheus, source_read_exporter;
 
 /* Waits until `deadline_s` (clock_steady_s); 0 only looks. False if the source is to end. */
 bool source_sleep(const struct source *source, double deadline_s);

@@ -14,6 +14,14 @@ sources:
 #  - type: spool          # files that others move into a folder
 #    path: /var/spool/iogate
 #  - type: stdin
+#  - type: prometheus     # a server that scrapes a Lustre exporter
+#    url: https://prometheus.example.org:9090
+#    selector: cluster="a"   # further label matchers
+#    job_stats: false     # also fetch the series of each job
+#    ca_file: /etc/iogate/ca.pem
+#    token_file: /etc/iogate/token
+#  - type: exporter       # one exporter, scraped directly; takes ca_file and token_file too
+#    url: http://oss01:32221/metrics
 #  - type: diskstats      # this host's block devices, for storage that is not Lustre
 #    devices: sd[b-e],nvme?n1   # default: every whole disk
 #    filesystem: nfs      # its targets are then nfs/sdb and so on

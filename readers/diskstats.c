@@ -1,6 +1,5 @@
 /* Linux's /proc/diskstats, for storage that is not Lustre: each chosen device is a target. */
 #include <fnmatch.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -84,6 +83,12 @@ static int deliver(struct reading *reading, const struct disk *disk, int64_t tim
         .read_bytes = disk->counts[SECTORS_READ] * SECTOR_BYTES,
         .write_bytes = disk->counts[SECTORS_WRITTEN] * SECTOR_BYTES,
     };
+    struct service_sample service = {
+        .target = target.name,
+        .time_ms = time_ms,
+        .requests = disk->counts[READS] + disk->counts[WRITES],
+        .service_us = (disk->counts[READING_MS] + disk->counts[WRITING_MS]) * 1000,
+    };
     char name[2 * LINE_BYTES];
 
     snprintf(name, sizeof name, "%s%s%s%s", filesystem, *filesystem ? "/" : "", disk->host,
@@ -93,14 +98,14 @@ static int deliver(struct reading *reading, const struct disk *disk, int64_t tim
     if (time_ms == 0)
         return error_set(err, "these counters have no time: record them with "
                               "'date +%%s.%%N; cat /proc/diskstats'");
-    return reading_sample(reading, &sample, err);
+    return reading_sample(reading, &sample, err) < 0 ? -1 : reading_service(reading, &service, err);
 }
 
 static int read_diskstats(struct reading *reading, struct error *err)
 {
     const struct reader_options *options = reading->options;
     struct lines *lines = &reading->lines;
-    int64_t date_ms = 0;
+    int64_t date_ms = reading->date_ms;
     struct timestamp date;
     struct disk disk;
     int more;
@@ -118,7 +123,9 @@ static int read_diskstats(struct reading *reading, struct error *err)
         } else if (timestamp_parse(&reading->times, lines->text, &date, NULL) == 0) {
             date_ms = date.ms[date.ms[0] <= date_ms];
         } else if (*lines->text) {
-            return error_set(err, "neither a line of /proc/diskstats nor a time");
+            error_format(err, "neither a line of /proc/diskstats nor a time");
+            if (reading_forgive(reading, err) < 0)
+                return -1;
         }
     }
     return more;

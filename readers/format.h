@@ -23,6 +23,7 @@ struct reading {
     struct lines lines;
     struct timestamp_parser times;
     bool sink_failed;
+    int64_t date_ms; /* from a line of `date +%s` above the first that the format reads; or 0 */
     bool headerless; /* options->columns stands in for the header */
     /* Where an error is reported. 0: the current line. READING_NO_LINE: the whole input. */
     size_t error_line;
@@ -42,6 +43,8 @@ struct format {
 };
 
 extern const struct format format_diskstats;
+extern const struct format format_exposition;
+extern const struct format format_influx;
 extern const struct format format_lctl;
 extern const struct format format_lmt;
 extern const struct format format_sacct;

@@ -4,7 +4,13 @@ libreaders_a_SOURCES = \
 	readers/decode.c \
 	readers/deliver.c \
 	readers/diskstats.c \
+	readers/exposition.c \
 	readers/format.h \
+	readers/http.c readers/http.h \
+	readers/influx.c \
+	readers/matrix.c readers/matrix.h \
+	readers/prometheus.c readers/prometheus.h \
+	readers/scrape.c readers/scrape.h \
 	readers/lctl.c \
 	readers/lines.c readers/lines.h \
 	readers/lmt.c \

@@ -13,7 +13,8 @@
 #define TITLE_LINES_MAX 100
 
 static const struct format *const formats[] = {
-    &format_lmt, &format_lctl, &format_diskstats, &format_traffic_csv, &format_sacct,
+    &format_lmt,       &format_exposition,  &format_influx, &format_lctl,
+    &format_diskstats, &format_traffic_csv, &format_sacct,
 };
 
 void reading_skip(struct reading *reading, const char *what)
