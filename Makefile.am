@@ -2,7 +2,8 @@
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(DEPS_CFLAGS) \
 	-DIOGATE_DEFAULT_STATE='"$(localstatedir)/lib/iogate"' \
-	-DIOGATE_DEFAULT_CONFIG='"$(sysconfdir)/iogate/iogate.yaml"'
+	-DIOGATE_DEFAULT_CONFIG='"$(sysconfdir)/iogate/iogate.yaml"' \
+	-DIOGATE_PLUGIN_DIR='"$(libdir)/iogate/slurm"'
 # Hidden and position-independent throughout, because the plugins link the same archives.
 AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden \
 	-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 $(WERROR)
@@ -22,6 +23,7 @@ UNIT_TESTS =
 SCRIPT_TESTS =
 TEST_HELPERS =
 EXTRA_DIST = README.md contrib docs etc tests
+AM_DISTCHECK_CONFIGURE_FLAGS = $(addprefix --with-slurm-source=,$(SLURM_SOURCE))
 
 include common/local.mk
 include exchange/local.mk
@@ -35,6 +37,7 @@ include simulator/local.mk
 include analysis/local.mk
 include daemon/local.mk
 include cli/local.mk
+include etc/local.mk
 include tests/local.mk
 
 # tests/unit/NAME.c is a cmocka program; tests/*/NAME.t is a script. Both speak TAP.

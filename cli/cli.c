@@ -92,6 +92,7 @@ static int go_on_without_config(struct cli *cli, const struct error *err)
         return cli_fail(err);
     diag_warning("%s; going on without this file", err->text);
     cli->config_is_bad = true;
+    cli->config_error = *err;
     return CLI_PROCEED;
 }
 

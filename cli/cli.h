@@ -38,6 +38,7 @@ struct cli {
     /* Set by cli_parse: */
     struct config config;
     bool config_is_bad; /* only for a command that rescues; the settings are then the defaults */
+    struct error config_error;
     enum listing_format format;
     char **operands;
     int operand_count;

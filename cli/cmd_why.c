@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/decisions.h"
 #include "cli/jobid.h"
+#include "cli/why_user.h"
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/text.h"
@@ -132,6 +133,8 @@ static int run(struct cli *cli)
 
     if (status != CLI_PROCEED || (status = jobid_parse(cli, cli->operands[0], &id)) != CLI_PROCEED)
         return status;
+    if (!why_sees_state(cli->config.state_dir))
+        return why_ask_slurm(cli, id);
     waiting = find_waiting(cli->config.state_dir, id, &latest);
     read_story(&cli->config, id, &story);
     if (!waiting && story.count == 0) {

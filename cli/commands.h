@@ -15,6 +15,8 @@
     /* health */ \
     X(load) \
     X(status) \
+    X(doctor) \
+    X(metrics) \
     /* the gate */ \
     X(held) \
     X(why) \

@@ -1,4 +1,6 @@
 libreaders_a_SOURCES = \
+	readers/plugin_file.c readers/plugin_file.h \
+	readers/slurm_conf.c readers/slurm_conf.h \
 	readers/config.c readers/config.h \
 	readers/counters.c readers/counters.h \
 	readers/decode.c \
