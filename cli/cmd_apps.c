@@ -1,73 +1,90 @@
-/* iogate apps: lists the mined applications. */
-#include <math.h>
+/* iogate apps: lists, explains and overrides the mined applications. */
 #include <stdlib.h>
+#include <string.h>
 
+#include "cli/apps.h"
 #include "cli/commands.h"
-#include "common/diag.h"
-#include "knowledgebase/apps.h"
+#include "common/units.h"
 
-static const char *const columns[] = {
-    "user",      "name",        "nodes",
-    "status",    "runs",        "filesystem",
-    "period_s",  "burst_bytes", "burst_bytes_per_s",
-    "footprint", "+evidence",   NULL,
-};
-
-static void list_app(struct listing *listing, const struct application *app)
+bool apps_selects(const struct apps_request *request, const struct appkey_rules *rules,
+                  const struct appkey *key)
 {
-    const struct pattern *pattern = &app->pattern;
-    bool heavy = app->status != APP_LIGHT;
+    struct appkey folded;
 
-    listing_text(listing, pattern->key.user);
-    listing_text(listing, pattern->key.name);
-    listing_integer(listing, pattern->key.nodes);
-    listing_text(listing, app_status_names[app->status]);
-    listing_integer(listing, pattern->runs);
-    listing_text(listing, heavy ? pattern->filesystem : NULL);
-    listing_seconds(listing, heavy ? pattern->period_s : NAN);
-    listing_bytes(listing, heavy ? pattern->burst_bytes : NAN);
-    listing_rate(listing, heavy ? pattern->burst_bytes_per_s : NAN);
-    if (heavy)
-        listing_integer(listing, pattern->footprint);
-    else
-        listing_none(listing);
-    listing_text(listing, app->evidence);
+    appkey_of_job(&folded, rules, key->user, request->name, request->nodes);
+    return (!request->user || strcmp(request->user, key->user) == 0) &&
+           (!request->name || strcmp(request->name, key->name) == 0 ||
+            strcmp(folded.name, key->name) == 0) &&
+           (!request->nodes || !key->nodes || folded.nodes == key->nodes);
+}
+
+static int run_override(const struct cli *cli, const struct apps_request *request,
+                        enum app_override kind)
+{
+    if (!request->user || !request->name)
+        return cli_usage(cli, "%s needs --user and --name", cli->operands[0]);
+    if (request->all || request->explain || cli->format != LISTING_TABLE)
+        return cli_usage(cli, "%s lists nothing", cli->operands[0]);
+    return apps_override(cli, request, kind);
+}
+
+static int run_action(const struct cli *cli, const struct apps_request *request)
+{
+    const char *action = cli->operand_count ? cli->operands[0] : NULL;
+
+    if (action && strcmp(action, "pin") == 0)
+        return run_override(cli, request, APP_PINNED);
+    if (request->filesystem || request->period || request->burst || request->rate ||
+        request->footprint)
+        return cli_usage(cli, "only pin takes a pattern");
+    if (!action)
+        return apps_list(cli, request);
+    if (strcmp(action, "forget") == 0)
+        return run_override(cli, request, APP_FORGOTTEN);
+    if (strcmp(action, "reset") == 0)
+        return run_override(cli, request, APP_AS_MINED);
+    if (strcmp(action, "keys") == 0) /* on the defaults it would mislead */
+        return cli->config_is_bad ? EXIT_FAILURE : apps_keys(cli, request);
+    return cli_usage(cli, "unknown action '%s'; choose from: pin, forget, reset, keys", action);
 }
 
 static int run(struct cli *cli)
 {
-    bool all = false;
+    struct apps_request request = {0};
+    const char *nodes = NULL;
     const struct cli_option options[] = {
-        {"all", NULL, "list the light applications too", &all, NULL},
+        {"all", NULL, "list the light applications too", &request.all, NULL},
+        {"explain", NULL, "say why each application was or was not validated", &request.explain,
+         NULL},
+        {"user", "USER", "only this user's applications", NULL, &request.user},
+        {"name", "NAME", "only those of this name, or that a job of this name belongs to", NULL,
+         &request.name},
+        {"nodes", "COUNT", "only those on this many nodes", NULL, &nodes},
+        {"filesystem", "NAME", "pin: where its I/O goes", NULL, &request.filesystem},
+        {"period", "DURATION", "pin: from one burst to the next; leave out for a steady flow", NULL,
+         &request.period},
+        {"burst", "SIZE", "pin: the volume of one burst", NULL, &request.burst},
+        {"rate", "RATE", "pin: its rate during a burst, over all its OSTs", NULL, &request.rate},
+        {"footprint", "COUNT", "pin: the OSTs in one burst", NULL, &request.footprint},
         {0},
     };
-    struct application *apps = NULL;
-    size_t count = 0;
-    struct error err;
+    uint64_t count = 0;
     int status = cli_parse(cli, options);
 
     if (status != CLI_PROCEED)
         return status;
-
-    struct kb *kb = kb_open(cli->config.state_dir, KB_READ, &cli->config.settings->history, &err);
-    int rc = kb ? kb_apps_list(kb, &apps, &count, &err) : -1;
-    kb_close(kb);
-    if (rc < 0)
-        return cli_fail(&err);
-    if (count == 0 && cli->format == LISTING_TABLE)
-        diag_note("nothing has been mined yet; run `iogate mine`");
-
-    struct listing *listing = listing_create(cli->format, columns);
-    for (size_t i = 0; i < count; i++)
-        if (all || apps[i].status != APP_LIGHT)
-            list_app(listing, &apps[i]);
-    free(apps);
-    return listing_finish(listing, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
+    if (nodes && (!units_parse_count(nodes, &count) || count == 0 || count > UINT32_MAX))
+        return cli_usage(cli, "--nodes takes a count of nodes, not '%s'", nodes);
+    request.nodes = (uint32_t)count;
+    return run_action(cli, &request);
 }
 
 const struct command command_apps = {
     .name = "apps",
-    .summary = "list the heavy applications and their patterns",
+    .operands = "[pin|forget|reset|keys]",
+    .summary = "list and explain the heavy applications, or override the miner",
+    .max_operands = 1,
     .lists = true,
+    .rescues = true,
     .run = run,
 };

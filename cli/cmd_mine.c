@@ -4,14 +4,20 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "cli/apps.h"
 #include "cli/commands.h"
+#include "cli/progress.h"
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/state.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "miner/miner.h"
+#include "miner/publish.h"
 
-static void summarise(const struct miner_result *result)
+#define MAX_THREADS 1024
+
+static void summarise(const struct miner_settings *settings, const struct miner_result *result)
 {
     size_t counts[APP_VALIDATED + 1] = {0};
 
@@ -20,47 +26,59 @@ static void summarise(const struct miner_result *result)
     printf("%zu application%s in %zu job%s: %zu validated, %zu on probation, %zu light\n",
            result->count, text_plural(result->count), result->jobs, text_plural(result->jobs),
            counts[APP_VALIDATED], counts[APP_PROBATION], counts[APP_LIGHT]);
+    puts(apps_usage_text(&result->usage, settings->min_runs).text);
+    fflush(stdout);
     if (result->uncovered_apps > 0)
         diag_note("the traffic covers no run of %zu application%s, counted as light",
                   result->uncovered_apps, text_plural(result->uncovered_apps));
+    if (result->expired_apps > 0)
+        diag_note("%zu application%s last ran before %s and aged out (miner.max_age)",
+                  result->expired_apps, text_plural(result->expired_apps),
+                  units_time(result->expired_before_s).text);
     if (counts[APP_VALIDATED] == 0)
-        diag_note("no job will be delayed; `iogate apps --all --csv` gives the evidence. If you "
+        diag_note("none is validated; `iogate apps --explain` gives the evidence. If you "
                   "expected heavy applications, check the time zones of the imported logs");
 }
 
-static int mine(const struct config *config, const struct miner_method *method, struct error *err)
+static int mine(const struct miner *miner, const char *state_dir, struct error *err)
 {
-    struct kb *kb = kb_open(config->state_dir, KB_WRITE, &config->settings->history, err);
+    struct mining mining = {.mined_s = clock_now_s(), .rules = miner->settings->names};
     struct miner_result result = {0};
-    double now_s = clock_now_s();
     int rc = -1;
 
-    if (kb && miner_mine(kb, config->settings, method, &result, err) == 0 &&
-        kb_apps_replace(kb, miner_method_name(method), now_s, result.apps, result.count, err) == 0)
-        rc = miner_publish(&result, config->state_dir, now_s, err);
+    TEXT_COPY(mining.method, miner_method_name(miner->method));
+    if (miner_prepare(miner, err) == 0 && miner_run(miner, &result, err) == 0 &&
+        kb_apps_replace(miner->kb, &mining, result.apps, result.count, err) == 0)
+        rc = miner_publish(miner->kb, state_dir, err);
+    progress_clear(miner->progress.context);
     if (rc == 0)
-        summarise(&result);
+        summarise(&miner->settings->miner, &result);
     free(result.apps);
-    kb_close(kb);
     return rc;
 }
 
 static int run(struct cli *cli)
 {
-    const char *name = NULL;
+    const char *name = NULL, *threads = NULL;
     const struct cli_option options[] = {
         {"method", "NAME", "how to find the patterns: aid (the default)", NULL, &name},
+        {"threads", "COUNT", "use this many threads, not one for each processor", NULL, &threads},
         {0},
     };
+    struct progress progress = {0};
+    struct miner miner = {.progress = {progress_report, &progress}};
+    uint64_t count = 0;
     struct error err;
     int status = cli_parse(cli, options);
 
     if (status != CLI_PROCEED)
         return status;
-
-    const struct miner_method *method = miner_method_find(name, &err);
-    if (!method)
+    if (!(miner.method = miner_method_find(name, &err)))
         return cli_usage(cli, "%s", err.text);
+    if (threads && (!units_parse_count(threads, &count) || count < 1 || count > MAX_THREADS))
+        return cli_usage(cli, "--threads takes a count from 1 to %d", MAX_THREADS);
+    miner.threads = (int)count;
+    miner.settings = cli->config.settings;
     if (state_create(cli->config.state_dir, &err) < 0)
         return cli_fail(&err);
 
@@ -70,7 +88,10 @@ static int run(struct cli *cli)
             error_format_prefix(&err, "another `iogate mine` is running");
         return cli_fail(&err);
     }
-    status = mine(&cli->config, method, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
+    miner.kb = kb_open(cli->config.state_dir, KB_WRITE, &miner.settings->history, &err);
+    status =
+        miner.kb && mine(&miner, cli->config.state_dir, &err) == 0 ? EXIT_SUCCESS : cli_fail(&err);
+    kb_close(miner.kb);
     close(lock);
     return status;
 }

@@ -1,6 +1,9 @@
 /* The naming rules as lines of text. */
 #include "exchange/rules.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "exchange/record.h"
 
 static const struct field fold_fields[] = {
@@ -49,4 +52,32 @@ int rules_take_line(struct appkey_rules *rules, const char *line, struct error *
     if (record_has_tag(line, "fold_numbers"))
         rules->fold_numbers = true;
     return 0;
+}
+
+char *rules_format(const struct appkey_rules *rules)
+{
+    char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+
+    if (!out)
+        return NULL;
+    rules_print(out, rules);
+    if (fclose(out) == 0)
+        return text;
+    free(text);
+    return NULL;
+}
+
+int rules_parse(struct appkey_rules *rules, const char *text, struct error *err)
+{
+    char *copy = strdup(text);
+    char *rest = copy;
+    int status = copy ? 0 : error_no_memory(err);
+
+    memset(rules, 0, sizeof *rules);
+    while (rest && status == 0)
+        status = rules_take_line(rules, strsep(&rest, "\n"), err);
+    free(copy);
+    return status;
 }

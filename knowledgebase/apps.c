@@ -1,36 +1,101 @@
 /* Stores and lists the mined applications. */
 #include "knowledgebase/apps.h"
 
-#include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
 #include "common/text.h"
+#include "exchange/record.h"
+#include "exchange/rules.h"
+#include "knowledgebase/app_line.h"
 #include "knowledgebase/db.h"
 
-#define COLUMNS                                                                          \
-    "user, name, nodes, status, filesystem, runs, supporting_runs, footprint, period_s," \
-    " burst_bytes, burst_bytes_per_s, runtime_s, evidence"
-
 const char *const app_status_names[] = {"light", "probation", "validated", NULL};
+const char *const app_source_names[] = {"inferred", "measured", "kept", "installed", NULL};
+const char *const app_override_names[] = {"none", "pinned", "forgotten", NULL};
+
+/* Stored as one line, so that a new field of the pattern needs no migration. */
+static const struct field application_fields[] = {
+    FIELD_AS("pattern", STRUCT, application, pattern, pattern_fields),
+    FIELD_AS("status", CHOICE, application, status, app_status_names),
+    FIELD_AS("source", CHOICE, application, source, app_source_names),
+    FIELD(FLAG, application, generic),
+    FIELD(INT, application, examined_runs),
+    FIELD(INT, application, supporting_runs),
+    FIELD(REAL, application, first_run_s),
+    FIELD(REAL, application, last_run_s),
+    {0},
+};
+
+void application_conclude(struct application *app, const char *format, ...)
+{
+    char evidence[sizeof app->evidence];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(evidence, sizeof evidence, format, args);
+    va_end(args);
+    if (*app->evidence)
+        text_append(evidence, sizeof evidence, "\n%s", app->evidence);
+    TEXT_COPY(app->evidence, evidence);
+}
+
+static int compare_apps(const void *a, const void *b)
+{
+    return appkey_compare(&((const struct application *)a)->pattern.key,
+                          &((const struct application *)b)->pattern.key);
+}
+
+void applications_sort(struct application *apps, size_t count)
+{
+    if (count > 0)
+        qsort(apps, count, sizeof *apps, compare_apps);
+}
+
+char *app_line(const char *tag, const struct field *fields, const void *object)
+{
+    char *line = NULL;
+    size_t length;
+    FILE *out = open_memstream(&line, &length);
+
+    if (!out)
+        return NULL;
+    record_print(out, tag, fields, object);
+    if (fclose(out) == 0)
+        return line;
+    free(line);
+    return NULL;
+}
 
 static int insert(struct kb *kb, const struct application *app, struct error *err)
 {
-    const struct pattern *pattern = &app->pattern;
+    const struct appkey *key = &app->pattern.key;
+    char *line = app_line("application", application_fields, app);
+    int status = line ? db_run(kb, err, "INSERT INTO application VALUES (?, ?, ?, ?, ?, ?)",
+                               "ssisss", key->user, key->name, (int64_t)key->nodes,
+                               app_status_names[app->status], line, app->evidence)
+                      : error_no_memory(err);
 
-    return db_run(kb, err,
-                  "INSERT INTO application (" COLUMNS ")"
-                  " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                  "ssissiiidddds", pattern->key.user, pattern->key.name,
-                  (int64_t)pattern->key.nodes, app_status_names[app->status], pattern->filesystem,
-                  (int64_t)pattern->runs, (int64_t)app->supporting_runs,
-                  (int64_t)pattern->footprint, pattern->period_s, pattern->burst_bytes,
-                  pattern->burst_bytes_per_s, pattern->runtime_s, app->evidence);
+    free(line);
+    return status;
 }
 
-int kb_apps_replace(struct kb *kb, const char *method, double mined_s,
-                    const struct application *apps, size_t count, struct error *err)
+static int store_mining(struct kb *kb, const struct mining *mining, struct error *err)
+{
+    char *rules = rules_format(&mining->rules);
+    int status =
+        rules ? db_run(kb, err,
+                       "REPLACE INTO property VALUES ('method', ?), ('mined_s', ?), ('naming', ?)",
+                       "sds", mining->method, mining->mined_s, rules)
+              : error_no_memory(err);
+
+    free(rules);
+    return status;
+}
+
+int kb_apps_replace(struct kb *kb, const struct mining *mining, const struct application *apps,
+                    size_t count, struct error *err)
 {
     if (db_begin(kb, err) < 0)
         return -1;
@@ -40,47 +105,41 @@ int kb_apps_replace(struct kb *kb, const char *method, double mined_s,
     for (size_t i = 0; i < count && status == 0; i++)
         status = insert(kb, &apps[i], err);
     if (status == 0)
-        status = db_run(kb, err, "REPLACE INTO property VALUES ('method', ?), ('mined_s', ?)", "sd",
-                        method, mined_s);
+        status = store_mining(kb, mining, err);
     return db_end(kb, status, err);
 }
 
-/* SQLite stores NAN as NULL. */
-static double real_at(sqlite3_stmt *row, int column)
+int kb_mining(struct kb *kb, struct mining *mining, struct error *err)
 {
-    return sqlite3_column_type(row, column) == SQLITE_NULL ? NAN
-                                                           : sqlite3_column_double(row, column);
+    sqlite3_stmt *row = db_query(kb, err,
+                                 "SELECT (SELECT value FROM property WHERE name = 'method'),"
+                                 " (SELECT value FROM property WHERE name = 'mined_s'),"
+                                 " (SELECT value FROM property WHERE name = 'naming')",
+                                 "");
+    int status = db_row(kb, row, err);
+
+    memset(mining, 0, sizeof *mining);
+    if (status <= 0)
+        return status;
+    TEXT_COPY(mining->method, db_text(row, 0));
+    mining->mined_s = sqlite3_column_double(row, 1);
+    status = rules_parse(&mining->rules, db_text(row, 2), err);
+    sqlite3_reset(row);
+    return status < 0 ? error_prefix(err, "%s: the naming rules", kb->path.text) : 0;
 }
 
 static int read_app(struct kb *kb, sqlite3_stmt *row, struct application *app, struct error *err)
 {
-    struct pattern *pattern = &app->pattern;
-
-    appkey_make(&pattern->key, db_text(row, 0), db_text(row, 1),
-                (uint32_t)sqlite3_column_int64(row, 2));
-    TEXT_COPY(pattern->filesystem, db_text(row, 4));
-    pattern->runs = sqlite3_column_int(row, 5);
-    app->supporting_runs = sqlite3_column_int(row, 6);
-    pattern->footprint = sqlite3_column_int(row, 7);
-    pattern->period_s = real_at(row, 8);
-    pattern->burst_bytes = real_at(row, 9);
-    pattern->burst_bytes_per_s = real_at(row, 10);
-    pattern->runtime_s = real_at(row, 11);
-    TEXT_COPY(app->evidence, db_text(row, 12));
-    for (int status = 0; app_status_names[status]; status++) {
-        if (strcmp(app_status_names[status], db_text(row, 3)) == 0) {
-            app->status = (enum app_status)status;
-            return 0;
-        }
-    }
-    return error_set(err, "%s: unknown application status \"%s\"; run `iogate mine`", kb->path.text,
-                     db_text(row, 3));
+    TEXT_COPY(app->evidence, db_text(row, 1));
+    if (record_parse(db_text(row, 0), application_fields, app, err) < 0)
+        return error_prefix(err, "%s: cannot read an application", kb->path.text);
+    return 0;
 }
 
-int kb_apps_list(struct kb *kb, struct application **apps, size_t *count, struct error *err)
+int kb_apps_mined(struct kb *kb, struct application **apps, size_t *count, struct error *err)
 {
     sqlite3_stmt *row =
-        db_query(kb, err, "SELECT " COLUMNS " FROM application ORDER BY user, name, nodes", "");
+        db_query(kb, err, "SELECT line, evidence FROM application ORDER BY user, name, nodes", "");
     size_t capacity = 0;
     int status;
 

@@ -1,4 +1,4 @@
-/* The stored results of mining. */
+/* The stored results of mining, and the administrator's overrides of them. */
 #pragma once
 
 #include <stddef.h>
@@ -12,18 +12,65 @@ enum app_status {
     APP_VALIDATED,
 };
 
+/* Where a verdict comes from. */
+enum app_source {
+    APP_INFERRED,  /* from the OSTs' counters */
+    APP_MEASURED,  /* from job_stats */
+    APP_KEPT,      /* from runs that have been pruned since */
+    APP_INSTALLED, /* from another host's snapshot */
+};
+
+enum app_override {
+    APP_AS_MINED,
+    APP_PINNED,
+    APP_FORGOTTEN,
+};
+
 extern const char *const app_status_names[];
+extern const char *const app_source_names[];
+extern const char *const app_override_names[];
 
 struct application {
     struct pattern pattern; /* a light one has only its key, runs and run time */
     enum app_status status;
+    enum app_source source;
+    enum app_override override;
+    bool generic;        /* its name is never grounds for a delay */
+    int examined_runs;   /* those that the traffic covers */
     int supporting_runs; /* those that show the pattern */
-    char evidence[512];  /* why it has this status, in words */
+    double first_run_s;  /* the first start and the last end of its runs; 0 if unknown */
+    double last_run_s;
+    char evidence[3072]; /* why it has this status: lines, of which the first stands by itself */
 };
 
-/* Replaces all applications in one transaction. */
-int kb_apps_replace(struct kb *kb, const char *method, double mined_s,
-                    const struct application *apps, size_t count, struct error *err);
+/* Puts a line in front of the evidence. */
+void application_conclude(struct application *app, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* Sorted by key. Free *apps. */
+void applications_sort(struct application *apps, size_t count);
+
+/* How the stored applications came about. */
+struct mining {
+    char method[32]; /* empty if nothing has been mined */
+    double mined_s;
+    struct appkey_rules rules; /* that made their keys */
+};
+
+/* Replaces all applications in one transaction. The overrides stay. */
+int kb_apps_replace(struct kb *kb, const struct mining *mining, const struct application *apps,
+                    size_t count, struct error *err);
+
+int kb_mining(struct kb *kb, struct mining *mining, struct error *err);
+
+/* The applications as the miner left them, sorted by key. Free *apps. */
+int kb_apps_mined(struct kb *kb, struct application **apps, size_t *count, struct error *err);
+
+/* The same with the overrides applied: what the gate goes by. */
 int kb_apps_list(struct kb *kb, struct application **apps, size_t *count, struct error *err);
+
+/* These two take a key with 0 nodes for every size of the application. An override replaces
+ * those that its key covers. Only a pin uses more of `pattern` than the key. */
+int kb_override_set(struct kb *kb, enum app_override kind, const struct pattern *pattern,
+                    double now_s, struct error *err);
+
+/* Removes the overrides that `key` covers, and returns how many. */
+int kb_override_clear(struct kb *kb, const struct appkey *key, struct error *err);

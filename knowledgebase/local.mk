@@ -1,4 +1,5 @@
 libknowledgebase_a_SOURCES = \
+	knowledgebase/app_line.h \
 	knowledgebase/apps.c \
 	knowledgebase/apps.h \
 	knowledgebase/batch.c \
@@ -17,6 +18,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/jobs.h \
 	knowledgebase/kb.c \
 	knowledgebase/kb.h \
+	knowledgebase/overrides.c \
 	knowledgebase/samples.c \
 	knowledgebase/samples.h \
 	knowledgebase/schema.c \

@@ -29,10 +29,9 @@ const char *const schema_migrations[] = {
 
     "CREATE TABLE application (\n"
     "  user TEXT NOT NULL, name TEXT NOT NULL, nodes INTEGER NOT NULL, status TEXT NOT NULL,\n"
-    "  filesystem TEXT NOT NULL, runs INTEGER NOT NULL, supporting_runs INTEGER NOT NULL,\n"
-    "  period_s REAL, burst_bytes REAL, burst_bytes_per_s REAL, footprint INTEGER NOT NULL,\n"
-    "  runtime_s REAL, evidence TEXT NOT NULL,\n"
-    "  PRIMARY KEY (user, name, nodes)) WITHOUT ROWID;\n"
+    "  line TEXT NOT NULL, evidence TEXT NOT NULL, PRIMARY KEY (user, name, nodes));\n"
+    "CREATE TABLE override (\n"
+    "  id INTEGER PRIMARY KEY, pinned INTEGER NOT NULL, set_s REAL NOT NULL, line TEXT NOT NULL);\n"
 
     "CREATE TABLE decision (\n"
     "  id INTEGER PRIMARY KEY, time_s REAL NOT NULL, job_id INTEGER NOT NULL,\n"

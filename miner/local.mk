@@ -7,15 +7,18 @@ libminer_a_SOURCES = \
 	miner/math/wavelet.c miner/math/wavelet.h \
 	miner/method.h \
 	miner/miner.c miner/miner.h \
+	miner/publish.c miner/publish.h \
 	miner/runs.c miner/runs.h \
 	miner/samples.c miner/samples.h \
 	miner/scope.c miner/scope.h \
 	miner/totals.c miner/totals.h \
-	miner/train.c miner/train.h
+	miner/train.c miner/train.h \
+	miner/verdict.c miner/verdict.h
 iogate_SOURCES += cli/cmd_apps.c cli/cmd_mine.c
+iogate_SOURCES += cli/apps.h cli/apps_keys.c cli/apps_list.c cli/apps_override.c cli/progress.c cli/progress.h
 
 UNIT_TESTS += tests/unit/miner
 tests_unit_miner_SOURCES = tests/unit/miner.c
 TEST_HELPERS += tests/helpers/mathtool
 tests_helpers_mathtool_SOURCES = tests/helpers/mathtool.c
-SCRIPT_TESTS += tests/cli/mine.t tests/cli/miner-math.t
+SCRIPT_TESTS += tests/cli/apps.t tests/cli/mine.t tests/cli/miner-math.t

@@ -1,15 +1,14 @@
-/* The table of methods, and the rules of status that all of them share. */
+/* The table of methods, and the steps of one mining. */
 #include "miner/miner.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/array.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "exchange/snapshot.h"
-#include "miner/math/median.h"
-#include "miner/method.h"
+#include "miner/verdict.h"
 
 /* The first is the default. */
 static const struct miner_method *const methods[] = {&miner_method_aid};
@@ -44,22 +43,14 @@ static int fail_uncovered(const struct run_log *log, const struct kb_filesystem 
                      units_time((double)filesystem->last_ms / 1000).text);
 }
 
-/* Moves the file systems that are worth examining to the front, and counts them. */
-static int select_filesystems(const struct run_log *log, struct kb_filesystem *filesystems,
-                              size_t *count, struct error *err)
+/* Leaves the file systems that had traffic while jobs ran. */
+static int select_filesystems(struct miner_input *input, struct error *err)
 {
-    const struct kb_filesystem *sampled = NULL;
+    struct kb_filesystem *filesystems = (struct kb_filesystem *)input->filesystems;
+    const struct run_log *log = input->log;
+    bool sampled = input->filesystem_count > 0;
     size_t kept = 0;
 
-    for (size_t i = 0; i < *count; i++) {
-        if (filesystems[i].step_ms <= 0)
-            continue;
-        sampled = &filesystems[i];
-        if ((double)sampled->first_ms / 1000 < log->last_s &&
-            (double)sampled->last_ms / 1000 > log->first_s)
-            filesystems[kept++] = *sampled;
-    }
-    *count = kept;
     if (log->jobs == 0)
         return error_set(err,
                          "there are no finished jobs%s; give the output of `sacct -P` to "
@@ -69,114 +60,127 @@ static int select_filesystems(const struct run_log *log, struct kb_filesystem *f
     if (!sampled)
         return error_set(err, "there is no traffic; give the OSTs' counters to `iogate import`, "
                               "or let iogated record them");
-    return kept ? 0 : fail_uncovered(log, sampled, err);
+    for (size_t i = 0; i < input->filesystem_count; i++)
+        if ((double)filesystems[i].first_ms / 1000 < log->last_s &&
+            (double)filesystems[i].last_ms / 1000 > log->first_s)
+            filesystems[kept++] = filesystems[i];
+    input->filesystem_count = kept;
+    return kept ? 0 : fail_uncovered(log, filesystems, err);
 }
 
-static int find_runtime(const struct app_runs *app, double *runtime_s, struct error *err)
+static int list_filesystems(struct kb *kb, struct kb_filesystem **filesystems, size_t *count,
+                            struct error *err)
 {
-    double *times_s = calloc(app->count, sizeof(*times_s));
+    size_t kept = 0;
 
-    if (!times_s)
-        return error_no_memory(err);
-    for (size_t i = 0; i < app->count; i++)
-        times_s[i] = app->runs[i].job_time_s / (double)app->runs[i].jobs;
-    *runtime_s = median_of(times_s, app->count);
-    free(times_s);
+    if (kb_filesystems(kb, filesystems, count, err) < 0)
+        return -1;
+    for (size_t i = 0; i < *count; i++)
+        if ((*filesystems)[i].step_ms > 0)
+            (*filesystems)[kept++] = (*filesystems)[i];
+    *count = kept;
     return 0;
 }
 
-/* A pattern stays on probation until enough runs have been seen (Liu 2016, 5.3.2). */
-static void judge(const struct miner_settings *settings, const struct app_runs *runs,
-                  const struct finding *finding, struct application *app)
+int miner_input_open(struct miner_input *input, const struct miner *miner, struct error *err)
 {
-    app->status = APP_LIGHT;
-    TEXT_COPY(app->evidence,
-              finding->examined_runs ? finding->evidence : "the traffic covers none of its runs");
-    if (finding->has_pattern) {
-        app->pattern = finding->pattern;
-        app->supporting_runs = finding->supporting_runs;
-        app->status = finding->examined_runs >= settings->min_runs ? APP_VALIDATED : APP_PROBATION;
-    }
-    if (app->status == APP_PROBATION)
-        text_append(app->evidence, sizeof(app->evidence), "; validation needs %d runs",
-                    settings->min_runs);
-    app->pattern.key = runs->key;
-    app->pattern.runs = (int)runs->count;
+    struct kb_filesystem *filesystems = NULL;
+
+    *input = (struct miner_input){.kb = miner->kb,
+                                  .settings = miner->settings,
+                                  .threads = miner->threads,
+                                  .progress = miner->progress};
+    if (list_filesystems(miner->kb, &filesystems, &input->filesystem_count, err) < 0)
+        return -1;
+    input->filesystems = filesystems;
+    return 0;
 }
 
-static int judge_all(const struct miner_input *input, const struct finding *findings,
-                     struct miner_result *result, struct error *err)
+void miner_input_close(struct miner_input *input)
+{
+    free((void *)input->filesystems);
+    input->filesystems = NULL;
+}
+
+int miner_prepare(const struct miner *miner, struct error *err)
+{
+    struct miner_input input;
+
+    if (!miner->method->prepare)
+        return 0;
+    if (miner_input_open(&input, miner, err) < 0)
+        return -1;
+
+    int rc = input.filesystem_count ? miner->method->prepare(&input, err) : 0;
+    miner_input_close(&input);
+    return rc;
+}
+
+/* The last time with both jobs and traffic, so that nothing ages while either is not collected,
+ * and one wrong date cannot expire everything. */
+static double history_end_s(const struct miner_input *input)
+{
+    int64_t traffic_end_ms = 0;
+
+    for (size_t i = 0; i < input->filesystem_count; i++)
+        if (input->filesystems[i].last_ms > traffic_end_ms)
+            traffic_end_ms = input->filesystems[i].last_ms;
+    return fmin(input->log->last_s, (double)traffic_end_ms / 1000);
+}
+
+static int examine(const struct miner_method *method, const struct miner_input *input,
+                   struct miner_result *result, struct error *err)
 {
     const struct run_log *log = input->log;
+    struct finding *findings = calloc(log->count + 1, sizeof(*findings));
+    int rc = findings ? method->examine(input, findings, err) : error_no_memory(err);
 
-    result->apps = calloc(log->count, sizeof(*result->apps));
-    if (!result->apps)
-        return error_no_memory(err);
-    result->count = log->count;
-    result->jobs = log->jobs;
-    for (size_t i = 0; i < log->count; i++) {
-        judge(&input->settings->miner, &log->apps[i], &findings[i], &result->apps[i]);
-        if (find_runtime(&log->apps[i], &result->apps[i].pattern.runtime_s, err) < 0)
-            return -1;
-        result->uncovered_apps += findings[i].examined_runs == 0;
-    }
-    if (result->uncovered_apps == result->count)
+    if (rc == 0)
+        rc = verdict_judge(input, findings, result, err);
+    free(findings);
+    if (rc == 0 && result->uncovered_apps == log->count)
         return fail_uncovered(log, input->filesystems, err);
-    return 0;
+    return rc;
+}
+
+static int mine_view(const struct miner *miner, struct miner_result *result, struct error *err)
+{
+    struct run_log log = {0};
+    struct miner_input input;
+    int rc = -1;
+
+    if (miner_input_open(&input, miner, err) == 0 &&
+        run_log_group(&log, miner->kb, &miner->settings->names, err) == 0) {
+        input.log = &log;
+        result->expired_before_s = history_end_s(&input) - miner->settings->miner.max_age_s;
+        run_log_expire(&log, result->expired_before_s);
+        if (select_filesystems(&input, err) == 0)
+            rc = examine(miner->method, &input, result, err);
+    }
+    miner_input_close(&input);
+    run_log_release(&log);
+    return rc;
+}
+
+int miner_run(const struct miner *miner, struct miner_result *result, struct error *err)
+{
+    *result = (struct miner_result){0};
+    /* iogated goes on recording, and a new OST would shift the rows of later grids. */
+    if (kb_view_begin(miner->kb, err) < 0)
+        return -1;
+
+    int rc = mine_view(miner, result, err);
+    kb_view_end(miner->kb);
+    if (rc < 0) {
+        free(result->apps);
+        *result = (struct miner_result){0};
+    }
+    return rc;
 }
 
 int miner_mine(struct kb *kb, const struct settings *settings, const struct miner_method *method,
                struct miner_result *result, struct error *err)
 {
-    struct run_log log;
-    struct miner_input input = {.kb = kb, .settings = settings, .log = &log};
-    struct kb_filesystem *filesystems = NULL;
-    struct finding *findings = NULL;
-    int rc = -1;
-
-    *result = (struct miner_result){0};
-    /* iogated goes on recording, and a new OST would shift the rows of later grids. */
-    if (kb_view_begin(kb, err) < 0)
-        return -1;
-    if (run_log_read(&log, kb, err) < 0 ||
-        kb_filesystems(kb, &filesystems, &input.filesystem_count, err) < 0 ||
-        select_filesystems(&log, filesystems, &input.filesystem_count, err) < 0)
-        goto done;
-    input.filesystems = filesystems;
-    findings = calloc(log.count, sizeof(*findings));
-    if (!findings)
-        rc = error_no_memory(err);
-    else if (method->examine(&input, findings, err) == 0)
-        rc = judge_all(&input, findings, result, err);
-done:
-    kb_view_end(kb);
-    if (rc < 0) {
-        free(result->apps);
-        *result = (struct miner_result){0};
-    }
-    free(findings);
-    free(filesystems);
-    run_log_release(&log);
-    return rc;
-}
-
-int miner_publish(const struct miner_result *result, const char *state_dir, double mined_s,
-                  struct error *err)
-{
-    struct pattern *patterns = calloc(result->count + 1, sizeof(*patterns));
-    size_t count = 0;
-
-    if (!patterns)
-        return error_no_memory(err);
-    for (size_t i = 0; i < result->count; i++)
-        if (result->apps[i].status == APP_VALIDATED)
-            patterns[count++] = result->apps[i].pattern;
-
-    struct snapshot *snapshot = snapshot_create(patterns, count, mined_s);
-    free(patterns);
-    if (!snapshot)
-        return error_no_memory(err);
-    int rc = snapshot_write(state_dir, snapshot, err);
-    snapshot_destroy(snapshot);
-    return rc;
+    return miner_run(&(struct miner){.kb = kb, .settings = settings, .method = method}, result,
+                     err);
 }

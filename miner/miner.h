@@ -4,25 +4,42 @@
 #include <stddef.h>
 
 #include "knowledgebase/apps.h"
-
-struct miner_method;
+#include "miner/method.h"
 
 /* NULL asks for the default. An unknown name gives NULL, and `err` lists the known ones. */
 const struct miner_method *miner_method_find(const char *name, struct error *err);
 const char *miner_method_name(const struct miner_method *method);
 
+struct miner {
+    struct kb *kb;
+    const struct settings *settings;
+    const struct miner_method *method;
+    int threads; /* 0: one for each processor */
+    struct miner_progress progress;
+};
+
 struct miner_result {
     struct application *apps; /* sorted by key; release with free() */
     size_t count;
     size_t jobs;
-    size_t uncovered_apps; /* those with no run that the traffic covers */
+    size_t uncovered_apps;   /* those with no run that the traffic covers */
+    size_t expired_apps;     /* those with no run within miner.max_age */
+    double expired_before_s; /* runs that ended earlier did not count */
+    struct key_usage usage;
 };
 
-/* Changes nothing in `kb`. Fails, saying what to do, when there are no jobs, no traffic, or no run
- * that the traffic covers. */
+/* Lets the method store its work on the traffic that is new, so that neither this mining nor a
+ * later one repeats it. What an interrupted call has done is not lost. */
+int miner_prepare(const struct miner *miner, struct error *err);
+
+/* Changes nothing in the knowledge base. Fails, saying what to do, when there are no jobs, no
+ * traffic, or no run that the traffic covers. */
+int miner_run(const struct miner *miner, struct miner_result *result, struct error *err);
+
+/* The same on every processor, and without word of progress. */
 int miner_mine(struct kb *kb, const struct settings *settings, const struct miner_method *method,
                struct miner_result *result, struct error *err);
 
-/* Replaces the snapshot in `state_dir` with the validated patterns. */
-int miner_publish(const struct miner_result *result, const char *state_dir, double mined_s,
-                  struct error *err);
+/* The input for a method's steps that need no run log. Close it after a failure too. */
+int miner_input_open(struct miner_input *input, const struct miner *miner, struct error *err);
+void miner_input_close(struct miner_input *input);

@@ -4,12 +4,15 @@
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/array.h"
+#include "knowledgebase/apps.h"
 #include "knowledgebase/jobs.h"
 
 struct grouping {
     struct run_log *log;
+    const struct appkey_rules *rules;
     size_t capacity;
     void *tree; /* of struct index_entry */
 };
@@ -57,16 +60,18 @@ static int add_job(void *arg, const struct job_record *job, struct error *err)
 
     if (end_s <= start_s)
         return 0;
-    appkey_make(&key, job->user, job->name, job->nodes);
+    bool usable = appkey_of_job(&key, grouping->rules, job->user, job->name, job->nodes);
     struct app_runs *app = find_or_add(grouping, &key);
     if (!app || ARRAY_RESERVE(app->runs, app->capacity, app->count + 1) < 0)
         return error_no_memory(err);
 
+    app->generic = !usable;
     if (app->count == 0 || start_s >= app->runs[app->count - 1].end_s)
         app->runs[app->count++].start_s = start_s;
     struct run *run = &app->runs[app->count - 1];
     run->end_s = fmax(run->end_s, end_s);
     run->job_time_s += end_s - start_s;
+    run->node_s += (end_s - start_s) * job->nodes;
     run->jobs++;
 
     if (log->jobs++ == 0)
@@ -75,9 +80,10 @@ static int add_job(void *arg, const struct job_record *job, struct error *err)
     return 0;
 }
 
-int run_log_read(struct run_log *log, struct kb *kb, struct error *err)
+int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
+                  struct error *err)
 {
-    struct grouping grouping = {.log = log};
+    struct grouping grouping = {.log = log, .rules = rules};
 
     *log = (struct run_log){0};
     int rc = kb_jobs_each(kb, &(struct kb_job_filter){0}, add_job, &grouping, err);
@@ -87,12 +93,83 @@ int run_log_read(struct run_log *log, struct kb *kb, struct error *err)
     return rc;
 }
 
+int run_log_read(struct run_log *log, struct kb *kb, struct error *err)
+{
+    struct mining mining;
+
+    *log = (struct run_log){0};
+    return kb_mining(kb, &mining, err) < 0 ? -1 : run_log_group(log, kb, &mining.rules, err);
+}
+
 void run_log_release(struct run_log *log)
 {
-    for (size_t i = 0; i < log->count; i++)
+    for (size_t i = 0; i < log->count + log->expired_count; i++)
         free(log->apps[i].runs);
     free(log->apps);
     *log = (struct run_log){0};
+}
+
+/* False if none would be left. */
+static bool drop_old_runs(struct run_log *log, struct app_runs *app, double from_s)
+{
+    size_t old = 0;
+
+    while (old < app->count && app->runs[old].end_s < from_s)
+        log->jobs -= app->runs[old++].jobs;
+    if (old == app->count)
+        return false;
+    app->count -= old;
+    memmove(app->runs, app->runs + old, app->count * sizeof(*app->runs));
+    log->first_s = fmin(log->first_s, app->runs[0].start_s);
+    return true;
+}
+
+void run_log_expire(struct run_log *log, double from_s)
+{
+    size_t kept = 0;
+
+    log->first_s = log->last_s;
+    for (size_t i = 0; i < log->count; i++) {
+        if (!drop_old_runs(log, &log->apps[i], from_s))
+            continue;
+
+        struct app_runs app = log->apps[i];
+        log->apps[i] = log->apps[kept];
+        log->apps[kept++] = app;
+    }
+    log->expired_count += log->count - kept;
+    log->count = kept;
+}
+
+const struct app_runs *run_log_find(const struct run_log *log, const struct appkey *key)
+{
+    return log->count ? bsearch(key, log->apps, log->count, sizeof(*log->apps), compare_keys)
+                      : NULL;
+}
+
+double run_node_s(const struct app_runs *app)
+{
+    double node_s = 0;
+
+    for (size_t i = 0; i < app->count; i++)
+        node_s += app->runs[i].node_s;
+    return node_s;
+}
+
+struct key_usage run_log_usage(const struct run_log *log, int min_runs)
+{
+    struct key_usage usage = {0};
+
+    for (size_t i = 0; i < log->count; i++) {
+        double node_s = run_node_s(&log->apps[i]);
+
+        usage.node_s += node_s;
+        if (log->apps[i].generic)
+            usage.generic_node_s += node_s;
+        else if (log->apps[i].count < (size_t)min_runs)
+            usage.rare_node_s += node_s;
+    }
+    return usage;
 }
 
 double run_concurrency(const struct run *run)

@@ -13,6 +13,7 @@ struct run {
     double end_s;
     double job_time_s; /* summed over its jobs */
     size_t jobs;
+    double node_s; /* summed over its jobs */
 };
 
 struct app_runs {
@@ -20,6 +21,7 @@ struct app_runs {
     struct run *runs; /* oldest first; none overlap */
     size_t count;
     size_t capacity;
+    bool generic; /* by its name. It is logged all the same, since it owns its bursts. */
 };
 
 struct run_log {
@@ -28,11 +30,34 @@ struct run_log {
     size_t jobs;
     double first_s; /* the first start and the last end */
     double last_s;
+    size_t expired_count; /* applications after the `count` others; see run_log_expire */
 };
 
-/* Reads the finished jobs. Release `log` after a failure too. */
+/* Reads the finished jobs, and keys them by `rules`. Release `log` after a failure too. */
+int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
+                  struct error *err);
+
+/* The same by the rules of the last mining, so that the keys are those of `iogate apps`. */
 int run_log_read(struct run_log *log, struct kb *kb, struct error *err);
 void run_log_release(struct run_log *log);
+
+/* Drops the runs that ended before `from_s`. An application that would lose all of its runs keeps
+ * them, but moves out of `count`. */
+void run_log_expire(struct run_log *log, double from_s);
+
+/* The application with this key, or NULL. */
+const struct app_runs *run_log_find(const struct run_log *log, const struct appkey *key);
+
+/* How the node time divides by what the keys are good for. */
+struct key_usage {
+    double node_s;
+    double generic_node_s;
+    double rare_node_s; /* under usable keys with fewer than `min_runs` runs */
+};
+
+struct key_usage run_log_usage(const struct run_log *log, int min_runs);
+
+double run_node_s(const struct app_runs *app);
 
 /* The mean number of jobs that ran at once. */
 double run_concurrency(const struct run *run);

@@ -252,7 +252,7 @@ static void a_running_job_is_completed_and_never_goes_back(void **state)
 static void applications_are_replaced_whole_or_not_at_all(void **state)
 {
     struct application apps[] = {
-        {{{"bo", "x", 2}, "a", 7, 300.5, 1e9, 1e8, 4, 3600}, APP_VALIDATED, 6, "periodic"},
+        {{{"bo", "x", 2}, .period_s = 300.5}, .status = APP_VALIDATED, .supporting_runs = 6},
         {{{"al", "y", 1}, .period_s = NAN}, .status = APP_LIGHT},
     };
     struct application *back;
@@ -260,9 +260,9 @@ static void applications_are_replaced_whole_or_not_at_all(void **state)
     size_t count;
 
     (void)state;
-    assert_ok(kb_apps_replace(kb, "aid", 1000, apps, 2, &err));
+    assert_ok(kb_apps_replace(kb, &(struct mining){.method = "aid"}, apps, 2, &err));
     apps[1] = apps[0];
-    assert_int_equal(kb_apps_replace(kb, "twice", 2000, apps, 2, &err), -1);
+    assert_int_equal(kb_apps_replace(kb, &(struct mining){.method = "twice"}, apps, 2, &err), -1);
     assert_ok(kb_apps_list(kb, &back, &count, &err));
     assert_int_equal(count, 2);
     assert_true(isnan(back[0].pattern.period_s));

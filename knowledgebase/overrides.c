@@ -1,0 +1,182 @@
+/* Pins and forgets. They are kept apart from what the miner stores, and laid over it on reading. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/units.h"
+#include "knowledgebase/app_line.h"
+#include "knowledgebase/apps.h"
+#include "knowledgebase/db.h"
+
+struct override {
+    int64_t id;
+    enum app_override kind;
+    double set_s;
+    struct pattern pattern;
+    struct appkey rekeyed; /* what today's rules make of the key that it was set for */
+};
+
+typedef int override_fn(void *arg, const struct override *override, struct error *err);
+
+struct overlay {
+    struct application *apps;
+    size_t count;
+    size_t capacity;
+};
+
+struct clearing {
+    struct kb *kb;
+    const struct appkey *key;
+    int count;
+};
+
+static int read_override(struct kb *kb, sqlite3_stmt *row, const struct appkey_rules *rules,
+                         struct override *override, struct error *err)
+{
+    const struct appkey *key = &override->pattern.key;
+
+    override->id = sqlite3_column_int64(row, 0);
+    override->kind = sqlite3_column_int(row, 1) ? APP_PINNED : APP_FORGOTTEN;
+    override->set_s = sqlite3_column_double(row, 2);
+    if (record_parse(db_text(row, 3), pattern_fields, &override->pattern, err) < 0)
+        return error_prefix(err, "%s: cannot read an override", kb->path.text);
+    appkey_of_job(&override->rekeyed, rules, key->user, key->name, key->nodes);
+    return 0;
+}
+
+/* Oldest first, so that the newest has the last word. */
+static int each_override(struct kb *kb, override_fn *visit, void *arg, struct error *err)
+{
+    struct mining mining;
+
+    if (kb_mining(kb, &mining, err) < 0)
+        return -1;
+
+    sqlite3_stmt *row =
+        db_query_once(kb, err, "SELECT id, pinned, set_s, line FROM override ORDER BY id", "");
+    int status;
+
+    while ((status = db_row(kb, row, err)) > 0) {
+        struct override override = {0};
+
+        if ((status = read_override(kb, row, &mining.rules, &override, err)) < 0 ||
+            (status = visit(arg, &override, err)) < 0)
+            break;
+    }
+    sqlite3_finalize(row);
+    return status;
+}
+
+static bool covers(const struct appkey *wide, const struct appkey *key)
+{
+    return (wide->nodes == 0 || wide->nodes == key->nodes) && strcmp(wide->user, key->user) == 0 &&
+           strcmp(wide->name, key->name) == 0;
+}
+
+static void apply(const struct override *override, struct application *app)
+{
+    struct pattern mined = app->pattern;
+
+    if (override->kind == APP_PINNED) {
+        app->pattern = override->pattern;
+        app->pattern.key = mined.key;
+        app->pattern.runs = mined.runs;
+    }
+    app->override = override->kind;
+    app->status = override->kind == APP_PINNED ? APP_VALIDATED : APP_LIGHT;
+    application_conclude(app, "%s by an administrator on %s, whatever the miner finds",
+                         app_override_names[override->kind], units_time(override->set_s).text);
+}
+
+static bool apply_to_covered(struct overlay *overlay, const struct override *override,
+                             const struct appkey *key)
+{
+    bool found = false;
+
+    for (size_t i = 0; i < overlay->count; i++) {
+        if (covers(key, &overlay->apps[i].pattern.key)) {
+            apply(override, &overlay->apps[i]);
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* One whose application has left the history is listed by itself. */
+static int lay_over(void *arg, const struct override *override, struct error *err)
+{
+    struct overlay *overlay = arg;
+
+    if (apply_to_covered(overlay, override, &override->pattern.key) ||
+        apply_to_covered(overlay, override, &override->rekeyed))
+        return 0;
+    if (ARRAY_RESERVE(overlay->apps, overlay->capacity, overlay->count + 1) < 0)
+        return error_no_memory(err);
+    overlay->apps[overlay->count] = (struct application){.pattern.key = override->rekeyed};
+    apply(override, &overlay->apps[overlay->count++]);
+    return 0;
+}
+
+int kb_apps_list(struct kb *kb, struct application **apps, size_t *count, struct error *err)
+{
+    struct overlay overlay = {0};
+
+    *apps = NULL;
+    *count = 0;
+    if (kb_view_begin(kb, err) < 0)
+        return -1;
+
+    int status = kb_apps_mined(kb, &overlay.apps, &overlay.count, err);
+    size_t mined = overlay.capacity = overlay.count;
+
+    if (status == 0)
+        status = each_override(kb, lay_over, &overlay, err);
+    kb_view_end(kb);
+    if (status < 0) {
+        free(overlay.apps);
+        return -1;
+    }
+    if (overlay.count > mined)
+        applications_sort(overlay.apps, overlay.count);
+    *apps = overlay.apps;
+    *count = overlay.count;
+    return 0;
+}
+
+static int clear_if_covered(void *arg, const struct override *override, struct error *err)
+{
+    struct clearing *clearing = arg;
+
+    if (!covers(clearing->key, &override->pattern.key) &&
+        !covers(clearing->key, &override->rekeyed))
+        return 0;
+    clearing->count++;
+    return db_run(clearing->kb, err, "DELETE FROM override WHERE id = ?", "i", override->id);
+}
+
+int kb_override_clear(struct kb *kb, const struct appkey *key, struct error *err)
+{
+    struct clearing clearing = {kb, key, 0};
+
+    if (db_begin(kb, err) < 0 ||
+        db_end(kb, each_override(kb, clear_if_covered, &clearing, err), err) < 0)
+        return -1;
+    return clearing.count;
+}
+
+int kb_override_set(struct kb *kb, enum app_override kind, const struct pattern *pattern,
+                    double now_s, struct error *err)
+{
+    struct clearing clearing = {kb, &pattern->key, 0};
+    char *line = app_line("pattern", pattern_fields, pattern);
+    int status = line ? db_begin(kb, err) : error_no_memory(err);
+
+    if (status == 0) {
+        status = each_override(kb, clear_if_covered, &clearing, err);
+        if (status == 0)
+            status = db_run(kb, err, "INSERT INTO override (pinned, set_s, line) VALUES (?, ?, ?)",
+                            "ids", (int64_t)(kind == APP_PINNED), now_s, line);
+        status = db_end(kb, status, err);
+    }
+    free(line);
+    return status;
+}

@@ -1,0 +1,12 @@
+/* From the knowledge base to the snapshot, and from another host's snapshot into it. */
+#pragma once
+
+#include "exchange/snapshot.h"
+#include "knowledgebase/kb.h"
+
+/* Replaces the snapshot in `state_dir` with the stored applications that are validated, overrides
+ * included, and the rules that keyed them. It may run beside a mining. */
+int miner_publish(struct kb *kb, const char *state_dir, struct error *err);
+
+/* Stores the snapshot's patterns and rules in place of the mined ones. The overrides stay. */
+int miner_adopt(struct kb *kb, const struct snapshot *snapshot, struct error *err);
