@@ -134,7 +134,7 @@ static double members_rate(const struct search *search, size_t cell)
 static double busy_s(const struct search *search, const float *row, size_t cell)
 {
     size_t end = cell + 2, limit = cell + search->max_gap;
-    double peak = fmax(row[cell], row[cell + 1]), cells = 0;
+    double peak = fmaxf(row[cell], row[cell + 1]), cells = 0;
 
     for (; end < search->traffic->length && end < limit; end++) {
         if (row[end] < NOISE_SHARE * search->ost_bytes_per_s)

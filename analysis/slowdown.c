@@ -51,9 +51,14 @@ static int compare_key(const void *key, const void *pattern)
     return appkey_compare(key, &((const struct pattern *)pattern)->key);
 }
 
-const struct pattern *slowdowns_pattern(const struct slowdowns *result, const struct appkey *key)
+const struct pattern *slowdowns_pattern(const struct slowdowns *result,
+                                        const struct job_record *job)
 {
-    return bsearch(key, result->patterns, result->pattern_count, sizeof *result->patterns,
+    struct appkey key;
+
+    if (!appkey_of_job(&key, result->names, job->user, job->name, job->nodes))
+        return NULL;
+    return bsearch(&key, result->patterns, result->pattern_count, sizeof *result->patterns,
                    compare_key);
 }
 
@@ -62,10 +67,8 @@ static int add_run(void *arg, const struct job_record *job, struct error *err)
     struct survey *survey = arg;
     struct slowdowns *result = survey->result;
     struct measured_run run = {.start_s = (double)job->start_s, .end_s = (double)job->end_s};
-    struct appkey key;
 
-    appkey_make(&key, job->user, job->name, job->nodes);
-    if (run.start_s < survey->filter->from_s || !(run.pattern = slowdowns_pattern(result, &key)))
+    if (run.start_s < survey->filter->from_s || !(run.pattern = slowdowns_pattern(result, job)))
         return 0;
     if (ARRAY_RESERVE(result->runs, survey->capacity, result->count + 1) < 0)
         return error_no_memory(err);
@@ -85,6 +88,17 @@ static int compare_runs(const void *left, const void *right)
     if (a->start_s != b->start_s)
         return a->start_s < b->start_s ? -1 : 1;
     return strverscmp(a->id, b->id);
+}
+
+const struct measured_run *slowdowns_run(const struct slowdowns *result,
+                                         const struct job_record *job)
+{
+    struct measured_run key = {slowdowns_pattern(result, job), .start_s = (double)job->start_s};
+
+    if (!key.pattern || result->count == 0)
+        return NULL;
+    TEXT_COPY(key.id, job->id);
+    return bsearch(&key, result->runs, result->count, sizeof key, compare_runs);
 }
 
 static void keep_newest(struct slowdowns *result, size_t max_runs)
@@ -261,7 +275,7 @@ int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct sett
     struct survey survey = {.result = result, .kb = kb, .settings = settings, .filter = filter};
     int status;
 
-    *result = (struct slowdowns){0};
+    *result = (struct slowdowns){.names = &settings->names};
     if (kb_view_begin(kb, err) < 0)
         return -1;
     status = survey_runs(&survey, err);

@@ -7,6 +7,7 @@
 
 #include "exchange/pattern.h"
 #include "knowledgebase/kb.h"
+#include "readers/records.h"
 
 /* The load table's figures, averaged over the OSTs that a run used. */
 struct run_load {
@@ -39,7 +40,8 @@ struct slowdown_filter {
 };
 
 struct slowdowns {
-    struct pattern *patterns; /* the validated applications, sorted by key */
+    const struct appkey_rules *names; /* those of the settings, which must outlive it */
+    struct pattern *patterns;         /* the validated applications, sorted by key */
     size_t pattern_count;
     struct measured_run *runs; /* by application, then by start */
     size_t count;
@@ -54,5 +56,8 @@ int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct sett
                       const struct slowdown_filter *filter, struct error *err);
 void slowdowns_release(struct slowdowns *result);
 
-/* NULL if the application is not among the result's. */
-const struct pattern *slowdowns_pattern(const struct slowdowns *result, const struct appkey *key);
+/* The pattern of a job's application, and the job's own measurement; NULL if there is none. */
+const struct pattern *slowdowns_pattern(const struct slowdowns *result,
+                                        const struct job_record *job);
+const struct measured_run *slowdowns_run(const struct slowdowns *result,
+                                         const struct job_record *job);

@@ -24,6 +24,7 @@
     X(release) \
     X(reload) \
     X(calibrate) \
+    X(advise) \
     /* trying it out */ \
     X(generate) \
     /* end */

@@ -75,3 +75,17 @@ int steer(const struct cli *cli, steer_fn *change, const void *arg)
     free(control);
     return status == 0 ? EXIT_SUCCESS : cli_fail(&err);
 }
+
+struct control *steer_preview(const struct cli *cli, struct error *err)
+{
+    struct control *control = control_read(cli->config.state_dir, err);
+
+    if (!control && errno != ENOENT)
+        diag_warning("%s; going on without its calibration and releases", err->text);
+    if (!control && !(control = control_create())) {
+        error_format(err, "out of memory");
+        return NULL;
+    }
+    control->settings = *cli->config.settings;
+    return control;
+}

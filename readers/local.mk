@@ -22,6 +22,7 @@ libreaders_a_SOURCES = \
 	readers/records.h \
 	readers/sacct.c \
 	readers/sacct_job.c readers/sacct_job.h \
+	readers/squeue.c readers/squeue.h \
 	readers/stats.c readers/stats.h \
 	readers/stream.c readers/stream.h \
 	readers/table.c readers/table.h \

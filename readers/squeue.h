@@ -1,0 +1,44 @@
+/* The controller's jobs, as `squeue` prints them. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+
+enum queued_state {
+    QUEUED_PENDING,
+    QUEUED_RUNNING,
+    QUEUED_ENDED, /* or suspended: it does no I/O now */
+};
+
+/* No string is NULL. */
+struct queued_job {
+    uint32_t id;
+    uint32_t group_id; /* its array or heterogeneous job, else `id` */
+    uint32_t tasks;    /* more than 1 for the pending part of an array */
+    uint32_t nodes;    /* while pending, the least that it needs */
+    enum queued_state state;
+    bool eligible; /* not held, and not waiting for another job or for its begin time */
+    bool batch;
+    double priority;
+    double start_s; /* these four are 0 where there is none; the first two, expected if to come */
+    double end_s;
+    double limit_s;
+    double deadline_s;
+    const char *task_ids; /* such as 3 or 4-99%10; empty outside an array */
+    const char *user, *name, *qos, *account, *reservation, *reason, *system_comment;
+    const char *partitions; /* while pending, all that it asked for, with commas */
+};
+
+struct queue {
+    struct queued_job *jobs;
+    size_t count;
+    char *text; /* that the strings point into */
+};
+
+/* Runs squeue. Clears the SQUEUE_ variables of this process, which would hide jobs. Release `queue`
+ * after a failure too. */
+int squeue_read(struct queue *queue, struct error *err);
+void squeue_release(struct queue *queue);
