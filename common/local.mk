@@ -5,6 +5,7 @@ libcommon_a_SOURCES = \
 	common/diag.c common/diag.h \
 	common/error.c common/error.h \
 	common/hash.c common/hash.h \
+	common/jobid_pattern.c common/jobid_pattern.h \
 	common/pools.c \
 	common/settings.c common/settings.h \
 	common/settings_keys.c common/settings_keys.h \

@@ -13,6 +13,7 @@
 #define SETTINGS_MAX_SOURCES 128
 #define SETTINGS_MAX_BANDS 32
 #define SETTINGS_MAX_WINDOWS 16
+#define SETTINGS_JOBID_PATTERN_SIZE 128
 #define SETTINGS_KEY_SIZE 256
 
 #define SETTINGS_MAX_POOLS 16 /* of one file system */
@@ -62,6 +63,7 @@ struct history_settings {
     char timezone[64]; /* of input times that name none; empty: this host's */
     double max_gap_s;
     double flush_interval_s;
+    char jobid_pattern[SETTINGS_JOBID_PATTERN_SIZE];
 };
 
 struct load_settings {

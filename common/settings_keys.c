@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/jobid_pattern.h"
 #include "common/settings.h"
 #include "common/wildcard.h"
 
@@ -69,6 +70,7 @@ static const struct setting history_keys[] = {
     TEXT("timezone", history_settings, timezone, NULL),
     NUMBER("max_gap", DURATION, history_settings, max_gap_s, "15m", 1, DAY),
     NUMBER("flush_interval", DURATION, history_settings, flush_interval_s, "1m", 0.1, HOUR),
+    TEXT("jobid_pattern", history_settings, jobid_pattern, "%j"),
     {0},
 };
 
@@ -290,6 +292,10 @@ int settings_check(const struct settings *settings, char key[SETTINGS_KEY_SIZE],
 {
     if (check_filesystems(settings, key, err) < 0 || check_sources(settings, key, err) < 0)
         return -1;
+    if (jobid_pattern_check(settings->history.jobid_pattern, err) < 0) {
+        snprintf(key, SETTINGS_KEY_SIZE, "history.jobid_pattern");
+        return -1;
+    }
     if (check_names(&settings->names, key, err) < 0)
         return -1;
     return check_policy(settings, key, err);

@@ -51,3 +51,19 @@ bool target_parse(struct target_name *target, const char *text)
              (unsigned)target->index);
     return true;
 }
+
+bool target_parse_mdt(struct target_name *target, const char *text)
+{
+    char as_ost[TARGET_NAME_SIZE];
+    char *dash = TEXT_COPY(as_ost, text) ? strrchr(as_ost, '-') : NULL;
+
+    if (!dash || strncasecmp(dash, "-MDT", 4) != 0)
+        return false;
+    dash[1] = 'O';
+    dash[2] = 'S';
+    if (!target_parse(target, as_ost) || target->index < 0)
+        return false;
+    snprintf(target->name, sizeof target->name, "%s-MDT%04x", target->filesystem,
+             (unsigned)target->index);
+    return true;
+}

@@ -17,3 +17,6 @@ struct target_name {
  * and _.:- is a target of the file system "default", or of FS if "FS/" stands in front. False for
  * the rest, and for long names. */
 bool target_parse(struct target_name *target, const char *text);
+
+/* Takes a metadata target, FS-MDTxxxx, likewise, and nothing else. */
+bool target_parse_mdt(struct target_name *target, const char *text);

@@ -43,6 +43,9 @@ history:
   max_gap: 15m
   # How often iogated stores what it has collected. A crash loses at most this much.
   flush_interval: 1m
+  # Where Slurm's job id stands in the ids of job_stats: your clients' jobid_name, such as
+  # "%j:%u:%H". Separate several by blanks. A bare number is always a job.
+  jobid_pattern: "%j"
 
 load:
   # What one OST can move, reads and writes together. Set this: every load is a share of it.

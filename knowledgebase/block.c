@@ -9,12 +9,12 @@
 #include <zstd.h>
 
 #include "common/array.h"
+#include "knowledgebase/varint.h"
 
 #define BLOCK_VERSION 1
 #define CHECKSUM_BYTES 4
 #define COLUMNS 4
-#define NUMBER_BYTES ((size_t)10)
-#define HEADER_BYTES (1 + 12 * NUMBER_BYTES)
+#define HEADER_BYTES (1 + 12 * VARINT_MAX_BYTES)
 #define SMALLEST_COMPRESSED 128 /* below this a zstd frame costs more than it saves */
 #define ZSTD_LEVEL 1
 
@@ -27,12 +27,6 @@ struct block_codec {
     size_t body_capacity;
     uint8_t *block;
     size_t block_capacity;
-};
-
-struct input {
-    const uint8_t *at;
-    const uint8_t *end;
-    bool bad;
 };
 
 struct block_codec *block_codec_create(void)
@@ -58,29 +52,6 @@ void block_codec_destroy(struct block_codec *codec)
     free(codec->body);
     free(codec->block);
     free(codec);
-}
-
-static uint8_t *put_number(uint8_t *out, uint64_t value)
-{
-    for (; value >= 0x80; value >>= 7)
-        *out++ = (uint8_t)(value | 0x80);
-    *out++ = (uint8_t)value;
-    return out;
-}
-
-static inline uint64_t get_number(struct input *in)
-{
-    uint64_t value = 0;
-
-    for (int shift = 0; shift < 64 && in->at < in->end; shift += 7) {
-        uint8_t byte = *in->at++;
-
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    in->bad = true;
-    return 0;
 }
 
 static inline uint64_t get_field(const struct sample *sample, size_t column)
@@ -137,33 +108,34 @@ static uint8_t *put_column(uint8_t *out, const struct sample *items, size_t coun
     uint64_t step = column == 0 ? commonest_step(items, count) : 0;
     uint64_t factor = 0;
 
-    out = put_number(out, step);
+    out = varint_put(out, step);
     for (size_t i = 1, previous = 0; i < count; i++) {
         uint64_t change = change_at(items, i, column, step);
 
         if (change != 0) {
             factor = common_factor(factor, magnitude(change));
-            out = put_number(out, i - previous);
+            out = varint_put(out, i - previous);
             previous = i;
         }
     }
     *out++ = 0;
     if (factor == 0)
         return out;
-    out = put_number(out, factor);
+    out = varint_put(out, factor);
     for (size_t i = 1; i < count; i++) {
         uint64_t change = change_at(items, i, column, step);
 
         if (change != 0)
-            out = put_number(out, (magnitude(change) / factor - 1) << 1 | change >> 63);
+            out = varint_put(out, (magnitude(change) / factor - 1) << 1 | change >> 63);
     }
     return out;
 }
 
 /* items[0] is already set. */
-static inline void get_column(struct input *in, struct sample *items, size_t count, size_t column)
+static inline void get_column(struct varint_cursor *in, struct sample *items, size_t count,
+                              size_t column)
 {
-    uint64_t step = get_number(in);
+    uint64_t step = varint_get(in);
     uint64_t value = get_field(items, column);
     const uint8_t *runs_end = memchr(in->at, 0, (size_t)(in->end - in->at));
     size_t i = 1;
@@ -173,13 +145,13 @@ static inline void get_column(struct input *in, struct sample *items, size_t cou
         return;
     }
 
-    struct input runs = {in->at, runs_end, false};
-    struct input changes = {runs_end + 1, in->end, false};
-    uint64_t factor = runs.at < runs.end ? get_number(&changes) : 0;
+    struct varint_cursor runs = {in->at, runs_end, false};
+    struct varint_cursor changes = {runs_end + 1, in->end, false};
+    uint64_t factor = runs.at < runs.end ? varint_get(&changes) : 0;
 
     while (runs.at < runs.end) {
-        uint64_t distance = get_number(&runs);
-        uint64_t code = get_number(&changes);
+        uint64_t distance = varint_get(&runs);
+        uint64_t code = varint_get(&changes);
         uint64_t change = ((code >> 1) + 1) * factor;
 
         if (distance == 0 || distance > count - i) {
@@ -216,32 +188,32 @@ static uint8_t *put_summary(uint8_t *out, const struct sample *items, size_t cou
         bytes = add_rise(bytes, a->write_bytes, b->write_bytes);
         peak = fmax(peak, samples_rate(a, b));
     }
-    out = put_number(out, count);
+    out = varint_put(out, count);
     for (size_t column = 0; column < COLUMNS; column++) {
-        out = put_number(out, get_field(items, column));
-        out = put_number(out, get_field(&items[count - 1], column) - get_field(items, column));
+        out = varint_put(out, get_field(items, column));
+        out = varint_put(out, get_field(&items[count - 1], column) - get_field(items, column));
     }
-    out = put_number(out, bytes);
-    return put_number(out, peak < 0x1p64 ? (uint64_t)ceil(peak) : UINT64_MAX);
+    out = varint_put(out, bytes);
+    return varint_put(out, peak < 0x1p64 ? (uint64_t)ceil(peak) : UINT64_MAX);
 }
 
 static size_t largest_body(size_t count)
 {
-    return COLUMNS * (count + 2) * (NUMBER_BYTES + 4);
+    return COLUMNS * (count + 2) * (VARINT_MAX_BYTES + 4);
 }
 
 /* The body's size if it is compressed, else 0; then the body. */
 static uint8_t *put_body(struct block_codec *codec, uint8_t *out, size_t size)
 {
     if (size >= SMALLEST_COMPRESSED) {
-        uint8_t *frame = put_number(out, size);
+        uint8_t *frame = varint_put(out, size);
         size_t packed =
             ZSTD_compressCCtx(codec->compressor, frame, size, codec->body, size, ZSTD_LEVEL);
 
         if (!ZSTD_isError(packed))
             return frame + packed;
     }
-    return mempcpy(put_number(out, 0), codec->body, size);
+    return mempcpy(varint_put(out, 0), codec->body, size);
 }
 
 const uint8_t *block_encode(struct block_codec *codec, const struct sample *items, size_t count,
@@ -274,7 +246,7 @@ const uint8_t *block_encode(struct block_codec *codec, const struct sample *item
     return codec->block;
 }
 
-static int open_block(struct input *in, const uint8_t *data, size_t size, struct error *err)
+static int open_block(struct varint_cursor *in, const uint8_t *data, size_t size, struct error *err)
 {
     uLong checksum = 0;
 
@@ -287,21 +259,21 @@ static int open_block(struct input *in, const uint8_t *data, size_t size, struct
         return error_set(err, "its checksum is wrong");
     if (data[0] != BLOCK_VERSION)
         return error_set(err, "it has format %d, which needs a newer iogate", data[0]);
-    *in = (struct input){data + 1, data + size, false};
+    *in = (struct varint_cursor){data + 1, data + size, false};
     return 0;
 }
 
-static int get_summary(struct input *in, struct block_summary *summary, struct error *err)
+static int get_summary(struct varint_cursor *in, struct block_summary *summary, struct error *err)
 {
-    summary->count = get_number(in);
+    summary->count = varint_get(in);
     for (size_t column = 0; column < COLUMNS; column++) {
-        uint64_t first = get_number(in);
+        uint64_t first = varint_get(in);
 
         set_field(&summary->first, column, first);
-        set_field(&summary->last, column, first + get_number(in));
+        set_field(&summary->last, column, first + varint_get(in));
     }
-    summary->bytes = get_number(in);
-    summary->peak_bytes_per_s = get_number(in);
+    summary->bytes = varint_get(in);
+    summary->peak_bytes_per_s = varint_get(in);
 
     int64_t first_ms = summary->first.time_ms;
     int64_t last_ms = summary->last.time_ms;
@@ -316,15 +288,16 @@ static int get_summary(struct input *in, struct block_summary *summary, struct e
 int block_summarize(const uint8_t *data, size_t size, struct block_summary *summary,
                     struct error *err)
 {
-    struct input in;
+    struct varint_cursor in;
 
     return open_block(&in, data, size, err) < 0 ? -1 : get_summary(&in, summary, err);
 }
 
 /* Points `in` at the uncompressed body. */
-static int get_body(struct block_codec *codec, struct input *in, size_t count, struct error *err)
+static int get_body(struct block_codec *codec, struct varint_cursor *in, size_t count,
+                    struct error *err)
 {
-    size_t size = get_number(in);
+    size_t size = varint_get(in);
 
     if (size == 0)
         return 0;
@@ -335,7 +308,7 @@ static int get_body(struct block_codec *codec, struct input *in, size_t count, s
     if (ZSTD_decompressDCtx(codec->decompressor, codec->body, size, in->at,
                             (size_t)(in->end - in->at)) != size)
         return error_set(err, "it cannot be decompressed");
-    *in = (struct input){codec->body, codec->body + size, false};
+    *in = (struct varint_cursor){codec->body, codec->body + size, false};
     return 0;
 }
 
@@ -343,7 +316,7 @@ int block_decode(struct block_codec *codec, const uint8_t *data, size_t size,
                  struct samples *samples, struct error *err)
 {
     struct block_summary summary;
-    struct input in;
+    struct varint_cursor in;
 
     if (open_block(&in, data, size, err) < 0 || get_summary(&in, &summary, err) < 0 ||
         get_body(codec, &in, summary.count, err) < 0 ||

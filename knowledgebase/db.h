@@ -16,6 +16,7 @@ struct kb {
     char state_dir[STATE_DIR_MAX]; /* empty in memory */
     struct state_path path;        /* for messages */
     int64_t max_gap_ms;
+    char jobid_pattern[SETTINGS_JOBID_PATTERN_SIZE];
     struct block_codec *codec;
     double waiting_since_s;
     double writing_since_s;

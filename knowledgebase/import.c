@@ -7,6 +7,7 @@
 #include "common/array.h"
 #include "common/diag.h"
 #include "knowledgebase/batch.h"
+#include "knowledgebase/extras.h"
 #include "knowledgebase/staged_jobs.h"
 
 #define MAX_TARGETS 65536
@@ -28,6 +29,7 @@ struct lane {
 struct kb_import {
     struct kb *kb;
     struct batch batch;
+    struct extras extras;
     struct lane **lanes; /* sorted by name */
     size_t lane_count;
     size_t lane_capacity;
@@ -49,6 +51,7 @@ struct kb_import *kb_import_begin(struct kb *kb, struct error *err)
         return NULL;
     }
     import->kb = kb;
+    import->extras.kb = kb;
     import->batch = (struct batch){.kb = kb, .lock_fd = -1};
     return import;
 }
@@ -58,6 +61,7 @@ void kb_import_destroy(struct kb_import *import)
     if (!import)
         return;
     batch_close(&import->batch, import->published);
+    extras_release(&import->extras);
     if (import->has_jobs)
         staged_jobs_reset(import->kb, NULL);
     for (size_t i = 0; i < import->lane_count; i++) {
@@ -264,9 +268,69 @@ static int take_job(void *arg, const struct job_record *job, struct error *err)
     return staged_jobs_add(import->kb, job, err);
 }
 
+static int take_job_sample(void *arg, const struct job_sample *sample, struct error *err)
+{
+    struct kb_import *import = arg;
+
+    return import->closed ? refuse_closed(err) : extras_add_job(&import->extras, sample, err);
+}
+
+static int take_census(void *arg, const struct job_census *census, struct error *err)
+{
+    struct kb_import *import = arg;
+
+    return import->closed ? refuse_closed(err) : extras_add_census(&import->extras, census, err);
+}
+
+static int take_fact(struct kb_import *import, enum sheet_kind kind, const char *target,
+                     struct sample fact, struct error *err)
+{
+    return import->closed ? refuse_closed(err)
+                          : extras_add_fact(&import->extras, kind, target, fact, err);
+}
+
+static int take_service(void *arg, const struct service_sample *sample, struct error *err)
+{
+    struct sample fact = {sample->time_ms, sample->requests, sample->service_us,
+                          sample->cleared_ms};
+
+    return take_fact(arg, SHEET_SERVICE, sample->target, fact, err);
+}
+
+static int take_metadata(void *arg, const struct metadata_sample *sample, struct error *err)
+{
+    struct sample fact = {sample->time_ms, sample->operations, 0, sample->cleared_ms};
+
+    return take_fact(arg, SHEET_METADATA, sample->target, fact, err);
+}
+
+static int take_space(void *arg, const struct space_sample *sample, struct error *err)
+{
+    struct sample fact = {sample->time_ms, sample->free_bytes, sample->total_bytes, 0};
+
+    return take_fact(arg, SHEET_SPACE, sample->target, fact, err);
+}
+
+static int take_pool(void *arg, const struct pool_record *pool, struct error *err)
+{
+    struct kb_import *import = arg;
+
+    return import->closed ? refuse_closed(err) : extras_add_pool(&import->extras, pool, err);
+}
+
 struct record_sink kb_import_sink(struct kb_import *import)
 {
-    return (struct record_sink){.arg = import, .job = take_job, .counters = take_sample};
+    return (struct record_sink){
+        .arg = import,
+        .job = take_job,
+        .counters = take_sample,
+        .job_counters = take_job_sample,
+        .job_census = take_census,
+        .service = take_service,
+        .metadata = take_metadata,
+        .space = take_space,
+        .pool = take_pool,
+    };
 }
 
 static int publish(struct kb_import *import, struct error *err)
@@ -283,6 +347,8 @@ static int publish(struct kb_import *import, struct error *err)
     }
     if (import->has_jobs && staged_jobs_publish(import->kb, &import->counts.new_jobs, err) < 0)
         return -1;
+    if (extras_publish(&import->extras, &import->counts, err) < 0)
+        return -1;
     return batch_publish(&import->batch, err);
 }
 
@@ -294,8 +360,8 @@ int kb_import_commit(struct kb_import *import, struct kb_import_counts *counts, 
     if (import->closed)
         return refuse_closed(err);
     import->closed = true;
-    if (stage(import, true, err) < 0 || db_begin(kb, err) < 0 ||
-        db_end(kb, publish(import, err), err) < 0)
+    if (stage(import, true, err) < 0 || extras_stage(&import->extras, err) < 0 ||
+        db_begin(kb, err) < 0 || db_end(kb, publish(import, err), err) < 0)
         return -1;
     import->published = true;
     if (counts)

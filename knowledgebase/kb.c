@@ -122,6 +122,7 @@ struct kb *kb_open(const char *state_dir, enum kb_access access,
 
     if (kb) {
         kb->max_gap_ms = llround(history->max_gap_s * 1000);
+        TEXT_COPY(kb->jobid_pattern, history->jobid_pattern);
         kb->codec = block_codec_create();
     }
     if ((kb && kb->codec ? open_in(kb, state_dir, access, err) : error_no_memory(err)) < 0) {

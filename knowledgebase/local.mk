@@ -6,15 +6,26 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/batch.h \
 	knowledgebase/block.c \
 	knowledgebase/block.h \
+	knowledgebase/boots.c \
+	knowledgebase/boots.h \
 	knowledgebase/bounds.c \
 	knowledgebase/db.c \
 	knowledgebase/db.h \
 	knowledgebase/decisions.c \
 	knowledgebase/decisions.h \
+	knowledgebase/extras.c \
+	knowledgebase/extras.h \
+	knowledgebase/facts.c \
+	knowledgebase/facts.h \
 	knowledgebase/grid.c \
 	knowledgebase/import.c \
 	knowledgebase/import.h \
+	knowledgebase/job_sheet.c \
+	knowledgebase/job_sheet.h \
+	knowledgebase/job_sheet_codec.c \
 	knowledgebase/jobs.c \
+	knowledgebase/jobstats.c \
+	knowledgebase/jobstats.h \
 	knowledgebase/jobs.h \
 	knowledgebase/kb.c \
 	knowledgebase/kb.h \
@@ -25,12 +36,15 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/schema.h \
 	knowledgebase/series.c \
 	knowledgebase/series.h \
+	knowledgebase/sheet.c \
+	knowledgebase/sheet.h \
 	knowledgebase/staged_jobs.h \
 	knowledgebase/store.c \
 	knowledgebase/store.h \
 	knowledgebase/summary.c \
 	knowledgebase/summary.h \
 	knowledgebase/traffic.c \
+	knowledgebase/varint.h \
 	knowledgebase/traffic.h
 
 iogate_SOURCES += cli/cmd_traffic.c

@@ -27,6 +27,18 @@ const char *const schema_migrations[] = {
     "  abandoned INTEGER NOT NULL DEFAULT 0);\n"
     "CREATE TABLE loose_hour (hour INTEGER PRIMARY KEY, batch INTEGER NOT NULL);\n"
 
+    "CREATE TABLE sheet (\n"
+    "  kind INTEGER NOT NULL, target TEXT NOT NULL, slot INTEGER NOT NULL,\n"
+    "  first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL, whole INTEGER NOT NULL,\n"
+    "  data BLOB NOT NULL, UNIQUE (kind, target, slot));\n"
+    "CREATE TABLE pool_member (\n"
+    "  filesystem TEXT NOT NULL, pool TEXT NOT NULL, target TEXT NOT NULL,\n"
+    "  PRIMARY KEY (filesystem, pool, target)) WITHOUT ROWID;\n"
+    "CREATE TABLE boot (\n"
+    "  target TEXT NOT NULL, boot_ms INTEGER NOT NULL, first_ms INTEGER NOT NULL,\n"
+    "  last_ms INTEGER NOT NULL, written_ms INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (target, boot_ms)) WITHOUT ROWID;\n"
+
     "CREATE TABLE application (\n"
     "  user TEXT NOT NULL, name TEXT NOT NULL, nodes INTEGER NOT NULL, status TEXT NOT NULL,\n"
     "  line TEXT NOT NULL, evidence TEXT NOT NULL, PRIMARY KEY (user, name, nodes));\n"

@@ -4,19 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
-#include "common/hash.h"
 #include "common/target.h"
 #include "common/text.h"
 #include "readers/number.h"
 
-#define SLOT_COUNT ((size_t)2 * COUNTERS_TARGETS_MAX)
-
 struct counters_target {
-    char spelling[TARGET_NAME_SIZE];
-    struct target_name name;
+    char name[TARGET_NAME_SIZE];
     bool is_metadata;
-    size_t next; /* the target whose row followed last time: rows mostly come in one order */
     struct counter_sample last; /* time_ms is 0 while there is none to go by */
 };
 
@@ -27,50 +21,32 @@ static bool is_metadata_target(const char *name)
     return strcasecmp(name, "MGS") == 0 || (dash && strncasecmp(dash, "-MDT", 4) == 0);
 }
 
-static int add_target(struct counters *counters, const char *spelling, struct error *err)
+static struct counters_target *find_target(struct counters *counters, const char *spelling,
+                                           struct error *err)
 {
-    struct counters_target *target;
+    struct counters_target *target = names_peek(&counters->targets, spelling);
+    struct target_name name;
 
-    if (counters->count == COUNTERS_TARGETS_MAX)
-        return error_set(err, "more than the limit of %d targets", COUNTERS_TARGETS_MAX);
-    if (ARRAY_RESERVE(counters->targets, counters->capacity, counters->count + 1) < 0)
-        return error_no_memory(err);
-    target = &counters->targets[counters->count];
-    if (!target_parse(&target->name, spelling))
-        return error_set(err, "'%.80s' is not a target's name, such as scratch-OST001f", spelling);
-    TEXT_COPY(target->spelling, spelling);
-    target->is_metadata = is_metadata_target(spelling);
-    counters->count++;
-    return 0;
+    if (target)
+        return target;
+    if (!target_parse(&name, spelling)) {
+        error_format(err, "'%.80s' is not a target's name, such as scratch-OST001f", spelling);
+        return NULL;
+    }
+    target = names_find(&counters->targets, spelling, err);
+    if (target) {
+        TEXT_COPY(target->name, name.name);
+        target->is_metadata = is_metadata_target(spelling);
+    }
+    return target;
 }
 
-/* Sets counters->last to the target of that spelling. */
-static int find_target(struct counters *counters, const char *spelling, struct error *err)
+struct counters counters_start(struct reading *reading)
 {
-    size_t slot;
-
-    if (counters->count > 0) {
-        size_t expected = counters->targets[counters->last].next;
-
-        if (strcmp(counters->targets[expected].spelling, spelling) == 0) {
-            counters->last = expected;
-            return 0;
-        }
-    }
-    if (!counters->slots && !(counters->slots = calloc(SLOT_COUNT, sizeof *counters->slots)))
-        return error_no_memory(err);
-    slot = hash_text(HASH_START, spelling) % SLOT_COUNT;
-    while (counters->slots[slot] &&
-           strcmp(counters->targets[counters->slots[slot] - 1].spelling, spelling) != 0)
-        slot = (slot + 1) % SLOT_COUNT;
-    if (!counters->slots[slot]) {
-        if (add_target(counters, spelling, err) < 0)
-            return -1;
-        counters->slots[slot] = counters->count;
-    }
-    counters->targets[counters->last].next = counters->slots[slot] - 1;
-    counters->last = counters->slots[slot] - 1;
-    return 0;
+    return (struct counters){
+        .reading = reading,
+        .targets = {"targets", NAMES_TARGETS_MAX, .item_size = sizeof(struct counters_target)},
+    };
 }
 
 /* Of a repeated local time's two readings, takes the one next to the target's last sample. */
@@ -112,9 +88,8 @@ int counters_add(struct counters *counters, const struct counter_row *row, struc
     int has_write;
 
     if (timestamp_parse(&reading->times, row->time, &time, err) < 0 ||
-        find_target(counters, row->target, err) < 0)
+        !(target = find_target(counters, row->target, err)))
         return -1;
-    target = &counters->targets[counters->last];
     if (target->is_metadata) {
         reading_skip(reading, "row of an MDT|rows of MDTs");
         return 0;
@@ -129,7 +104,7 @@ int counters_add(struct counters *counters, const struct counter_row *row, struc
         reading_skip(reading, "row without a value|rows without a value");
         return 0;
     }
-    sample.target = target->name.name;
+    sample.target = target->name;
     sample.time_ms = time.ms[0];
     if (time.count == 2 && !resolve_repeat(reading->options, &target->last, &time, &sample)) {
         target->last.time_ms = 0;
@@ -142,6 +117,5 @@ int counters_add(struct counters *counters, const struct counter_row *row, struc
 
 void counters_release(struct counters *counters)
 {
-    free(counters->targets);
-    free(counters->slots);
+    names_release(&counters->targets);
 }

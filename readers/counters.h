@@ -2,8 +2,7 @@
 #pragma once
 
 #include "readers/format.h"
-
-#define COUNTERS_TARGETS_MAX 65536
+#include "readers/names.h"
 
 struct counter_row {
     const char *time;
@@ -12,15 +11,12 @@ struct counter_row {
     const char *write_bytes;
 };
 
-/* Start with all but `reading` zero. */
 struct counters {
     struct reading *reading;
-    struct counters_target *targets;
-    size_t count;
-    size_t capacity;
-    uint32_t *slots; /* a hash table of places in `targets`, from 1 */
-    size_t last;
+    struct names targets;
 };
+
+struct counters counters_start(struct reading *reading);
 
 /* Delivers the row, or counts why not. One target's rows must come in order of time, in either
  * direction, only where the local time repeats. */

@@ -73,3 +73,13 @@ int reading_forgive(struct reading *reading, struct error *err)
     reading->error_line = 0;
     return 0;
 }
+
+int reading_next_line(struct reading *reading, struct error *err)
+{
+    int more;
+
+    do
+        more = lines_next(&reading->lines, err);
+    while (more < 0 && reading->lines.refused && reading_forgive(reading, err) == 0);
+    return more;
+}

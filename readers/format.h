@@ -15,8 +15,9 @@ struct reading_skip {
 
 /* One input while it is read. */
 struct reading {
-    const char *name; /* in messages */
-    const char *path; /* NULL unless it is a file that can be opened again */
+    const char *name;   /* in messages */
+    const char *path;   /* NULL unless it is a file that can be opened again */
+    int64_t written_ms; /* when the file last changed; for a pipe, now */
     const struct reader_options *options;
     const struct record_sink *sink;
     struct reader_report *report;
@@ -48,6 +49,7 @@ extern const struct format format_influx;
 extern const struct format format_lctl;
 extern const struct format format_lmt;
 extern const struct format format_sacct;
+extern const struct format format_swf;
 extern const struct format format_traffic_csv;
 
 /* Counts something left out. `what` is static text that reads well after a number; the part
@@ -69,3 +71,6 @@ int reading_pool(struct reading *reading, const struct pool_record *pool, struct
 /* Takes the error of a bad line. In a live stream it tells options->bad_line and returns 0, so that
  * the format goes on with the next line; else, and after a sink has failed, it returns -1. */
 int reading_forgive(struct reading *reading, struct error *err);
+
+/* lines_next, but forgives a line that is too long or is not text. */
+int reading_next_line(struct reading *reading, struct error *err);

@@ -18,7 +18,8 @@ static size_t span_line(const char *text, size_t size)
 
 static int join(struct lines *lines, const char *part, size_t length, struct error *err)
 {
-    if (lines->length + length > LINE_MAX_BYTES)
+    lines->refused = lines->length + length > LINE_MAX_BYTES;
+    if (lines->refused)
         return error_set(err, "the line is longer than the limit of %zu bytes", LINE_MAX_BYTES);
     if (ARRAY_RESERVE(lines->joined, lines->joined_capacity, lines->length + length + 1) < 0)
         return error_no_memory(err);
@@ -41,17 +42,30 @@ static int take(struct lines *lines, struct error *err)
         stream->at++;
         return 0;
     }
-    if (memchr(part, '\0', length))
-        return error_set(err, "a NUL byte: this is not text, or is UTF-16 without a byte-order "
-                              "mark");
     lines->terminated = length < size;
     lines->after_cr = lines->terminated && part[length] == '\r';
     stream->at += length + lines->terminated;
+    if (lines->refused)
+        return 0;
+    lines->refused = memchr(part, '\0', length) != NULL;
+    if (lines->refused)
+        return error_set(err, "a NUL byte: this is not text, or is UTF-16 without a byte-order "
+                              "mark");
     if (!lines->terminated || lines->length > 0)
         return join(lines, part, length, err);
     lines->text = part;
     lines->length = length;
     return 0;
+}
+
+static int pass_refused(struct lines *lines, struct error *err)
+{
+    int more = 1;
+
+    while (!lines->terminated && (more = stream_need(lines->stream, 1, err)) > 0)
+        take(lines, err);
+    lines->refused = false;
+    return more;
 }
 
 int lines_next(struct lines *lines, struct error *err)
@@ -60,6 +74,8 @@ int lines_next(struct lines *lines, struct error *err)
         lines->again = false;
         return 1;
     }
+    if (lines->refused && pass_refused(lines, err) < 0)
+        return -1;
     lines->number++;
     lines->length = 0;
     lines->terminated = false;

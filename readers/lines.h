@@ -12,6 +12,7 @@ struct lines {
     char *text;    /* the current line without its end or byte-order mark; may be changed */
     size_t length;
     bool terminated; /* false for a last line that just stops */
+    bool refused;    /* the failure was this line's alone, and the next call goes on behind it */
     /* Private: */
     bool again;
     bool after_cr;

@@ -39,7 +39,7 @@ static int read_row(sqlite3_stmt *statement, struct counters *counters, struct e
 
 static int read_rows(struct reading *reading, sqlite3 *db, struct error *err)
 {
-    struct counters counters = {.reading = reading};
+    struct counters counters = counters_start(reading);
     sqlite3_stmt *statement;
     int status = 0;
     int step;

@@ -13,11 +13,16 @@ libreaders_a_SOURCES = \
 	readers/matrix.c readers/matrix.h \
 	readers/prometheus.c readers/prometheus.h \
 	readers/scrape.c readers/scrape.h \
+	readers/job_entry.c readers/job_entry.h \
 	readers/lctl.c \
+	readers/lctl_block.c readers/lctl_block.h \
+	readers/lfs_df.c readers/lfs_df.h \
 	readers/lines.c readers/lines.h \
 	readers/lmt.c \
 	readers/lustre_files.c \
+	readers/names.c readers/names.h \
 	readers/number.c readers/number.h \
+	readers/placer.c readers/placer.h \
 	readers/reader.c readers/reader.h \
 	readers/records.h \
 	readers/sacct.c \
@@ -25,10 +30,10 @@ libreaders_a_SOURCES = \
 	readers/squeue.c readers/squeue.h \
 	readers/stats.c readers/stats.h \
 	readers/stream.c readers/stream.h \
+	readers/swf.c \
 	readers/table.c readers/table.h \
 	readers/timestamp.c readers/timestamp.h \
 	readers/traffic_csv.c \
-	readers/uptime.c readers/uptime.h \
 	readers/zone.c readers/zone.h
 
 UNIT_TESTS += tests/unit/reader_counters

@@ -7,14 +7,15 @@
 #include <unistd.h>
 
 #include "common/array.h"
+#include "common/clock.h"
 #include "common/text.h"
 #include "readers/format.h"
 
 #define TITLE_LINES_MAX 100
 
 static const struct format *const formats[] = {
-    &format_lmt,       &format_exposition,  &format_influx, &format_lctl,
-    &format_diskstats, &format_traffic_csv, &format_sacct,
+    &format_lmt, &format_exposition, &format_influx,      &format_lctl,
+    &format_swf, &format_diskstats,  &format_traffic_csv, &format_sacct,
 };
 
 void reading_skip(struct reading *reading, const char *what)
@@ -124,6 +125,15 @@ static int detect_and_read(struct reading *reading, int fd, struct error *err)
     return format->read(reading, err);
 }
 
+static int64_t written_ms(int fd)
+{
+    struct stat info;
+
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
+        return (int64_t)info.st_mtim.tv_sec * 1000 + info.st_mtim.tv_nsec / 1000000;
+    return (int64_t)(clock_now_s() * 1000);
+}
+
 static int read_input(struct reading *reading, int fd, const char *name, struct error *err)
 {
     static const struct reader_options defaults;
@@ -137,6 +147,7 @@ static int read_input(struct reading *reading, int fd, const char *name, struct 
     if (!reading->report)
         reading->report = &unwanted;
     reading->name = name;
+    reading->written_ms = written_ms(fd);
     *reading->report = (struct reader_report){.format = ""};
     reading->times.zone = zone = zone_open(reading->options->timezone, err);
     status = zone ? detect_and_read(reading, fd, err) : -1;

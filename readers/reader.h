@@ -6,6 +6,14 @@
 
 #include "readers/records.h"
 
+/* When a target's server booted, judging by when a file of times since then was last written. */
+struct boot_guess {
+    const char *target;
+    int64_t boot_ms;
+    int64_t first_ms; /* since boot: the target's first and last record in the file */
+    int64_t last_ms;
+};
+
 struct reader_options {
     const char *timezone;   /* of times that name none; NULL: this host's */
     const char *columns;    /* comma-separated, for input without a header; or NULL */
@@ -19,6 +27,9 @@ struct reader_options {
     /* For a live stream: a line that cannot be read is left out and told of here, with the file,
      * line and cause, and reading goes on. NULL: such a line is an error. Gets collector_arg. */
     void (*bad_line)(void *arg, const char *message);
+    /* When importing times since boot without date lines: may correct guess->boot_ms. */
+    int (*settle_boot)(void *arg, struct boot_guess *guess, struct error *err);
+    void *boot_arg;
 };
 
 /* What a successful read saw. */
@@ -27,6 +38,7 @@ struct reader_report {
     size_t jobs;
     size_t samples;
     size_t job_samples;
+    size_t censuses;   /* whole dumps of a target's job_stats, empty ones too */
     size_t facts;      /* of service times, metadata, space and pools */
     char skipped[512]; /* what was left out and why, with counts; empty if nothing was */
     char doubt[256];   /* what was read but deserves a look; empty if nothing does */

@@ -41,9 +41,9 @@ struct counter_sample {
 struct job_sample {
     const char *target;
     const char *jobid; /* Lustre's id with escapes decoded: any text, and perhaps no Slurm job */
-    int64_t time_ms;   /* when it was read; 0 if the source gives only active_ms */
-    int64_t active_ms; /* the entry's last activity; this and the rest are 0 when unknown */
-    int64_t made_ms;
+    int64_t time_ms;   /* when it was read; the same for all entries of one dump of a target */
+    int64_t active_ms; /* its last activity, by the server's clock, which may count from boot */
+    int64_t made_ms;   /* likewise; these two and the last two are 0 when unknown */
     uint64_t read_bytes;
     uint64_t write_bytes;
     uint64_t requests;      /* of every kind */
@@ -53,7 +53,7 @@ struct job_sample {
 /* Follows a target's job samples when they were all that it had: other entries have expired. */
 struct job_census {
     const char *target;
-    int64_t time_ms; /* that of its samples, unless they had none; 0 if unknown */
+    int64_t time_ms; /* that of its samples */
     size_t entries;
 };
 

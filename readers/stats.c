@@ -1,4 +1,4 @@
-/* The lines of one OST's stats file. */
+/* The lines of an OST's stats or an MDT's md_stats. */
 #include "readers/stats.h"
 
 #include <stdlib.h>
@@ -9,22 +9,23 @@
 #define WORDS_MAX 8
 #define DIGITS "0123456789"
 
-static int parse_time_ms(char **words, int64_t *time_ms, struct error *err)
+int stats_parse_time(const char *name, const char *text, const char *unit, int64_t *time_ms,
+                     struct error *err)
 {
-    size_t width = strspn(words[1], DIGITS);
-    const char *fraction = words[1] + width + (words[1][width] == '.');
+    size_t width = strspn(text, DIGITS);
+    const char *fraction = text + width + (text[width] == '.');
     size_t decimals = strspn(fraction, DIGITS);
     long long part;
 
     if (width == 0 || width > 10 || decimals > 9 || fraction[decimals])
-        return error_set(err, "%s '%.60s' is not a number of seconds", words[0], words[1]);
+        return error_set(err, "%s '%.60s' is not a number of seconds", name, text);
     part = strtoll(fraction, NULL, 10);
     /* Before 2.10 the microseconds were not padded with zeros. */
-    if (strcmp(words[2], "secs.usecs") == 0 && decimals < 6)
+    if (strcmp(unit, "secs.usecs") == 0 && decimals < 6)
         decimals = 6;
     for (; decimals < 9; decimals++)
         part *= 10;
-    *time_ms = strtoll(words[1], NULL, 10) * 1000 + part / 1000000;
+    *time_ms = strtoll(text, NULL, 10) * 1000 + part / 1000000;
     return 0;
 }
 
@@ -39,27 +40,61 @@ static int parse_bytes(char **words, bool *seen, uint64_t *bytes, struct error *
     return 0;
 }
 
-static int read_words(struct stats *stats, char **words, struct error *err)
+/* From 2.14: read COUNT samples [usecs] MIN MAX SUM SUMSQ, and the same for write. */
+static void add_service(struct stats *stats, char **words)
 {
-    struct counter_sample *sample = &stats->sample;
+    uint64_t requests;
+    uint64_t service_us;
 
-    if (strcmp(words[0], "snapshot_time") == 0) {
-        stats->has_time = true;
-        return parse_time_ms(words, &sample->time_ms, err);
-    }
-    if (strcmp(words[0], "start_time") == 0)
-        return parse_time_ms(words, &sample->cleared_ms, err);
-    if (strcmp(words[0], "read_bytes") == 0)
-        return parse_bytes(words, &stats->has_read, &sample->read_bytes, err);
-    stats->past_bytes |= strcmp(words[2], "samples") == 0;
-    if (strcmp(words[0], "write_bytes") == 0)
-        return parse_bytes(words, &stats->has_write, &sample->write_bytes, err);
+    if ((strcmp(words[0], "read") != 0 && strcmp(words[0], "write") != 0) ||
+        strncmp(words[3], "[usec", 5) != 0 || !*words[7] ||
+        !units_parse_count(words[1], &requests) || !units_parse_count(words[6], &service_us))
+        return;
+    stats->timed++;
+    stats->requests += requests;
+    stats->service_us += service_us;
+}
+
+/* The kinds of rename are counted by rename too, and the byte lines are not metadata. */
+static int add_operations(struct stats *stats, char **words, struct error *err)
+{
+    uint64_t count;
+
+    if (strcmp(words[2], "samples") != 0)
+        return 0;
+    stats->past_bytes = true;
+    if (!units_parse_count(words[1], &count))
+        return error_set(err, "expected '%.60s COUNT samples [UNIT]'", words[0]);
+    if (!strstr(words[0], "_bytes") &&
+        (!strstr(words[0], "rename") || strcmp(words[0], "rename") == 0))
+        stats->requests += count;
     return 0;
 }
 
-/* Whether the input stopped in this line before the byte counters were complete. */
+static int read_words(struct stats *stats, char **words, struct error *err)
+{
+    if (strcmp(words[0], "snapshot_time") == 0) {
+        stats->has_time = true;
+        return stats_parse_time(words[0], words[1], words[2], &stats->time_ms, err);
+    }
+    if (strcmp(words[0], "start_time") == 0)
+        return stats_parse_time(words[0], words[1], words[2], &stats->cleared_ms, err);
+    if (stats->of_mdt)
+        return add_operations(stats, words, err);
+    if (strcmp(words[0], "read_bytes") == 0)
+        return parse_bytes(words, &stats->has_read, &stats->read_bytes, err);
+    stats->past_bytes |= strcmp(words[2], "samples") == 0;
+    if (strcmp(words[0], "write_bytes") == 0)
+        return parse_bytes(words, &stats->has_write, &stats->write_bytes, err);
+    add_service(stats, words);
+    return 0;
+}
+
+/* Whether the input stopped in this line before the counters that matter were complete. */
 static bool is_cut_short(const struct stats *stats, char **words)
 {
+    if (stats->of_mdt)
+        return *words[0] && !strchr(words[3], ']');
     if (strcmp(words[0], "read_bytes") == 0)
         return true;
     if (strcmp(words[0], "write_bytes") == 0)

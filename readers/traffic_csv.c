@@ -93,15 +93,15 @@ static int read_line(struct table *table, struct counters *counters, struct erro
 
 static int read_traffic(struct reading *reading, struct error *err)
 {
-    struct counters counters = {.reading = reading};
+    struct counters counters = counters_start(reading);
     struct table table;
     int status = table_open(&table, reading, names, err);
 
     if (status <= 0)
         return status;
     status = check_header(&table, err);
-    while (status == 0 && (status = lines_next(&reading->lines, err)) > 0)
-        status = read_line(&table, &counters, err);
+    while (status == 0 && (status = reading_next_line(reading, err)) > 0)
+        status = read_line(&table, &counters, err) < 0 ? reading_forgive(reading, err) : 0;
     counters_release(&counters);
     return status;
 }

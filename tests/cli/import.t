@@ -103,7 +103,6 @@ test_expect_success 'a reset that the counter hides is not taken for traffic' '
 
 test_expect_success 'a date line places counters that count from boot' '
     { stats 86400 0 100 && stats 86410 0 300; } >uptime &&
-    test_expect_code 1 iogate --state boot import uptime &&
     { echo 1700000000 && cat uptime; } | iogate --state boot import - &&
     iogate --state boot traffic --json |
         jq -e "map([.start, .end, .write_bytes]) == [[1700000000, 1700000010, 200]]"

@@ -45,7 +45,7 @@ static inline struct outcome read_bytes(const void *bytes, size_t size,
 {
     const struct reader_options berlin = {.timezone = "Europe/Berlin"};
     struct outcome outcome = {0};
-    struct record_sink sink = {&outcome, print_job, print_sample};
+    struct record_sink sink = {.arg = &outcome, .job = print_job, .counters = print_sample};
     int fd = memfd_create("input", 0);
 
     assert_int_equal(pwrite(fd, bytes, size, 0), size);

@@ -88,7 +88,6 @@ static void time_since_boot_is_placed_by_the_collector(void **state)
                    NULL,
                    SAMPLE "a-OST001f 1700000010000 10 2000 0\na-OST001f 1700000020500 10 2000 0\n"
                           "a-OST001f 1700000500000 10 2000 0\n");
-    expect_refusal(UPTIME("86400.0"), "in:1: a-OST001f has a snapshot_time that counts from boot");
     expect_refusal("1700000000\n" UPTIME("86400.0") UPTIME("60.0"),
                    "in:7: the clock of a-OST001f went back");
 }
@@ -154,7 +153,7 @@ static void a_servers_files_are_found_in_each_place(void **state)
     for (size_t i = 0; i < ARRAY_LENGTH(places); i++) {
         char root[] = "/tmp/iogate-lustre-XXXXXX";
         struct outcome outcome = {0};
-        struct record_sink sink = {&outcome, print_job, print_sample};
+        struct record_sink sink = {.arg = &outcome, .job = print_job, .counters = print_sample};
         struct state_path folder;
 
         assert_non_null(mkdtemp(root));

@@ -45,7 +45,7 @@ static void samples_arrive_while_the_pipe_is_still_open(void **state)
 static void utf16_may_come_a_byte_at_a_time(void **state)
 {
     struct outcome outcome = {0};
-    struct record_sink sink = {&outcome, print_job, print_sample};
+    struct record_sink sink = {.arg = &outcome, .job = print_job, .counters = print_sample};
     int ends[2];
 
     (void)state;

@@ -1,0 +1,216 @@
+/* Turns the stored readings of job_stats into intervals. */
+#include "knowledgebase/jobstats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/jobid_pattern.h"
+#include "knowledgebase/job_sheet.h"
+#include "readers/timestamp.h"
+
+/* No site expires entries faster than this. */
+#define EXPIRY_MIN_MS 60000
+/* An entry's time and counters are not printed at one instant. */
+#define PRINTING_MS 2000
+#define FORGET_MS (24 * HOUR_MS)
+
+struct walk {
+    struct kb *kb;
+    const struct kb_traffic_filter *filter;
+    kb_job_interval_fn *visit;
+    void *arg;
+    struct job_sheet jobs; /* between sheets: each entry's last reading, and the last census */
+};
+
+/* Whether the entry was dropped and made again between two readings. A job that checkpoints every
+ * half hour shows the same counters each time, so a fall is not the only sign. */
+static bool has_restarted(const struct job_reading *before, const struct job_reading *now,
+                          int64_t census_ms)
+{
+    if (now->read_bytes < before->read_bytes || now->write_bytes < before->write_bytes)
+        return true;
+    if (now->made_ms && before->made_ms)
+        return now->made_ms != before->made_ms;
+    if (now->active_ms && now->active_ms == before->active_ms)
+        return false;
+    if (census_ms > before->last_ms)
+        return true;
+    return now->requests && now->requests <= before->requests && before->active_ms &&
+           now->active_ms - before->active_ms >= EXPIRY_MIN_MS &&
+           now->active_ms - before->last_ms >= PRINTING_MS;
+}
+
+/* `before` is the entry's previous reading, or NULL. */
+static struct job_interval interval_between(const struct job_reading *before,
+                                            const struct job_reading *now, int64_t census_ms)
+{
+    struct job_interval interval = {
+        .jobid = now->id,
+        .start_ms = before && before->last_ms > census_ms ? before->last_ms : census_ms,
+        .end_ms = now->first_ms,
+        .read_bytes = now->read_bytes,
+        .write_bytes = now->write_bytes,
+    };
+
+    if (before && !has_restarted(before, now, census_ms)) {
+        interval.read_bytes -= before->read_bytes;
+        interval.write_bytes -= before->write_bytes;
+    }
+    /* The entry's own times are the server's, so they only ever narrow the collector's. */
+    if (now->made_ms >= TIMESTAMP_MIN_MS && now->made_ms > interval.start_ms &&
+        now->made_ms <= interval.end_ms)
+        interval.start_ms = now->made_ms;
+    if (now->active_ms >= TIMESTAMP_MIN_MS && now->active_ms > interval.start_ms &&
+        now->active_ms < interval.end_ms)
+        interval.end_ms = now->active_ms;
+    interval.open_start = interval.start_ms == 0;
+    if (interval.open_start)
+        interval.start_ms = interval.end_ms;
+    return interval;
+}
+
+static int visit_readings(struct walk *walk, const struct sheet *sheet, struct error *err)
+{
+    for (size_t i = 0; i < walk->jobs.count; i++) {
+        const struct job_reading *now = &walk->jobs.readings[i];
+
+        if (now->first_ms < sheet->first_ms)
+            continue;
+
+        bool follows = i > 0 && strcmp(now[-1].id, now->id) == 0;
+        struct job_interval interval = interval_between(
+            follows ? now - 1 : NULL, now, job_sheet_census_before(&walk->jobs, now->first_ms));
+
+        if ((!interval.read_bytes && !interval.write_bytes) ||
+            !sheet_in_range(walk->filter, interval.start_ms, interval.end_ms))
+            continue;
+        interval.target = sheet->target;
+        interval.job = jobid_pattern_job(walk->kb->jobid_pattern, now->id);
+        if (walk->visit(walk->arg, &interval, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Keeps only what a walk that began at this sheet would know too. */
+static void carry_over(struct job_sheet *jobs, const struct sheet *sheet)
+{
+    int64_t since_ms = sheet->whole ? sheet->first_ms : sheet->last_ms - FORGET_MS;
+    size_t kept = 0;
+
+    for (size_t i = 0; i < jobs->count; i++) {
+        const struct job_reading *reading = &jobs->readings[i];
+
+        if (reading->last_ms >= since_ms &&
+            (i + 1 == jobs->count || strcmp(reading->id, reading[1].id) != 0))
+            jobs->readings[kept++] = *reading;
+    }
+    jobs->count = kept;
+    if (jobs->census_count > 1) {
+        jobs->censuses_ms[0] = jobs->censuses_ms[jobs->census_count - 1];
+        jobs->census_count = 1;
+    }
+}
+
+static int walk_sheet(void *arg, const struct sheet *sheet, bool first, struct error *err)
+{
+    struct walk *walk = arg;
+
+    if (first)
+        job_sheet_clear(&walk->jobs);
+    if (job_sheet_decode(&walk->jobs, sheet, err) < 0)
+        return sheet_damaged(walk->kb, sheet, err);
+    job_sheet_settle(&walk->jobs);
+    if (visit_readings(walk, sheet, err) < 0)
+        return -1;
+    carry_over(&walk->jobs, sheet);
+    return 0;
+}
+
+int kb_job_traffic_each(struct kb *kb, const struct kb_traffic_filter *filter,
+                        kb_job_interval_fn *visit, void *arg, struct error *err)
+{
+    struct walk walk = {.kb = kb, .filter = filter, .visit = visit, .arg = arg};
+    int status = sheet_each(kb, SHEET_JOBS, filter, walk_sheet, &walk, err);
+
+    job_sheet_clear(&walk.jobs);
+    return status;
+}
+
+int kb_job_stats_spans(struct kb *kb, const char *filesystem, struct job_stats_span **spans,
+                       size_t *count, struct error *err)
+{
+    sqlite3_stmt *row = db_query(kb, err,
+                                 "SELECT min(first_ms), max(last_ms) FROM sheet WHERE kind = ?1"
+                                 " AND (?2 IS NULL OR target BETWEEN ?2 || '-OST' AND ?2 || '-OSU')"
+                                 " GROUP BY slot ORDER BY slot",
+                                 "is", (int64_t)SHEET_JOBS, filesystem);
+    size_t capacity = 0;
+    int status;
+
+    *spans = NULL;
+    *count = 0;
+    while ((status = db_row(kb, row, err)) > 0) {
+        int64_t first_ms = sqlite3_column_int64(row, 0);
+
+        if (*count == 0 || first_ms - (*spans)[*count - 1].last_ms > kb->max_gap_ms) {
+            if (ARRAY_RESERVE(*spans, capacity, *count + 1) < 0) {
+                sqlite3_reset(row);
+                return error_no_memory(err);
+            }
+            (*spans)[(*count)++].first_ms = first_ms;
+        }
+        (*spans)[*count - 1].last_ms = sqlite3_column_int64(row, 1);
+    }
+    return status;
+}
+
+struct tally {
+    const struct kb_traffic_filter *filter;
+    struct job_share *share;
+};
+
+static double part_in_range(const struct kb_traffic_filter *filter, int64_t start_ms,
+                            int64_t end_ms)
+{
+    int64_t from_ms = start_ms > filter->from_ms ? start_ms : filter->from_ms;
+    int64_t to_ms = filter->to_ms && filter->to_ms < end_ms ? filter->to_ms : end_ms;
+
+    return end_ms > start_ms ? (double)(to_ms - from_ms) / (double)(end_ms - start_ms) : 1;
+}
+
+static int tally_ost(void *arg, const struct traffic_interval *interval, struct error *err)
+{
+    struct tally *tally = arg;
+
+    (void)err;
+    tally->share->ost_bytes += ((double)interval->read_bytes + (double)interval->write_bytes) *
+                               part_in_range(tally->filter, interval->start_ms, interval->end_ms);
+    return 0;
+}
+
+static int tally_job(void *arg, const struct job_interval *interval, struct error *err)
+{
+    struct tally *tally = arg;
+    double *sum = interval->job ? &tally->share->job_bytes : &tally->share->nameless_bytes;
+
+    (void)err;
+    *sum += ((double)interval->read_bytes + (double)interval->write_bytes) *
+            part_in_range(tally->filter, interval->start_ms, interval->end_ms);
+    return 0;
+}
+
+int kb_job_share(struct kb *kb, const struct kb_traffic_filter *filter, struct job_share *share,
+                 struct error *err)
+{
+    struct tally tally = {filter, share};
+
+    *share = (struct job_share){0};
+    if (kb_traffic_each(kb, filter, tally_ost, &tally, err) < 0 ||
+        kb_job_traffic_each(kb, filter, tally_job, &tally, err) < 0)
+        return -1;
+    share->unattributed_bytes = fmax(share->nameless_bytes, share->ost_bytes - share->job_bytes);
+    return 0;
+}
