@@ -9,7 +9,6 @@
 #include "analysis/pace.h"
 #include "common/array.h"
 #include "common/text.h"
-#include "knowledgebase/apps.h"
 #include "knowledgebase/jobs.h"
 #include "knowledgebase/traffic.h"
 #include "loadtable/histogram.h"
@@ -35,7 +34,10 @@ static int read_patterns(struct survey *survey, struct error *err)
     struct application *apps;
     size_t count;
 
-    if (kb_apps_list(survey->kb, &apps, &count, err) < 0)
+    if (!(result->mining = calloc(1, sizeof *result->mining)))
+        return error_no_memory(err);
+    if (kb_mining(survey->kb, result->mining, err) < 0 ||
+        kb_apps_list(survey->kb, &apps, &count, err) < 0)
         return -1;
     result->patterns = calloc(count + 1, sizeof *result->patterns);
     for (size_t i = 0; result->patterns && i < count; i++)
@@ -56,7 +58,7 @@ const struct pattern *slowdowns_pattern(const struct slowdowns *result,
 {
     struct appkey key;
 
-    if (!appkey_of_job(&key, result->names, job->user, job->name, job->nodes))
+    if (!appkey_of_job(&key, &result->mining->rules, job->user, job->name, job->nodes))
         return NULL;
     return bsearch(&key, result->patterns, result->pattern_count, sizeof *result->patterns,
                    compare_key);
@@ -275,7 +277,7 @@ int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct sett
     struct survey survey = {.result = result, .kb = kb, .settings = settings, .filter = filter};
     int status;
 
-    *result = (struct slowdowns){.names = &settings->names};
+    *result = (struct slowdowns){0};
     if (kb_view_begin(kb, err) < 0)
         return -1;
     status = survey_runs(&survey, err);
@@ -286,6 +288,7 @@ int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct sett
 
 void slowdowns_release(struct slowdowns *result)
 {
+    free(result->mining);
     free(result->patterns);
     free(result->runs);
     *result = (struct slowdowns){0};

@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "exchange/pattern.h"
-#include "knowledgebase/kb.h"
+#include "knowledgebase/apps.h"
 #include "readers/records.h"
 
 /* The load table's figures, averaged over the OSTs that a run used. */
@@ -40,8 +39,8 @@ struct slowdown_filter {
 };
 
 struct slowdowns {
-    const struct appkey_rules *names; /* those of the settings, which must outlive it */
-    struct pattern *patterns;         /* the validated applications, sorted by key */
+    struct mining *mining;    /* has the rules that made the keys */
+    struct pattern *patterns; /* the validated applications, sorted by key */
     size_t pattern_count;
     struct measured_run *runs; /* by application, then by start */
     size_t count;
