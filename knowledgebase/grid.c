@@ -4,6 +4,8 @@
 
 #include "knowledgebase/series.h"
 
+#define ENOUGH_INTERVALS 32 /* to tell the step */
+
 /* One target's rows, filled from left to right. */
 struct row {
     float *read_bytes_per_s;
@@ -92,28 +94,99 @@ static int allocate(struct traffic_grid *grid, struct error *err)
     return grid->read_bytes_per_s && grid->write_bytes_per_s ? 0 : error_no_memory(err);
 }
 
-static int fill(struct kb *kb, const char *filesystem, struct traffic_grid *grid, struct error *err)
+/* Without `visit` it fills the whole grid; with it, one row again and again. */
+static int fill(struct kb *kb, const char *filesystem, struct traffic_grid *grid, kb_row_fn *visit,
+                void *arg, struct error *err)
 {
-    struct stored_target *targets;
+    struct stored_target *targets = NULL;
     struct series series = {0};
+    size_t count = 0;
 
     if (grid->step_ms <= 0 || grid->start_ms < -SAMPLE_TIME_LIMIT_MS ||
         grid->start_ms > SAMPLE_TIME_LIMIT_MS ||
         grid->length > (size_t)(SAMPLE_TIME_LIMIT_MS / grid->step_ms))
         return error_set(err, "the time axis of a traffic grid is out of range");
-    if (store_targets(kb, filesystem, NULL, &targets, &grid->target_count, err) < 0)
+    if (kb_view_begin(kb, err) < 0)
         return -1;
 
     int64_t end_ms = grid->start_ms + (int64_t)grid->length * grid->step_ms;
-    int status = allocate(grid, err);
+    int status = store_targets(kb, filesystem, NULL, &targets, &count, err);
 
-    for (size_t i = 0; i < grid->target_count && status == 0; i++) {
+    grid->target_count = visit ? 1 : count;
+    if (status == 0)
+        status = allocate(grid, err);
+    for (size_t i = 0; i < count && status == 0; i++) {
         status = series_open(&series, kb, &targets[i], grid->start_ms, end_ms, err);
         if (status == 0)
-            status = fill_row(grid, i, &series, err);
+            status = fill_row(grid, visit ? 0 : i, &series, err);
+        if (status == 0 && visit)
+            status = visit(arg, targets[i].name.name, grid, err);
     }
+    kb_view_end(kb);
     series_close(&series);
     free(targets);
+    return status;
+}
+
+int kb_traffic_rows(struct kb *kb, const char *filesystem, const struct traffic_grid *axis,
+                    kb_row_fn *visit, void *arg, struct error *err)
+{
+    struct traffic_grid row = {
+        .start_ms = axis->start_ms, .step_ms = axis->step_ms, .length = axis->length};
+    int status = fill(kb, filesystem, &row, visit, arg, err);
+
+    free(row.read_bytes_per_s);
+    free(row.write_bytes_per_s);
+    return status;
+}
+
+/* Boyer and Moore's vote for the length, in whole seconds, that most intervals have. Leaves
+ * start_ms at the start of one such. */
+static int vote_on_axis(struct series *series, struct traffic_grid *axis, size_t *seen,
+                        struct error *err)
+{
+    struct traffic_interval interval;
+    size_t votes = 0;
+    int status;
+
+    while ((status = series_next(series, &interval, err)) > 0) {
+        int64_t length_ms = interval.end_ms - interval.start_ms;
+        int64_t step_ms = length_ms < 1000 ? 1000 : (length_ms + 500) / 1000 * 1000;
+
+        if (votes == 0)
+            *axis = (struct traffic_grid){.start_ms = interval.start_ms, .step_ms = step_ms};
+        votes = step_ms == axis->step_ms ? votes + 1 : votes - 1;
+        ++*seen;
+    }
+    return status;
+}
+
+int kb_traffic_axis(struct kb *kb, const char *filesystem, int64_t from_ms, int64_t to_ms,
+                    struct traffic_grid *axis, struct error *err)
+{
+    struct stored_target *targets = NULL;
+    struct series series = {0};
+    size_t count = 0, seen = 0;
+
+    *axis = (struct traffic_grid){0};
+    if (kb_view_begin(kb, err) < 0)
+        return -1;
+
+    int status = store_targets(kb, filesystem, NULL, &targets, &count, err);
+
+    for (size_t i = 0; i < count && status == 0 && seen < ENOUGH_INTERVALS; i++) {
+        status = series_open(&series, kb, &targets[i], from_ms, to_ms, err);
+        if (status == 0)
+            status = vote_on_axis(&series, axis, &seen, err);
+    }
+    kb_view_end(kb);
+    series_close(&series);
+    free(targets);
+    if (status == 0 && axis->step_ms > 0) {
+        axis->start_ms -=
+            (axis->start_ms - from_ms + axis->step_ms - 1) / axis->step_ms * axis->step_ms;
+        axis->length = (size_t)((to_ms - axis->start_ms + axis->step_ms - 1) / axis->step_ms);
+    }
     return status;
 }
 
@@ -127,13 +200,8 @@ struct traffic_grid *kb_traffic_grid(struct kb *kb, const char *filesystem, int6
         return NULL;
     }
     *grid = (struct traffic_grid){.start_ms = start_ms, .step_ms = step_ms, .length = length};
-    if (kb_view_begin(kb, err) == 0) {
-        int status = fill(kb, filesystem, grid, err);
-
-        kb_view_end(kb);
-        if (status == 0)
-            return grid;
-    }
+    if (fill(kb, filesystem, grid, NULL, NULL, err) == 0)
+        return grid;
     traffic_grid_destroy(grid);
     return NULL;
 }

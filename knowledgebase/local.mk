@@ -17,6 +17,8 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/extras.h \
 	knowledgebase/facts.c \
 	knowledgebase/facts.h \
+	knowledgebase/digests.c \
+	knowledgebase/digests.h \
 	knowledgebase/grid.c \
 	knowledgebase/import.c \
 	knowledgebase/import.h \

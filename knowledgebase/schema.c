@@ -45,6 +45,10 @@ const char *const schema_migrations[] = {
     "CREATE TABLE override (\n"
     "  id INTEGER PRIMARY KEY, pinned INTEGER NOT NULL, set_s REAL NOT NULL, line TEXT NOT NULL);\n"
 
+    "CREATE TABLE digest (\n"
+    "  filesystem TEXT NOT NULL, slice INTEGER NOT NULL, stamp INTEGER NOT NULL,\n"
+    "  data BLOB NOT NULL, UNIQUE (filesystem, slice));\n"
+
     "CREATE TABLE decision (\n"
     "  id INTEGER PRIMARY KEY, time_s REAL NOT NULL, job_id INTEGER NOT NULL,\n"
     "  group_id INTEGER NOT NULL, line TEXT NOT NULL);\n"

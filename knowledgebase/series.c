@@ -93,8 +93,7 @@ static bool ends_false_zero(const struct series *series)
     return false;
 }
 
-/* How far from a range a sample can be and still bear on it. */
-static int64_t reach_ms(const struct kb *kb)
+int64_t series_reach_ms(const struct kb *kb)
 {
     return (NEIGHBOURS + 1) * kb->max_gap_ms;
 }
@@ -103,7 +102,7 @@ static int64_t reach_ms(const struct kb *kb)
 static int load_start(struct series *series, int64_t from_ms, struct error *err)
 {
     struct samples *samples = &series->samples;
-    int64_t earliest_ms = from_ms - reach_ms(series->kb);
+    int64_t earliest_ms = from_ms - series_reach_ms(series->kb);
     int64_t hour = from_ms / HOUR_MS;
     size_t before = 0;
 
@@ -138,7 +137,7 @@ int series_open(struct series *series, struct kb *kb, const struct stored_target
     if (from_ms >= series->to_ms)
         return 0;
 
-    int64_t latest_ms = series->to_ms + reach_ms(kb);
+    int64_t latest_ms = series->to_ms + series_reach_ms(kb);
 
     series->last_hour = (latest_ms < target->last_ms ? latest_ms : target->last_ms) / HOUR_MS;
     return load_start(series, from_ms, err);

@@ -23,3 +23,6 @@ int series_open(struct series *series, struct kb *kb, const struct stored_target
 int series_next(struct series *series, struct traffic_interval *interval, struct error *err);
 
 void series_close(struct series *series);
+
+/* How far from a range a sample can be and still bear on it. */
+int64_t series_reach_ms(const struct kb *kb);

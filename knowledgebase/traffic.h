@@ -61,6 +61,18 @@ struct traffic_grid *kb_traffic_grid(struct kb *kb, const char *filesystem, int6
                                      int64_t step_ms, size_t length, struct error *err);
 void traffic_grid_destroy(struct traffic_grid *grid);
 
+/* Is given a grid of one target, whose cells it may change. */
+typedef int kb_row_fn(void *arg, const char *target, struct traffic_grid *row, struct error *err);
+
+/* Visits the rows of the grid that has the time axis of `axis`, holding only one in memory. */
+int kb_traffic_rows(struct kb *kb, const char *filesystem, const struct traffic_grid *axis,
+                    kb_row_fn *visit, void *arg, struct error *err);
+
+/* Sets the time axis of `axis` to cover [from_ms, to_ms) in step with the samples there, in whole
+ * seconds. Its length is 0 if no interval is known. */
+int kb_traffic_axis(struct kb *kb, const char *filesystem, int64_t from_ms, int64_t to_ms,
+                    struct traffic_grid *axis, struct error *err);
+
 /* Upper bounds on a target's reading and writing together. */
 struct traffic_bound {
     double bytes;

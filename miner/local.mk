@@ -22,3 +22,29 @@ tests_unit_miner_SOURCES = tests/unit/miner.c
 TEST_HELPERS += tests/helpers/mathtool
 tests_helpers_mathtool_SOURCES = tests/helpers/mathtool.c
 SCRIPT_TESTS += tests/cli/apps.t tests/cli/mine.t tests/cli/miner-math.t
+
+libminer_a_SOURCES += \
+	miner/attribution/anchors.c \
+	miner/attribution/attribution.c \
+	miner/attribution/census.c \
+	miner/attribution/claim.h \
+	miner/attribution/contest.c \
+	miner/attribution/events.c \
+	miner/attribution/events.h \
+	miner/attribution/evidence.c \
+	miner/attribution/findings.h \
+	miner/attribution/grouping.c \
+	miner/attribution/history.c \
+	miner/attribution/history.h \
+	miner/attribution/measure.c \
+	miner/attribution/period.c \
+	miner/attribution/pulses.c \
+	miner/attribution/pulses.h \
+	miner/attribution/shape.c \
+	miner/attribution/shape.h \
+	miner/attribution/slice.c \
+	miner/attribution/slice.h \
+	miner/attribution/trains.c \
+	miner/attribution/trial.c \
+	miner/attribution/workers.c \
+	miner/attribution/workers.h

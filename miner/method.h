@@ -62,6 +62,7 @@ struct miner_method {
 };
 
 extern const struct miner_method miner_method_aid;
+extern const struct miner_method miner_method_attribution;
 
 /* The support rule (Liu 2016, 5.3.1). */
 static inline bool miner_has_support(const struct miner_settings *settings, int supporting_runs,

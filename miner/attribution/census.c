@@ -1,0 +1,143 @@
+/* Counts bursts on a logarithmic grid of footprint and size, to find the shapes worth a trial. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "miner/attribution/shape.h"
+
+#define FOOTPRINT_BINS 64
+#define FOOTPRINT_RATIO 1.2
+#define SIZE_BINS 512
+#define SIZE_RATIO 1.05
+#define SMALLEST_BYTES 1e3
+#define BINS (EVENT_DIRECTIONS * FOOTPRINT_BINS * SIZE_BINS)
+#define SEED_RUN_SHARE 0.35
+
+/* A burst counts in its own bin and the eight around it. */
+struct bin {
+    uint32_t bursts;
+    uint16_t runs;
+    uint16_t last_run; /* counts from 1 */
+};
+
+struct census {
+    const struct events *events;
+    double known_s;
+    struct bin bins[BINS];
+    int used[BINS];
+    size_t used_count;
+};
+
+static int bin_on_axis(double value, double ratio, int bins)
+{
+    return (int)fmin(bins - 2, fmax(1, 1.5 + log(value) / log(ratio)));
+}
+
+static void count_burst(struct census *census, const struct event *burst, int direction, size_t run)
+{
+    int row =
+        direction * FOOTPRINT_BINS + bin_on_axis(burst->footprint, FOOTPRINT_RATIO, FOOTPRINT_BINS);
+    int column = bin_on_axis(burst->ost_size / SMALLEST_BYTES, SIZE_RATIO, SIZE_BINS);
+
+    for (int y = row - 1; y <= row + 1; y++) {
+        for (int x = column - 1; x <= column + 1; x++) {
+            struct bin *bin = &census->bins[y * SIZE_BINS + x];
+
+            if (bin->bursts++ == 0)
+                census->used[census->used_count++] = y * SIZE_BINS + x;
+            bin->runs += bin->last_run != run + 1;
+            bin->last_run = (uint16_t)(run + 1);
+        }
+    }
+}
+
+static void count_span(struct census *census, const struct events *events, double from_s,
+                       double to_s, size_t run)
+{
+    for (int direction = 0; direction < EVENT_DIRECTIONS; direction++) {
+        EVENTS_EACH(burst, &events->of[EVENT_BURST + direction], from_s, to_s)
+            count_burst(census, burst, direction, run);
+    }
+    census->known_s += events_known_s(events, from_s, to_s);
+}
+
+struct census *census_create(const struct events *events)
+{
+    struct census *census = calloc(1, sizeof *census);
+
+    if (census && events) {
+        census->events = events;
+        count_span(census, events, 0, INFINITY, 0);
+    }
+    return census;
+}
+
+void census_destroy(struct census *census)
+{
+    free(census);
+}
+
+static double merit(const struct census *all, const struct census *tally, int index)
+{
+    const struct bin *bin = &tally->bins[index];
+    double expected = all->bins[index].bursts * tally->known_s / all->known_s;
+
+    return bin->runs * log1p(bin->bursts / expected) * log(bin->bursts);
+}
+
+/* Forgets the bins that are not worth a look, or that lie around `taken` unless it is negative. */
+static void narrow(struct census *tally, double least_runs, int taken)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < tally->used_count; i++) {
+        int index = tally->used[i];
+        struct bin *bin = &tally->bins[index];
+
+        if (bin->runs < least_runs || bin->bursts < 1.5 * bin->runs ||
+            (taken >= 0 && abs(index / SIZE_BINS - taken / SIZE_BINS) <= 2 &&
+             abs(index % SIZE_BINS - taken % SIZE_BINS) <= 2))
+            *bin = (struct bin){0};
+        else
+            tally->used[kept++] = index;
+    }
+    tally->used_count = kept;
+}
+
+static struct shape shape_at(int index)
+{
+    int row = index / SIZE_BINS;
+
+    return (struct shape){
+        .kind = EVENT_BURST + row / FOOTPRINT_BINS,
+        .footprint = pow(FOOTPRINT_RATIO, row % FOOTPRINT_BINS - 1),
+        .ost_size = SMALLEST_BYTES * pow(SIZE_RATIO, index % SIZE_BINS - 1),
+    };
+}
+
+size_t census_seeds(const struct census *all, struct census *tally, const struct run *runs,
+                    size_t run_count, struct shape seeds[SHAPE_MAX_SEEDS])
+{
+    size_t count = 0;
+
+    tally->known_s = 0;
+    for (size_t i = 0; i < run_count; i++)
+        count_span(tally, all->events, runs[i].start_s, runs[i].end_s, i);
+    narrow(tally, fmax(2, SEED_RUN_SHARE * (double)run_count), -1);
+    while (count < SHAPE_MAX_SEEDS && tally->used_count > 0) {
+        int best = tally->used[0];
+        double most = 0;
+
+        for (size_t i = 0; i < tally->used_count; i++) {
+            double value = merit(all, tally, tally->used[i]);
+
+            if (value > most) {
+                most = value;
+                best = tally->used[i];
+            }
+        }
+        seeds[count++] = shape_at(best);
+        narrow(tally, 0, best);
+    }
+    narrow(tally, INFINITY, -1);
+    return count;
+}

@@ -1,0 +1,110 @@
+/* The claim that some events are one application's, and how it fared. */
+#pragma once
+
+#include "common/settings.h"
+#include "miner/attribution/shape.h"
+
+#define CLAIM_MAX_RUNS 32 /* the newest are examined */
+
+enum habit {
+    HABIT_TRAIN,   /* bursts all through a run */
+    HABIT_STREAM,  /* a flow that rises as a run starts and falls as it ends */
+    HABIT_STARTUP, /* one read as a run starts */
+};
+
+/* What one span of time says of a claim. */
+enum sight {
+    SIGHT_SHOWN,
+    SIGHT_OBSCURED, /* other traffic, a gap or its shortness leaves it open */
+    SIGHT_ABSENT,   /* from much of it */
+    SIGHT_OUTLASTS, /* the bursts go on before or after it */
+    SIGHTS,
+};
+
+/* In rising order of success. */
+enum verdict {
+    VERDICT_NONE,
+    VERDICT_UNSUPPORTED,
+    VERDICT_CHANCE,
+    VERDICT_LOST,
+    VERDICT_AMBIGUOUS,
+    VERDICT_UPHELD,
+};
+
+struct claim {
+    size_t app; /* in the run log */
+    enum habit habit;
+    struct shape shape;
+    double period_s; /* of a train; 0 if it keeps none */
+    enum verdict verdict;
+    size_t rival; /* the application to which it lost, or with which it tied */
+    int examined_runs;
+    int runs[SIGHTS];
+    /* These six are of the runs that show it. */
+    struct picks members;
+    int hidden;  /* bursts that were due, where other traffic could hold them */
+    int missing; /* those that were due and are plainly not there */
+    double shown_s;
+    double job_time_s;
+    double onset_s; /* from a run's start to its first member */
+    double onset_spread_s;
+    double control_share; /* of like spans at other times, those that show it */
+    double chance;        /* of so many runs showing it by luck */
+    double confidence;
+};
+
+/* One application's examined runs on one file system. */
+struct subject {
+    const struct events *events;
+    const struct miner_settings *settings;
+    const struct app_runs *app;
+    struct run runs[CLAIM_MAX_RUNS]; /* oldest first */
+    size_t run_count;
+    double trials;        /* about how many claims are tried on the whole site */
+    struct picks scratch; /* its owner checks `failed` */
+};
+
+struct sighting {
+    struct picks *members; /* is appended to, whatever the sight */
+    int hidden;
+    int missing;
+    double onset_s; /* NAN if the first may have been hidden */
+};
+
+/* Job and storage clocks may differ by this much, besides a sampling step. */
+#define CLAIM_CLOCK_SLACK_S 10.0
+
+/* Chance is measured within this time of each run. */
+#define CLAIM_CONTROL_REACH_S (3 * 86400.0)
+
+/* A run is examined if at least this share of it was sampled. */
+#define CLAIM_KNOWN_SHARE 0.5
+
+/* These judge the claim on `span`: a run, or the like at another time. */
+enum sight train_sight(struct subject *subject, const struct claim *claim, const struct run *span,
+                       struct sighting *sighting);
+enum sight anchor_sight(const struct subject *subject, const struct claim *claim,
+                        const struct run *span, struct sighting *sighting);
+
+/* Moves a seed to the middle of the runs' bursts near it, and looks for their period. False if
+ * there are none. */
+bool train_fit(struct subject *subject, struct claim *claim);
+
+/* Whether `later` comes 1 to `most` periods after `earlier`. */
+bool train_in_phase(const struct claim *claim, const struct event *earlier,
+                    const struct event *later, int most);
+
+/* The period of `bursts`, which lie in the subject's runs; or 0. */
+double period_find(const struct subject *subject, const struct shape *shape,
+                   const struct picks *bursts);
+
+/* Gives a stream or a start-up read, whose shape has only its kind, the shape that most runs show.
+ * False if there is none. */
+bool anchor_fit(struct subject *subject, struct claim *claim);
+
+/* Judges the claim on the runs and against chance. Free its members' items afterwards. */
+void claim_try(struct subject *subject, struct claim *claim);
+
+/* Leaves each event to at most one of the upheld claims, and reorders them, best first. */
+int claims_contest(struct claim *claims, size_t count, const struct events *events,
+                   struct error *err);

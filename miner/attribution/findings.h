@@ -1,0 +1,31 @@
+/* From one application's claims on one file system to its pattern, and the evidence in words. */
+#pragma once
+
+#include "miner/attribution/claim.h"
+#include "miner/method.h"
+
+#define FINDING_MAX_CLAIMS (2 * SHAPE_MAX_SEEDS + EVENT_DIRECTIONS + 1)
+
+/* The claims of one application, after the contest, best first. */
+struct dossier {
+    const struct miner_input *input;
+    const char *filesystem;
+    const struct claim *claims[FINDING_MAX_CLAIMS];
+    size_t count;
+};
+
+/* Fills in the pattern of a zeroed finding, if the claims make one, and returns the claim that it
+ * mainly rests on; or NULL. */
+const struct claim *finding_measure(const struct dossier *dossier, struct finding *finding);
+
+/* Writes the evidence; `chief` is what finding_measure returned. */
+void finding_explain(const struct dossier *dossier, const struct claim *chief,
+                     struct finding *finding);
+
+/* The size of a typical member over all its OSTs: bytes for a burst, a rate for a stream. */
+double claim_size(const struct claim *claim);
+
+static inline bool claim_reads(const struct claim *claim)
+{
+    return claim->shape.kind % EVENT_DIRECTIONS == EVENT_READS;
+}

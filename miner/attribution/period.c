@@ -1,0 +1,132 @@
+/* Finds the period of bursts of which many are missing, from the distances between pairs. */
+#include <gsl/gsl_sort.h>
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+
+#include "miner/attribution/claim.h"
+
+#define MAX_DISTANCES 4096
+#define FOLLOWERS 4 /* paired with each burst, for each job that runs at once */
+#define JITTER 0.05 /* of the period */
+#define SEARCH_RATIO 1.02
+#define FUNDAMENTAL_SHARE 0.4 /* of the best multiple's excess */
+#define FUNDAMENTAL_SHARE_AMONG_TASKS 0.7
+#define MAX_CROWDING 1.5 /* bursts in a period, for each job */
+
+struct pairs {
+    double distances_s[MAX_DISTANCES];
+    size_t count;
+    double step_s;
+    struct {
+        double bursts; /* that were paired */
+        double per_s;
+        double length_s;
+    } runs[CLAIM_MAX_RUNS];
+    size_t run_count;
+    double bursts, job_time_s, run_time_s;
+};
+
+/* A burst that contention stretched delays the next by as much. */
+static void add_run(struct pairs *pairs, const struct shape *shape, const struct run *run,
+                    const struct event *const *bursts, size_t count, size_t room)
+{
+    size_t followers = FOLLOWERS * (size_t)ceil(run_concurrency(run)), end = pairs->count + room;
+    size_t i = 0;
+
+    for (; i < count && pairs->count < end; i++) {
+        double stretch_s = fmax(0, bursts[i]->length_s - shape->length_s - shape->step_s);
+
+        for (size_t j = i + 1; j < count && j <= i + followers && pairs->count < end; j++)
+            pairs->distances_s[pairs->count++] =
+                bursts[j]->start_s - bursts[i]->start_s - stretch_s;
+    }
+    pairs->runs[pairs->run_count].bursts = (double)i;
+    pairs->runs[pairs->run_count].per_s = (double)(count - 1) / (run->end_s - run->start_s);
+    pairs->runs[pairs->run_count++].length_s = run->end_s - run->start_s;
+    pairs->bursts += (double)count;
+    pairs->job_time_s += run->job_time_s;
+    pairs->run_time_s += run->end_s - run->start_s;
+}
+
+static size_t count_below(const struct pairs *pairs, double distance_s)
+{
+    size_t low = 0, high = pairs->count;
+
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+
+        if (pairs->distances_s[middle] < distance_s)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The pairs that are a period apart, beyond those of bursts at random; 0 unless that is clear. */
+static double excess(const struct pairs *pairs, double period_s)
+{
+    double within_s = JITTER * period_s + pairs->step_s / 2, expected = 0;
+    double found =
+        (double)(count_below(pairs, period_s + within_s) - count_below(pairs, period_s - within_s));
+
+    if (found < 3)
+        return 0;
+    for (size_t i = 0; i < pairs->run_count; i++)
+        expected += pairs->runs[i].bursts * pairs->runs[i].per_s * 2 * within_s *
+                    fmax(0, 1 - period_s / pairs->runs[i].length_s);
+    return found - expected > 2.5 * sqrt(expected) + 1 ? found - expected : 0;
+}
+
+/* Means undo the rounding of starts to whole steps. */
+static double refine(const struct pairs *pairs, double period_s)
+{
+    for (int round = 0; round < 4; round++) {
+        double within_s = (round < 2 ? 2 * JITTER : JITTER) * period_s + pairs->step_s;
+        size_t from = count_below(pairs, period_s - within_s);
+        size_t to = count_below(pairs, period_s + within_s);
+
+        if (to > from)
+            period_s = gsl_stats_mean(pairs->distances_s + from, 1, to - from);
+    }
+    return period_s;
+}
+
+/* Every multiple of the period does as well as it does, so the shortest good one is taken. */
+static double search(const struct pairs *pairs)
+{
+    double shortest_s = 2 * pairs->step_s, best = 0;
+    double longest_s = fmin(pairs->distances_s[pairs->count - 1] * (1 + JITTER),
+                            MAX_CROWDING * pairs->job_time_s / pairs->bursts);
+    double share = pairs->job_time_s > 1.5 * pairs->run_time_s ? FUNDAMENTAL_SHARE_AMONG_TASKS
+                                                               : FUNDAMENTAL_SHARE;
+    int tries = longest_s > shortest_s ? (int)(log(longest_s / shortest_s) / log(SEARCH_RATIO)) : 0;
+
+    for (int i = 0; i < tries; i++)
+        best = fmax(best, excess(pairs, shortest_s * pow(SEARCH_RATIO, i)));
+    for (int i = 0; i < tries && best > 0; i++)
+        if (excess(pairs, shortest_s * pow(SEARCH_RATIO, i)) >= share * best)
+            return refine(pairs, shortest_s * pow(SEARCH_RATIO, i));
+    return 0;
+}
+
+double period_find(const struct subject *subject, const struct shape *shape,
+                   const struct picks *bursts)
+{
+    struct pairs pairs = {.step_s = shape->step_s};
+    size_t next = 0;
+
+    for (size_t i = 0; i < subject->run_count; i++) {
+        size_t first = next;
+
+        while (next < bursts->count && bursts->items[next]->start_s < subject->runs[i].end_s)
+            next++;
+        if (next - first >= 2)
+            add_run(&pairs, shape, &subject->runs[i], bursts->items + first, next - first,
+                    MAX_DISTANCES / subject->run_count);
+    }
+    if (pairs.count == 0)
+        return 0;
+    gsl_sort(pairs.distances_s, 1, pairs.count);
+    return search(&pairs);
+}

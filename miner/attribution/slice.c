@@ -1,0 +1,146 @@
+/* One pass over a day's traffic, an OST at a time. */
+#include "miner/attribution/slice.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "common/hash.h"
+#include "common/units.h"
+#include "knowledgebase/traffic.h"
+#include "miner/attribution/pulses.h"
+
+/* Change it with anything that changes a slice's events, so that kept ones are made again. */
+#define REDUCTION_VERSION "1"
+/* Read on each side, so that a burst or a stream across midnight is seen whole. */
+#define MARGIN_MS ((int64_t)(2.5 * EVENT_LONGEST_BURST_S * 1000))
+
+struct reduction {
+    const struct settings *settings;
+    const struct filesystem_settings *filesystem; /* or NULL */
+    struct pulse_finder finder;
+    uint32_t *known; /* OSTs with a value in each cell */
+};
+
+static int64_t first_ms(const struct kb_digest *digest)
+{
+    return digest->slice * SLICE_S * 1000 - MARGIN_MS;
+}
+
+static int64_t end_ms(const struct kb_digest *digest)
+{
+    return (digest->slice + 1) * SLICE_S * 1000 + MARGIN_MS;
+}
+
+int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
+                struct error *err)
+{
+    const struct filesystem_settings *filesystem =
+        settings_filesystem(settings, digest->filesystem);
+    double capacity = settings_ost_capacity(settings, digest->filesystem);
+    uint64_t stamp;
+
+    if (kb_traffic_stamp(kb, digest->filesystem, first_ms(digest), end_ms(digest), &stamp, err) < 0)
+        return -1;
+    if (stamp != 0) {
+        stamp = hash_text(hash_text(stamp, REDUCTION_VERSION), units_exact(capacity).text);
+        for (size_t i = 0; filesystem && i < filesystem->pool_count; i++)
+            stamp = hash_text(stamp, filesystem->pools[i].osts);
+    }
+    digest->stamp = stamp;
+    return 0;
+}
+
+const char *slice_pool_name(const struct settings *settings, const char *filesystem, unsigned pool)
+{
+    const struct filesystem_settings *found = settings_filesystem(settings, filesystem);
+
+    return found && pool > 0 && pool <= found->pool_count ? found->pools[pool - 1].name : "";
+}
+
+static int add_row(void *arg, const char *target, struct traffic_grid *row, struct error *err)
+{
+    struct reduction *reduction = arg;
+    const struct pool_settings *pool = settings_ost_pool(reduction->settings, target);
+    uint16_t number = pool ? (uint16_t)(pool - reduction->filesystem->pools + 1) : 0;
+
+    for (size_t i = 0; i < row->length; i++)
+        reduction->known[i] += !isnan(row->write_bytes_per_s[i]);
+    if (pulses_find(&reduction->finder, row->write_bytes_per_s, EVENT_WRITES, number, err) < 0)
+        return -1;
+    return pulses_find(&reduction->finder, row->read_bytes_per_s, EVENT_READS, number, err);
+}
+
+/* Time is known where over half as many OSTs report as at the best moment of the day. */
+static int add_known(const struct reduction *reduction, double origin_s, double from_s,
+                     struct events *events, struct error *err)
+{
+    const struct pulse_finder *finder = &reduction->finder;
+    uint32_t most = 0;
+
+    for (size_t i = 0; i < finder->length; i++)
+        most = reduction->known[i] > most ? reduction->known[i] : most;
+    for (size_t i = 0; i < finder->length; i++) {
+        struct event span = {.start_s = fmax(from_s, origin_s + (double)i * finder->step_s),
+                             .step_s = (float)finder->step_s};
+
+        while (i < finder->length && 2 * reduction->known[i] > most)
+            i++;
+        span.length_s =
+            (float)(fmin(from_s + SLICE_S, origin_s + (double)i * finder->step_s) - span.start_s);
+        if (span.length_s > 0 && event_list_add(&events->of[EVENT_KNOWN], &span, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int find_events(struct kb *kb, const struct settings *settings,
+                       const struct kb_digest *digest, struct events *events, struct error *err)
+{
+    const char *filesystem = digest->filesystem;
+    struct traffic_grid axis;
+
+    if (kb_traffic_axis(kb, filesystem, first_ms(digest), end_ms(digest), &axis, err) < 0)
+        return -1;
+    if (axis.length == 0)
+        return 0;
+
+    double origin_s = (double)axis.start_ms / 1000, from_s = (double)(digest->slice * SLICE_S);
+    struct reduction reduction = {
+        .settings = settings,
+        .filesystem = settings_filesystem(settings, filesystem),
+        .finder = {.length = axis.length,
+                   .step_s = (double)axis.step_ms / 1000,
+                   .capacity_bytes_per_s = settings_ost_capacity(settings, filesystem)},
+        .known = calloc(axis.length, sizeof(uint32_t)),
+    };
+    int status = reduction.known ? kb_traffic_rows(kb, filesystem, &axis, add_row, &reduction, err)
+                                 : error_no_memory(err);
+
+    if (status == 0)
+        status = pulses_group(&reduction.finder, origin_s, from_s, from_s + SLICE_S, events, err);
+    if (status == 0)
+        status = add_known(&reduction, origin_s, from_s, events, err);
+    pulse_finder_release(&reduction.finder);
+    free(reduction.known);
+    return status;
+}
+
+int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
+                 struct error *err)
+{
+    struct events events = {0};
+
+    if (kb_view_begin(kb, err) < 0)
+        return -1;
+
+    int status = slice_stamp(kb, settings, digest, err);
+
+    if (status == 0)
+        status = find_events(kb, settings, digest, &events, err);
+    kb_view_end(kb);
+    events_sort(&events);
+    if (status == 0)
+        status = events_encode(&events, &digest->data, &digest->size, err);
+    events_release(&events);
+    return status;
+}

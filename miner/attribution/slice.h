@@ -1,0 +1,17 @@
+/* Reduces one day of one file system to its events, from that day's samples and little else. */
+#pragma once
+
+#include "knowledgebase/digests.h"
+
+#define SLICE_S INT64_C(86400) /* slice N starts N days after the epoch */
+
+/* Sets the stamp of a digest that has its file system and slice. It is 0 if there is no traffic. */
+int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
+                struct error *err);
+
+/* Sets its stamp and its data, for events_decode. Free the data. */
+int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
+                 struct error *err);
+
+/* The name of an event's pool, or "". */
+const char *slice_pool_name(const struct settings *settings, const char *filesystem, unsigned pool);
