@@ -156,9 +156,10 @@ static int compare_groups(struct hindsight *hindsight, struct starts *starts, st
 }
 
 int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state_dir,
-                   const struct settings *settings, double from_s, double to_s, struct error *err)
+                   const struct settings *settings, const struct slowdown_filter *filter,
+                   struct error *err)
 {
-    struct starts starts = {.from_s = from_s, .to_s = to_s};
+    struct starts starts = {.from_s = filter->from_s, .to_s = filter->to_s};
     int status;
 
     *hindsight = (struct hindsight){0};
@@ -167,10 +168,10 @@ int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state
         status = error_set(err,
                            "the gate has recorded no start of a heavy job%s; load the plugins in "
                            "advise mode, and come back after some weeks",
-                           from_s > 0 || to_s > 0 ? " in that time" : "");
+                           filter->from_s > 0 || filter->to_s > 0 ? " in that time" : "");
     if (status == 0)
         status = slowdowns_measure(&hindsight->slowdowns, kb, settings,
-                                   &(struct slowdown_filter){0}, err);
+                                   &(struct slowdown_filter){.table = filter->table}, err);
     if (status == 0)
         status = compare_groups(hindsight, &starts, err);
     free(starts.items);

@@ -40,8 +40,9 @@ struct hindsight {
     double p_value;
 };
 
-/* For the runs that start in [from_s, to_s), where 0 leaves an end open. An application's best is
- * taken from its whole history. Release `hindsight` after a failure too. */
+/* For the runs that start within the filter's times. An application's best is taken from its whole
+ * history. Release `hindsight` after a failure too. */
 int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state_dir,
-                   const struct settings *settings, double from_s, double to_s, struct error *err);
+                   const struct settings *settings, const struct slowdown_filter *filter,
+                   struct error *err);
 void hindsight_release(struct hindsight *hindsight);

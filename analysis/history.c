@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/capacity.h"
 #include "common/array.h"
 #include "common/text.h"
 #include "knowledgebase/jobs.h"
@@ -160,11 +161,16 @@ static int add_filesystem(const struct reading *reading, struct kb *kb,
     double from_s = fmax(reading->first_s, (double)stored->first_ms / 1000);
     double to_s = fmin(reading->last_s, (double)stored->last_ms / 1000), bytes = 0;
     struct traffic_bound *bounds;
+    struct capacities capacities;
     size_t count;
 
     TEXT_COPY(made->name, stored->name);
     made->osts = (int)stored->target_count;
-    made->ost_bytes_per_s = settings_ost_capacity(reading->settings, stored->name);
+    if (capacities_read(&capacities, kb, reading->settings, reading->options->table, stored->name,
+                        err) < 0)
+        return -1;
+    free(capacities.bytes_per_s);
+    made->ost_bytes_per_s = capacities.mean_bytes_per_s;
     if (to_s <= from_s)
         return 0;
     if (kb_traffic_bounds(kb, stored->name, (int64_t)(from_s * 1000), (int64_t)(to_s * 1000),
@@ -202,7 +208,8 @@ static int read_all(struct reading *reading, struct kb *kb, struct error *err)
 {
     const struct history_options *options = reading->options;
     struct history *history = reading->history;
-    struct slowdown_filter runs = {.from_s = options->from_s, .to_s = options->to_s};
+    struct slowdown_filter runs = {
+        .from_s = options->from_s, .to_s = options->to_s, .table = options->table};
     struct kb_job_filter jobs = {.from_s = (int64_t)options->from_s,
                                  .to_s = (int64_t)options->to_s};
 

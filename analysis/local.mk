@@ -5,6 +5,7 @@ libanalysis_a_SOURCES =
 libanalysis_a_SOURCES += \
 	analysis/advice.c analysis/advice.h \
 	analysis/calibrate.c analysis/calibrate.h \
+	analysis/capacity.c analysis/capacity.h \
 	analysis/hindsight.c analysis/hindsight.h \
 	analysis/history.c analysis/history.h \
 	analysis/pace.c analysis/pace.h \

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/capacity.h"
 #include "analysis/pace.h"
 #include "common/array.h"
 #include "common/text.h"
@@ -25,6 +26,7 @@ struct survey {
     const struct slowdown_filter *filter;
     struct kb_filesystem *filesystems;
     size_t filesystem_count;
+    struct capacities capacities; /* on the file system of the application at hand */
 };
 
 static int read_patterns(struct survey *survey, struct error *err)
@@ -116,7 +118,8 @@ static void keep_newest(struct slowdowns *result, size_t max_runs)
 
 /* Plays cells [from, to) of each used target into the load table's own histogram. */
 static int sum_load(struct run_load *load, const struct load_settings *shape,
-                    const struct pace_traffic *traffic, const double *uses, size_t from, size_t to)
+                    const double *capacities, const struct pace_traffic *traffic,
+                    const double *uses, size_t from, size_t to)
 {
     double step_s = traffic->step_s, all_uses = 0;
 
@@ -127,7 +130,7 @@ static int sum_load(struct run_load *load, const struct load_settings *shape,
 
         if (uses[target] == 0)
             continue;
-        if (!(histogram = histogram_create(shape, shape->ost_capacity_bytes_per_s)))
+        if (!(histogram = histogram_create(shape, capacities[target])))
             return -1;
         for (size_t i = from; i < to; i++)
             if (!isnan(row[i]))
@@ -149,22 +152,23 @@ static int sum_load(struct run_load *load, const struct load_settings *shape,
     return 0;
 }
 
-static int sum_loads(struct measured_run *run, const struct settings *settings,
+static int sum_loads(struct measured_run *run, const struct survey *survey,
                      const struct pace_traffic *traffic, const double *uses)
 {
-    struct load_settings table = settings->load, whole_run;
+    const struct load_settings *table = &survey->settings->load;
+    const double *capacities = survey->capacities.bytes_per_s;
+    struct load_settings whole_run = *table;
 
-    table.ost_capacity_bytes_per_s = settings_ost_capacity(settings, run->pattern->filesystem);
-    run->ost_capacity_bytes_per_s = table.ost_capacity_bytes_per_s;
-    whole_run = table;
+    run->ost_capacity_bytes_per_s = survey->capacities.mean_bytes_per_s;
     whole_run.windows = 1;
     whole_run.window_s = whole_run.stale_after_s = (double)traffic->length * traffic->step_s;
-    if (sum_load(&run->at_start, &table, traffic, uses, 0, traffic->first_cell) < 0)
+    if (sum_load(&run->at_start, table, capacities, traffic, uses, 0, traffic->first_cell) < 0)
         return -1;
-    return sum_load(&run->met, &whole_run, traffic, uses, traffic->first_cell, traffic->length);
+    return sum_load(&run->met, &whole_run, capacities, traffic, uses, traffic->first_cell,
+                    traffic->length);
 }
 
-static int measure_in_grid(struct measured_run *run, const struct settings *settings,
+static int measure_in_grid(struct measured_run *run, const struct survey *survey,
                            struct traffic_grid *grid, size_t first_cell, struct error *err)
 {
     struct pace_traffic traffic = {grid->write_bytes_per_s, grid->target_count, grid->length,
@@ -182,7 +186,7 @@ static int measure_in_grid(struct measured_run *run, const struct settings *sett
         run->burst_s = pace.burst_s;
         run->period_s = pace.period_s;
         run->io_s = (run->end_s - run->start_s) * pace.burst_s / pace.period_s;
-        if (sum_loads(run, settings, &traffic, pace.target_uses) < 0)
+        if (sum_loads(run, survey, &traffic, pace.target_uses) < 0)
             status = error_no_memory(err);
     }
     free(pace.target_uses);
@@ -220,7 +224,7 @@ static int measure_run(const struct survey *survey, struct measured_run *run, st
     struct traffic_grid *grid =
         kb_traffic_grid(survey->kb, filesystem->name, start_ms - skew_ms - before * step_ms,
                         step_ms, before + (int64_t)(length_s * 1000) / step_ms + 1, err);
-    int status = grid ? measure_in_grid(run, survey->settings, grid, before, err) : -1;
+    int status = grid ? measure_in_grid(run, survey, grid, before, err) : -1;
 
     traffic_grid_destroy(grid);
     return status;
@@ -245,6 +249,21 @@ static int compare_with_best(struct measured_run *runs, size_t count, struct err
     return 0;
 }
 
+static int measure_application(struct survey *survey, struct measured_run *runs, size_t count,
+                               struct error *err)
+{
+    int status = capacities_read(&survey->capacities, survey->kb, survey->settings,
+                                 survey->filter->table, runs->pattern->filesystem, err);
+
+    survey->result->capacity_assumed |= survey->capacities.assumed;
+    for (size_t i = 0; status == 0 && i < count; i++) {
+        status = measure_run(survey, &runs[i], err);
+        survey->result->measured += runs[i].bursts > 0;
+    }
+    free(survey->capacities.bytes_per_s);
+    return status < 0 ? -1 : compare_with_best(runs, count, err);
+}
+
 static int survey_runs(struct survey *survey, struct error *err)
 {
     struct slowdowns *result = survey->result;
@@ -259,12 +278,9 @@ static int survey_runs(struct survey *survey, struct error *err)
         qsort(result->runs, result->count, sizeof *result->runs, compare_runs);
     keep_newest(result, survey->filter->max_runs);
     for (size_t first = 0, i = 0; i < result->count; i++) {
-        if (measure_run(survey, &result->runs[i], err) < 0)
-            return -1;
-        result->measured += result->runs[i].bursts > 0;
         if (i + 1 < result->count && result->runs[i + 1].pattern == result->runs[i].pattern)
             continue;
-        if (compare_with_best(result->runs + first, i + 1 - first, err) < 0)
+        if (measure_application(survey, result->runs + first, i + 1 - first, err) < 0)
             return -1;
         first = i + 1;
     }

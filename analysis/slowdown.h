@@ -6,6 +6,7 @@
 #include <stddef.h>
 
 #include "knowledgebase/apps.h"
+#include "loadtable/view.h"
 #include "readers/records.h"
 
 /* The load table's figures, averaged over the OSTs that a run used. */
@@ -21,7 +22,7 @@ struct measured_run {
     char label[48]; /* as users do */
     double start_s;
     double end_s;
-    double ost_capacity_bytes_per_s; /* that the loads are reckoned against */
+    double ost_capacity_bytes_per_s; /* the mean on its file system */
     int bursts;      /* that were timed. With none, the figures below are NAN or not known */
     double burst_s;  /* the mean I/O time of one burst */
     double period_s; /* as it was in this run */
@@ -34,8 +35,9 @@ struct measured_run {
 struct slowdown_filter {
     double from_s; /* runs that start in [from_s, to_s); 0 leaves that end open */
     double to_s;
-    size_t max_runs;          /* the newest of each application; 0 for all */
-    const struct appkey *key; /* NULL for every heavy application */
+    size_t max_runs;               /* the newest of each application; 0 for all */
+    const struct appkey *key;      /* NULL for every heavy application */
+    const struct load_view *table; /* for the capacities that are not configured; may be NULL */
 };
 
 struct slowdowns {
@@ -44,7 +46,8 @@ struct slowdowns {
     size_t pattern_count;
     struct measured_run *runs; /* by application, then by start */
     size_t count;
-    size_t measured; /* those with bursts */
+    size_t measured;       /* those with bursts */
+    bool capacity_assumed; /* so the loads may be far off */
 };
 
 /* Measures the finished runs of the applications that `iogate mine` validated, each over its first

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/calibrate.h"
+#include "analysis/capacity.h"
 #include "cli/commands.h"
 #include "cli/range.h"
 #include "cli/steer.h"
@@ -11,6 +12,7 @@
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/units.h"
+#include "loadtable/reader.h"
 
 /* Enough for a fit, and it keeps one busy application from outvoting the others. */
 #define MAX_RUNS_PER_APPLICATION 200
@@ -175,14 +177,21 @@ static int learn(struct study *study, const struct request *request, struct erro
 {
     const struct config *config = &study->cli->config;
     struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, err);
-    int status =
-        kb ? slowdowns_measure(&study->slowdowns, kb, config->settings, &request->filter, err) : -1;
+    struct load_view *table = loadtable_read(config->state_dir, clock_steady_s(), NULL);
+    struct slowdown_filter filter = request->filter;
+    int status = -1;
 
+    filter.table = table;
+    if (kb)
+        status = slowdowns_measure(&study->slowdowns, kb, config->settings, &filter, err);
+    load_view_destroy(table);
     kb_close(kb);
     if (status < 0)
         return -1;
     if (study->slowdowns.pattern_count == 0)
         return error_set(err, "no application is known to be heavy; run 'iogate mine' first");
+    if (study->slowdowns.capacity_assumed)
+        diag_warning(CAPACITY_WARNING);
     return calibrate_fit(&study->result, &study->slowdowns, config->settings, request->max_slowdown,
                          err);
 }
