@@ -26,6 +26,7 @@
     X(calibrate) \
     X(advise) \
     /* trying it out */ \
+    X(simulate) \
     X(generate) \
     /* end */
 /* clang-format on */

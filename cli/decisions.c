@@ -15,7 +15,10 @@ static const char *const columns[] = {
     "load", "limit", "+measured_load", "+osts", "+unknown_osts", "+newborn_jobs", "+dying_jobs",
     /* the verdict */
     "waited_s", "+first_delayed", "latest_release", "+time", "+event", "+mode", "+rule",
-    "+decision", "+cause", "+reason", NULL};
+    "+decision", "cause", "+reason",
+    /* what the default rule weighed */
+    "+slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s", "+running_jobs", "+full_osts",
+    "+slow_ost", "+pool", NULL};
 
 static void put_job(struct listing *listing, const struct decision *decision)
 {
@@ -63,6 +66,21 @@ static void put_verdict(struct listing *listing, const struct decision *decision
     listing_text(listing, reason);
 }
 
+static void put_balance(struct listing *listing, const struct decision *decision)
+{
+    bool weighed = decision->slowdown > 0;
+    bool timed = decision->cause == CAUSE_STAGGER || decision->cause == CAUSE_DRAIN;
+
+    listing_real(listing, weighed ? decision->slowdown : NAN);
+    listing_real(listing, weighed ? decision->stalled_nodes : NAN);
+    listing_real(listing, weighed ? decision->idled_nodes : NAN);
+    listing_seconds(listing, timed ? decision->due_in_s : NAN);
+    listing_real(listing, weighed ? (double)decision->running_jobs : NAN);
+    listing_real(listing, weighed ? (double)decision->full_osts : NAN);
+    listing_text(listing, *decision->slow_ost ? decision->slow_ost : NULL);
+    listing_text(listing, *decision->pattern.pool ? decision->pattern.pool : NULL);
+}
+
 int decisions_list(enum listing_format format, const struct decision *decisions, size_t count,
                    struct error *err)
 {
@@ -72,6 +90,7 @@ int decisions_list(enum listing_format format, const struct decision *decisions,
         put_job(listing, &decisions[i]);
         put_figures(listing, &decisions[i]);
         put_verdict(listing, &decisions[i]);
+        put_balance(listing, &decisions[i]);
     }
     return listing_finish(listing, err);
 }

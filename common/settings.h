@@ -86,6 +86,7 @@ struct miner_settings {
 
 enum policy_rule {
     POLICY_AID,
+    POLICY_DEFAULT,
 };
 
 struct aid_settings {
@@ -119,6 +120,11 @@ struct policy_settings {
     int max_delayed_jobs;
     double release_spacing_s;
     double wide_share;
+    bool stagger;
+    double load_limit;
+    double tolerated_slowdown;
+    double idle_cost;
+    double client_buffer_bytes; /* on each node */
     struct exempt_settings exempt;
     struct enforce_settings enforce;
     struct aid_settings aid;

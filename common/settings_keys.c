@@ -135,13 +135,18 @@ static const struct setting enforce_keys[] = {
     {0},
 };
 
-static const char *const policy_rules[] = {"aid", NULL};
+static const char *const policy_rules[] = {"aid", "default", NULL};
 static const struct setting policy_keys[] = {
-    CHOICE("rule", policy_settings, rule, "aid", policy_rules),
+    CHOICE("rule", policy_settings, rule, "default", policy_rules),
     NUMBER("max_delay", DURATION, policy_settings, max_delay_s, "4h", 1, 7 * DAY),
     NUMBER("max_delayed_jobs", INTEGER, policy_settings, max_delayed_jobs, "50", 1, 10000),
     NUMBER("release_spacing", DURATION, policy_settings, release_spacing_s, "30s", 0, HOUR),
     NUMBER("wide_share", REAL, policy_settings, wide_share, "0.25", 0, 1),
+    NUMBER("stagger", FLAG, policy_settings, stagger, "true", 0, 1),
+    NUMBER("load_limit", REAL, policy_settings, load_limit, "0.6", 0.01, 1),
+    NUMBER("tolerated_slowdown", REAL, policy_settings, tolerated_slowdown, "1.2", 1, 100),
+    NUMBER("idle_cost", REAL, policy_settings, idle_cost, "0.1", 0, 1),
+    NUMBER("client_buffer", BYTES, policy_settings, client_buffer_bytes, "0", 0, 1e13),
     SECTION("exempt", policy_settings, exempt, exempt_keys),
     SECTION("enforce", policy_settings, enforce, enforce_keys),
     SECTION("aid", policy_settings, aid, aid_keys),

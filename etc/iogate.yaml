@@ -94,7 +94,8 @@ miner:
   max_age: 90d
 
 policy:
-  rule: aid
+  # default, or aid: the published rule, kept for comparison.
+  rule: default
   # No job waits for the gate longer than this.
   max_delay: 4h
   # Beyond this many, the longest waiting go. An array counts once.
@@ -104,6 +105,20 @@ policy:
   # A job on more than this share of its partition's nodes is wide. It is not delayed once nodes
   # have been kept idle for it.
   wide_share: 0.25
+  # The next five belong to the default rule. Jobs of one period start a part of it apart, so that
+  # their bursts do not coincide.
+  stagger: true
+  # A heavy job waits while its OSTs are fuller than this share of their bandwidth. The limit rises
+  # as the job waits.
+  load_limit: 0.6
+  # Below that limit, it waits for contention only if its I/O would take over this many times as long
+  tolerated_slowdown: 1.2
+  # and would stall more node-hours than the wait idles. This is the share of a waiting job's nodes
+  # that backfill is taken to leave idle. Lower: less contention, and longer waits.
+  idle_cost: 0.1
+  # The output that one node can hold in its cache while the job computes on. 0: jobs wait for
+  # their writes, as checkpoints do.
+  client_buffer: 0
   # Jobs that are never delayed. Their demand still counts against the others.
   exempt:
     qos: []

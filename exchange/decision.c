@@ -6,8 +6,9 @@
 #include "exchange/record.h"
 
 const char *const gate_mode_names[] = {"advise", "off", "enforce", NULL};
-const char *const decision_cause_names[] = {"within-limit", "busy",     "no-data", "max-delay",
-                                            "too-many",     "released", "exempt",  NULL};
+const char *const decision_cause_names[] = {"within-limit", "busy",     "no-data",  "max-delay",
+                                            "too-many",     "released", "exempt",   "contention",
+                                            "stagger",      "drain",    "metadata", NULL};
 const char *const decision_event_names[] = {"decided", "started", NULL};
 
 const struct field decision_fields[] = {
@@ -30,6 +31,13 @@ const struct field decision_fields[] = {
     FIELD(INT, decision, dying_jobs),
     FIELD(REAL, decision, first_delayed_s),
     FIELD(REAL, decision, latest_release_s),
+    FIELD(REAL, decision, slowdown),
+    FIELD(REAL, decision, stalled_nodes),
+    FIELD(REAL, decision, idled_nodes),
+    FIELD(REAL, decision, due_in_s),
+    FIELD(INT, decision, running_jobs),
+    FIELD(INT, decision, full_osts),
+    FIELD(TEXT, decision, slow_ost),
     {0},
 };
 

@@ -22,6 +22,10 @@ enum decision_cause {
     CAUSE_TOO_MANY,     /* run: more jobs wait than are allowed to */
     CAUSE_RELEASED,     /* run: by an administrator */
     CAUSE_EXEMPT,       /* run */
+    CAUSE_CONTENTION,   /* delay: it would stall more node-hours than its wait idles */
+    CAUSE_STAGGER,      /* delay: briefly, so that its I/O misses that of jobs just started */
+    CAUSE_DRAIN,        /* delay: the room is booked for a wide job */
+    CAUSE_METADATA,     /* delay: a storm; load and limit are then multiples of a storm's rate */
 };
 
 enum decision_event {
@@ -50,6 +54,14 @@ struct decision {
     int dying_jobs;          /* heavy jobs taken off it */
     double first_delayed_s;  /* 0 if it never waited */
     double latest_release_s; /* 0 if it never waited */
+    /* The default rule's figures. All zero under another rule, or without data. */
+    double slowdown;      /* expected of its I/O */
+    double stalled_nodes; /* node-hours that it and others would lose, for each hour that it runs */
+    double idled_nodes;   /* node-hours that each hour of its wait is taken to cost */
+    double due_in_s;      /* until the gap (CAUSE_STAGGER) or the wide job's start (CAUSE_DRAIN) */
+    int running_jobs;     /* heavy ones on its OSTs */
+    int full_osts;        /* left out of `osts`, because new files avoid them */
+    char slow_ost[TARGET_NAME_SIZE]; /* the busiest of its OSTs, if that is a slow one */
 };
 
 extern const char *const gate_mode_names[];

@@ -21,9 +21,76 @@ void explain_reason(const struct decision *decision, char text[EXPLAIN_SIZE])
              units_time(decision->latest_release_s).text);
 }
 
+/* The pool, as Lustre writes it, or the file system. */
+static const char *place_of(const struct pattern *pattern, char *text, size_t size)
+{
+    snprintf(text, size, "%s%s%s", pattern->filesystem, *pattern->pool ? "." : "", pattern->pool);
+    return text;
+}
+
+#define PLACE_SIZE (FILESYSTEM_NAME_SIZE + PATTERN_POOL_SIZE)
+#define PLACE(pattern) TEXT_ESCAPED(place_of(pattern, (char[PLACE_SIZE]){0}, PLACE_SIZE))
+
+static void append_balance(const struct decision *decision, char *text)
+{
+    text_append(text, EXPLAIN_SIZE,
+                "its I/O would take %.2f times as long, stalling %.3g node-hours an hour against "
+                "%.3g idled by waiting",
+                decision->slowdown, decision->stalled_nodes, decision->idled_nodes);
+}
+
+static void append_osts(const struct decision *decision, char *text)
+{
+    if (*decision->slow_ost)
+        text_append(text, EXPLAIN_SIZE, "; %s is slow", TEXT_ESCAPED(decision->slow_ost));
+    if (decision->full_osts > 0)
+        text_append(text, EXPLAIN_SIZE, "; %d nearly full OST%s left out", decision->full_osts,
+                    text_plural(decision->full_osts));
+}
+
+static void append_delay(const struct decision *decision, char *text)
+{
+    switch (decision->cause) {
+    case CAUSE_CONTENTION:
+        text_append(text, EXPLAIN_SIZE, "at load %.2f, with %d heavy job%s running, ",
+                    decision->load, decision->running_jobs, text_plural(decision->running_jobs));
+        append_balance(decision, text);
+        break;
+    case CAUSE_STAGGER:
+        text_append(text, EXPLAIN_SIZE,
+                    "its I/O would coincide with that of running jobs and take %.2f times as long; "
+                    "there is a gap in %s",
+                    decision->slowdown, units_duration(ceil(decision->due_in_s)).text);
+        break;
+    case CAUSE_DRAIN:
+        text_append(text, EXPLAIN_SIZE,
+                    "a wide job is due in %s; beside it, at load %.2f (limit %.2f), ",
+                    units_duration(ceil(decision->due_in_s)).text, decision->load, decision->limit);
+        append_balance(decision, text);
+        break;
+    case CAUSE_METADATA:
+        text_append(
+            text, EXPLAIN_SIZE,
+            "metadata operations are at %.2f times the rate of a storm, and the limit is %.2f",
+            decision->load, decision->limit);
+        break;
+    default:
+        text_append(text, EXPLAIN_SIZE, "load %.2f is over the limit %.2f", decision->load,
+                    decision->limit);
+    }
+    append_osts(decision, text);
+}
+
+void explain_balance(const struct decision *decision, char text[EXPLAIN_SIZE])
+{
+    *text = '\0';
+    if (decision->slowdown > 0)
+        append_balance(decision, text);
+}
+
 void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
 {
-    const char *filesystem = TEXT_ESCAPED(decision->pattern.filesystem);
+    const char *filesystem = PLACE(&decision->pattern);
     const char *note = TEXT_ESCAPED(decision->note);
 
     switch (decision->cause) {
@@ -32,8 +99,12 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
                  decision->load, decision->limit);
         break;
     case CAUSE_BUSY:
-        snprintf(text, EXPLAIN_SIZE, "%s is busy: load %.2f is over the limit %.2f", filesystem,
-                 decision->load, decision->limit);
+    case CAUSE_CONTENTION:
+    case CAUSE_STAGGER:
+    case CAUSE_DRAIN:
+    case CAUSE_METADATA:
+        snprintf(text, EXPLAIN_SIZE, "%s is busy: ", filesystem);
+        append_delay(decision, text);
         break;
     case CAUSE_NO_DATA:
         snprintf(text, EXPLAIN_SIZE, "failing open: %s", note);
@@ -55,10 +126,16 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
 
 void explain_pattern(const struct pattern *pattern, char text[EXPLAIN_SIZE])
 {
-    snprintf(text, EXPLAIN_SIZE, "%s every %s at %s on %d OST%s of %s",
-             units_bytes(pattern->burst_bytes).text, units_duration(pattern->period_s).text,
-             units_rate(pattern->burst_bytes_per_s).text, pattern->footprint,
-             text_plural(pattern->footprint), TEXT_ESCAPED(pattern->filesystem));
+    if (pattern->steady)
+        snprintf(text, EXPLAIN_SIZE, "%s of ",
+                 pattern->peak_is_lower_bound ? "a mean" : "a steady flow");
+    else
+        snprintf(text, EXPLAIN_SIZE, "%s every %s at %s", units_bytes(pattern->burst_bytes).text,
+                 units_duration(pattern->period_s).text,
+                 pattern->peak_is_lower_bound ? "no less than " : "");
+    text_append(text, EXPLAIN_SIZE, "%s on %d OST%s of %s",
+                units_rate(pattern->burst_bytes_per_s).text, pattern->footprint,
+                text_plural(pattern->footprint), PLACE(pattern));
 }
 
 const char *explain_verdict(const struct decision *decision)

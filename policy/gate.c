@@ -28,6 +28,7 @@ static const struct {
     rule_fn *judge;
 } rules[] = {
     [POLICY_AID] = {"aid", rule_aid},
+    [POLICY_DEFAULT] = {"default", rule_default},
 };
 
 struct gate *gate_create(void)
@@ -227,6 +228,13 @@ static void end_wait(struct gate *gate, const struct gate_job *job, double start
         gate_forget(gate, job->group_id);
     else if (pending && !is_released(gate->control, job, &pending->wait, start_s))
         bounds_task_started(&pending->wait, policy_of(gate), start_s);
+}
+
+double charge_share_seen(const struct charge *charge, double span_s, double now_s)
+{
+    double until_s = charge->end_s > 0 ? fmin(charge->end_s, now_s) : now_s;
+
+    return fmax(0, until_s - fmax(charge->start_s, now_s - span_s)) / span_s;
 }
 
 static struct charge charge_for(const struct gate_job *job, double start_s)

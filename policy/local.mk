@@ -1,11 +1,16 @@
 libpolicy_a_SOURCES = \
 	policy/aid.c \
 	policy/bounds.c policy/bounds.h \
+	policy/crowd.c policy/crowd.h \
+	policy/default.c \
+	policy/flow.c policy/flow.h \
 	policy/gate.c policy/gate.h \
 	policy/idmap.c policy/idmap.h \
 	policy/rule.h \
 	policy/scope.c policy/scope.h \
-	policy/storages.c policy/storages.h
+	policy/stagger.c policy/stagger.h \
+	policy/storages.c policy/storages.h \
+	policy/survey.c policy/survey.h
 
 iogate_SOURCES += \
 	cli/cmd_held.c \

@@ -14,6 +14,9 @@ struct charge {
     uint32_t nodes;
 };
 
+/* The share of the table's span, which ends now, during which the job ran. */
+double charge_share_seen(const struct charge *charge, double span_s, double now_s);
+
 /* A wide job that is expected to start at charge.start_s. */
 struct booking {
     struct charge charge;
@@ -30,6 +33,7 @@ struct storage {
     int bands;
     double span_s;
     void *memo; /* the rule's working; freed with free() when the table or the settings change */
+    struct survey *surveys; /* the default rule's, dropped at the same times */
 };
 
 struct situation {
@@ -48,3 +52,4 @@ typedef int rule_fn(const struct situation *situation, const struct gate_job *jo
                     struct decision *decision);
 
 rule_fn rule_aid;
+rule_fn rule_default;

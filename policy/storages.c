@@ -7,12 +7,15 @@
 
 #include "common/text.h"
 #include "common/units.h"
+#include "policy/survey.h"
 
 void storages_forget_memos(struct storages *storages)
 {
     for (size_t i = 0; i < storages->count; i++) {
         free(storages->list[i].memo);
         storages->list[i].memo = NULL;
+        surveys_destroy(storages->list[i].surveys);
+        storages->list[i].surveys = NULL;
     }
 }
 

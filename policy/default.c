@@ -1,0 +1,257 @@
+/* The default rule. A job waits if the metadata servers are in a storm, if its OSTs are busy, if
+ * it would stall more node-hours than its wait idles, if a wide job needs the room, or if a short
+ * wait takes its bursts off those of other jobs. Every limit gives way as the job waits. */
+#include <math.h>
+#include <stdio.h>
+
+#include "common/text.h"
+#include "policy/stagger.h"
+#include "policy/survey.h"
+
+/* What has become of each limit by the maximum delay. Without this a campaign would wait it out
+ * and go all together. */
+#define LOAD_LIMIT_RELAXES 0.6 /* this share of the way to saturation */
+#define IDLE_COST_GROWS 3.0    /* by this many times itself */
+#define STORM_LIMIT_GROWS 1.0
+/* A gap is worth waiting for if it takes this much off the slowdown. */
+#define STAGGER_GAIN 0.05
+
+/* One job before the rule. */
+struct hearing {
+    const struct situation *situation;
+    const struct policy_settings *policy;
+    const struct gate_job *job;
+    const struct survey *survey;
+    struct flow flow;
+    struct stagger stagger;
+    double nodes;
+    double slowness;
+    double patience_used; /* from 0 to 1 */
+    double other_load;    /* that no heavy job accounts for */
+};
+
+/* The traffic that the books cannot explain, shaped like the table's. Whose it is, nobody knows, so
+ * its jobs are taken to be like this one. */
+static struct crowd strangers(const struct hearing *hearing)
+{
+    const struct survey *survey = hearing->survey;
+    double load = fmax(0, survey->mean_load - survey->seen_load);
+    double steady = fmin(load, fmax(0, survey->steady_load - survey->charged.steady));
+    double bursty = load - steady;
+
+    return (struct crowd){steady, bursty, bursty * survey->burst_rate,
+                          bursty * hearing->flow.osts / (double)survey->osts,
+                          bursty * hearing->nodes};
+}
+
+/* `meetings` is one of struct stagger's. */
+static struct crowd crowd_met(const struct hearing *hearing, const struct crowd *heavy,
+                              double meetings)
+{
+    struct crowd crowd = strangers(hearing);
+
+    crowd_add(&crowd, heavy, 1);
+    crowd_add(&crowd, &hearing->stagger.peers, meetings - 1);
+    return crowd;
+}
+
+/* Node-hours for each hour that it runs. The jobs that it meets are held up for as long as it. */
+static double stalled_nodes(const struct hearing *hearing, const struct crowd *crowd,
+                            double slowdown)
+{
+    return (hearing->nodes + crowd_nodes(crowd, hearing->nodes)) *
+           flow_stall_share(&hearing->flow, hearing->job->pattern,
+                            hearing->policy->client_buffer_bytes * hearing->nodes, slowdown);
+}
+
+/* Judges the job beside the heavy jobs in `heavy`, at the best moment of its period. An hour's
+ * wait spares it an hour beside them, so the rates are compared and no run time need be known. */
+static int weigh(const struct hearing *hearing, const struct crowd *heavy,
+                 struct decision *decision)
+{
+    struct crowd crowd = crowd_met(hearing, heavy, hearing->stagger.later);
+
+    decision->load = hearing->other_load + (heavy->steady + heavy->bursty) * hearing->slowness;
+    decision->slowdown = crowd_slowdown(&crowd, &hearing->flow, hearing->slowness);
+    decision->stalled_nodes = stalled_nodes(hearing, &crowd, decision->slowdown);
+    if (decision->load > decision->limit)
+        return CAUSE_BUSY;
+    if (decision->slowdown > hearing->policy->tolerated_slowdown &&
+        decision->stalled_nodes > decision->idled_nodes)
+        return CAUSE_CONTENTION;
+    return CAUSE_WITHIN_LIMIT;
+}
+
+static double expected_run_s(const struct gate_job *job)
+{
+    double limit_s = job->limit_s > 0 ? job->limit_s : INFINITY;
+
+    return job->pattern->runtime_s > 0 ? fmin(job->pattern->runtime_s, limit_s) : limit_s;
+}
+
+/* The wider jobs that are due while this one would still run. */
+static struct crowd booked_crowd(const struct hearing *hearing, double *first_due_s)
+{
+    const struct situation *situation = hearing->situation;
+    struct crowd booked = {0};
+
+    for (size_t i = 0; i < situation->bookings->count; i++) {
+        const struct booking *booking = situation->bookings->entries[i].object;
+        double due_s = booking->charge.start_s - situation->now_s;
+        struct crowd crowd;
+
+        if (booking->group_id == hearing->job->group_id ||
+            booking->charge.nodes <= hearing->nodes || due_s >= expected_run_s(hearing->job))
+            continue;
+        crowd = survey_crowd(hearing->survey, situation->storage, &booking->charge);
+        crowd_add(&booked, &crowd, 1);
+        if (crowd.steady + crowd.bursty > 0)
+            *first_due_s = fmin(*first_due_s, fmax(0, due_s));
+    }
+    return booked;
+}
+
+static bool yields_to_drain(const struct hearing *hearing, struct decision *decision)
+{
+    double due_s = INFINITY;
+    struct crowd heavy = booked_crowd(hearing, &due_s);
+    struct decision with_booked;
+
+    if (isinf(due_s))
+        return false;
+    with_booked = *decision;
+    crowd_add(&heavy, &hearing->survey->charged, 1);
+    if (weigh(hearing, &heavy, &with_booked) == CAUSE_WITHIN_LIMIT)
+        return false;
+    *decision = with_booked;
+    decision->due_in_s = due_s;
+    return true;
+}
+
+/* Jobs that read their input at once are staggered too. */
+static bool waits_for_readers(const struct hearing *hearing, struct decision *decision)
+{
+    const struct survey *survey = hearing->survey;
+    double own = hearing->flow.startup_rate * hearing->flow.osts / (double)survey->osts;
+    double demand = decision->load + survey->startup_load + own;
+
+    if (own == 0 || survey->startup_load == 0 || demand <= hearing->policy->tolerated_slowdown)
+        return false;
+    decision->slowdown = demand;
+    decision->due_in_s = fmax(0, survey->startup_ends_s - hearing->situation->now_s);
+    return true;
+}
+
+/* The wait is short and the gain lasts for the run, so here the totals are compared. */
+static bool waits_for_gap(const struct hearing *hearing, struct decision *decision)
+{
+    const struct stagger *stagger = &hearing->stagger;
+    struct crowd crowd;
+    double slowdown, stalled;
+    bool waits;
+
+    if (stagger->wait_s == 0)
+        return false;
+    crowd = crowd_met(hearing, &hearing->survey->charged, stagger->now);
+    slowdown = crowd_slowdown(&crowd, &hearing->flow, hearing->slowness);
+    stalled = stalled_nodes(hearing, &crowd, slowdown);
+    waits = slowdown - decision->slowdown > STAGGER_GAIN &&
+            (stalled - decision->stalled_nodes) * expected_run_s(hearing->job) >
+                decision->idled_nodes * stagger->wait_s;
+    decision->slowdown = slowdown;
+    decision->stalled_nodes = stalled;
+    decision->due_in_s = waits ? stagger->wait_s : 0;
+    return waits;
+}
+
+static bool waits_out_storm(const struct hearing *hearing, struct decision *decision)
+{
+    const struct load_condition *condition = &hearing->survey->bottleneck->condition;
+    double limit = 1 + STORM_LIMIT_GROWS * hearing->patience_used;
+
+    if (!condition->metadata_storm || !(condition->metadata_load >= limit))
+        return false;
+    decision->load = decision->measured_load = condition->metadata_load;
+    decision->limit = limit;
+    return true;
+}
+
+static int find_cause(const struct hearing *hearing, struct decision *decision)
+{
+    int cause = weigh(hearing, &hearing->survey->charged, decision);
+
+    if (cause != CAUSE_WITHIN_LIMIT)
+        return cause;
+    if (waits_out_storm(hearing, decision))
+        return CAUSE_METADATA;
+    if (yields_to_drain(hearing, decision))
+        return CAUSE_DRAIN;
+    if (hearing->policy->stagger &&
+        (waits_for_readers(hearing, decision) || waits_for_gap(hearing, decision)))
+        return CAUSE_STAGGER;
+    return CAUSE_WITHIN_LIMIT;
+}
+
+static void state_facts(const struct hearing *hearing, struct decision *decision)
+{
+    const struct policy_settings *policy = hearing->policy;
+    const struct survey *survey = hearing->survey;
+    const struct load_condition *condition = &survey->bottleneck->condition;
+    double used = hearing->patience_used;
+
+    decision->measured_load = survey_load(survey, &hearing->flow);
+    decision->limit = policy->load_limit + (1 - policy->load_limit) * LOAD_LIMIT_RELAXES * used;
+    decision->idled_nodes = hearing->nodes * policy->idle_cost * (1 + IDLE_COST_GROWS * used);
+    decision->running_jobs = (int)survey->rival_count;
+    decision->newborn_jobs = survey->newborn_jobs;
+    decision->dying_jobs = survey->dying_jobs;
+    decision->full_osts = (int)survey->full_osts;
+    if (hearing->slowness > 1 && (condition->slow || condition->straggler))
+        TEXT_COPY(decision->slow_ost, survey->bottleneck->name);
+}
+
+static struct hearing open_hearing(const struct situation *situation, const struct gate_job *job,
+                                   const struct survey *survey)
+{
+    struct hearing hearing = {
+        .situation = situation,
+        .policy = &situation->settings->policy,
+        .job = job,
+        .survey = survey,
+        .stagger = {.now = 1, .later = 1},
+        .flow = survey_flow(survey, job->pattern),
+        .nodes = fmax(1, job->nodes ? job->nodes : job->pattern->key.nodes),
+    };
+
+    if (hearing.policy->stagger)
+        hearing.stagger = stagger_find(survey, &hearing.flow, situation->now_s);
+    hearing.slowness = survey_slowness(survey, &hearing.flow);
+    hearing.patience_used = fmin(1, situation->waited_s / hearing.policy->max_delay_s);
+    hearing.other_load =
+        fmax(0, survey_load(survey, &hearing.flow) - survey->seen_load * hearing.slowness);
+    return hearing;
+}
+
+int rule_default(const struct situation *situation, const struct gate_job *job,
+                 struct decision *decision)
+{
+    const struct survey *survey = survey_of(situation, job->pattern);
+    struct hearing hearing;
+
+    if (!survey)
+        return -1;
+    decision->osts = (int)survey->osts;
+    decision->unknown_osts = (int)survey->unknown_osts;
+    if (2 * survey->unknown_osts > survey->osts) {
+        decision->cause = CAUSE_NO_DATA;
+        snprintf(decision->note, sizeof decision->note,
+                 "%zu of the %zu OSTs that it may get have no fresh counters", survey->unknown_osts,
+                 survey->osts);
+        return 0;
+    }
+    hearing = open_hearing(situation, job, survey);
+    state_facts(&hearing, decision);
+    decision->cause = find_cause(&hearing, decision);
+    decision->delay = decision->cause != CAUSE_WITHIN_LIMIT;
+    return 0;
+}

@@ -1,0 +1,25 @@
+/* A job's I/O as the default rule reckons with it, and what slow I/O costs the job. */
+#pragma once
+
+#include <stddef.h>
+
+#include "exchange/pattern.h"
+
+/* Rates are shares of one OST's capacity. A senseless pattern gives a flow of zeros. */
+struct flow {
+    double osts;     /* that it uses at once */
+    double rate;     /* on each of them while it is active; at most 1 */
+    double duty;     /* the share of time that it is active */
+    double period_s; /* 0 if its bursts cannot be timed */
+    double burst_s;
+    double lead_s;       /* from the job's start to the middle of its first burst */
+    double startup_rate; /* on each of its OSTs, for the first startup_s */
+    double startup_s;
+};
+
+struct flow flow_of(const struct pattern *pattern, size_t pool_osts, double ost_bytes_per_s);
+
+/* The share by which the job's run time grows when its I/O takes `slowdown` times as long, if
+ * its nodes can hold `buffer_bytes` of output between them. */
+double flow_stall_share(const struct flow *flow, const struct pattern *pattern, double buffer_bytes,
+                        double slowdown);
