@@ -133,13 +133,14 @@ test_expect_success 'a heterogeneous job waits as one, lets others pass, and sta
     cluster_clear
 '
 
-# Idle counters and long windows: from here on, the only load is what the gate has charged.
+# Idle counters and long windows: from here on, the only load is what the gate has charged. Each
+# task is charged 0.2, and the load limit alone decides.
 test_expect_success 'each task of an array is charged as it starts, and the rest waits as one' '
     osts_idle &&
     cluster_iogated_stop &&
     cluster_controller_stop &&
     rm -f "$CLUSTER_STATE"/knowledge.db* "$(cluster_table)" &&
-    configure 1h 1h &&
+    configure 1h 1h "load_limit: 0.3, stagger: false, idle_cost: 1" &&
     start_iogated &&
     cluster_controller_start &&
     wait_until 60 gate_has_data &&

@@ -11,11 +11,11 @@ publish_snapshot() {
     "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" "$(id -un)" heavy 1 pair 2 wide 4
 }
 
-# configure WINDOW MAX_DELAY
+# configure WINDOW MAX_DELAY [POLICY_KEYS]
 configure() {
     cat >"$CLUSTER_CONFIG" <<END
 load: {window: $1, windows: 2, stale_after: 10s}
-policy: {max_delay: $2, release_spacing: 0s}
+policy: {max_delay: $2, release_spacing: 0s${3:+, $3}}
 END
     cluster_iogate reload
 }
