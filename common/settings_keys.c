@@ -145,7 +145,7 @@ static const struct setting policy_keys[] = {
     NUMBER("stagger", FLAG, policy_settings, stagger, "true", 0, 1),
     NUMBER("load_limit", REAL, policy_settings, load_limit, "0.6", 0.01, 1),
     NUMBER("tolerated_slowdown", REAL, policy_settings, tolerated_slowdown, "1.2", 1, 100),
-    NUMBER("idle_cost", REAL, policy_settings, idle_cost, "0.1", 0, 1),
+    NUMBER("idle_cost", REAL, policy_settings, idle_cost, "0.05", 0, 1),
     NUMBER("client_buffer", BYTES, policy_settings, client_buffer_bytes, "0", 0, 1e13),
     SECTION("exempt", policy_settings, exempt, exempt_keys),
     SECTION("enforce", policy_settings, enforce, enforce_keys),

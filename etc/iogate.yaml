@@ -115,7 +115,7 @@ policy:
   tolerated_slowdown: 1.2
   # and would stall more node-hours than the wait idles. This is the share of a waiting job's nodes
   # that backfill is taken to leave idle. Lower: less contention, and longer waits.
-  idle_cost: 0.1
+  idle_cost: 0.05
   # The output that one node can hold in its cache while the job computes on. 0: jobs wait for
   # their writes, as checkpoints do.
   client_buffer: 0

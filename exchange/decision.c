@@ -6,9 +6,9 @@
 #include "exchange/record.h"
 
 const char *const gate_mode_names[] = {"advise", "off", "enforce", NULL};
-const char *const decision_cause_names[] = {"within-limit", "busy",     "no-data",  "max-delay",
-                                            "too-many",     "released", "exempt",   "contention",
-                                            "stagger",      "drain",    "metadata", NULL};
+const char *const decision_cause_names[] = {
+    "within-limit", "busy",    "no-data", "max-delay", "too-many", "released", "exempt",
+    "contention",   "stagger", "drain",   "metadata",  "backlog",  NULL};
 const char *const decision_event_names[] = {"decided", "started", NULL};
 
 const struct field decision_fields[] = {
@@ -36,6 +36,7 @@ const struct field decision_fields[] = {
     FIELD(REAL, decision, idled_nodes),
     FIELD(REAL, decision, due_in_s),
     FIELD(INT, decision, running_jobs),
+    FIELD(INT, decision, waiting_jobs),
     FIELD(INT, decision, full_osts),
     FIELD(TEXT, decision, slow_ost),
     {0},

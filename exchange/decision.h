@@ -26,6 +26,7 @@ enum decision_cause {
     CAUSE_STAGGER,      /* delay: briefly, so that its I/O misses that of jobs just started */
     CAUSE_DRAIN,        /* delay: the room is booked for a wide job */
     CAUSE_METADATA,     /* delay: a storm; load and limit are then multiples of a storm's rate */
+    CAUSE_BACKLOG,      /* run: so many wait that there would be less room later */
 };
 
 enum decision_event {
@@ -60,6 +61,7 @@ struct decision {
     double idled_nodes;   /* node-hours that each hour of its wait is taken to cost */
     double due_in_s;      /* until the gap (CAUSE_STAGGER) or the wide job's start (CAUSE_DRAIN) */
     int running_jobs;     /* heavy ones on its OSTs */
+    int waiting_jobs;     /* for them; counted only for CAUSE_BACKLOG's test */
     int full_osts;        /* left out of `osts`, because new files avoid them */
     char slow_ost[TARGET_NAME_SIZE]; /* the busiest of its OSTs, if that is a slow one */
 };

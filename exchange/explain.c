@@ -106,6 +106,13 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
         snprintf(text, EXPLAIN_SIZE, "%s is busy: ", filesystem);
         append_delay(decision, text);
         break;
+    case CAUSE_BACKLOG:
+        snprintf(text, EXPLAIN_SIZE,
+                 "waiting would not help: with %d heavy job%s running and %d waiting, %s will have "
+                 "no more room than now, at load %.2f",
+                 decision->running_jobs, text_plural(decision->running_jobs),
+                 decision->waiting_jobs, filesystem, decision->load);
+        break;
     case CAUSE_NO_DATA:
         snprintf(text, EXPLAIN_SIZE, "failing open: %s", note);
         break;

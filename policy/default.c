@@ -11,10 +11,10 @@
 /* What has become of each limit by the maximum delay. Without this a campaign would wait it out
  * and go all together. */
 #define LOAD_LIMIT_RELAXES 0.6 /* this share of the way to saturation */
-#define IDLE_COST_GROWS 3.0    /* by this many times itself */
+#define IDLE_COST_GROWS 1.0    /* by this many times itself */
 #define STORM_LIMIT_GROWS 1.0
 /* A gap is worth waiting for if it takes this much off the slowdown. */
-#define STAGGER_GAIN 0.05
+#define STAGGER_GAIN 0.03
 
 /* One job before the rule. */
 struct hearing {
@@ -25,6 +25,7 @@ struct hearing {
     struct flow flow;
     struct stagger stagger;
     double nodes;
+    double run_s;
     double slowness;
     double patience_used; /* from 0 to 1 */
     double other_load;    /* that no heavy job accounts for */
@@ -82,11 +83,31 @@ static int weigh(const struct hearing *hearing, const struct crowd *heavy,
     return CAUSE_WITHIN_LIMIT;
 }
 
-static double expected_run_s(const struct gate_job *job)
+/* Waiting helps only if there will be more room later. This spreads the work of the running jobs,
+ * and of those that must start by the time this one has run, evenly over that time. Below that
+ * level, a delay would only add to the pile at the maximum delay. */
+static bool clears_backlog(const struct hearing *hearing, struct decision *decision)
 {
-    double limit_s = job->limit_s > 0 ? job->limit_s : INFINITY;
+    const struct survey *survey = hearing->survey;
+    const struct flow *flow = &hearing->flow;
+    double own = flow->rate * flow->duty * flow->osts / (double)survey->osts;
+    double charged = survey->charged.steady + survey->charged.bursty, load_s = 0;
+    double span_s = fmax(0, decision->latest_release_s - decision->time_s) + hearing->run_s;
 
-    return job->pattern->runtime_s > 0 ? fmin(job->pattern->runtime_s, limit_s) : limit_s;
+    if (decision->first_delayed_s == 0 || hearing->other_load > decision->limit ||
+        hearing->other_load + charged + own > 1)
+        return false;
+    for (size_t i = 0; i < survey->rival_count; i++) {
+        const struct rival *rival = &survey->rivals[i];
+
+        load_s += (rival->crowd.steady + rival->crowd.bursty) * fmin(rival->left_s, span_s);
+    }
+    for (size_t i = 0; i < survey->waiter_count; i++) {
+        if (survey->waiters[i].latest_s < decision->time_s + span_s)
+            load_s += survey->waiters[i].load_s;
+    }
+    decision->waiting_jobs = (int)survey->waiter_count;
+    return charged > 0 && charged + own < load_s / span_s;
 }
 
 /* The wider jobs that are due while this one would still run. */
@@ -101,7 +122,7 @@ static struct crowd booked_crowd(const struct hearing *hearing, double *first_du
         struct crowd crowd;
 
         if (booking->group_id == hearing->job->group_id ||
-            booking->charge.nodes <= hearing->nodes || due_s >= expected_run_s(hearing->job))
+            booking->charge.nodes <= hearing->nodes || due_s >= hearing->run_s)
             continue;
         crowd = survey_crowd(hearing->survey, situation->storage, &booking->charge);
         crowd_add(&booked, &crowd, 1);
@@ -156,7 +177,7 @@ static bool waits_for_gap(const struct hearing *hearing, struct decision *decisi
     slowdown = crowd_slowdown(&crowd, &hearing->flow, hearing->slowness);
     stalled = stalled_nodes(hearing, &crowd, slowdown);
     waits = slowdown - decision->slowdown > STAGGER_GAIN &&
-            (stalled - decision->stalled_nodes) * expected_run_s(hearing->job) >
+            (stalled - decision->stalled_nodes) * hearing->run_s >
                 decision->idled_nodes * stagger->wait_s;
     decision->slowdown = slowdown;
     decision->stalled_nodes = stalled;
@@ -180,7 +201,7 @@ static int find_cause(const struct hearing *hearing, struct decision *decision)
 {
     int cause = weigh(hearing, &hearing->survey->charged, decision);
 
-    if (cause != CAUSE_WITHIN_LIMIT)
+    if (cause != CAUSE_WITHIN_LIMIT && !clears_backlog(hearing, decision))
         return cause;
     if (waits_out_storm(hearing, decision))
         return CAUSE_METADATA;
@@ -189,7 +210,7 @@ static int find_cause(const struct hearing *hearing, struct decision *decision)
     if (hearing->policy->stagger &&
         (waits_for_readers(hearing, decision) || waits_for_gap(hearing, decision)))
         return CAUSE_STAGGER;
-    return CAUSE_WITHIN_LIMIT;
+    return cause == CAUSE_WITHIN_LIMIT ? cause : CAUSE_BACKLOG;
 }
 
 static void state_facts(const struct hearing *hearing, struct decision *decision)
@@ -219,6 +240,7 @@ static struct hearing open_hearing(const struct situation *situation, const stru
         .job = job,
         .survey = survey,
         .stagger = {.now = 1, .later = 1},
+        .run_s = flow_run_s(job->pattern, job->limit_s),
         .flow = survey_flow(survey, job->pattern),
         .nodes = fmax(1, job->nodes ? job->nodes : job->pattern->key.nodes),
     };
@@ -252,6 +274,6 @@ int rule_default(const struct situation *situation, const struct gate_job *job,
     hearing = open_hearing(situation, job, survey);
     state_facts(&hearing, decision);
     decision->cause = find_cause(&hearing, decision);
-    decision->delay = decision->cause != CAUSE_WITHIN_LIMIT;
+    decision->delay = decision->cause != CAUSE_WITHIN_LIMIT && decision->cause != CAUSE_BACKLOG;
     return 0;
 }

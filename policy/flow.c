@@ -5,6 +5,7 @@
 
 /* Bursts too short for the samples are taken to ask for at least this much of an OST. */
 #define HIDDEN_PEAK_RATE 0.5
+#define ASSUMED_RUN_S 3600.0
 
 static double positive(double value)
 {
@@ -32,6 +33,19 @@ struct flow flow_of(const struct pattern *pattern, size_t pool_osts, double ost_
     flow.startup_s = positive(pattern->startup_read_s);
     flow.startup_rate = fmin(1, positive(pattern->startup_read_bytes / flow.startup_s / capacity));
     return flow;
+}
+
+/* Runs of one application differ, and the limit tells how: users ask for about twice what they
+ * need. But many ask for the most that they may, so it counts only within a factor of two. */
+double flow_run_s(const struct pattern *pattern, double limit_s)
+{
+    double typical_s = positive(pattern->runtime_s);
+
+    if (!(limit_s > 0))
+        return typical_s > 0 ? typical_s : ASSUMED_RUN_S;
+    if (typical_s == 0)
+        return limit_s / 2;
+    return fmin(limit_s, fmax(typical_s / 2, fmin(limit_s / 2, 2 * typical_s)));
 }
 
 /* Xie et al. 2012, section II, in shares of the burst W and with its drain time W / S given.

@@ -19,6 +19,9 @@ struct flow {
 
 struct flow flow_of(const struct pattern *pattern, size_t pool_osts, double ost_bytes_per_s);
 
+/* How long a job is expected to run; `limit_s` is 0 if it has no time limit. */
+double flow_run_s(const struct pattern *pattern, double limit_s);
+
 /* The share by which the job's run time grows when its I/O takes `slowdown` times as long, if
  * its nodes can hold `buffer_bytes` of output between them. */
 double flow_stall_share(const struct flow *flow, const struct pattern *pattern, double buffer_bytes,

@@ -123,6 +123,7 @@ static void consult_rule(struct gate *gate, const struct gate_job *job, struct d
         .storage = storages_find(&gate->storages, decision),
         .charges = &gate->charges,
         .bookings = &gate->bookings,
+        .pending = &gate->pending,
         .charges_revision = gate->charges_revision,
         .now_s = decision->time_s,
         .waited_s =

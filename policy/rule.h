@@ -42,7 +42,8 @@ struct situation {
     struct storage *storage;         /* the job's */
     const struct idmap *charges;     /* of struct charge, on all file systems */
     const struct idmap *bookings;    /* of struct booking, likewise */
-    uint64_t charges_revision;       /* grows when either changes */
+    const struct idmap *pending;     /* of struct pending, likewise */
+    uint64_t charges_revision;       /* grows when charges or bookings change */
     double now_s;
     double waited_s;
 };

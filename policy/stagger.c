@@ -8,13 +8,13 @@
 /* Periods further apart than this share drift through each other within a run. */
 #define SAME_PERIOD 0.01
 /* Bursts wander by about this share of the period, so they need that much room. */
-#define WANDER 0.06
+#define WANDER 0.05
 /* A job's timing is reckoned from its start, and is lost after this many periods. */
 #define TRUSTED_PERIODS 12.0
 /* Only so many are timed, the latest first. More leave no gap anyway. */
 #define MAX_PEERS 64
 /* A gap is as good as the best if it is within this share of meeting every burst by chance. */
-#define GOOD_ENOUGH 0.25
+#define GOOD_ENOUGH 0.1
 
 /* Spreads `weight` over the slots as a triangle around `middle`. Lengths are in slots. */
 static void add_triangle(double meetings[SLOTS], double middle, double half_width, double weight)

@@ -7,6 +7,7 @@
 
 #include "common/array.h"
 #include "common/text.h"
+#include "policy/bounds.h"
 
 /* The books' side changes with every start and end, and otherwise drifts over minutes. */
 #define BOOKS_LIFE_S 1.0
@@ -143,6 +144,7 @@ void surveys_destroy(struct survey *first)
 
         free(first->loads);
         free(first->rivals);
+        free(first->waiters);
         free(first);
         first = next;
     }
@@ -177,9 +179,13 @@ static void add_rival(struct survey *survey, const struct charge *charge, const 
 {
     struct rival *rival = &survey->rivals[survey->rival_count++];
     double startup_ends_s = charge->start_s + flow->startup_s;
+    double run_s = flow_run_s(&charge->pattern, charge->limit_s);
+    /* One that has outlived the estimate is not about to end for that. */
+    double left_s = fmax(charge->start_s + run_s - survey->made_s, run_s / 8);
 
-    *rival = (struct rival){crowd_of(flow, reach, charge->nodes), flow->period_s, flow->burst_s,
-                            charge->start_s, charge->start_s + flow->lead_s};
+    *rival = (struct rival){
+        crowd_of(flow, reach, charge->nodes), flow->period_s, flow->burst_s, charge->start_s,
+        charge->start_s + flow->lead_s,       left_s};
     crowd_add(&survey->charged, &rival->crowd, 1);
     if (flow->startup_rate > 0 && startup_ends_s > survey->made_s) {
         survey->startup_load += flow->startup_rate * reach;
@@ -187,11 +193,32 @@ static void add_rival(struct survey *survey, const struct charge *charge, const 
     }
 }
 
+static int read_waiters(struct survey *survey, const struct situation *situation)
+{
+    const struct idmap *jobs = situation->pending;
+
+    if (ARRAY_RESERVE(survey->waiters, survey->waiter_capacity, jobs->count) < 0)
+        return -1;
+    survey->waiter_count = 0;
+    for (size_t i = 0; i < jobs->count; i++) {
+        const struct pending *pending = jobs->entries[i].object;
+        const struct pattern *pattern = &pending->decision.pattern;
+        struct flow flow = survey_flow(survey, pattern);
+        double load = flow.rate * flow.duty * reach_of(survey, situation->storage, pattern, &flow);
+
+        if (pending->wait.first_s > 0 && load > 0)
+            survey->waiters[survey->waiter_count++] = (struct waiter){
+                load * flow_run_s(pattern, pending->job.limit_s), pending->wait.release_s};
+    }
+    return 0;
+}
+
 static int read_books(struct survey *survey, const struct situation *situation)
 {
     const struct idmap *charges = situation->charges;
 
-    if (ARRAY_RESERVE(survey->rivals, survey->rival_capacity, charges->count) < 0)
+    if (ARRAY_RESERVE(survey->rivals, survey->rival_capacity, charges->count) < 0 ||
+        read_waiters(survey, situation) < 0)
         return -1;
     survey->charges_revision = situation->charges_revision;
     survey->made_s = situation->now_s;

@@ -12,6 +12,13 @@ struct rival {
     double burst_s;
     double start_s;
     double beat_s; /* the middle of its first burst */
+    double left_s; /* of its expected run */
+};
+
+/* A job that the gate delays. */
+struct waiter {
+    double load_s;   /* its mean load, times its expected run */
+    double latest_s; /* when it goes whatever the load */
 };
 
 struct survey {
@@ -34,6 +41,8 @@ struct survey {
     double made_s;
     struct rival *rivals;
     size_t rival_count, rival_capacity;
+    struct waiter *waiters;
+    size_t waiter_count, waiter_capacity;
     int newborn_jobs, dying_jobs;
     struct crowd charged; /* the rivals together */
     double seen_load;     /* the part of mean_load that heavy jobs account for */
