@@ -1,13 +1,13 @@
-/* Passes a stream to the readers, which run in a second thread. They block until input comes and
- * give up at the first bad line; this lets a source keep its deadline and outlive bad input. */
+/* Passes a stream to the readers, which run in a second thread. They block until input comes; this
+ * lets a source keep its deadline. A bad line is logged and left out. */
 #pragma once
 
 #include "daemon/source.h"
 
 struct feed;
 
-/* With `persistent`, a bad line is logged and reading goes on; otherwise it ends the reading. */
-struct feed *feed_start(struct source *source, bool persistent, struct error *err);
+/* An `endless` feed logs at once an error that ends its reading, such as an unknown format. */
+struct feed *feed_start(struct source *source, bool endless, struct error *err);
 
 /* Reads `fd` once and passes the complete lines on. Returns 1, 0 at its end, or -1. */
 int feed_pump(struct feed *feed, int fd, struct error *err);

@@ -7,6 +7,7 @@ struct recall {
     struct kb *kb;
     struct tracker *tracker;
     struct instant now;
+    double span_s;
     bool seen;
 };
 
@@ -49,33 +50,36 @@ static int expect_if_seen(struct recall *recall, const char *target, struct erro
     return 0;
 }
 
-static int expect_silent(struct recall *recall, const char *filesystem, struct error *err)
+/* One OST at a time: side by side, each would hold an hour of its samples in memory. */
+static int recall_filesystem(struct recall *recall, const char *filesystem, struct error *err)
 {
     struct target_name *targets = NULL;
     size_t count = 0;
+    struct kb_traffic_filter filter = last_seconds(recall, recall->span_s);
     int result = kb_targets(recall->kb, filesystem, &targets, &count, err);
 
-    for (size_t i = 0; i < count && result == 0; i++)
-        if (!tracker_lists(recall->tracker, targets[i].name))
-            result = expect_if_seen(recall, targets[i].name, err);
+    for (size_t i = 0; i < count && result == 0; i++) {
+        filter.target = targets[i].name;
+        result = kb_traffic_each(recall->kb, &filter, take_interval, recall, err);
+        if (result == 0 && !tracker_lists(recall->tracker, filter.target))
+            result = expect_if_seen(recall, filter.target, err);
+    }
     free(targets);
     return result;
 }
 
 int recall_history(struct kb *kb, struct tracker *tracker, double span_s, struct error *err)
 {
-    struct recall recall = {.kb = kb, .tracker = tracker, .now = instant_now()};
-    struct kb_traffic_filter filter = last_seconds(&recall, span_s);
+    struct recall recall = {.kb = kb, .tracker = tracker, .now = instant_now(), .span_s = span_s};
     struct kb_filesystem *filesystems = NULL;
     size_t count = 0;
     int result = 0;
 
-    if (kb_traffic_each(kb, &filter, take_interval, &recall, err) < 0 ||
-        kb_filesystems(kb, &filesystems, &count, err) < 0)
+    if (kb_filesystems(kb, &filesystems, &count, err) < 0)
         return -1;
     for (size_t i = 0; i < count && result == 0; i++)
         if (filesystems[i].last_ms >= last_seconds(&recall, TRACKER_REMEMBER_S).from_ms)
-            result = expect_silent(&recall, filesystems[i].name, err);
+            result = recall_filesystem(&recall, filesystems[i].name, err);
     free(filesystems);
     return result;
 }

@@ -10,8 +10,10 @@
 #include "common/diag.h"
 #include "common/text.h"
 #include "daemon/complaint.h"
+#include "daemon/peaks.h"
 #include "daemon/recall.h"
 #include "daemon/spool.h"
+#include "daemon/survey.h"
 #include "knowledgebase/decisions.h"
 #include "knowledgebase/import.h"
 
@@ -19,16 +21,10 @@
  * flush that takes longer than this is stuck, and the load table matters more. */
 #define PATIENCE_S 3
 #define RETRY_S 5
-
-struct queued_sample {
-    char target[TARGET_NAME_SIZE];
-    struct counter_sample sample;
-};
-
-struct batch {
-    struct queued_sample *items;
-    size_t count, capacity;
-};
+#define URGENT_BYTES (RECORDER_MAX_BYTES * 2 / 5)
+#define LAST_WAIT_S 5         /* for a lock, at the stop */
+#define LEARNING_BUDGET 25000 /* hours of single OSTs for each flush */
+#define SURVEY_EVERY_S 1      /* at most, however often there is a flush */
 
 struct recorder {
     pthread_t thread;
@@ -37,7 +33,7 @@ struct recorder {
 
     pthread_mutex_t mutex;
     pthread_cond_t work, room;
-    struct batch waiting;
+    struct queue waiting;
     struct settings wanted;
     bool reconfigure, recall, recalling, stop;
     bool failing;
@@ -47,8 +43,11 @@ struct recorder {
     /* The thread's own: */
     struct settings settings;
     struct kb *kb;
-    struct batch storing; /* kept until it is stored */
-    struct complaint unstored, unspooled, uncollected;
+    struct queue storing; /* kept until it is stored */
+    struct peaks peaks;
+    struct survey survey;
+    double survey_due_s;
+    struct complaint unstored, unspooled, uncollected, unsurveyed;
 };
 
 static int open_kb(struct recorder *recorder, struct error *err)
@@ -65,24 +64,21 @@ static void close_kb(struct recorder *recorder)
     recorder->kb = NULL;
 }
 
-static int store_batch(struct kb *kb, struct batch *batch, struct error *err)
+static int store_batch(struct kb *kb, struct queue *batch, struct error *err)
 {
     struct kb_import_counts counts;
     struct kb_import *import;
     struct record_sink sink;
-    int result = 0;
+    int result;
 
     if (batch->count == 0)
         return 0;
     if (!(import = kb_import_begin(kb, err)))
         return -1;
     sink = kb_import_sink(import);
-    for (size_t i = 0; i < batch->count && result == 0; i++) {
-        batch->items[i].sample.target = batch->items[i].target;
-        result = sink.counters(sink.arg, &batch->items[i].sample, err);
-    }
+    result = queue_replay(batch, &sink, err);
     if (result == 0 && (result = kb_import_commit(import, &counts, err)) == 0)
-        batch->count = 0;
+        batch->count = batch->size = 0;
     kb_import_destroy(import);
     return result;
 }
@@ -90,7 +86,7 @@ static int store_batch(struct kb *kb, struct batch *batch, struct error *err)
 /* Stores what an earlier flush left, then what has come since. */
 static int store_samples(struct recorder *recorder, struct error *err)
 {
-    struct batch emptied;
+    struct queue emptied;
 
     if (open_kb(recorder, err) < 0 || store_batch(recorder->kb, &recorder->storing, err) < 0)
         return -1;
@@ -118,6 +114,21 @@ static void store_the_rest(struct recorder *recorder)
         complain(&recorder->uncollected, "cannot record the gate's decisions yet: %s", err.text);
 }
 
+static void learn(struct recorder *recorder)
+{
+    struct instant now = instant_now();
+    struct error err;
+
+    if (now.steady_s < recorder->survey_due_s)
+        return;
+    recorder->survey_due_s = now.steady_s + SURVEY_EVERY_S;
+    if (peaks_learn(&recorder->peaks, recorder->kb, LEARNING_BUDGET, &err) < 0)
+        complain(&recorder->unsurveyed, "cannot learn the OSTs' capacity yet: %s", err.text);
+    if (survey_take(&recorder->survey, recorder->kb, recorder->tracker, now, &err) < 0)
+        complain(&recorder->unsurveyed, "the load table lacks pools, space or findings: %s",
+                 err.text);
+}
+
 static bool flush(struct recorder *recorder)
 {
     struct error err;
@@ -141,7 +152,8 @@ static void warm_tracker(struct recorder *recorder)
     struct error err;
     struct kb *kb = kb_open(recorder->state_dir, KB_READ, &recorder->settings.history, &err);
 
-    if (!kb || recall_history(kb, recorder->tracker, load->window_s * load->windows, &err) < 0)
+    if (!kb || survey_take(&recorder->survey, kb, recorder->tracker, instant_now(), &err) < 0 ||
+        recall_history(kb, recorder->tracker, load->window_s * load->windows, &err) < 0)
         diag_warning("the load table starts without its history: %s", err.text);
     if (kb)
         kb_close(kb);
@@ -150,13 +162,14 @@ static void warm_tracker(struct recorder *recorder)
 static bool is_urgent(const struct recorder *recorder)
 {
     return recorder->stop || recorder->reconfigure ||
-           (!recorder->failing && recorder->waiting.count >= RECORDER_MAX_SAMPLES / 2);
+           (!recorder->failing && recorder->waiting.size >= URGENT_BYTES);
 }
 
 /* One flush, and what was asked for with it. Called with the mutex, which it drops meanwhile. */
 static void work(struct recorder *recorder)
 {
-    bool reconfigure = recorder->reconfigure, recalling = recorder->recall, stored;
+    bool reconfigure = recorder->reconfigure, recalling = recorder->recall;
+    bool stopping = recorder->stop, stored;
 
     recorder->reconfigure = recorder->recall = false;
     recorder->patient_until_s = clock_steady_s() + PATIENCE_S;
@@ -168,6 +181,8 @@ static void work(struct recorder *recorder)
     stored = flush(recorder);
     if (recalling)
         warm_tracker(recorder);
+    if (stored && !stopping)
+        learn(recorder);
     pthread_mutex_lock(&recorder->mutex);
     recorder->recalling = recorder->recall;
     recorder->failing = !stored;
@@ -244,26 +259,24 @@ bool recorder_is_recalling(struct recorder *recorder)
     return recalling;
 }
 
-void recorder_add(struct recorder *recorder, const struct counter_sample *sample)
+void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *record)
 {
-    struct batch *waiting = &recorder->waiting;
+    size_t room_bytes = kind == QUEUE_COUNTERS ? RECORDER_MAX_BYTES : RECORDER_MAX_BYTES / 2;
+    struct queue *waiting = &recorder->waiting;
+    size_t before_bytes;
 
     pthread_mutex_lock(&recorder->mutex);
-    while (waiting->count == RECORDER_MAX_SAMPLES && !recorder->failing &&
+    while (waiting->size >= room_bytes && !recorder->failing &&
            instant_cond_wait(&recorder->room, &recorder->mutex, recorder->patient_until_s))
         continue;
-    if (waiting->count == RECORDER_MAX_SAMPLES ||
-        ARRAY_RESERVE(waiting->items, waiting->capacity, waiting->count + 1) < 0) {
+    before_bytes = waiting->size;
+    if (waiting->size >= room_bytes || queue_add(waiting, kind, record) < 0)
         complain(&recorder->dropping,
-                 "the history will have a gap: %zu samples wait for the knowledge base, so one of "
-                 "%s is not recorded",
-                 waiting->count, sample->target);
-    } else {
-        TEXT_COPY(waiting->items[waiting->count].target, sample->target);
-        waiting->items[waiting->count++].sample = *sample;
-        if (waiting->count == RECORDER_MAX_SAMPLES / 2)
-            pthread_cond_signal(&recorder->work);
-    }
+                 "the history will have a gap: %zu records wait for the knowledge base, so new "
+                 "%s are not recorded",
+                 waiting->count, kind == QUEUE_COUNTERS ? "ones" : "job_stats and facts");
+    else if (before_bytes < URGENT_BYTES && waiting->size >= URGENT_BYTES)
+        pthread_cond_signal(&recorder->work);
     pthread_mutex_unlock(&recorder->mutex);
 }
 
@@ -273,6 +286,7 @@ int recorder_finish(struct recorder *recorder, struct error *err)
 
     if (!recorder)
         return 0;
+    kb_stop_waiting(clock_steady_s() + LAST_WAIT_S);
     pthread_mutex_lock(&recorder->mutex);
     recorder->stop = true;
     pthread_cond_signal(&recorder->work);
@@ -281,14 +295,15 @@ int recorder_finish(struct recorder *recorder, struct error *err)
     pthread_mutex_lock(&recorder->mutex);
     lost = recorder->waiting.count + recorder->storing.count;
     pthread_mutex_unlock(&recorder->mutex);
-    return lost ? error_set(err, "%zu sample%s could not be recorded", lost, text_plural(lost)) : 0;
+    return lost ? error_set(err, "%zu record%s could not be stored", lost, text_plural(lost)) : 0;
 }
 
 void recorder_destroy(struct recorder *recorder)
 {
     if (!recorder)
         return;
-    free(recorder->waiting.items);
-    free(recorder->storing.items);
+    free(recorder->waiting.bytes);
+    free(recorder->storing.bytes);
+    peaks_release(&recorder->peaks);
     free(recorder);
 }

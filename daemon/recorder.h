@@ -2,10 +2,11 @@
  * else. It stores samples, spooled files and the gate's decisions, and recalls the history. */
 #pragma once
 
+#include "daemon/queue.h"
 #include "daemon/tracker.h"
 
-/* How many samples wait in memory. As many again may be on their way into the database. */
-#define RECORDER_MAX_SAMPLES 262144
+/* Of records that wait in memory. As many again may be on their way into the database. */
+#define RECORDER_MAX_BYTES ((size_t)20 << 20)
 
 struct recorder;
 
@@ -18,10 +19,11 @@ void recorder_configure(struct recorder *recorder, const struct settings *settin
 
 bool recorder_is_recalling(struct recorder *recorder);
 
-/* Queues a sample. If the queue is full it waits briefly for a working database, and otherwise
- * drops the sample, which is logged. */
-void recorder_add(struct recorder *recorder, const struct counter_sample *sample);
+/* Queues a record. If the queue is full it waits briefly for a working database, and otherwise
+ * drops the record, which is logged. Half of the queue is kept for the OSTs' byte counters. */
+void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *record);
 
-/* Stores what waits and ends the thread. Fails if samples were lost. Both accept NULL. */
+/* Stores what waits and ends the thread; a locked database is soon given up on. Fails if records
+ * were lost. Both accept NULL. */
 int recorder_finish(struct recorder *recorder, struct error *err);
 void recorder_destroy(struct recorder *recorder);

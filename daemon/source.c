@@ -49,16 +49,6 @@ static const struct {
     [SOURCE_EXPORTER] = {"exporter", source_read_exporter, true},
 };
 
-static int take_sample(void *arg, const struct counter_sample *sample, struct error *err)
-{
-    struct source *source = arg;
-
-    (void)err;
-    tracker_sample(source->tracker, sample, instant_now());
-    recorder_add(source->recorder, sample);
-    return 0;
-}
-
 static int64_t collector_ms(void *arg)
 {
     (void)arg;
@@ -122,13 +112,12 @@ struct source *source_start(const struct source_settings *settings,
     *source = (struct source){
         .settings = *settings,
         .history = *history,
-        .tracker = tracker,
-        .recorder = recorder,
+        .relay = {.tracker = tracker, .recorder = recorder},
         .options = {.timezone = *history->timezone ? source->history.timezone : NULL,
                     .devices = source->settings.devices,
                     .filesystem = source->settings.filesystem,
                     .collector_ms = collector_ms},
-        .sink = {.arg = source, .counters = take_sample},
+        .sink = relay_sink(&source->relay),
         .stop_fd = eventfd(0, EFD_CLOEXEC),
     };
     set_name(source);

@@ -6,15 +6,14 @@
 
 #include "daemon/complaint.h"
 #include "daemon/recorder.h"
-#include "daemon/tracker.h"
+#include "daemon/relay.h"
 #include "readers/reader.h"
 
 struct source {
     struct source_settings settings;
     struct history_settings history;
     char name[128]; /* for messages */
-    struct tracker *tracker;
-    struct recorder *recorder;
+    struct relay relay;
     struct reader_options options;
     struct record_sink sink; /* to the load table and the history */
     int stop_fd;             /* readable once the source is to end */

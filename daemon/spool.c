@@ -152,17 +152,11 @@ static int move_file(const char *path, const char *name, const char *folder, con
     return rename(path, to.text) < 0 ? error_errno(err, "cannot move %s to %s", path, to.text) : 0;
 }
 
-static int show_sample(void *arg, const struct counter_sample *sample, struct error *err)
-{
-    (void)err;
-    tracker_sample(arg, sample, instant_now());
-    return 0;
-}
-
 static int take_file(struct source *source, struct spool_file *file, struct error *err)
 {
     const struct record_sink nowhere = {0};
-    const struct record_sink table = {.arg = source->tracker, .counters = show_sample};
+    struct relay unrecorded = {.tracker = source->relay.tracker};
+    const struct record_sink table = relay_sink(&unrecorded);
     const char *folder = source->settings.path, *timezone = source->history.timezone;
     struct spool_path path = path_in(folder, file->name);
 

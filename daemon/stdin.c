@@ -15,7 +15,7 @@ int source_read_stdin(struct source *source, struct error *err)
         return -1;
     while (more > 0 && poll(waits, 2, -1) > 0 && !waits[0].revents)
         more = feed_pump(feed, STDIN_FILENO, err);
-    feed_finish(feed, more == 0, NULL); /* a persistent feed has logged its errors */
+    feed_finish(feed, more == 0, NULL); /* an endless feed has logged its errors */
     if (more == 0)
         diag_note("standard input has ended: its OSTs will become unknown");
     return more < 0 ? -1 : 0;

@@ -7,35 +7,13 @@
 
 #include "common/array.h"
 #include "common/text.h"
-#include "daemon/complaint.h"
-#include "daemon/trail.h"
+#include "daemon/tracker_parts.h"
 #include "loadtable/histogram.h"
 
 /* The two clocks drift apart by far less than this between samples, unless one is stepped. */
 #define CLOCK_STEP_S 2
 /* A backlog's samples are late but follow each other closely; only its last one tells of skew. */
 #define BACKLOG_PAUSE_S 0.08
-
-/* Times are by the steady clock. */
-struct ost {
-    struct target_name target;
-    struct histogram *histogram;
-    double heard_s;
-    struct trail trail;
-    double last_offset_s; /* of the wall clock from the steady one, at the last sample */
-    double skew_s;        /* of the newest sample, until it is reported */
-    double recalled_to_s; /* history and samples must not both cover the same time */
-    double sampled_from_s;
-};
-
-struct tracker {
-    pthread_mutex_t mutex;
-    struct settings settings;
-    struct ost *osts; /* in a view's order */
-    size_t count, capacity;
-    bool changed;
-    struct complaint no_room;
-};
 
 struct tracker *tracker_create(const struct settings *settings)
 {
@@ -55,14 +33,18 @@ void tracker_destroy(struct tracker *tracker)
     for (size_t i = 0; i < tracker->count; i++)
         free(tracker->osts[i].histogram);
     free(tracker->osts);
+    for (size_t i = 0; i < tracker->metadata_count; i++)
+        free(tracker->metadata[i].mdts);
+    free(tracker->metadata);
+    atlas_release(&tracker->atlas);
     pthread_mutex_destroy(&tracker->mutex);
     free(tracker);
 }
 
-static int renew_histogram(const struct settings *settings, struct ost *ost)
+static int renew_histogram(const struct settings *settings, struct tracked_ost *ost)
 {
     struct histogram *histogram =
-        histogram_create(&settings->load, settings_ost_capacity(settings, ost->target.filesystem));
+        histogram_create(&settings->load, ost->placement.capacity_bytes_per_s);
 
     if (!histogram)
         return -1;
@@ -73,14 +55,13 @@ static int renew_histogram(const struct settings *settings, struct ost *ost)
     return 0;
 }
 
-static bool has_shape(const struct ost *ost, const struct settings *settings)
+static bool has_shape(const struct tracked_ost *ost, const struct settings *settings)
 {
     const struct load_settings *shape = &ost->histogram->shape, *wanted = &settings->load;
 
     return shape->window_s == wanted->window_s && shape->windows == wanted->windows &&
            shape->bands == wanted->bands &&
-           shape->ost_capacity_bytes_per_s ==
-               settings_ost_capacity(settings, ost->target.filesystem);
+           shape->ost_capacity_bytes_per_s == ost->placement.capacity_bytes_per_s;
 }
 
 int tracker_configure(struct tracker *tracker, const struct settings *settings)
@@ -89,10 +70,12 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings)
 
     pthread_mutex_lock(&tracker->mutex);
     tracker->settings = *settings;
+    tracker->atlas.settled = false;
     for (size_t i = 0; i < tracker->count && result >= 0; i++) {
-        struct ost *ost = &tracker->osts[i];
+        struct tracked_ost *ost = &tracker->osts[i];
 
         ost->histogram->shape.stale_after_s = settings->load.stale_after_s;
+        ost->placement = atlas_place(&tracker->atlas, settings, &ost->target);
         if (!has_shape(ost, settings))
             result = renew_histogram(settings, ost) < 0 ? -1 : 1;
     }
@@ -101,13 +84,26 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings)
     return result;
 }
 
+/* The histograms are converted, not emptied: an OST that went unknown would admit delayed jobs. */
+void tracker_place_all(struct tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->count; i++) {
+        struct tracked_ost *ost = &tracker->osts[i];
+
+        ost->placement = atlas_place(&tracker->atlas, &tracker->settings, &ost->target);
+        histogram_rescale(ost->histogram, ost->placement.capacity_bytes_per_s);
+    }
+    tracker->changed = true;
+}
+
 /* The OST, or NULL; `at` is where it stands or would stand. */
-static struct ost *search(struct tracker *tracker, const struct target_name *target, size_t *at)
+static struct tracked_ost *search(struct tracker *tracker, const struct target_name *target,
+                                  size_t *at)
 {
     size_t low = 0, high = tracker->count;
 
     while (low < high) {
-        struct ost *ost = &tracker->osts[ *at = low + (high - low) / 2];
+        struct tracked_ost *ost = &tracker->osts[ *at = low + (high - low) / 2];
         int order = strcmp(target->filesystem, ost->target.filesystem);
 
         if (order == 0 && (order = strcmp(target->name, ost->target.name)) == 0)
@@ -121,15 +117,16 @@ static struct ost *search(struct tracker *tracker, const struct target_name *tar
     return NULL;
 }
 
-static struct ost *find_or_add(struct tracker *tracker, const char *name, double steady_s)
+struct tracked_ost *tracker_find_or_add(struct tracker *tracker, const char *name, double steady_s)
 {
-    struct ost added = {.heard_s = steady_s}, *ost;
+    struct tracked_ost added = {.heard_s = steady_s}, *ost;
     size_t at;
 
     if (!target_parse(&added.target, name))
         return NULL;
     if ((ost = search(tracker, &added.target, &at)))
         return ost;
+    added.placement = atlas_place(&tracker->atlas, &tracker->settings, &added.target);
     if (tracker->count == LOAD_MAX_OSTS ||
         ARRAY_RESERVE(tracker->osts, tracker->capacity, tracker->count + 1) < 0 ||
         renew_histogram(&tracker->settings, &added) < 0) {
@@ -146,8 +143,8 @@ static struct ost *find_or_add(struct tracker *tracker, const char *name, double
 
 /* Adds the part of `interval` that lies between `from_s` and `to_s`; says where that part is. A
  * server's clock may be a little ahead, but nothing that has been reported ends after `now`. */
-static bool add_part(struct ost *ost, const struct traffic_interval *interval, struct instant now,
-                     double *from_s, double *to_s)
+static bool add_part(struct tracked_ost *ost, const struct traffic_interval *interval,
+                     struct instant now, double *from_s, double *to_s)
 {
     double length_s = (double)(interval->end_ms - interval->start_ms) / 1000;
     double end_s = now.steady_s - fmax(0, now.epoch_s - (double)interval->end_ms / 1000);
@@ -163,8 +160,8 @@ static bool add_part(struct ost *ost, const struct traffic_interval *interval, s
     return true;
 }
 
-static void follow(struct tracker *tracker, struct ost *ost, const struct counter_sample *sample,
-                   struct instant now)
+static void follow(struct tracker *tracker, struct tracked_ost *ost,
+                   const struct counter_sample *sample, struct instant now)
 {
     double offset_s = now.epoch_s - now.steady_s, from_s = ost->recalled_to_s, to_s = INFINITY;
     double skew_s = (double)sample->time_ms / 1000 - now.epoch_s;
@@ -179,6 +176,9 @@ static void follow(struct tracker *tracker, struct ost *ost, const struct counte
     ost->skew_s = skew_s;
     if (skew_s > TRACKER_MAX_AHEAD_S)
         return;
+    meter_add(&ost->traffic,
+              (struct meter_reading){sample->time_ms, sample->read_bytes, sample->write_bytes},
+              TRACKER_SERVICE_MEMORY_S, tracker->settings.history.max_gap_s, now);
     if (trail_extend(&ost->trail, sample, tracker->settings.history.max_gap_s, &interval) &&
         add_part(ost, &interval, now, &from_s, &to_s))
         ost->sampled_from_s = fmin(ost->sampled_from_s, from_s);
@@ -189,10 +189,10 @@ static void follow(struct tracker *tracker, struct ost *ost, const struct counte
 void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
                     struct instant now)
 {
-    struct ost *ost;
+    struct tracked_ost *ost;
 
     pthread_mutex_lock(&tracker->mutex);
-    if ((ost = find_or_add(tracker, sample->target, now.steady_s)))
+    if ((ost = tracker_find_or_add(tracker, sample->target, now.steady_s)))
         follow(tracker, ost, sample, now);
     pthread_mutex_unlock(&tracker->mutex);
 }
@@ -200,10 +200,10 @@ void tracker_sample(struct tracker *tracker, const struct counter_sample *sample
 void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,
                     struct instant now)
 {
-    struct ost *ost;
+    struct tracked_ost *ost;
 
     pthread_mutex_lock(&tracker->mutex);
-    if ((ost = find_or_add(tracker, interval->target, now.steady_s)) &&
+    if ((ost = tracker_find_or_add(tracker, interval->target, now.steady_s)) &&
         (double)interval->end_ms / 1000 <= now.epoch_s + TRACKER_MAX_AHEAD_S) {
         double from_s = ost->recalled_to_s, to_s = ost->sampled_from_s;
 
@@ -217,7 +217,7 @@ void tracker_recall(struct tracker *tracker, const struct traffic_interval *inte
 void tracker_expect(struct tracker *tracker, const char *target, struct instant now)
 {
     pthread_mutex_lock(&tracker->mutex);
-    find_or_add(tracker, target, now.steady_s);
+    tracker_find_or_add(tracker, target, now.steady_s);
     pthread_mutex_unlock(&tracker->mutex);
 }
 
@@ -246,7 +246,7 @@ bool tracker_changed(struct tracker *tracker)
 static void forget_retired(struct tracker *tracker, double steady_s)
 {
     for (size_t i = tracker->count; i-- > 0;) {
-        struct ost *ost = &tracker->osts[i];
+        struct tracked_ost *ost = &tracker->osts[i];
 
         if (steady_s - ost->heard_s <= TRACKER_REMEMBER_S)
             continue;
@@ -267,7 +267,10 @@ static void fill_view(struct tracker *tracker, struct load_view *view, double st
         TEXT_COPY(view->osts[i].name, tracker->osts[i].target.name);
         TEXT_COPY(view->osts[i].filesystem, tracker->osts[i].target.filesystem);
         histogram_summarize(tracker->osts[i].histogram, steady_s, &view->osts[i]);
+        TEXT_COPY(view->osts[i].pool, tracker->osts[i].placement.pool);
+        view->osts[i].capacity_origin = tracker->osts[i].placement.origin;
     }
+    tracker_judge(tracker, view, steady_s);
     tracker->changed = false;
 }
 
@@ -293,7 +296,7 @@ double tracker_skew_s(struct tracker *tracker, double steady_s, char target[TARG
 
     pthread_mutex_lock(&tracker->mutex);
     for (size_t i = 0; i < tracker->count; i++) {
-        struct ost *ost = &tracker->osts[i];
+        struct tracked_ost *ost = &tracker->osts[i];
 
         if (steady_s - ost->heard_s < BACKLOG_PAUSE_S)
             continue;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "daemon/instant.h"
+#include "knowledgebase/findings.h"
 #include "knowledgebase/traffic.h"
 #include "loadtable/view.h"
 #include "readers/records.h"
@@ -27,6 +28,20 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings);
 /* Takes a sample that has just arrived. One that is no later than the OST's last is ignored. */
 void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
                     struct instant now);
+
+/* Each of these takes a record of its kind, which has just arrived or comes from the history. */
+void tracker_service(struct tracker *tracker, const struct service_sample *sample,
+                     struct instant now);
+void tracker_metadata(struct tracker *tracker, const struct metadata_sample *sample,
+                      struct instant now);
+void tracker_space(struct tracker *tracker, const struct space_sample *sample, struct instant now);
+void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
+
+/* Takes all that kb_findings gives, in place of the earlier ones. */
+void tracker_findings(struct tracker *tracker, const struct finding *findings, size_t count);
+
+/* Sets the rate of metadata operations against which a storm is told. */
+void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, double ops_per_s);
 
 /* Takes an interval from the history, but for the time that samples have covered already. Each
  * OST's intervals come in order. */

@@ -3,15 +3,12 @@
 
 #include <stdbool.h>
 
-#include "knowledgebase/samples.h"
 #include "knowledgebase/traffic.h"
 #include "readers/records.h"
 
-#define TRAIL_LENGTH 6
-
 /* Zero at first. */
 struct trail {
-    struct sample items[TRAIL_LENGTH]; /* oldest first */
+    struct counter_sample items[KB_RULE_SAMPLES]; /* oldest first */
     size_t count;
 };
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <stdarg.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -28,6 +29,13 @@ void db_describe_failure(struct kb *kb, struct error *err)
     error_format(err, "%s: %s%s", kb->path.text, sqlite3_errmsg(kb->db), advice);
 }
 
+static _Atomic double stop_waiting_s = INFINITY;
+
+void kb_stop_waiting(double steady_s)
+{
+    stop_waiting_s = steady_s;
+}
+
 /* SQLite's own handler backs off to 100 ms, and would miss the pauses of db_yield. */
 int db_wait(void *arg, int attempts)
 {
@@ -36,7 +44,7 @@ int db_wait(void *arg, int attempts)
     if (attempts == 0)
         kb->waiting_since_s = clock_steady_s();
     usleep(POLL_US);
-    return clock_steady_s() - kb->waiting_since_s < WAIT_LIMIT_S;
+    return clock_steady_s() < fmin(kb->waiting_since_s + WAIT_LIMIT_S, stop_waiting_s);
 }
 
 int db_script(struct kb *kb, const char *sql, struct error *err)

@@ -16,6 +16,10 @@ struct kb *kb_open(const char *state_dir, enum kb_access access,
                    const struct history_settings *history, struct error *err);
 void kb_close(struct kb *kb);
 
+/* For a program that is ending: from `steady_s` (clock_steady_s) on, none of its handles waits for
+ * another program's lock. Any thread may call it. */
+void kb_stop_waiting(double steady_s);
+
 /* Between these, every read sees the same state, whatever others commit. They nest. The handle
  * cannot write meanwhile. */
 int kb_view_begin(struct kb *kb, struct error *err);

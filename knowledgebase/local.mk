@@ -19,6 +19,8 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/facts.h \
 	knowledgebase/digests.c \
 	knowledgebase/digests.h \
+	knowledgebase/findings.c \
+	knowledgebase/findings.h \
 	knowledgebase/grid.c \
 	knowledgebase/import.c \
 	knowledgebase/import.h \

@@ -62,6 +62,10 @@ const char *const schema_migrations[] = {
     "  PRIMARY KEY (job_id, time_s, cluster)) WITHOUT ROWID;\n"
     "CREATE INDEX tag_label ON tag (label);\n"
 
+    "CREATE TABLE finding (\n"
+    "  target TEXT NOT NULL, kind TEXT NOT NULL, filesystem TEXT NOT NULL, value REAL NOT NULL,\n"
+    "  time_s REAL NOT NULL, PRIMARY KEY (target, kind)) WITHOUT ROWID;\n"
+
     "CREATE TABLE property (name TEXT PRIMARY KEY, value) WITHOUT ROWID;\n",
     NULL,
 };

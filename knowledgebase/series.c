@@ -30,7 +30,7 @@ static int64_t side_step(const struct series *series, int direction, size_t *see
         int64_t length = length_at(series, i);
         size_t place = count;
 
-        if (length > series->kb->max_gap_ms)
+        if (length > series->max_gap_ms)
             break;
         for (; place > 0 && sorted[place - 1] > length; place--)
             sorted[place] = sorted[place - 1];
@@ -47,7 +47,7 @@ static bool is_gap(const struct series *series)
     int64_t length = length_at(series, series->at);
     size_t seen = 0;
 
-    if (length > series->kb->max_gap_ms)
+    if (length > series->max_gap_ms)
         return true;
     return length > SHORTEST_GAP_MS && length > GAP_STEPS * side_step(series, -1, &seen) &&
            length > GAP_STEPS * side_step(series, 1, &seen) && seen >= 2;
@@ -85,12 +85,32 @@ static bool ends_false_zero(const struct series *series)
     if (!is_zero(&items[at]) || samples_rate(&items[at], &items[at + 1]) <= IMPOSSIBLE_BYTES_PER_S)
         return false;
     for (size_t i = at; i-- > 0 && at - i <= NEIGHBOURS;) {
-        if (length_at(series, i) > series->kb->max_gap_ms)
+        if (length_at(series, i) > series->max_gap_ms)
             break;
         if (!is_zero(&items[i]))
             return true;
     }
     return false;
+}
+
+static bool is_known(const struct series *series)
+{
+    const struct sample *from = &series->samples.items[series->at];
+
+    return !is_reset(from, from + 1) && !is_gap(series) && !ends_false_zero(series);
+}
+
+static struct traffic_interval interval_at(const struct series *series)
+{
+    const struct sample *from = &series->samples.items[series->at];
+
+    return (struct traffic_interval){
+        .target = series->target->name.name,
+        .start_ms = from->time_ms,
+        .end_ms = from[1].time_ms,
+        .read_bytes = from[1].read_bytes - from->read_bytes,
+        .write_bytes = from[1].write_bytes - from->write_bytes,
+    };
 }
 
 int64_t series_reach_ms(const struct kb *kb)
@@ -128,7 +148,8 @@ static int load_start(struct series *series, int64_t from_ms, struct error *err)
 int series_open(struct series *series, struct kb *kb, const struct stored_target *target,
                 int64_t from_ms, int64_t to_ms, struct error *err)
 {
-    *series = (struct series){.kb = kb, .target = target, .samples = series->samples};
+    *series = (struct series){
+        .kb = kb, .max_gap_ms = kb->max_gap_ms, .target = target, .samples = series->samples};
     series->samples.count = 0;
     series->last_hour = -1;
     if (from_ms < target->first_ms)
@@ -182,21 +203,37 @@ int series_next(struct series *series, struct traffic_interval *interval, struct
         }
         if (series->at + 1 >= samples->count || samples->items[series->at].time_ms >= series->to_ms)
             return 0;
-        if (!is_reset(&samples->items[series->at], &samples->items[series->at + 1]) &&
-            !is_gap(series) && !ends_false_zero(series))
+        if (is_known(series))
             break;
     }
-
-    const struct sample *from = &samples->items[series->at++];
-
-    *interval = (struct traffic_interval){
-        .target = series->target->name.name,
-        .start_ms = from->time_ms,
-        .end_ms = from[1].time_ms,
-        .read_bytes = from[1].read_bytes - from->read_bytes,
-        .write_bytes = from[1].write_bytes - from->write_bytes,
-    };
+    *interval = interval_at(series);
+    series->at++;
     return 1;
+}
+
+bool kb_last_interval(const struct counter_sample *samples, size_t count, double max_gap_s,
+                      struct traffic_interval *interval)
+{
+    static const struct stored_target nameless;
+    struct sample items[KB_RULE_SAMPLES];
+    size_t used = count < KB_RULE_SAMPLES ? count : KB_RULE_SAMPLES;
+    struct series series = {
+        .target = &nameless,
+        .max_gap_ms = (int64_t)(max_gap_s * 1000),
+        .samples = {.items = items, .count = used},
+        .at = used - 2,
+    };
+
+    for (size_t i = 0; i < used; i++) {
+        const struct counter_sample *from = &samples[count - used + i];
+
+        items[i] =
+            (struct sample){from->time_ms, from->read_bytes, from->write_bytes, from->cleared_ms};
+    }
+    if (used < 2 || !is_known(&series))
+        return false;
+    *interval = interval_at(&series);
+    return true;
 }
 
 void series_close(struct series *series)

@@ -7,6 +7,7 @@
 struct series {
     struct kb *kb;
     const struct stored_target *target;
+    int64_t max_gap_ms;
     int64_t to_ms;
     int64_t next_hour; /* the first that is not loaded */
     int64_t last_hour; /* the last that can matter */

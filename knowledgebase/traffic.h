@@ -6,6 +6,7 @@
 
 #include "common/target.h"
 #include "knowledgebase/kb.h"
+#include "readers/records.h"
 
 struct kb_filesystem {
     char name[FILESYSTEM_NAME_SIZE];
@@ -30,6 +31,14 @@ struct traffic_interval {
     uint64_t read_bytes;
     uint64_t write_bytes;
 };
+
+/* How many samples kb_last_interval can make use of. */
+#define KB_RULE_SAMPLES 6
+
+/* Judges the interval between the last two of one target's samples, which are in order of time, as
+ * a stored one is judged. False for a reset or a gap. Sets all of `interval` but its target. */
+bool kb_last_interval(const struct counter_sample *samples, size_t count, double max_gap_s,
+                      struct traffic_interval *interval);
 
 struct kb_traffic_filter {
     const char *filesystem; /* these two: NULL for any */

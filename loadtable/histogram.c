@@ -64,6 +64,22 @@ void histogram_add(struct histogram *histogram, double start_s, double end_s, do
     histogram->write_bytes_per_s = write_bytes / (end_s - start_s);
 }
 
+void histogram_rescale(struct histogram *histogram, double capacity_bytes_per_s)
+{
+    struct load_settings *shape = &histogram->shape;
+    double width_bytes_per_s = shape->ost_capacity_bytes_per_s / shape->bands;
+
+    shape->ost_capacity_bytes_per_s = capacity_bytes_per_s;
+    for (int i = 0; i <= shape->windows; i++) {
+        double *band_s = histogram->windows[i].band_s;
+        double moved_s[SETTINGS_MAX_BANDS] = {band_s[0]}; /* that one is mostly idle time */
+
+        for (int band = 1; band < shape->bands; band++)
+            moved_s[band_of(shape, (band + 0.5) * width_bytes_per_s)] += band_s[band];
+        memcpy(band_s, moved_s, sizeof moved_s);
+    }
+}
+
 /* Sums the windows, each by the share of it that is still inside the span. Returns the known
  * time. */
 static double sum_windows(const struct histogram *histogram, double now_s,

@@ -29,5 +29,8 @@ struct histogram *histogram_create(const struct load_settings *shape, double cap
 void histogram_add(struct histogram *histogram, double start_s, double end_s, double read_bytes,
                    double write_bytes);
 
-/* Fills all of `ost` but its names, for the span that ends at `now_s`. */
+/* Changes the capacity. The time in each band moves to the one that holds its middle. */
+void histogram_rescale(struct histogram *histogram, double capacity_bytes_per_s);
+
+/* Fills the rates, shares and age of `ost`, for the span that ends at `now_s`. */
 void histogram_summarize(const struct histogram *histogram, double now_s, struct load_ost *ost);

@@ -110,7 +110,7 @@ static int read_diskstats(struct reading *reading, struct error *err)
     struct disk disk;
     int more;
 
-    while ((more = lines_next(lines, err)) > 0) {
+    while ((more = reading_next_line(reading, err)) > 0) {
         if (!lines->terminated) {
             reading_skip(reading, "line cut short|lines cut short");
         } else if (parse_disk(&disk, lines->text)) {

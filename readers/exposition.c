@@ -196,7 +196,7 @@ static int read_exposition(struct reading *reading, struct error *err)
     };
     int more;
 
-    while ((more = lines_next(&reading->lines, err)) > 0) {
+    while ((more = reading_next_line(reading, err)) > 0) {
         if (take_line(&exposition, reading->lines.text, err) == 0)
             continue;
         exposition.scrape.cut = true;

@@ -209,7 +209,7 @@ static int take_row(struct scrape *scrape, char *rest, struct error *err)
         return -1;
     if (row.target.index >= 0)
         return row.tags.jobid ? deliver_job(reading, &row, err) : deliver_bytes(scrape, &row, err);
-    if (row.tags.jobid || row.field_count == 1 || !strstr(row.target.name, "-MDT"))
+    if (row.tags.jobid || row.field_count == 1 || !target_parse_mdt(&row.target, row.tags.target))
         return 0;
     return reading_metadata(
         reading, &(struct metadata_sample){row.target.name, row.time_ms, row.operations, 0}, err);
@@ -228,7 +228,7 @@ static int read_influx(struct reading *reading, struct error *err)
     struct lines *lines = &reading->lines;
     int more;
 
-    while ((more = lines_next(lines, err)) > 0) {
+    while ((more = reading_next_line(reading, err)) > 0) {
         if (!detect_influx(reading, lines->text))
             continue;
         if (!lines->terminated) {

@@ -331,6 +331,7 @@ static int read_lctl(struct reading *reading, struct error *err)
 {
     struct lctl lctl = {
         .reading = reading,
+        .date_ms = reading->date_ms,
         .placer = placer_start(reading),
         .hosts = {"hosts", HOSTS_MAX, .item_size = sizeof(struct host)},
     };

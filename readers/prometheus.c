@@ -188,7 +188,8 @@ int prometheus_read_history(struct prometheus *prometheus, int64_t from_ms, int6
     struct reading reading = {.sink = sink, .report = report};
 
     report->format = "Prometheus";
-    if (read_pages(prometheus, BYTES, from_ms, to_ms, &reading, err) < 0)
+    if (read_pages(prometheus, BYTES, from_ms, to_ms, &reading, err) < 0 ||
+        read_pages(prometheus, METADATA, from_ms, to_ms, &reading, err) < 0)
         return -1;
     return prometheus->options.job_stats
                ? read_pages(prometheus, JOBS, from_ms, to_ms, &reading, err)

@@ -23,9 +23,9 @@ struct prometheus;
 struct prometheus *prometheus_create(const struct prometheus_options *options, struct error *err);
 void prometheus_destroy(struct prometheus *prometheus);
 
-/* Delivers the byte counters of (from_ms, to_ms], oldest first, in pages of whatever size the
- * server manages. Adds to `report`, which starts zeroed. After a failure some have been delivered;
- * a long range may be read in several calls, with a commit after each. */
+/* Delivers the byte counters and metadata operations of (from_ms, to_ms], in pages of whatever
+ * size the server manages. Adds to `report`, which starts zeroed. After a failure some have been
+ * delivered; a long range may be read in several calls, with a commit after each. */
 int prometheus_read_history(struct prometheus *prometheus, int64_t from_ms, int64_t to_ms,
                             const struct record_sink *sink, struct reader_report *report,
                             struct error *err);

@@ -64,6 +64,19 @@ static int use_columns(struct reading *reading, const struct format **format, st
                           "time,target,read_bytes,write_bytes");
 }
 
+/* Several formats take their time from a line of `date +%s`, so the line after it tells which. */
+static bool take_date(struct reading *reading, const char *line)
+{
+    struct timestamp date;
+
+    if (reading->options->columns || strspn(line, "0123456789") != 10 ||
+        line[strspn(line, "0123456789.")] ||
+        timestamp_parse(&reading->times, line, &date, NULL) < 0)
+        return false;
+    reading->date_ms = date.ms[0];
+    return true;
+}
+
 static int detect_text(struct reading *reading, const struct format **format, struct error *err)
 {
     struct lines *lines = &reading->lines;
@@ -71,7 +84,7 @@ static int detect_text(struct reading *reading, const struct format **format, st
     int more = 0;
 
     for (int titles = 0; titles <= TITLE_LINES_MAX && (more = lines_next(lines, err)) > 0;) {
-        if (!lines->text[strspn(lines->text, " \t,;|\"")])
+        if (!lines->text[strspn(lines->text, " \t,;|\"")] || take_date(reading, lines->text))
             continue;
         *format = format_starting_at(reading, lines->text);
         if (*format || reading->options->columns) {
@@ -87,7 +100,7 @@ static int detect_text(struct reading *reading, const struct format **format, st
     if (reading->options->columns)
         return use_columns(reading, format, err);
     reading->error_line = first_line ? first_line : READING_NO_LINE;
-    if (!first_line)
+    if (!first_line && !reading->date_ms)
         return error_set(err, "the input is empty");
     return error_set(err, "unknown format: expected the header of sacct -P or of a traffic CSV "
                           "(time,target,read_bytes,write_bytes), lctl get_param output or an LMT "

@@ -145,7 +145,7 @@ static int find_entry(struct scrape *scrape, const struct scrape_series *series,
     added.key = hash_bytes(added.server, &time_ms, sizeof time_ms);
     added.key = hash_text(hash_text(added.key, series->target), jobid);
     if (!*(slot = slot_of(scrape, added.key))) {
-        if (!target_parse(&target, series->target))
+        if (!target_parse_mdt(&target, series->target) && !target_parse(&target, series->target))
             return error_set(err, "'%.80s' is not a target's name", series->target);
         scrape->full =
             scrape->count == SCRAPE_MAX_ENTRIES || scrape->text_bytes > SCRAPE_MAX_TEXT_BYTES;

@@ -104,7 +104,7 @@ test_expect_success 'a backlog on stdin fills the windows; an old one is recorde
     { echo $HEADER && rows fs-OST0001 -7300 -7200 && rows fs-OST0000 -300 0; } >input &&
     start --stdin <input && logged "standard input has ended" && logged "behind this host" &&
     wait_until 30 percents_are "[50, -100]" &&
-    gate load | grep -E "fs-OST0001 +unknown +- +- +- " &&
+    gate load | grep -E "fs-OST0001 +unknown +- +- +2.00 MB/s +- " &&
     gate load --bands --json | jq -e "map(.share) == [0, 1, null, null]" &&
     status_is load_table warning "1 of 2 OSTs unknown, such as fs-OST0001" &&
     test "$(stat -c %a "$(table)")" = 644 &&

@@ -108,7 +108,8 @@ static void scales_bands_with_the_file_systems_capacity(void **state)
     settings->load.stale_after_s = 70;
     assert_int_equal(tracker_configure(tracker, settings), 0);
     assert_true(look(115).known);
-    settings->filesystems[settings->filesystem_count++] = (struct filesystem_settings){"fs", 200};
+    settings->filesystems[settings->filesystem_count++] =
+        (struct filesystem_settings){.name = "fs", .ost_capacity_bytes_per_s = 200};
     assert_int_equal(tracker_configure(tracker, settings), 1);
     flow(50, 60, 3000, 60);
     assert_near(look(60).band_share[1], 1, 0);

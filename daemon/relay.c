@@ -1,0 +1,89 @@
+/* One callback for each kind of record. */
+#include "daemon/relay.h"
+
+#include "daemon/recorder.h"
+
+#define YEAR_10000_MS INT64_C(253402300800000)
+
+/* A record with a time that the knowledge base refuses would hold up all that wait behind it. */
+static int keep(const struct relay *relay, enum queue_kind kind, const void *record,
+                int64_t time_ms)
+{
+    if (relay->recorder && (kind == QUEUE_POOL || (time_ms > 0 && time_ms < YEAR_10000_MS)))
+        recorder_add(relay->recorder, kind, record);
+    return 0;
+}
+
+static int check_open(const struct relay *relay, struct error *err)
+{
+    return relay->closed ? error_set(err, "the input was cut short") : 0;
+}
+
+static int take_counters(void *arg, const struct counter_sample *sample, struct error *err)
+{
+    if (check_open(arg, err) < 0)
+        return -1;
+    tracker_sample(((struct relay *)arg)->tracker, sample, instant_now());
+    return keep(arg, QUEUE_COUNTERS, sample, sample->time_ms);
+}
+
+static int take_service(void *arg, const struct service_sample *sample, struct error *err)
+{
+    if (check_open(arg, err) < 0)
+        return -1;
+    tracker_service(((struct relay *)arg)->tracker, sample, instant_now());
+    return keep(arg, QUEUE_SERVICE, sample, sample->time_ms);
+}
+
+static int take_metadata(void *arg, const struct metadata_sample *sample, struct error *err)
+{
+    if (check_open(arg, err) < 0)
+        return -1;
+    tracker_metadata(((struct relay *)arg)->tracker, sample, instant_now());
+    return keep(arg, QUEUE_METADATA, sample, sample->time_ms);
+}
+
+static int take_space(void *arg, const struct space_sample *sample, struct error *err)
+{
+    struct instant now = instant_now();
+    struct space_sample dated = *sample;
+
+    if (dated.time_ms == 0)
+        dated.time_ms = (int64_t)(now.epoch_s * 1000);
+    if (check_open(arg, err) < 0)
+        return -1;
+    tracker_space(((struct relay *)arg)->tracker, &dated, now);
+    return keep(arg, QUEUE_SPACE, &dated, dated.time_ms);
+}
+
+static int take_pool(void *arg, const struct pool_record *pool, struct error *err)
+{
+    if (check_open(arg, err) < 0)
+        return -1;
+    tracker_pool(((struct relay *)arg)->tracker, pool);
+    return keep(arg, QUEUE_POOL, pool, 0);
+}
+
+static int take_job_counters(void *arg, const struct job_sample *sample, struct error *err)
+{
+    return check_open(arg, err) < 0 ? -1 : keep(arg, QUEUE_JOB_COUNTERS, sample, sample->time_ms);
+}
+
+static int take_census(void *arg, const struct job_census *census, struct error *err)
+{
+    return check_open(arg, err) < 0 ? -1 : keep(arg, QUEUE_CENSUS, census, census->time_ms);
+}
+
+struct record_sink relay_sink(struct relay *relay)
+{
+    return (struct record_sink){
+        .arg = relay,
+        .counters = take_counters,
+        .job_counters = take_job_counters,
+        .job_census = take_census,
+        .service = take_service,
+        .metadata = take_metadata,
+        .space = take_space,
+        .pool = take_pool,
+    };
+}

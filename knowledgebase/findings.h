@@ -1,0 +1,30 @@
+/* What has been found out about single OSTs. iogated reads these at each flush and puts them in the
+ * load table, so this is how a command tells the gate of a straggler or a measured capacity. */
+#pragma once
+
+#include <stddef.h>
+
+#include "common/target.h"
+#include "knowledgebase/kb.h"
+
+enum finding_kind {
+    FINDING_STRAGGLER, /* the value: how many times slower than its peers it is */
+    FINDING_CAPACITY,  /* bytes per second that a probe has measured */
+    FINDING_PEAK,      /* bytes per second that the history shows it to reach */
+    FINDING_KINDS,
+};
+
+struct finding {
+    struct target_name target;
+    enum finding_kind kind;
+    double value; /* above 0 */
+    double time_s;
+};
+
+/* Stores the findings, each in place of its OST's earlier one of that kind. All or nothing. With a
+ * `filesystem`, that one's other findings of the kind `replaced` are withdrawn. */
+int kb_findings_put(struct kb *kb, const struct finding *findings, size_t count,
+                    const char *filesystem, enum finding_kind replaced, struct error *err);
+
+/* Sorted by target. Free *findings, even after a failure. */
+int kb_findings(struct kb *kb, struct finding **findings, size_t *count, struct error *err);
