@@ -9,12 +9,12 @@
 #include "common/units.h"
 #include "simulator/workload.h"
 
-#define MOST_NODE_DAYS 1e8
+#define MOST_NODE_DAYS 1e7
 
 /* The options as they were typed. */
 struct words {
     bool compare;
-    const char *policy, *setting, *seed, *scenario, *patterns, *trace;
+    const char *policy, *setting, *seed, *scenario, *patterns, *warm_up, *trace;
     const char *days, *nodes, *osts, *load, *heavy_share;
 };
 
@@ -25,6 +25,7 @@ struct request {
     double setting; /* 0: the best */
     uint64_t seed;
     bool mines;
+    enum workload_part warm_up;
 };
 
 /* By policy. */
@@ -105,30 +106,41 @@ static int parse_policy(const struct words *words, struct request *request, stru
                         &request->setting, err);
 }
 
+static int parse_learning(const struct words *words, struct request *request, struct error *err)
+{
+    bool campaigns = words->warm_up && strcmp(words->warm_up, "campaigns") == 0;
+
+    request->mines = !words->patterns || strcmp(words->patterns, "mined") == 0;
+    request->warm_up = campaigns ? WORKLOAD_WARM_UP_CAMPAIGNS : WORKLOAD_WARM_UP;
+    if (!request->mines && strcmp(words->patterns, "known") != 0)
+        return error_set(err, "--patterns: '%s' is neither mined nor known", words->patterns);
+    if (words->warm_up && !campaigns && strcmp(words->warm_up, "single") != 0)
+        return error_set(err, "--warm-up: '%s' is neither single nor campaigns", words->warm_up);
+    if (words->warm_up && (words->trace || !request->mines))
+        return error_set(err, "--warm-up is for generated jobs and mined patterns");
+    return 0;
+}
+
 static int parse(const struct words *words, struct request *request, struct error *err)
 {
     double seed = 1;
 
-    if (words->patterns && strcmp(words->patterns, "mined") != 0 &&
-        strcmp(words->patterns, "known") != 0)
-        return error_set(err, "--patterns: '%s' is neither mined nor known", words->patterns);
     if (words->trace && strcmp(words->trace, "-") == 0)
         return error_set(err, "--trace is read twice, so it must be a file");
     if (parse_number("seed", words->seed, 0, UINT32_MAX, true, &seed, err) < 0 ||
-        parse_policy(words, request, err) < 0)
+        parse_policy(words, request, err) < 0 || parse_learning(words, request, err) < 0)
         return -1;
     request->seed = (uint64_t)seed;
     request->trace = words->trace;
-    request->mines = !words->patterns || strcmp(words->patterns, "mined") == 0;
     return parse_scenario(words, &request->scenario, err);
 }
 
-static struct workload *make_workload(const struct request *request, bool warm_up,
+static struct workload *make_workload(const struct request *request, enum workload_part part,
                                       struct error *err)
 {
     if (request->trace)
-        return workload_read(request->trace, &request->scenario, request->seed, warm_up, err);
-    return workload_generate(&request->scenario, request->seed, warm_up, err);
+        return workload_read(request->trace, &request->scenario, request->seed, part, err);
+    return workload_generate(&request->scenario, request->seed, part, err);
 }
 
 static int run_policies(const struct request *request, const struct control *control,
@@ -152,7 +164,7 @@ static int run_mined(const struct request *request, const struct control *contro
                      struct workload *workload, struct results *results, struct error *err)
 {
     const struct workload_learning *learning = &results->learning;
-    struct workload *warm_up = make_workload(request, true, err);
+    struct workload *warm_up = make_workload(request, request->warm_up, err);
     int rc = warm_up ? workload_learn(workload, warm_up, &control->settings, request->seed,
                                       &results->learning, err)
                      : -1;
@@ -171,7 +183,7 @@ static int simulate(const struct request *request, const struct settings *settin
                     struct results *results, struct error *err)
 {
     struct control *control = control_create();
-    struct workload *workload = control ? make_workload(request, false, err) : NULL;
+    struct workload *workload = control ? make_workload(request, WORKLOAD_MEASURED, err) : NULL;
     int rc = control ? -1 : error_no_memory(err);
 
     if (workload) {
@@ -238,6 +250,8 @@ static int run(struct cli *cli)
         {"seed", "N", "picks the applications and jobs (1)", NULL, &words.seed},
         {"scenario", "NAME", "default, calm, overloaded or no-campaigns", NULL, &words.scenario},
         {"patterns", "KIND", "mined in a warm-up (the default), or known", NULL, &words.patterns},
+        {"warm-up", "KIND", "heavy jobs come single (the default), or in campaigns", NULL,
+         &words.warm_up},
         {"trace", "FILE", "take the jobs from an SWF trace or another job log", NULL, &words.trace},
         {"days", "N", "of submissions (3)", NULL, &words.days},
         {"nodes", "N", "in the cluster (1024, or a trace's peak use)", NULL, &words.nodes},

@@ -147,10 +147,10 @@ static int add_apps(struct workload *workload, gsl_rng *rng)
 }
 
 /* Submits at random times, until the jobs have their share of the node-hours. */
-static int add_jobs(struct workload *workload, const struct scenario *scenario, double days,
-                    bool heavy, gsl_rng *rng)
+static int add_jobs(struct workload *workload, const struct scenario *scenario, bool heavy,
+                    gsl_rng *rng)
 {
-    double span_s = days * 86400;
+    double span_s = scenario->days * 86400;
     double left_node_s = scenario->nodes * span_s * scenario->load *
                          (heavy ? scenario->heavy_share : 1 - scenario->heavy_share);
 
@@ -173,17 +173,29 @@ static int add_jobs(struct workload *workload, const struct scenario *scenario, 
     return 0;
 }
 
-struct workload *workload_generate(const struct scenario *scenario, uint64_t seed, bool warm_up,
-                                   struct error *err)
+static struct scenario shape_of(struct scenario scenario, enum workload_part part)
+{
+    if (part == WORKLOAD_WARM_UP) {
+        scenario.days = WORKLOAD_WARM_UP_DAYS;
+        scenario.least_campaign = scenario.most_campaign = 1;
+    } else if (part == WORKLOAD_WARM_UP_CAMPAIGNS) {
+        scenario.days = 4 * WORKLOAD_WARM_UP_DAYS;
+    }
+    return scenario;
+}
+
+struct workload *workload_generate(const struct scenario *scenario, uint64_t seed,
+                                   enum workload_part part, struct error *err)
 {
     struct workload *workload = workload_create(scenario);
     gsl_rng *for_apps = workload_rng_create(seed, STREAM_APPS);
-    gsl_rng *for_jobs = workload_rng_create(seed, warm_up ? STREAM_WARM_UP : STREAM_JOBS);
-    double days = warm_up ? WORKLOAD_WARM_UP_DAYS : scenario->days;
+    gsl_rng *for_jobs =
+        workload_rng_create(seed, part == WORKLOAD_MEASURED ? STREAM_JOBS : STREAM_WARM_UP);
+    struct scenario shape = shape_of(*scenario, part);
 
     if (workload && for_apps && for_jobs && add_apps(workload, for_apps) == 0 &&
-        add_jobs(workload, scenario, days, true, for_jobs) == 0 &&
-        add_jobs(workload, scenario, days, false, for_jobs) == 0) {
+        add_jobs(workload, &shape, true, for_jobs) == 0 &&
+        add_jobs(workload, &shape, false, for_jobs) == 0) {
         workload_finish(workload);
     } else {
         error_format(err, "out of memory");

@@ -18,6 +18,15 @@ struct scenario {
 extern const struct scenario scenarios[];
 
 #define WORKLOAD_OST_BYTES_PER_S 500e6
+
+/* Which jobs of a site to take. A warm-up has the same applications as the jobs that are measured.
+ * To the miner, jobs that start together are one run, so campaigns take it longer to learn. */
+enum workload_part {
+    WORKLOAD_MEASURED,
+    WORKLOAD_WARM_UP,           /* WORKLOAD_WARM_UP_DAYS in which heavy jobs come one by one */
+    WORKLOAD_WARM_UP_CAMPAIGNS, /* four times as long, and they come as in the scenario */
+};
+
 #define WORKLOAD_WARM_UP_DAYS 7.0
 
 struct workload {
@@ -32,15 +41,15 @@ struct workload {
     struct pattern *mined; /* by application; without runs where it was not validated */
 };
 
-/* One seed is one site. Its warm-up has the same applications, and other jobs. */
-struct workload *workload_generate(const struct scenario *scenario, uint64_t seed, bool warm_up,
-                                   struct error *err);
+/* One seed is one site. */
+struct workload *workload_generate(const struct scenario *scenario, uint64_t seed,
+                                   enum workload_part part, struct error *err);
 
-/* The jobs of any log that `iogate import` reads; for the warm-up, those of its first days. Logs do
+/* The jobs of any log that `iogate import` reads; for a warm-up, those of its first days. Logs do
  * not tell of I/O, so applications are drawn to be heavy until they have the scenario's share of
  * the node-hours. With scenario->nodes 0, the cluster is as large as the log's peak use. */
 struct workload *workload_read(const char *path, const struct scenario *scenario, uint64_t seed,
-                               bool warm_up, struct error *err);
+                               enum workload_part part, struct error *err);
 
 void workload_destroy(struct workload *workload);
 

@@ -168,7 +168,7 @@ static struct workload *build(struct trace *trace, const struct scenario *scenar
 }
 
 struct workload *workload_read(const char *path, const struct scenario *scenario, uint64_t seed,
-                               bool warm_up, struct error *err)
+                               enum workload_part part, struct error *err)
 {
     struct trace trace = {.first_submit_s = INFINITY};
     const struct record_sink sink = {.arg = &trace, .job = take_job};
@@ -179,7 +179,7 @@ struct workload *workload_read(const char *path, const struct scenario *scenario
     if (reader_read_file(path, &options, &sink, &report, err) == 0) {
         if (trace.count == 0)
             error_format(err, "%s: there is no finished job in it", path);
-        else if (!(workload = build(&trace, scenario, seed, warm_up)))
+        else if (!(workload = build(&trace, scenario, seed, part != WORKLOAD_MEASURED)))
             error_format(err, "out of memory");
     }
     free(trace.jobs);
