@@ -1,5 +1,6 @@
 /* iogate mine: learns the applications' patterns from the history, and publishes them. */
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -17,6 +18,30 @@
 
 #define MAX_THREADS 1024
 
+static void summarise_measured(const struct measured_report *report)
+{
+    if (report->runs == 0)
+        return;
+    printf("job_stats measured %zu run%s", report->runs, text_plural(report->runs));
+    if (report->bytes > 0)
+        printf("; %.1f%% of the traffic (%s of %s since %s) is unattributed",
+               100 * report->unattributed_bytes / report->bytes,
+               units_bytes(report->unattributed_bytes).text, units_bytes(report->bytes).text,
+               units_time(report->since_s).text);
+    putchar('\n');
+    if (report->compared == 0)
+        return;
+    printf("the inference agrees on %zu of %zu application%s: both find %zu heavy, only job_stats "
+           "%zu, only the inference %zu",
+           report->compared - report->by_measurement_only - report->by_inference_only,
+           report->compared, text_plural(report->compared), report->by_both,
+           report->by_measurement_only, report->by_inference_only);
+    if (!isnan(report->period_error))
+        printf("; its median error is %.1f%% in period and %.1f%% in volume",
+               100 * report->period_error, 100 * report->volume_error);
+    putchar('\n');
+}
+
 static void summarise(const struct miner_settings *settings, const struct miner_result *result)
 {
     size_t counts[APP_VALIDATED + 1] = {0};
@@ -27,6 +52,7 @@ static void summarise(const struct miner_settings *settings, const struct miner_
            result->count, text_plural(result->count), result->jobs, text_plural(result->jobs),
            counts[APP_VALIDATED], counts[APP_PROBATION], counts[APP_LIGHT]);
     puts(apps_usage_text(&result->usage, settings->min_runs).text);
+    summarise_measured(&result->measured);
     fflush(stdout);
     if (result->uncovered_apps > 0)
         diag_note("the traffic covers no run of %zu application%s, counted as light",
@@ -60,13 +86,15 @@ static int mine(const struct miner *miner, const char *state_dir, struct error *
 static int run(struct cli *cli)
 {
     const char *name = NULL, *threads = NULL;
+    struct progress progress = {0};
+    struct miner miner = {.progress = {progress_report, &progress}};
     const struct cli_option options[] = {
         {"method", "NAME", "how to find the patterns: aid (the default)", NULL, &name},
         {"threads", "COUNT", "use this many threads, not one for each processor", NULL, &threads},
+        {"no-job-stats", NULL, "infer from the OSTs' counters even where job_stats name the job",
+         &miner.infer_only, NULL},
         {0},
     };
-    struct progress progress = {0};
-    struct miner miner = {.progress = {progress_report, &progress}};
     uint64_t count = 0;
     struct error err;
     int status = cli_parse(cli, options);
@@ -77,6 +105,8 @@ static int run(struct cli *cli)
         return cli_usage(cli, "%s", err.text);
     if (threads && (!units_parse_count(threads, &count) || count < 1 || count > MAX_THREADS))
         return cli_usage(cli, "--threads takes a count from 1 to %d", MAX_THREADS);
+    if (name && miner.method == &miner_method_aid)
+        miner.infer_only = true; /* the baseline, as published */
     miner.threads = (int)count;
     miner.settings = cli->config.settings;
     if (state_create(cli->config.state_dir, &err) < 0)

@@ -8,7 +8,6 @@
 #include "common/text.h"
 #include "exchange/record.h"
 #include "exchange/rules.h"
-#include "knowledgebase/app_line.h"
 #include "knowledgebase/db.h"
 
 const char *const app_status_names[] = {"light", "probation", "validated", NULL};
@@ -53,25 +52,10 @@ void applications_sort(struct application *apps, size_t count)
         qsort(apps, count, sizeof *apps, compare_apps);
 }
 
-char *app_line(const char *tag, const struct field *fields, const void *object)
-{
-    char *line = NULL;
-    size_t length;
-    FILE *out = open_memstream(&line, &length);
-
-    if (!out)
-        return NULL;
-    record_print(out, tag, fields, object);
-    if (fclose(out) == 0)
-        return line;
-    free(line);
-    return NULL;
-}
-
 static int insert(struct kb *kb, const struct application *app, struct error *err)
 {
     const struct appkey *key = &app->pattern.key;
-    char *line = app_line("application", application_fields, app);
+    char *line = record_encode("application", application_fields, app);
     int status = line ? db_run(kb, err, "INSERT INTO application VALUES (?, ?, ?, ?, ?, ?)",
                                "ssisss", key->user, key->name, (int64_t)key->nodes,
                                app_status_names[app->status], line, app->evidence)

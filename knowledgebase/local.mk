@@ -1,5 +1,4 @@
 libknowledgebase_a_SOURCES = \
-	knowledgebase/app_line.h \
 	knowledgebase/apps.c \
 	knowledgebase/apps.h \
 	knowledgebase/batch.c \

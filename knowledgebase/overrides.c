@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "common/units.h"
-#include "knowledgebase/app_line.h"
+#include "exchange/record.h"
 #include "knowledgebase/apps.h"
 #include "knowledgebase/db.h"
 
@@ -167,7 +167,7 @@ int kb_override_set(struct kb *kb, enum app_override kind, const struct pattern 
                     double now_s, struct error *err)
 {
     struct clearing clearing = {kb, &pattern->key, 0};
-    char *line = app_line("pattern", pattern_fields, pattern);
+    char *line = record_encode("pattern", pattern_fields, pattern);
     int status = line ? db_begin(kb, err) : error_no_memory(err);
 
     if (status == 0) {

@@ -5,6 +5,9 @@ libminer_a_SOURCES = \
 	miner/math/median.c miner/math/median.h \
 	miner/math/optics.c miner/math/optics.h \
 	miner/math/wavelet.c miner/math/wavelet.h \
+	miner/measured.c miner/measured.h \
+	miner/measured_jobs.c miner/measured_jobs.h \
+	miner/measured_shape.c miner/measured_shape.h \
 	miner/method.h \
 	miner/miner.c miner/miner.h \
 	miner/publish.c miner/publish.h \
@@ -48,3 +51,4 @@ libminer_a_SOURCES += \
 	miner/attribution/trial.c \
 	miner/attribution/workers.c \
 	miner/attribution/workers.h
+SCRIPT_TESTS += tests/cli/measured.t

@@ -43,14 +43,8 @@ static int fail_uncovered(const struct run_log *log, const struct kb_filesystem 
                      units_time((double)filesystem->last_ms / 1000).text);
 }
 
-/* Leaves the file systems that had traffic while jobs ran. */
-static int select_filesystems(struct miner_input *input, struct error *err)
+static int check_history(const struct run_log *log, bool sampled, struct error *err)
 {
-    struct kb_filesystem *filesystems = (struct kb_filesystem *)input->filesystems;
-    const struct run_log *log = input->log;
-    bool sampled = input->filesystem_count > 0;
-    size_t kept = 0;
-
     if (log->jobs == 0)
         return error_set(err,
                          "there are no finished jobs%s; give the output of `sacct -P` to "
@@ -60,12 +54,21 @@ static int select_filesystems(struct miner_input *input, struct error *err)
     if (!sampled)
         return error_set(err, "there is no traffic; give the OSTs' counters to `iogate import`, "
                               "or let iogated record them");
+    return 0;
+}
+
+/* Leaves the file systems that had traffic while jobs ran. If none had, the first stays in place
+ * for fail_uncovered. */
+static void select_filesystems(struct miner_input *input)
+{
+    struct kb_filesystem *filesystems = (struct kb_filesystem *)input->filesystems;
+    size_t kept = 0;
+
     for (size_t i = 0; i < input->filesystem_count; i++)
-        if ((double)filesystems[i].first_ms / 1000 < log->last_s &&
-            (double)filesystems[i].last_ms / 1000 > log->first_s)
+        if ((double)filesystems[i].first_ms / 1000 < input->log->last_s &&
+            (double)filesystems[i].last_ms / 1000 > input->log->first_s)
             filesystems[kept++] = filesystems[i];
     input->filesystem_count = kept;
-    return kept ? 0 : fail_uncovered(log, filesystems, err);
 }
 
 static int list_filesystems(struct kb *kb, struct kb_filesystem **filesystems, size_t *count,
@@ -116,31 +119,59 @@ int miner_prepare(const struct miner *miner, struct error *err)
     return rc;
 }
 
-/* The last time with both jobs and traffic, so that nothing ages while either is not collected,
- * and one wrong date cannot expire everything. */
-static double history_end_s(const struct miner_input *input)
+/* 0 if there is neither a counter nor job_stats. */
+static int find_traffic_end(const struct miner *miner, const struct miner_input *input,
+                            double *end_s, struct error *err)
 {
-    int64_t traffic_end_ms = 0;
-
+    *end_s = 0;
+    if (!miner->infer_only && measured_last_s(miner->kb, end_s, err) < 0)
+        return -1;
     for (size_t i = 0; i < input->filesystem_count; i++)
-        if (input->filesystems[i].last_ms > traffic_end_ms)
-            traffic_end_ms = input->filesystems[i].last_ms;
-    return fmin(input->log->last_s, (double)traffic_end_ms / 1000);
+        *end_s = fmax(*end_s, (double)input->filesystems[i].last_ms / 1000);
+    return 0;
 }
 
-static int examine(const struct miner_method *method, const struct miner_input *input,
+static int examine(const struct miner *miner, const struct miner_input *input,
                    struct miner_result *result, struct error *err)
 {
-    const struct run_log *log = input->log;
-    struct finding *findings = calloc(log->count + 1, sizeof(*findings));
-    int rc = findings ? method->examine(input, findings, err) : error_no_memory(err);
+    struct finding *findings = calloc(input->log->count + 1, sizeof(*findings));
+    bool *measured = calloc(input->log->count + 1, sizeof(*measured));
+    int rc = findings && measured ? 0 : error_no_memory(err);
 
+    if (rc == 0 && input->filesystem_count > 0)
+        rc = miner->method->examine(input, findings, err);
+    if (rc == 0 && !miner->infer_only)
+        rc = measured_revise(input, findings, measured, &result->measured, err);
     if (rc == 0)
-        rc = verdict_judge(input, findings, result, err);
+        rc = verdict_judge(input, findings, measured, result, err);
     free(findings);
-    if (rc == 0 && result->uncovered_apps == log->count)
-        return fail_uncovered(log, input->filesystems, err);
+    free(measured);
     return rc;
+}
+
+static int mine_log(const struct miner *miner, struct miner_input *input, struct run_log *log,
+                    struct miner_result *result, struct error *err)
+{
+    bool has_counters = input->filesystem_count > 0;
+    double traffic_end_s;
+
+    if (find_traffic_end(miner, input, &traffic_end_s, err) < 0 ||
+        check_history(log, traffic_end_s > 0, err) < 0)
+        return -1;
+    /* The history ends with the last time that has both jobs and traffic, so nothing ages while
+     * either is not collected, and one wrong date cannot expire everything. */
+    result->expired_before_s = fmin(log->last_s, traffic_end_s) - miner->settings->miner.max_age_s;
+    run_log_expire(log, result->expired_before_s);
+    input->log = log;
+    select_filesystems(input);
+    if (examine(miner, input, result, err) < 0)
+        return -1;
+    if (result->uncovered_apps < log->count)
+        return 0;
+    if (has_counters)
+        return fail_uncovered(log, input->filesystems, err);
+    return error_set(err, "the job_stats cover none of the runs, or name no job: check "
+                          "history.jobid_pattern, and that the job log has JobIDRaw");
 }
 
 static int mine_view(const struct miner *miner, struct miner_result *result, struct error *err)
@@ -150,13 +181,8 @@ static int mine_view(const struct miner *miner, struct miner_result *result, str
     int rc = -1;
 
     if (miner_input_open(&input, miner, err) == 0 &&
-        run_log_group(&log, miner->kb, &miner->settings->names, err) == 0) {
-        input.log = &log;
-        result->expired_before_s = history_end_s(&input) - miner->settings->miner.max_age_s;
-        run_log_expire(&log, result->expired_before_s);
-        if (select_filesystems(&input, err) == 0)
-            rc = examine(miner->method, &input, result, err);
-    }
+        run_log_group(&log, miner->kb, &miner->settings->names, err) == 0)
+        rc = mine_log(miner, &input, &log, result, err);
     miner_input_close(&input);
     run_log_release(&log);
     return rc;

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "knowledgebase/apps.h"
+#include "miner/measured.h"
 #include "miner/method.h"
 
 /* NULL asks for the default. An unknown name gives NULL, and `err` lists the known ones. */
@@ -16,6 +17,7 @@ struct miner {
     const struct miner_method *method;
     int threads; /* 0: one for each processor */
     struct miner_progress progress;
+    bool infer_only; /* leaves job_stats aside */
 };
 
 struct miner_result {
@@ -26,6 +28,7 @@ struct miner_result {
     size_t expired_apps;     /* those with no run within miner.max_age */
     double expired_before_s; /* runs that ended earlier did not count */
     struct key_usage usage;
+    struct measured_report measured;
 };
 
 /* Lets the method store its work on the traffic that is new, so that neither this mining nor a

@@ -10,54 +10,55 @@
 
 #define LOCK_WAIT_S 60
 
-static int write_snapshot(const char *state_dir, const struct mining *mining,
-                          const struct application *apps, size_t app_count, struct error *err)
+static struct snapshot *snapshot_of(const struct mining *mining, const struct application *apps,
+                                    size_t app_count)
 {
     struct pattern *patterns = calloc(app_count + 1, sizeof(*patterns));
     size_t count = 0;
 
     if (!patterns)
-        return error_no_memory(err);
+        return NULL;
     for (size_t i = 0; i < app_count; i++)
         if (apps[i].status == APP_VALIDATED)
             patterns[count++] = apps[i].pattern;
 
     struct snapshot *snapshot = snapshot_create(patterns, count, mining->mined_s);
     free(patterns);
-    if (!snapshot)
-        return error_no_memory(err);
-    snapshot_set_rules(snapshot, &mining->rules);
-    int rc = snapshot_write(state_dir, snapshot, err);
-    snapshot_destroy(snapshot);
-    return rc;
+    if (snapshot)
+        snapshot_set_rules(snapshot, &mining->rules);
+    return snapshot;
 }
 
-static int publish_view(struct kb *kb, const char *state_dir, struct error *err)
+struct snapshot *miner_snapshot(struct kb *kb, struct error *err)
 {
-    struct application *apps;
+    struct snapshot *snapshot = NULL;
+    struct application *apps = NULL;
     struct mining mining;
     size_t count;
 
-    if (kb_mining(kb, &mining, err) < 0 || kb_apps_list(kb, &apps, &count, err) < 0)
-        return -1;
-
-    int rc = write_snapshot(state_dir, &mining, apps, count, err);
+    if (kb_view_begin(kb, err) < 0)
+        return NULL;
+    if (kb_mining(kb, &mining, err) == 0 && kb_apps_list(kb, &apps, &count, err) == 0 &&
+        !(snapshot = snapshot_of(&mining, apps, count)))
+        error_format(err, "out of memory");
+    kb_view_end(kb);
     free(apps);
-    return rc;
+    return snapshot;
 }
 
 /* Reading under the lock too means that the last snapshot written holds the newest state. */
 int miner_publish(struct kb *kb, const char *state_dir, struct error *err)
 {
     int lock = state_lock(state_dir, STATE_SNAPSHOT, LOCK_WAIT_S, err);
-    int rc = lock < 0 ? -1 : kb_view_begin(kb, err);
 
-    if (rc == 0) {
-        rc = publish_view(kb, state_dir, err);
-        kb_view_end(kb);
-    }
-    if (lock >= 0)
-        close(lock);
+    if (lock < 0)
+        return -1;
+
+    struct snapshot *snapshot = miner_snapshot(kb, err);
+    int rc = snapshot ? snapshot_write(state_dir, snapshot, err) : -1;
+
+    snapshot_destroy(snapshot);
+    close(lock);
     return rc;
 }
 

@@ -4,8 +4,10 @@
 #include "exchange/snapshot.h"
 #include "knowledgebase/kb.h"
 
-/* Replaces the snapshot in `state_dir` with the stored applications that are validated, overrides
- * included, and the rules that keyed them. It may run beside a mining. */
+/* The stored applications that are validated, overrides included, and the rules that keyed them. */
+struct snapshot *miner_snapshot(struct kb *kb, struct error *err);
+
+/* Makes that the snapshot in `state_dir`. It may run beside a mining. */
 int miner_publish(struct kb *kb, const char *state_dir, struct error *err);
 
 /* Stores the snapshot's patterns and rules in place of the mined ones. The overrides stay. */

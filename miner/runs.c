@@ -7,12 +7,17 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/units.h"
 #include "knowledgebase/apps.h"
+#include "knowledgebase/decisions.h"
 #include "knowledgebase/jobs.h"
+#include "miner/publish.h"
 
 struct grouping {
     struct run_log *log;
+    struct kb *kb;
     const struct appkey_rules *rules;
+    struct snapshot *known; /* the heavy applications so far; read at the first tag */
     size_t capacity;
     void *tree; /* of struct index_entry */
 };
@@ -50,6 +55,40 @@ static struct app_runs *find_or_add(struct grouping *grouping, const struct appk
     return &log->apps[log->count++];
 }
 
+/* Returns 1 if the key is usable, 0 if generic. A tag stands for the job's name, unless that name
+ * is known to be heavy: its pattern would otherwise age out while each run took a new tag. */
+static int key_job(struct grouping *grouping, const struct job_record *job, struct appkey *key,
+                   struct error *err)
+{
+    char tag[TAG_APP_SIZE];
+    int tagged = kb_tagged_app(grouping->kb, job, tag, err);
+
+    if (tagged < 0 ||
+        (tagged && !grouping->known && !(grouping->known = miner_snapshot(grouping->kb, err))))
+        return -1;
+    if (tagged && !snapshot_match(grouping->known, job->user, job->name, job->nodes) &&
+        appkey_of_job(key, grouping->rules, job->user, tag, job->nodes))
+        return 1;
+    return appkey_of_job(key, grouping->rules, job->user, job->name, job->nodes);
+}
+
+static void join_run(struct run *run, const struct job_record *job)
+{
+    double start_s = (double)job->start_s;
+    double end_s = (double)job->end_s;
+    uint64_t id;
+
+    run->end_s = fmax(run->end_s, end_s);
+    run->job_time_s += end_s - start_s;
+    run->node_s += (end_s - start_s) * job->nodes;
+    run->jobs++;
+    if (end_s - start_s > run->longest.end_s - run->longest.start_s) {
+        run->longest.id = units_parse_count(job->id, &id) && id <= UINT32_MAX ? (uint32_t)id : 0;
+        run->longest.start_s = start_s;
+        run->longest.end_s = end_s;
+    }
+}
+
 static int add_job(void *arg, const struct job_record *job, struct error *err)
 {
     struct grouping *grouping = arg;
@@ -60,7 +99,9 @@ static int add_job(void *arg, const struct job_record *job, struct error *err)
 
     if (end_s <= start_s)
         return 0;
-    bool usable = appkey_of_job(&key, grouping->rules, job->user, job->name, job->nodes);
+    int usable = key_job(grouping, job, &key, err);
+    if (usable < 0)
+        return -1;
     struct app_runs *app = find_or_add(grouping, &key);
     if (!app || ARRAY_RESERVE(app->runs, app->capacity, app->count + 1) < 0)
         return error_no_memory(err);
@@ -68,11 +109,7 @@ static int add_job(void *arg, const struct job_record *job, struct error *err)
     app->generic = !usable;
     if (app->count == 0 || start_s >= app->runs[app->count - 1].end_s)
         app->runs[app->count++].start_s = start_s;
-    struct run *run = &app->runs[app->count - 1];
-    run->end_s = fmax(run->end_s, end_s);
-    run->job_time_s += end_s - start_s;
-    run->node_s += (end_s - start_s) * job->nodes;
-    run->jobs++;
+    join_run(&app->runs[app->count - 1], job);
 
     if (log->jobs++ == 0)
         log->first_s = start_s;
@@ -83,11 +120,12 @@ static int add_job(void *arg, const struct job_record *job, struct error *err)
 int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
                   struct error *err)
 {
-    struct grouping grouping = {.log = log, .rules = rules};
+    struct grouping grouping = {.log = log, .kb = kb, .rules = rules};
 
     *log = (struct run_log){0};
     int rc = kb_jobs_each(kb, &(struct kb_job_filter){0}, add_job, &grouping, err);
     tdestroy(grouping.tree, free);
+    snapshot_destroy(grouping.known);
     if (log->count > 0)
         qsort(log->apps, log->count, sizeof(*log->apps), compare_keys);
     return rc;

@@ -14,6 +14,11 @@ struct run {
     double job_time_s; /* summed over its jobs */
     size_t jobs;
     double node_s; /* summed over its jobs */
+    struct {
+        uint32_t id; /* JobIDRaw; 0 if the log lacks it */
+        double start_s;
+        double end_s;
+    } longest; /* of its jobs */
 };
 
 struct app_runs {
@@ -33,7 +38,8 @@ struct run_log {
     size_t expired_count; /* applications after the `count` others; see run_log_expire */
 };
 
-/* Reads the finished jobs, and keys them by `rules`. Release `log` after a failure too. */
+/* Reads the finished jobs, and keys them by `rules` and their users' tags. Release `log` after a
+ * failure too. */
 int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
                   struct error *err);
 

@@ -49,7 +49,7 @@ static void judge(const struct miner_settings *settings, bool generic,
 }
 
 int verdict_judge(const struct miner_input *input, const struct finding *findings,
-                  struct miner_result *result, struct error *err)
+                  const bool *measured, struct miner_result *result, struct error *err)
 {
     const struct miner_settings *settings = &input->settings->miner;
     const struct run_log *log = input->log;
@@ -66,6 +66,7 @@ int verdict_judge(const struct miner_input *input, const struct finding *finding
 
         if (i < log->count) {
             judge(settings, log->apps[i].generic, &findings[i], app);
+            app->source = measured[i] ? APP_MEASURED : APP_INFERRED;
             result->uncovered_apps += findings[i].examined_runs == 0;
         } else {
             application_conclude(app, "aged out: it has not run in the last %s of the history",

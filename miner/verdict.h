@@ -3,6 +3,7 @@
 
 #include "miner/miner.h"
 
-/* Fills in `result` from one finding for each application of the log. */
+/* Fills in `result` from one finding for each application of the log, and whether it is measured.
+ */
 int verdict_judge(const struct miner_input *input, const struct finding *findings,
-                  struct miner_result *result, struct error *err);
+                  const bool *measured, struct miner_result *result, struct error *err);
