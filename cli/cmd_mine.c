@@ -89,7 +89,8 @@ static int run(struct cli *cli)
     struct progress progress = {0};
     struct miner miner = {.progress = {progress_report, &progress}};
     const struct cli_option options[] = {
-        {"method", "NAME", "how to find the patterns: aid (the default)", NULL, &name},
+        {"method", "NAME", "how to find the patterns: attribution (the default) or aid", NULL,
+         &name},
         {"threads", "COUNT", "use this many threads, not one for each processor", NULL, &threads},
         {"no-job-stats", NULL, "infer from the OSTs' counters even where job_stats name the job",
          &miner.infer_only, NULL},

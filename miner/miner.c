@@ -11,7 +11,7 @@
 #include "miner/verdict.h"
 
 /* The first is the default. */
-static const struct miner_method *const methods[] = {&miner_method_aid};
+static const struct miner_method *const methods[] = {&miner_method_attribution, &miner_method_aid};
 
 const struct miner_method *miner_method_find(const char *name, struct error *err)
 {
