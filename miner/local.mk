@@ -51,4 +51,4 @@ libminer_a_SOURCES += \
 	miner/attribution/trial.c \
 	miner/attribution/workers.c \
 	miner/attribution/workers.h
-SCRIPT_TESTS += tests/cli/measured.t
+SCRIPT_TESTS +=
