@@ -1,63 +1,27 @@
 /* iogate import: adds job logs and traffic to the knowledge base. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/commands.h"
-#include "common/diag.h"
-#include "common/text.h"
-#include "knowledgebase/import.h"
-#include "readers/reader.h"
+#include "cli/importer.h"
+#include "common/units.h"
+#include "knowledgebase/boots.h"
 #include "readers/table.h"
 #include "readers/zone.h"
 
-static void print_summary(const char *name, const struct reader_report *report,
-                          const struct kb_import_counts *counts)
-{
-    printf("%s: %s", TEXT_ESCAPED(name), report->format);
-    if (report->jobs > 0)
-        printf(", %zu job%s (%zu new)", report->jobs, text_plural(report->jobs), counts->new_jobs);
-    if (report->samples > 0)
-        printf(", %zu sample%s (%zu new)", report->samples, text_plural(report->samples),
-               counts->new_samples);
-    if (report->jobs == 0 && report->samples == 0)
-        printf(", no records");
-    if (*report->skipped)
-        printf("; skipped %s", report->skipped);
-    putchar('\n');
-    fflush(stdout);
-    if (*report->doubt)
-        diag_warning("%s: %s", name, report->doubt);
-    if (counts->conflicting_samples > 0)
-        diag_warning("%s: kept the stored counters at %zu instant%s where this file has others; "
-                     "check its time zone",
-                     name, counts->conflicting_samples, text_plural(counts->conflicting_samples));
-}
+#define SINCE_MIN_S 60
+#define SINCE_MAX_S (3660 * 86400.0)
 
-static int import_file(struct kb *kb, const char *path, const struct reader_options *options,
-                       struct error *err)
-{
-    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
-    struct kb_import *import = kb_import_begin(kb, err);
-    struct kb_import_counts counts;
-    struct reader_report report;
-    struct record_sink sink;
-    int status;
+struct request {
+    struct reader_options files;
+    bool sacct;
+    struct prometheus_options prometheus;
+    const char *since;
+    double since_s;
+};
 
-    if (!import)
-        return error_prefix(err, "%s", name);
-    sink = kb_import_sink(import);
-    status = reader_read_file(path, options, &sink, &report, err);
-    if (status == 0 && kb_import_commit(import, &counts, err) < 0)
-        status = error_prefix(err, "%s", name);
-    kb_import_destroy(import);
-    if (status == 0)
-        print_summary(name, &report, &counts);
-    return status;
-}
-
-/* Completes and checks the options. Returns CLI_PROCEED or the exit code. */
-static int settle_options(const struct cli *cli, struct reader_options *options)
+/* These two complete and check the request. They return CLI_PROCEED or the exit code. */
+static int settle_files(const struct cli *cli, struct reader_options *options)
 {
     struct error err;
     struct zone *zone;
@@ -77,41 +41,86 @@ static int settle_options(const struct cli *cli, struct reader_options *options)
     return CLI_PROCEED;
 }
 
-static int run(struct cli *cli)
+static int settle(const struct cli *cli, struct request *request)
 {
-    struct reader_options options = {0};
-    const struct cli_option table[] = {
-        {"timezone", "ZONE", "zone of times that name none, such as Europe/Berlin",
-         .value = &options.timezone},
-        {"columns", "A,B", "the columns of files without a header", .value = &options.columns},
-        {"delimiter", "S", "what separates columns (default: detected)",
-         .value = &options.delimiter},
-        {0},
-    };
-    int code = cli_parse(cli, table);
-    struct error err;
-    struct kb *kb;
+    const struct prometheus_options *prometheus = &request->prometheus;
+    bool has_service = request->sacct || prometheus->url;
 
-    if (code == CLI_PROCEED)
-        code = settle_options(cli, &options);
-    if (code != CLI_PROCEED)
-        return code;
-    kb = kb_open(cli->config.state_dir, KB_WRITE, &cli->config.settings->history, &err);
+    if (!has_service && cli->operand_count == 0)
+        return cli_usage(cli, "name a FILE, --sacct or --prometheus URL");
+    if (!prometheus->url && (prometheus->selector || prometheus->ca_file ||
+                             prometheus->token_file || prometheus->job_stats))
+        return cli_usage(cli,
+                         "--selector, --ca-file, --token-file and --job-stats need --prometheus");
+    if (request->since && !has_service)
+        return cli_usage(cli, "--since needs --sacct or --prometheus");
+    if (request->since && (!units_parse_duration(request->since, &request->since_s) ||
+                           request->since_s < SINCE_MIN_S || request->since_s > SINCE_MAX_S))
+        return cli_usage(cli, "--since takes a duration from 1m to 3660d, such as 90d");
+    return settle_files(cli, &request->files);
+}
+
+static int settle_boot(void *kb, struct boot_guess *guess, struct error *err)
+{
+    return kb_settle_boot(kb, guess, err);
+}
+
+static int import_all(const struct cli *cli, struct request *request)
+{
+    struct error err;
+    struct kb *kb = kb_open(cli->config.state_dir, KB_WRITE, &cli->config.settings->history, &err);
+    int code = EXIT_SUCCESS;
+
     if (!kb)
         return cli_fail(&err);
-    code = EXIT_SUCCESS;
+    request->files.settle_boot = settle_boot;
+    request->files.boot_arg = kb;
     for (int i = 0; i < cli->operand_count; i++)
-        if (import_file(kb, cli->operands[i], &options, &err) < 0)
+        if (importer_file(kb, cli->operands[i], &request->files, &err) < 0)
             code = cli_fail(&err);
+    if (request->sacct && importer_sacct(kb, request->since_s, &err) < 0)
+        code = cli_fail(&err);
+    if (request->prometheus.url &&
+        importer_prometheus(kb, &request->prometheus, request->since_s, &err) < 0)
+        code = cli_fail(&err);
     kb_close(kb);
     return code;
 }
 
+static int run(struct cli *cli)
+{
+    struct request request = {0};
+    struct reader_options *files = &request.files;
+    struct prometheus_options *prometheus = &request.prometheus;
+    const struct cli_option table[] = {
+        {"timezone", "ZONE", "zone of times that name none, such as Europe/Berlin",
+         .value = &files->timezone},
+        {"columns", "A,B", "the columns of files without a header", .value = &files->columns},
+        {"delimiter", "S", "what separates columns (default: detected)",
+         .value = &files->delimiter},
+        {"sacct", NULL, "ask Slurm's accounting for the jobs", .flag = &request.sacct},
+        {"prometheus", "URL", "ask this server for the traffic", .value = &prometheus->url},
+        {"since", "DURATION", "how far back to ask (default: where it stopped, or 30d)",
+         .value = &request.since},
+        {"selector", "LABELS", "only series with these, such as cluster=\"a\"",
+         .value = &prometheus->selector},
+        {"ca-file", "FILE", "trust the certificates in it", .value = &prometheus->ca_file},
+        {"token-file", "FILE", "send the bearer token in it", .value = &prometheus->token_file},
+        {"job-stats", NULL, "ask Prometheus for each job's bytes too",
+         .flag = &prometheus->job_stats},
+        {0},
+    };
+    int code = cli_parse(cli, table);
+
+    if (code == CLI_PROCEED)
+        code = settle(cli, &request);
+    return code == CLI_PROCEED ? import_all(cli, &request) : code;
+}
+
 const struct command command_import = {
     .name = "import",
-    .operands = "FILE...",
+    .operands = "[FILE...]",
     .summary = "add job logs and traffic to the history",
-    .min_operands = 1,
     .max_operands = -1,
     .run = run,
 };

@@ -1,10 +1,11 @@
-/* iogate traffic: lists the stored traffic, or its sum. */
+/* iogate traffic: lists the stored traffic, its sum, or what else is known of the targets. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/range.h"
-#include "knowledgebase/traffic.h"
+#include "cli/traffic_views.h"
+#include "common/array.h"
 
 static const char *const columns[] = {"start", "end", "target", "read_bytes", "write_bytes", NULL};
 
@@ -37,27 +38,64 @@ static int add_interval(void *arg, const struct traffic_interval *interval, stru
     return 0;
 }
 
-static int list(struct cli *cli, const struct kb_traffic_filter *filter, bool total)
+static int list_intervals(struct kb *kb, const struct kb_traffic_filter *filter,
+                          struct listing *listing, struct error *err)
+{
+    return kb_traffic_each(kb, filter, list_interval, listing, err);
+}
+
+static int list_total(struct kb *kb, const struct kb_traffic_filter *filter,
+                      struct listing *listing, struct error *err)
 {
     struct traffic_interval sum = {.target = "total"};
+
+    if (kb_traffic_each(kb, filter, add_interval, &sum, err) < 0)
+        return -1;
+    return list_interval(listing, &sum, err);
+}
+
+static const struct traffic_view view_intervals = {columns, list_intervals};
+static const struct traffic_view view_total = {columns, list_total};
+
+static int list(struct cli *cli, const struct kb_traffic_filter *filter,
+                const struct traffic_view *view)
+{
     struct error err;
     struct kb *kb = kb_open(cli->config.state_dir, KB_READ, &cli->config.settings->history, &err);
 
     if (!kb)
         return cli_fail(&err);
 
-    struct listing *listing = listing_create(cli->format, columns);
-    int status = total ? kb_traffic_each(kb, filter, add_interval, &sum, &err)
-                       : kb_traffic_each(kb, filter, list_interval, listing, &err);
+    struct listing *listing = listing_create(cli->format, view->columns);
+    int status = view->list(kb, filter, listing, &err);
 
     kb_close(kb);
     if (status < 0) {
         listing_abandon(listing);
         return cli_fail(&err);
     }
-    if (total)
-        list_interval(listing, &sum, &err);
     return listing_finish(listing, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
+}
+
+struct choice {
+    bool total;
+    bool jobs;
+    bool facts[4]; /* in the order of their views below */
+};
+
+/* NULL if the flags do not go together. */
+static const struct traffic_view *chosen_view(const struct choice *choice)
+{
+    static const struct traffic_view *const bytes[2][2] = {{&view_intervals, &view_total},
+                                                           {&view_job_intervals, &view_job_totals}};
+    static const struct traffic_view *const facts[] = {&view_service, &view_metadata, &view_space,
+                                                       &view_pools};
+    const struct traffic_view *view = bytes[choice->jobs][choice->total];
+
+    for (size_t i = 0; i < ARRAY_LENGTH(choice->facts); i++)
+        if (choice->facts[i])
+            view = view == &view_intervals ? facts[i] : NULL;
+    return view;
 }
 
 static int run(struct cli *cli)
@@ -65,9 +103,15 @@ static int run(struct cli *cli)
     struct kb_traffic_filter filter = {0};
     const char *from = NULL;
     const char *to = NULL;
-    bool total = false;
+    struct choice choice = {0};
     const struct cli_option options[] = {
-        {"total", NULL, "one row with the sum", .flag = &total},
+        {"total", NULL, "one row with the sum; with --jobs, one for each job",
+         .flag = &choice.total},
+        {"jobs", NULL, "the bytes of each job, from job_stats", .flag = &choice.jobs},
+        {"service", NULL, "the OSTs' requests and mean service times", .flag = &choice.facts[0]},
+        {"metadata", NULL, "the MDTs' operations", .flag = &choice.facts[1]},
+        {"space", NULL, "how full the OSTs were", .flag = &choice.facts[2]},
+        {"pools", NULL, "the members of each pool", .flag = &choice.facts[3]},
         {"from", "TIME", "only intervals that end after this date or epoch time", .value = &from},
         {"to", "TIME", "only intervals that start before it", .value = &to},
         {"filesystem", "NAME", "only this file system", .value = &filter.filesystem},
@@ -82,11 +126,14 @@ static int run(struct cli *cli)
         return status;
     if ((from || to) && range_parse(from, to, &filter.from_ms, &filter.to_ms, &err) < 0)
         return cli_usage(cli, "%s", err.text);
-    if (filter.target && !target_parse(&target, filter.target))
+    if (filter.target && !target_parse_mdt(&target, filter.target) &&
+        !target_parse(&target, filter.target))
         return cli_usage(cli, "--target: \"%s\" is not a target's name", filter.target);
     if (filter.target)
         filter.target = target.name;
-    return list(cli, &filter, total);
+    if (!chosen_view(&choice))
+        return cli_usage(cli, "--service, --metadata, --space and --pools each stand alone");
+    return list(cli, &filter, chosen_view(&choice));
 }
 
 const struct command command_traffic = {

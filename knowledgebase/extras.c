@@ -14,6 +14,13 @@
 #define DRAFT_BYTES 2048 /* with its first allocations */
 #define FACT_STEP_MS 60000
 
+/* A member that is staged or stored, but not both, marks its pool as changed. */
+#define CHANGED_POOLS                                                                     \
+    "SELECT count(DISTINCT filesystem || '.' || pool) FROM (SELECT filesystem, pool FROM" \
+    " (SELECT * FROM staged_pool WHERE target != '' UNION ALL SELECT * FROM pool_member"  \
+    "  WHERE (filesystem, pool) IN (SELECT filesystem, pool FROM staged_pool))"           \
+    " GROUP BY filesystem, pool, target HAVING count(*) = 1)"
+
 /* A sheet in memory. It uses `jobs` or `facts`, by its kind. */
 struct extras_draft {
     enum sheet_kind kind;
@@ -305,6 +312,7 @@ static int merge(struct kb *kb, struct extras_draft *draft, const struct sheet *
 
 int extras_publish(struct extras *extras, struct kb_import_counts *counts, struct error *err)
 {
+    int64_t changed = 0;
     sqlite3_stmt *row;
     int status;
 
@@ -324,6 +332,9 @@ int extras_publish(struct extras *extras, struct kb_import_counts *counts, struc
     sqlite3_finalize(row);
     if (status < 0)
         return -1;
+    if (db_integer(extras->kb, db_query(extras->kb, err, CHANGED_POOLS, ""), &changed, err) < 0)
+        return -1;
+    counts->new_facts += (size_t)changed;
     return db_script(extras->kb,
                      "DELETE FROM pool_member WHERE (filesystem, pool) IN"
                      " (SELECT filesystem, pool FROM staged_pool);"

@@ -5,6 +5,8 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/batch.h \
 	knowledgebase/block.c \
 	knowledgebase/block.h \
+	knowledgebase/bookmark.c \
+	knowledgebase/bookmark.h \
 	knowledgebase/boots.c \
 	knowledgebase/boots.h \
 	knowledgebase/bounds.c \
@@ -50,7 +52,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/varint.h \
 	knowledgebase/traffic.h
 
-iogate_SOURCES += cli/cmd_traffic.c
+iogate_SOURCES += cli/cmd_traffic.c cli/traffic_facts.c cli/traffic_jobs.c cli/traffic_views.h
 
 UNIT_TESTS += tests/unit/kb_block tests/unit/kb_store tests/unit/kb_traffic
 tests_unit_kb_block_SOURCES = tests/unit/kb_block.c

@@ -46,9 +46,11 @@ struct format {
 extern const struct format format_diskstats;
 extern const struct format format_exposition;
 extern const struct format format_influx;
+extern const struct format format_jobcomp;
 extern const struct format format_lctl;
 extern const struct format format_lmt;
 extern const struct format format_sacct;
+extern const struct format format_sacct_json;
 extern const struct format format_swf;
 extern const struct format format_traffic_csv;
 

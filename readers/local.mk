@@ -14,6 +14,7 @@ libreaders_a_SOURCES = \
 	readers/prometheus.c readers/prometheus.h \
 	readers/scrape.c readers/scrape.h \
 	readers/job_entry.c readers/job_entry.h \
+	readers/jobcomp.c \
 	readers/lctl.c \
 	readers/lctl_block.c readers/lctl_block.h \
 	readers/lfs_df.c readers/lfs_df.h \
@@ -27,6 +28,8 @@ libreaders_a_SOURCES = \
 	readers/records.h \
 	readers/sacct.c \
 	readers/sacct_job.c readers/sacct_job.h \
+	readers/sacct_json.c \
+	readers/sacct_run.c readers/sacct_run.h \
 	readers/squeue.c readers/squeue.h \
 	readers/stats.c readers/stats.h \
 	readers/stream.c readers/stream.h \
@@ -48,6 +51,7 @@ tests_unit_reader_sacct_SOURCES = tests/unit/reader_sacct.c
 UNIT_TESTS += tests/unit/reader_times
 tests_unit_reader_times_SOURCES = tests/unit/reader_times.c
 
-iogate_SOURCES += cli/cmd_import.c cli/cmd_jobs.c
+iogate_SOURCES += cli/cmd_import.c cli/importer.c cli/importer.h cli/cmd_jobs.c
 
 SCRIPT_TESTS += tests/cli/import.t
+SCRIPT_TESTS += tests/cli/cases.t

@@ -42,33 +42,28 @@ static int64_t collector_ms(const struct placer *placer)
     return options->collector_ms ? options->collector_ms(options->collector_arg) : 0;
 }
 
-/* Every kind of record starts with its target and time, so one member sets them for all. */
-static void stamp(struct lustre_record *record, int64_t time_ms)
-{
-    record->census.target = record->target->name;
-    record->census.time_ms = time_ms;
-}
+/* Sets the target and time of one kind's `sample`, and hands it to `reading_KIND`. */
+#define DELIVER(kind, sample)                                           \
+    ((sample).target = record.target->name, (sample).time_ms = time_ms, \
+     reading_##kind(placer->reading, &(sample), err))
 
 static int deliver(struct placer *placer, struct lustre_record record, int64_t time_ms,
                    struct error *err)
 {
-    struct reading *reading = placer->reading;
-
-    stamp(&record, time_ms);
     placer->latest_ms = time_ms;
     switch (record.kind) {
     case LUSTRE_COUNTERS:
-        return reading_sample(reading, &record.counters, err);
+        return DELIVER(sample, record.counters);
     case LUSTRE_SERVICE:
-        return reading_service(reading, &record.service, err);
+        return DELIVER(service, record.service);
     case LUSTRE_METADATA:
-        return reading_metadata(reading, &record.metadata, err);
+        return DELIVER(metadata, record.metadata);
     case LUSTRE_SPACE:
-        return reading_space(reading, &record.space, err);
+        return DELIVER(space, record.space);
     case LUSTRE_JOB:
-        return reading_job_sample(reading, &record.job, err);
+        return DELIVER(job_sample, record.job);
     default:
-        return reading_census(reading, &record.census, err);
+        return DELIVER(census, record.census);
     }
 }
 
@@ -109,7 +104,7 @@ static int deliver_or_keep(struct placer *placer, struct lustre_record record, i
     if (!target->first_waiting_ms || time_ms < target->first_waiting_ms)
         target->first_waiting_ms = time_ms;
     target->last_waiting_ms = later_ms(target->last_waiting_ms, time_ms);
-    stamp(&record, time_ms);
+    record.uptime_ms = time_ms;
     return keep(&placer->waiting, record, err);
 }
 
@@ -275,7 +270,7 @@ int placer_finish(struct placer *placer, struct error *err)
     for (size_t i = 0; i < placer->waiting.count; i++) {
         struct lustre_record record = placer->waiting.items[i];
 
-        if (deliver(placer, record, record.target->boot_ms + record.census.time_ms, err) < 0)
+        if (deliver(placer, record, record.target->boot_ms + record.uptime_ms, err) < 0)
             return -1;
     }
 

@@ -28,6 +28,7 @@ struct lustre_record {
         struct job_sample job;
         struct job_census census;
     };
+    int64_t uptime_ms; /* while it waits */
 };
 
 /* Owns the ids of its job samples. */

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,8 +15,8 @@
 #define TITLE_LINES_MAX 100
 
 static const struct format *const formats[] = {
-    &format_lmt, &format_exposition, &format_influx,      &format_lctl,
-    &format_swf, &format_diskstats,  &format_traffic_csv, &format_sacct,
+    &format_lmt,  &format_sacct_json, &format_jobcomp,   &format_exposition,  &format_influx,
+    &format_lctl, &format_swf,        &format_diskstats, &format_traffic_csv, &format_sacct,
 };
 
 void reading_skip(struct reading *reading, const char *what)
@@ -77,6 +78,16 @@ static bool take_date(struct reading *reading, const char *line)
     return true;
 }
 
+static int read_nothing(struct reading *reading, struct error *err)
+{
+    (void)err;
+    TEXT_COPY(reading->report->doubt, "the input is empty");
+    return 0;
+}
+
+/* A collector that wrote one empty dump must not fail the import of its others. */
+static const struct format format_empty = {.name = "empty", .read = read_nothing};
+
 static int detect_text(struct reading *reading, const struct format **format, struct error *err)
 {
     struct lines *lines = &reading->lines;
@@ -100,11 +111,13 @@ static int detect_text(struct reading *reading, const struct format **format, st
     if (reading->options->columns)
         return use_columns(reading, format, err);
     reading->error_line = first_line ? first_line : READING_NO_LINE;
-    if (!first_line && !reading->date_ms)
-        return error_set(err, "the input is empty");
-    return error_set(err, "unknown format: expected the header of sacct -P or of a traffic CSV "
-                          "(time,target,read_bytes,write_bytes), lctl get_param output or an LMT "
-                          "database; without a header, name the columns with --columns");
+    *format = &format_empty;
+    if (!first_line)
+        return reading->options->collector_ms ? error_set(err, "the input is empty") : 0;
+    return error_set(
+        err, "unknown format: expected the header of sacct -P or of a traffic CSV "
+             "(time,target,read_bytes,write_bytes), or another format that docs/import.md lists; "
+             "without a header, name the columns with --columns");
 }
 
 static int detect(struct reading *reading, const struct format **format, struct error *err)
@@ -183,6 +196,22 @@ int reader_read_fd(int fd, const char *name, const struct reader_options *option
     struct reading reading = {.options = options, .sink = sink, .report = report};
 
     return read_input(&reading, fd, name, err);
+}
+
+int reader_read_memory(const void *bytes, size_t size, const char *name,
+                       const struct reader_options *options, const struct record_sink *sink,
+                       struct reader_report *report, struct error *err)
+{
+    int fd = memfd_create("input", MFD_CLOEXEC);
+    int status;
+
+    if (fd < 0 || pwrite(fd, bytes, size, 0) != (ssize_t)size)
+        status = error_errno(err, "cannot hold %s in memory", name);
+    else
+        status = reader_read_fd(fd, name, options, sink, report, err);
+    if (fd >= 0)
+        close(fd);
+    return status;
 }
 
 int reader_read_file(const char *path, const struct reader_options *options,

@@ -56,8 +56,15 @@ int reader_read_file(const char *path, const struct reader_options *options,
 int reader_read_fd(int fd, const char *name, const struct reader_options *options,
                    const struct record_sink *sink, struct reader_report *report, struct error *err);
 
-/* Reads each OST's stats file below `root` ("/" on a server), wherever this Lustre keeps them.
- * Finding none is an error that names the paths tried. */
+/* The same from memory. */
+int reader_read_memory(const void *bytes, size_t size, const char *name,
+                       const struct reader_options *options, const struct record_sink *sink,
+                       struct reader_report *report, struct error *err);
+
+/* Reads each OST's stats below `root` ("/" on a server), wherever this Lustre keeps them; and
+ * md_stats, space, pools and job_stats if the sink takes them. Reading job_stats can keep a server
+ * busy for seconds, so offer to take them only now and then. Finding no stats is an error that
+ * names the paths tried, except on a server that has only MDTs. */
 int reader_read_lustre(const char *root, const struct reader_options *options,
                        const struct record_sink *sink, struct reader_report *report,
                        struct error *err);
