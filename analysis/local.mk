@@ -13,7 +13,12 @@ libanalysis_a_SOURCES += \
 iogate_SOURCES += \
 	cli/cmd_advise.c \
 	cli/cmd_calibrate.c \
+	cli/cmd_replay.c cli/replay.h cli/replay_decisions.c cli/replay_policies.c \
 	cli/range.c cli/range.h
+TEST_HELPERS += tests/helpers/contended-site tests/helpers/journal-starts
+tests_helpers_contended_site_SOURCES = tests/helpers/contended-site.c
+tests_helpers_journal_starts_SOURCES = tests/helpers/journal-starts.c
+SCRIPT_TESTS += tests/cli/advice.t
 UNIT_TESTS += tests/unit/calibrate tests/unit/pace
 tests_unit_calibrate_SOURCES = tests/unit/calibrate.c
 tests_unit_pace_SOURCES = tests/unit/pace.c

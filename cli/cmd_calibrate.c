@@ -201,6 +201,7 @@ static int calibrate(const struct cli *cli, const struct request *request)
     struct study study = {.cli = cli};
     struct error err;
     int status = learn(&study, request, &err);
+    bool usable;
 
     if (status == 0) {
         struct listing *listing = listing_create(cli->format, request->view->columns);
@@ -208,10 +209,11 @@ static int calibrate(const struct cli *cli, const struct request *request)
         request->view->list(listing, &study);
         status = listing_finish(listing, &err);
     }
+    usable = status == 0 && check_verdict(&study, &err) == 0;
     slowdowns_release(&study.slowdowns);
     if (status < 0)
         return cli_fail(&err);
-    if (check_verdict(&study, &err) == 0)
+    if (usable)
         return request->dry_run ? EXIT_SUCCESS
                                 : steer(cli, take_calibration, &study.result.calibration);
     if (request->dry_run) {

@@ -25,6 +25,7 @@
     X(reload) \
     X(calibrate) \
     X(advise) \
+    X(replay) \
     /* trying it out */ \
     X(simulate) \
     X(generate) \

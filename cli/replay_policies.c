@@ -1,0 +1,178 @@
+/* iogate replay: the history under each policy, as the simulator estimates it. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/capacity.h"
+#include "cli/replay.h"
+#include "cli/steer.h"
+#include "common/diag.h"
+
+#define BASIS "estimate"
+
+struct replay {
+    const struct replay_request *request;
+    struct history history;
+    struct control *control;
+    struct cluster_outcome *ungated, *outcomes;
+    struct cluster_summary summaries[CLUSTER_POLICIES];
+};
+
+static const char *const policy_columns[] = {
+    "policy",
+    "basis",
+    "+setting",
+    "+jobs",
+    "+heavy_jobs",
+    "delayed_jobs",
+    "mean_delay_s",
+    "longest_delay_s",
+    "mean_io_slowdown",
+    "+p95_io_slowdown",
+    "mean_turnaround_s",
+    "+stalled_node_hours",
+    "+delayed_node_hours",
+    "saved_node_hours",
+    NULL,
+};
+
+static const char *const job_columns[] = {
+    "id",    "+label",  "user",    "name",  "nodes",       "+policy",
+    "basis", "arrival", "delay_s", "cause", "io_slowdown", "ungated_io_slowdown",
+    NULL,
+};
+
+/* The gate's rules run as the site has configured them. The two simple ones have no configuration,
+ * and get their best setting in hindsight. */
+static int simulate(struct replay *replay, enum cluster_policy policy, struct error *err)
+{
+    struct cluster_options options = {
+        .policy = policy, .control = replay->control, .seed = replay->request->seed};
+    bool simple = policy == CLUSTER_BUSY || policy == CLUSTER_LICENCES;
+
+    return (simple ? cluster_run_best : cluster_run)(&replay->history.workload, &options,
+                                                     policy == CLUSTER_NONE ? replay->ungated
+                                                                            : replay->outcomes,
+                                                     &replay->summaries[policy], err);
+}
+
+static bool is_wanted(const struct replay *replay, int policy)
+{
+    return policy == CLUSTER_NONE || replay->request->policy < 0 ||
+           policy == replay->request->policy;
+}
+
+static void list_policy(struct listing *listing, const struct replay *replay, int policy)
+{
+    const struct cluster_summary *summary = &replay->summaries[policy];
+
+    listing_text(listing, cluster_policy_names[policy]);
+    listing_text(listing, BASIS);
+    listing_real(listing, summary->setting);
+    listing_count(listing, summary->jobs);
+    listing_count(listing, summary->heavy_jobs);
+    listing_count(listing, summary->delayed_jobs);
+    listing_seconds(listing, summary->mean_delay_s);
+    listing_seconds(listing, summary->longest_delay_s);
+    listing_real(listing, summary->mean_io_slowdown);
+    listing_real(listing, summary->p95_io_slowdown);
+    listing_seconds(listing, summary->mean_turnaround_s + replay->history.mean_queued_s);
+    listing_real(listing, summary->stalled_node_hours);
+    listing_real(listing, summary->delayed_node_hours);
+    listing_real(listing,
+                 replay->summaries[CLUSTER_NONE].stalled_node_hours - summary->stalled_node_hours);
+}
+
+static double slowdown_of(const struct cluster_outcome *outcome)
+{
+    return outcome->ideal_io_s > 0 ? outcome->io_s / outcome->ideal_io_s : NAN;
+}
+
+static void list_job(struct listing *listing, const struct replay *replay, size_t index)
+{
+    const struct cluster_job *job = &replay->history.workload.jobs[index];
+    const struct history_job *detail = &replay->history.details[index];
+    const struct cluster_outcome *outcome = &replay->outcomes[index];
+
+    listing_text(listing, detail->id);
+    listing_text(listing, detail->label);
+    listing_text(listing, detail->user);
+    listing_text(listing, detail->name);
+    listing_count(listing, job->nodes);
+    listing_text(listing, cluster_policy_names[replay->request->policy]);
+    listing_text(listing, BASIS);
+    listing_time(listing, job->submit_s);
+    listing_seconds(listing, outcome->delay_s);
+    listing_text(listing, decision_cause_names[outcome->cause]);
+    listing_real(listing, slowdown_of(outcome));
+    listing_real(listing, slowdown_of(&replay->ungated[index]));
+}
+
+static int print(const struct cli *cli, const struct replay *replay, struct error *err)
+{
+    bool by_job = replay->request->by_job;
+    struct listing *listing = listing_create(cli->format, by_job ? job_columns : policy_columns);
+
+    for (int policy = 0; !by_job && policy < CLUSTER_POLICIES; policy++)
+        if (is_wanted(replay, policy))
+            list_policy(listing, replay, policy);
+    for (size_t i = 0; by_job && i < replay->history.workload.job_count; i++)
+        if (replay->outcomes[i].delay_s > 0)
+            list_job(listing, replay, i);
+    return listing_finish(listing, err);
+}
+
+/* How far to trust the estimate: without a gate, it should come out as the history did. */
+static void note_basis(const struct replay *replay)
+{
+    const struct slowdowns *slowdowns = &replay->history.slowdowns;
+    double sum = 0;
+
+    if (slowdowns->capacity_assumed)
+        diag_warning(CAPACITY_WARNING);
+    diag_note("these are estimates, from a simulation of %zu jobs on %u nodes",
+              replay->history.workload.job_count, replay->history.workload.nodes);
+    for (size_t i = 0; i < slowdowns->count; i++)
+        sum += slowdowns->runs[i].bursts > 0 ? slowdowns->runs[i].slowdown : 0;
+    if (slowdowns->measured > 0)
+        diag_note("as a check: with no gate the simulated I/O slowdown is %.2f, and the one "
+                  "measured in %zu of the %zu heavy runs is %.2f",
+                  replay->summaries[CLUSTER_NONE].mean_io_slowdown, slowdowns->measured,
+                  slowdowns->count, sum / (double)slowdowns->measured);
+}
+
+static int simulate_and_print(const struct cli *cli, struct replay *replay, struct error *err)
+{
+    size_t count = replay->history.workload.job_count;
+
+    if (!(replay->control = steer_preview(cli, err)))
+        return -1;
+    /* They name today's jobs. */
+    replay->control->release_count = 0;
+    replay->control->release_all_s = 0;
+    replay->ungated = calloc(count, sizeof *replay->ungated);
+    replay->outcomes = calloc(count, sizeof *replay->outcomes);
+    if (!replay->ungated || !replay->outcomes)
+        return error_no_memory(err);
+    for (int policy = 0; policy < CLUSTER_POLICIES; policy++)
+        if (is_wanted(replay, policy) && simulate(replay, policy, err) < 0)
+            return -1;
+    if (print(cli, replay, err) < 0)
+        return -1;
+    note_basis(replay);
+    return 0;
+}
+
+int replay_policies(const struct cli *cli, struct kb *kb, const struct replay_request *request,
+                    struct error *err)
+{
+    struct replay replay = {.request = request};
+    int status = history_read(&replay.history, kb, cli->config.settings, &request->history, err);
+
+    if (status == 0)
+        status = simulate_and_print(cli, &replay, err);
+    free(replay.outcomes);
+    free(replay.ungated);
+    free(replay.control);
+    history_release(&replay.history);
+    return status;
+}

@@ -1,0 +1,117 @@
+#!/usr/bin/env bash
+test_description='calibrate and replay, on the logs of a simulated site whose slowdowns are known'
+. "$(dirname "$0")/../lib/setup.sh"
+
+export TZ=UTC
+site() { iogate --state state "$@"; }
+# holds FILTER COMMAND...
+holds() { site "${@:2}" --json >out && jq -e "$1" out >/dev/null; }
+is_calibrated() { grep -q '^calibration' state/control; }
+
+# mark STATE CONDITION: journals "delay" for the runs that meet an awk condition on their id and
+# true slowdown, and "run" for the others.
+mark() {
+    mkdir "$1" && cp state/knowledge.db "$1" &&
+        site jobs --csv | awk -F, 'NR == FNR { truth[$1] = $2; next }
+            FNR > 1 && $1 in truth { id = $1; slowdown = truth[id]
+                print id, $5 + 1, ('"$2"') ? "delay" : "run" }' truth.csv - |
+        "$BUILD/tests/helpers/journal-starts" "$1"
+}
+
+test_expect_success 'with nothing to go on, each command says what to do' '
+    test_expect_code 1 site calibrate 2>err && grep "iogate mine" err &&
+    test_expect_code 1 site replay 2>err && grep "iogate mine" err &&
+    test_expect_code 1 site replay --decisions 2>err && grep "advise mode" err &&
+    test ! -e state
+'
+
+test_expect_success 'wrong usage' '
+    test_expect_code 2 site calibrate --show nothing &&
+    test_expect_code 2 site calibrate --max-slowdown 0.5 &&
+    test_expect_code 2 site calibrate --from yesterday &&
+    test_expect_code 2 site replay --policy best &&
+    test_expect_code 2 site replay --nodes 0 &&
+    test_expect_code 2 site replay --decisions --policy aid
+'
+
+test_expect_success 'the site is imported, with its true patterns' '
+    "$BUILD/tests/helpers/contended-site" no-campaigns 1 state &&
+    site import jobs.txt traffic.csv && rm traffic.csv
+'
+
+test_expect_success 'the measured slowdowns are close to the true ones' '
+    site calibrate --dry-run --show runs --csv >runs.csv &&
+    awk -F, "NR == FNR { truth[\$1] = \$2; next }
+        FNR > 1 { runs++; near += \$11 && \$11 > truth[\$1] / 1.15 && \$11 < truth[\$1] * 1.15 }
+        END { print near, runs; exit !(runs > 40 && near > 0.8 * runs) }" truth.csv runs.csv &&
+    test ! -e state/control
+'
+
+test_expect_success 'a calibration is stored, and outlasts reload and mode' '
+    holds ".[0] | .verdict == \"better\" and .error < .default_error" calibrate &&
+    grep "^weight" state/control >before &&
+    site reload && site mode enforce &&
+    grep "^weight" state/control | test_cmp before -
+'
+
+test_expect_success 'a higher impact factor gives higher limits' '
+    echo "policy: {aid: {impact_factor: 2}}" >lax.yaml &&
+    site calibrate --dry-run --show limits --json >strict &&
+    site --config lax.yaml calibrate --dry-run --show limits --json |
+        jq -e --slurpfile strict strict \
+            "length == 9 and ([., \$strict[0]] | transpose | all(.[0].limit > .[1].limit))"
+'
+
+test_expect_success 'too short a range is refused, and the calibration stays until --reset' '
+    late=$(sed 1d runs.csv | cut -d, -f5 | sort -n | tail -n 10 | head -n 1) &&
+    test_expect_code 1 site calibrate --from "$late" 2>err &&
+    grep "nothing changed: a fit needs 40 .* has 10 (of 10 in the range)" err &&
+    is_calibrated && site calibrate --reset && ! is_calibrated
+'
+
+test_expect_success 'replay estimates every policy, and with none it matches the truth' '
+    true_mean=$(awk -F, "NR > 1 { sum += \$2 } END { print sum / (NR - 1) }" truth.csv) &&
+    holds "map(.policy) == [\"none\", \"busy\", \"licences\", \"aid\", \"default\"] and
+        all(.basis == \"estimate\") and .[0].delayed_jobs == 0 and
+        (.[0].mean_io_slowdown / $true_mean - 1 | fabs) < 0.15" replay 2>err &&
+    grep "these are estimates" err
+'
+
+test_expect_success 'it lists who would have waited, within the configured maximum' '
+    echo "policy: {max_delay: 10m, aid: {impact_factor: 1.02}}" >tight.yaml &&
+    waited=$(site --config tight.yaml replay --policy aid --json | jq ".[1].delayed_jobs") &&
+    holds "length == $waited and length > 0 and all(.delay_s <= 660)" \
+        --config tight.yaml replay --policy aid --jobs &&
+    jq -r ".[].id" out >ids && cut -d, -f1 runs.csv >heavy && ! grep -vxFf heavy ids
+'
+
+test_expect_success 'a smaller cluster lengthens turnaround' '
+    roomy=$(site replay --policy none --requeue --json | jq ".[0].mean_turnaround_s") &&
+    holds ".[0].mean_turnaround_s > 2 * $roomy" replay --policy none --requeue --nodes 512
+'
+
+test_expect_success 'good advice is borne out' '
+    mark wise "slowdown > 1.2" &&
+    iogate --state wise replay --decisions --json 2>err |
+        jq -e ".[1].decision == \"delay\" and .[1].mean_io_slowdown > .[0].mean_io_slowdown + 0.1" &&
+    grep "really ran slower" err &&
+    iogate --state wise replay --decisions --jobs --csv >judged.csv &&
+    test "$(wc -l <judged.csv)" = "$(wc -l <runs.csv)"
+'
+
+test_expect_success 'bad advice is not, and too little of it proves nothing' '
+    mark foolish "slowdown < 1.2" &&
+    iogate --state foolish replay --decisions 2>&1 | grep "did not run clearly slower" &&
+    mark silent 0 &&
+    iogate --state silent replay --decisions 2>&1 | grep "too early to tell"
+'
+
+test_expect_success 'a decision about an earlier job with the same id is not paired' '
+    mkdir reused && cp state/knowledge.db reused &&
+    awk -F, "NR == 2 { print \$1, \$5 - 86400, \"delay\" }" runs.csv |
+        "$BUILD/tests/helpers/journal-starts" reused &&
+    iogate --state reused replay --decisions --json 2>err | jq -e "all(.runs == 0)" &&
+    grep "1 of the 1 recorded starts match no finished run" err
+'
+
+test_done
