@@ -9,6 +9,7 @@ libanalysis_a_SOURCES += \
 	analysis/hindsight.c analysis/hindsight.h \
 	analysis/history.c analysis/history.h \
 	analysis/pace.c analysis/pace.h \
+	analysis/shortfall.c analysis/shortfall.h \
 	analysis/slowdown.c analysis/slowdown.h
 iogate_SOURCES += \
 	cli/cmd_advise.c \

@@ -3,6 +3,7 @@
 
 #include <gsl/gsl_sort.h>
 #include <math.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,6 +13,10 @@
 #define SEEN_EVIDENCE 0.3  /* an onset with less was only assumed, to keep the beat */
 #define OFF_BEAT_COST 0.25 /* in units of evidence */
 #define MIN_GAPS 2
+/* A burst keeps its OSTs at this share of its rate, for this share of its time, at the least. */
+#define HELD_SHARE 0.6
+/* A job keeps its OSTs if the same ones make up this share of its bursts. */
+#define SETTLED_SHARE 0.75
 
 struct search {
     struct pace_traffic *traffic;
@@ -19,6 +24,8 @@ struct search {
     double burst_s; /* without contention */
     double ost_bytes_per_s;
     size_t width;
+    size_t held_cells;
+    bool settled;            /* every burst lands on `members` */
     size_t min_gap, max_gap; /* in cells */
     double *evidence;        /* for each cell, 0 to 1, that a burst starts in it */
     double *total;           /* of the best chain that ends in each cell */
@@ -41,13 +48,19 @@ static float *row_of(const struct search *search, size_t target)
     return search->traffic->bytes_per_s + target * search->traffic->length;
 }
 
-/* As a share of a burst's rate. An edge inside a cell is complete in the next. */
+/* As a share of a burst's rate. An edge inside a cell is complete in the next. It is none of this
+ * job's if the OST then falls too quiet too soon. */
 static double rise_at(const struct search *search, const float *row, size_t cell)
 {
     float top = row[cell] > row[cell + 1] ? row[cell] : row[cell + 1];
     double rise = (top - row[cell - 1]) / search->ost_bytes_per_s;
 
-    return rise > NOISE_SHARE ? rise : 0;
+    if (!(rise > NOISE_SHARE))
+        return 0;
+    for (size_t i = cell + 1; i < cell + search->held_cells && i < search->traffic->length; i++)
+        if (row[i] < HELD_SHARE * search->ost_bytes_per_s)
+            return 0;
+    return rise;
 }
 
 /* Highest where as many OSTs rise as the footprint has. More may be another job's burst, or both
@@ -57,9 +70,13 @@ static void weigh_cells(struct search *search)
     const struct pace_traffic *traffic = search->traffic;
     double *excess = search->total;
 
-    for (size_t target = 0; target < traffic->targets; target++) {
+    memset(search->evidence, 0, traffic->length * sizeof *search->evidence);
+    memset(excess, 0, traffic->length * sizeof *excess);
+    for (size_t i = 0; i < (search->settled ? search->width : traffic->targets); i++) {
+        const float *row = row_of(search, search->settled ? search->members[i] : i);
+
         for (size_t cell = traffic->first_cell; cell + 1 < traffic->length; cell++) {
-            double rise = rise_at(search, row_of(search, target), cell);
+            double rise = rise_at(search, row, cell);
 
             search->evidence[cell] += rise < 1 ? sqrt(rise) : 1;
             excess[cell] += rise;
@@ -90,6 +107,7 @@ static size_t find_chain(struct search *search)
 {
     size_t first = search->traffic->first_cell, end = search->traffic->length - 1, last = 0;
 
+    memset(search->previous, 0, search->traffic->length * sizeof *search->previous);
     for (size_t gap = search->min_gap; gap <= search->max_gap; gap++)
         search->gap_cost[gap] = cost_of_gap(search, gap);
     for (size_t cell = first; cell < end; cell++) {
@@ -111,6 +129,8 @@ static size_t find_chain(struct search *search)
 /* Those that rose, and after them the busiest: a saturated OST cannot rise. */
 static void choose_members(struct search *search, size_t cell)
 {
+    if (search->settled)
+        return;
     for (size_t target = 0; target < search->traffic->targets; target++) {
         const float *row = row_of(search, target);
         double level = fmax(0, row[cell + 1]) / search->ost_bytes_per_s;
@@ -191,13 +211,17 @@ static void time_bursts(struct search *search, size_t last, struct pace *pace)
 
     double length_s =
         (double)(search->traffic->length - search->traffic->first_cell) * search->traffic->step_s;
-    double compute_s = search->pattern->period_s - search->burst_s;
 
     if (gaps < MIN_GAPS || gaps_s < length_s / 3)
         return;
+
+    double beat_s = gaps_s / gaps - (search->pattern->period_s - search->burst_s);
+    double floor_s =
+        search->traffic->least_slowdown > 1 ? search->traffic->least_slowdown * search->burst_s : 0;
+
     pace->bursts = seen;
-    pace->period_s = gaps_s / gaps;
-    pace->burst_s = fmax(least_s / gaps, fmin(most_s / gaps, pace->period_s - compute_s));
+    pace->burst_s = fmax(least_s / gaps, fmin(most_s / gaps, fmax(beat_s, floor_s)));
+    pace->period_s = gaps_s / gaps + (floor_s > beat_s ? fmax(0, pace->burst_s - beat_s) : 0);
 }
 
 static void remove_burst(struct search *search, size_t cell, struct pace *pace)
@@ -220,12 +244,37 @@ static void remove_burst(struct search *search, size_t cell, struct pace *pace)
     }
 }
 
+/* Some jobs write to the same files throughout, which tells their bursts from any others. Other
+ * jobs make new files, and get other OSTs each time. */
+static bool settle(struct search *search, size_t last, double *uses)
+{
+    double all = 0, commonest = 0;
+
+    for (size_t cell = last; cell; cell = search->previous[cell]) {
+        if (search->evidence[cell] < SEEN_EVIDENCE)
+            continue;
+        choose_members(search, cell);
+        for (size_t i = 0; i < search->width; i++)
+            uses[search->members[i]] += search->evidence[cell];
+        all += search->evidence[cell] * (double)search->width;
+    }
+    gsl_sort_largest_index(search->members, search->width, uses, 1, search->traffic->targets);
+    for (size_t i = 0; i < search->width; i++)
+        commonest += uses[search->members[i]];
+    memset(uses, 0, search->traffic->targets * sizeof *uses);
+    return search->settled = commonest > SETTLED_SHARE * all;
+}
+
 static void follow(struct search *search, struct pace *pace)
 {
     weigh_cells(search);
 
     size_t last = find_chain(search);
 
+    if (settle(search, last, pace->target_uses)) {
+        weigh_cells(search);
+        last = find_chain(search);
+    }
     time_bursts(search, last, pace);
     for (size_t cell = last; cell && pace->bursts; cell = search->previous[cell]) {
         if (search->evidence[cell] >= SEEN_EVIDENCE) {
@@ -267,6 +316,7 @@ int pace_measure(struct pace *pace, struct pace_traffic *traffic, const struct p
     /* A burst that is shorter than a cell shows at a lower rate. */
     search.ost_bytes_per_s =
         pattern_ost_bytes_per_s(pattern) * fmin(1, search.burst_s / traffic->step_s);
+    search.held_cells = (size_t)(HELD_SHARE * search.burst_s / traffic->step_s);
     search.min_gap = (size_t)(period * (1 - 4 * PERIOD_JITTER));
     search.max_gap = (size_t)(period * (1 + 4 * PERIOD_JITTER + (MAX_SLOWDOWN - 1) * share)) + 1;
     if ((status = allocate(&search)) == 0)

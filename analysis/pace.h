@@ -15,7 +15,8 @@ struct pace_traffic {
     size_t targets;
     size_t length;
     double step_s;
-    size_t first_cell; /* in which the job starts; at least 1 */
+    size_t first_cell;     /* in which the job starts; at least 1 */
+    double least_slowdown; /* as far as the caller knows; or 0 */
 };
 
 struct pace {

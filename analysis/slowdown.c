@@ -8,6 +8,7 @@
 
 #include "analysis/capacity.h"
 #include "analysis/pace.h"
+#include "analysis/shortfall.h"
 #include "common/array.h"
 #include "common/text.h"
 #include "knowledgebase/jobs.h"
@@ -26,6 +27,7 @@ struct survey {
     const struct slowdown_filter *filter;
     struct kb_filesystem *filesystems;
     size_t filesystem_count;
+    struct spans spans;
     struct capacities capacities; /* on the file system of the application at hand */
 };
 
@@ -66,6 +68,15 @@ const struct pattern *slowdowns_pattern(const struct slowdowns *result,
                    compare_key);
 }
 
+static int add_span(struct spans *spans, const struct measured_run *run)
+{
+    if (ARRAY_RESERVE(spans->items, spans->capacity, spans->count + 1) < 0)
+        return -1;
+    spans->items[spans->count++] = (struct span){run->pattern, run->start_s, run->end_s};
+    spans->longest_s = fmax(spans->longest_s, run->end_s - run->start_s);
+    return 0;
+}
+
 static int add_run(void *arg, const struct job_record *job, struct error *err)
 {
     struct survey *survey = arg;
@@ -74,7 +85,8 @@ static int add_run(void *arg, const struct job_record *job, struct error *err)
 
     if (run.start_s < survey->filter->from_s || !(run.pattern = slowdowns_pattern(result, job)))
         return 0;
-    if (ARRAY_RESERVE(result->runs, survey->capacity, result->count + 1) < 0)
+    if (ARRAY_RESERVE(result->runs, survey->capacity, result->count + 1) < 0 ||
+        add_span(&survey->spans, &run) < 0)
         return error_no_memory(err);
     TEXT_COPY(run.id, job->id);
     TEXT_COPY(run.label, job->label);
@@ -168,11 +180,33 @@ static int sum_loads(struct measured_run *run, const struct survey *survey,
                     traffic->length);
 }
 
+/* Time without counters is taken to be like the rest. */
+static double least_slowdown(const struct survey *survey, const struct measured_run *run,
+                             const struct pace_traffic *traffic)
+{
+    size_t cells = traffic->length - traffic->first_cell, known = 0;
+    double length_s = (double)cells * traffic->step_s, sum = 0;
+
+    for (size_t target = 0; target < traffic->targets; target++) {
+        const float *row = traffic->bytes_per_s + target * traffic->length + traffic->first_cell;
+
+        for (size_t i = 0; i < cells; i++) {
+            sum += isnan(row[i]) ? 0 : row[i];
+            known += !isnan(row[i]);
+        }
+    }
+    if (known == 0)
+        return 1;
+    return shortfall_slowdown(&survey->spans,
+                              &(struct span){run->pattern, run->start_s, run->start_s + length_s},
+                              sum / (double)known * (double)traffic->targets * length_s);
+}
+
 static int measure_in_grid(struct measured_run *run, const struct survey *survey,
                            struct traffic_grid *grid, size_t first_cell, struct error *err)
 {
-    struct pace_traffic traffic = {grid->write_bytes_per_s, grid->target_count, grid->length,
-                                   (double)grid->step_ms / 1000, first_cell};
+    struct pace_traffic traffic = {grid->write_bytes_per_s,      grid->target_count, grid->length,
+                                   (double)grid->step_ms / 1000, first_cell,         0};
     struct pace pace = {.target_uses = calloc(traffic.targets + 1, sizeof(double))};
     int status;
 
@@ -180,6 +214,7 @@ static int measure_in_grid(struct measured_run *run, const struct survey *survey
         return error_no_memory(err);
     for (size_t i = 0; i < traffic.targets * traffic.length; i++)
         traffic.bytes_per_s[i] += grid->read_bytes_per_s[i];
+    traffic.least_slowdown = least_slowdown(survey, run, &traffic);
     status = pace_measure(&pace, &traffic, run->pattern, err);
     if (status == 0 && pace.bursts > 0 && pace.burst_s > 0) {
         run->bursts = pace.bursts;
@@ -230,10 +265,13 @@ static int measure_run(const struct survey *survey, struct measured_run *run, st
     return status;
 }
 
-/* Not the single shortest, which would be the one with the largest error of measurement. */
+/* Not the single shortest, which would be the one with the largest error of measurement. An
+ * application that only runs in campaigns has no good run, but its pattern is without contention.
+ */
 static int compare_with_best(struct measured_run *runs, size_t count, struct error *err)
 {
     double *times_s = calloc(count, sizeof *times_s);
+    double alone_s = pattern_io_share(runs->pattern) * runs->pattern->period_s;
     size_t timed = 0;
 
     if (!times_s)
@@ -244,7 +282,7 @@ static int compare_with_best(struct measured_run *runs, size_t count, struct err
     gsl_sort(times_s, 1, timed);
     for (size_t i = 0; i < count; i++)
         if (runs[i].bursts > 0)
-            runs[i].slowdown = fmax(1, runs[i].burst_s / times_s[timed / 10]);
+            runs[i].slowdown = fmax(1, runs[i].burst_s / fmin(times_s[timed / 10], alone_s));
     free(times_s);
     return 0;
 }
@@ -299,6 +337,7 @@ int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct sett
     status = survey_runs(&survey, err);
     kb_view_end(kb);
     free(survey.filesystems);
+    free(survey.spans.items);
     return status;
 }
 

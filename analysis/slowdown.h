@@ -52,7 +52,7 @@ struct slowdowns {
 
 /* Measures the finished runs of the applications that `iogate mine` validated, each over its first
  * SLOWDOWN_MAX_PERIODS periods. An application's best is the lowest tenth of its runs within the
- * filter. Release `result` after a failure too. */
+ * filter, or its pattern's burst if that is shorter. Release `result` after a failure too. */
 #define SLOWDOWN_MAX_PERIODS 64
 int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct settings *settings,
                       const struct slowdown_filter *filter, struct error *err);

@@ -2,6 +2,7 @@
 #include "tests/lib/unit.h"
 
 #include "analysis/pace.h"
+#include "analysis/shortfall.h"
 
 #define TARGETS 8
 #define CELLS 1200
@@ -35,7 +36,7 @@ static void add_job(double compute_s, double burst_s, int stride)
 
 static struct pace measure(const struct pattern *known)
 {
-    struct pace_traffic traffic = {rates[0], TARGETS, CELLS, STEP_S, 1};
+    struct pace_traffic traffic = {rates[0], TARGETS, CELLS, STEP_S, 1, 0};
     struct pace pace = {.target_uses = uses};
 
     assert_int_equal(pace_measure(&pace, &traffic, known, NULL), 0);
@@ -93,6 +94,29 @@ static void another_job_does_not_steal_the_beat(void **state)
     assert_near(measure(&pattern).burst_s, 31, 2);
 }
 
+static void shorter_bursts_on_its_beat_are_not_taken_for_its_own(void **state)
+{
+    (void)state;
+    add_job(180, 30, 0);
+    for (int burst = 0; burst < 40; burst++)
+        for (int target = 4; target < TARGETS; target++)
+            add_flow(target, 60 + 200.0 * burst, 5, 2e8);
+    assert_near(measure(&pattern).burst_s, 30, 1);
+}
+
+static void missing_bytes_show_that_a_campaign_was_slowed(void **state)
+{
+    struct span runs[] = {{&pattern, 0, 6100}, {&pattern, 0, 6100}, {&pattern, 0, 6100}};
+    struct spans spans = {runs, 3, 3, 6100};
+
+    (void)state;
+    /* Thirty bursts each when unslowed; twenty if a burst takes 120 s and not 20. */
+    assert_near(shortfall_slowdown(&spans, runs, 3 * 20 * 16e9), 6, 0.02);
+    assert_near(shortfall_slowdown(&spans, runs, 3 * 35 * 16e9), 1, 0);
+    spans.count = 1;
+    assert_near(shortfall_slowdown(&spans, runs, 20 * 16e9), 1, 0);
+}
+
 static void another_compute_time_is_no_slowdown(void **state)
 {
     add_job(230, 20, 1);
@@ -131,6 +155,8 @@ int main(void)
         cmocka_unit_test_setup(a_job_alone_is_timed_and_taken_out, clear),
         cmocka_unit_test_setup(a_slowed_job_is_timed_on_osts_that_never_rest, clear),
         cmocka_unit_test_setup(another_job_does_not_steal_the_beat, clear),
+        cmocka_unit_test_setup(shorter_bursts_on_its_beat_are_not_taken_for_its_own, clear),
+        cmocka_unit_test(missing_bytes_show_that_a_campaign_was_slowed),
         cmocka_unit_test_setup(another_compute_time_is_no_slowdown, clear),
         cmocka_unit_test_setup(a_gap_in_the_counters_costs_only_its_bursts, clear),
         cmocka_unit_test_setup(what_cannot_be_timed_has_no_bursts, clear),
