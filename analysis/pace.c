@@ -57,8 +57,8 @@ static double rise_at(const struct search *search, const float *row, size_t cell
 
     if (!(rise > NOISE_SHARE))
         return 0;
-    for (size_t i = cell + 1; i < cell + search->held_cells && i < search->traffic->length; i++)
-        if (row[i] < HELD_SHARE * search->ost_bytes_per_s)
+    for (size_t i = cell + 1; i <= cell + search->held_cells && i < search->traffic->length; i++)
+        if (row[i] < HELD_SHARE * fmin(top, search->ost_bytes_per_s))
             return 0;
     return rise;
 }

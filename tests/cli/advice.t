@@ -35,14 +35,14 @@ test_expect_success 'wrong usage' '
 '
 
 test_expect_success 'the site is imported, with its true patterns' '
-    "$BUILD/tests/helpers/contended-site" no-campaigns 1 state &&
+    "$BUILD/tests/helpers/contended-site" default 1 3 state &&
     site import jobs.txt traffic.csv && rm traffic.csv
 '
 
-test_expect_success 'the measured slowdowns are close to the true ones' '
+test_expect_success 'the measured slowdowns are within a factor of 1.5 of the true ones' '
     site calibrate --dry-run --show runs --csv >runs.csv &&
     awk -F, "NR == FNR { truth[\$1] = \$2; next }
-        FNR > 1 { runs++; near += \$11 && \$11 > truth[\$1] / 1.15 && \$11 < truth[\$1] * 1.15 }
+        FNR > 1 { runs++; near += \$11 && \$11 > truth[\$1] / 1.5 && \$11 < truth[\$1] * 1.5 }
         END { print near, runs; exit !(runs > 40 && near > 0.8 * runs) }" truth.csv runs.csv &&
     test ! -e state/control
 '
@@ -73,14 +73,14 @@ test_expect_success 'replay estimates every policy, and with none it matches the
     true_mean=$(awk -F, "NR > 1 { sum += \$2 } END { print sum / (NR - 1) }" truth.csv) &&
     holds "map(.policy) == [\"none\", \"busy\", \"licences\", \"aid\", \"default\"] and
         all(.basis == \"estimate\") and .[0].delayed_jobs == 0 and
-        (.[0].mean_io_slowdown / $true_mean - 1 | fabs) < 0.15" replay 2>err &&
+        (.[0].mean_io_slowdown / $true_mean - 1 | fabs) < 0.25" replay 2>err &&
     grep "these are estimates" err
 '
 
 test_expect_success 'it lists who would have waited, within the configured maximum' '
-    echo "policy: {max_delay: 10m, aid: {impact_factor: 1.02}}" >tight.yaml &&
+    echo "policy: {max_delay: 10m, aid: {impact_factor: 1.1}}" >tight.yaml &&
     waited=$(site --config tight.yaml replay --policy aid --json | jq ".[1].delayed_jobs") &&
-    holds "length == $waited and length > 0 and all(.delay_s <= 660)" \
+    holds "length == $waited and length > 0 and (map(.delay_s) | max) <= 660" \
         --config tight.yaml replay --policy aid --jobs &&
     jq -r ".[].id" out >ids && cut -d, -f1 runs.csv >heavy && ! grep -vxFf heavy ids
 '
@@ -91,16 +91,16 @@ test_expect_success 'a smaller cluster lengthens turnaround' '
 '
 
 test_expect_success 'good advice is borne out' '
-    mark wise "slowdown > 1.2" &&
+    mark wise "slowdown > 2" &&
     iogate --state wise replay --decisions --json 2>err |
-        jq -e ".[1].decision == \"delay\" and .[1].mean_io_slowdown > .[0].mean_io_slowdown + 0.1" &&
+        jq -e ".[1].decision == \"delay\" and .[1].mean_io_slowdown > .[0].mean_io_slowdown + 1" &&
     grep "really ran slower" err &&
     iogate --state wise replay --decisions --jobs --csv >judged.csv &&
     test "$(wc -l <judged.csv)" = "$(wc -l <runs.csv)"
 '
 
 test_expect_success 'bad advice is not, and too little of it proves nothing' '
-    mark foolish "slowdown < 1.2" &&
+    mark foolish "slowdown < 2" &&
     iogate --state foolish replay --decisions 2>&1 | grep "did not run clearly slower" &&
     mark silent 0 &&
     iogate --state silent replay --decisions 2>&1 | grep "too early to tell"

@@ -95,19 +95,23 @@ int main(int argc, char **argv)
     const struct scenario *scenario = scenarios;
     struct error err = {"cannot write the files"};
 
-    while (argc == 4 && scenario->name && strcmp(scenario->name, argv[1]) != 0)
+    while (argc == 5 && scenario->name && strcmp(scenario->name, argv[1]) != 0)
         scenario++;
-    if (argc != 4 || !scenario->name) {
-        diag_error("usage: contended-site SCENARIO SEED STATE");
+    if (argc != 5 || !scenario->name) {
+        diag_error("usage: contended-site SCENARIO SEED DAYS STATE");
         return 2;
     }
 
     uint64_t seed = strtoull(argv[2], NULL, 10);
-    struct workload *workload = workload_generate(scenario, seed, true, &err);
+    struct scenario chosen = *scenario;
+
+    chosen.days = strtod(argv[3], NULL);
+
+    struct workload *workload = workload_generate(&chosen, seed, false, &err);
     int status = workload ? write_site(workload, seed, &err) : -1;
 
     if (status == 0)
-        status = store_patterns(workload, argv[3], &err);
+        status = store_patterns(workload, argv[4], &err);
     if (status < 0)
         diag_error("%s", err.text);
     workload_destroy(workload);
