@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/steer.h"
+#include "common/diag.h"
 #include "common/text.h"
 
 static void take_settings(struct control *control, const struct cli *cli, const void *arg)
@@ -11,6 +12,10 @@ static void take_settings(struct control *control, const struct cli *cli, const 
     (void)arg;
     control->settings = *cli->config.settings;
     control->reloads++;
+    if (control->calibration.bands > 0 &&
+        control->calibration.bands != control->settings.load.bands)
+        diag_warning("the calibration is for %d bands, so it is not used; run 'iogate calibrate'",
+                     control->calibration.bands);
 }
 
 static int run(struct cli *cli)

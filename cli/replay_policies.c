@@ -107,6 +107,12 @@ static void list_job(struct listing *listing, const struct replay *replay, size_
     listing_real(listing, slowdown_of(&replay->ungated[index]));
 }
 
+/* The delay runs to the last refusal, so it is 0 for a job that was refused once. */
+static bool has_waited(const struct cluster_outcome *outcome)
+{
+    return outcome->delay_s > 0 || outcome->cause != CAUSE_WITHIN_LIMIT;
+}
+
 static int print(const struct cli *cli, const struct replay *replay, struct error *err)
 {
     bool by_job = replay->request->by_job;
@@ -116,7 +122,7 @@ static int print(const struct cli *cli, const struct replay *replay, struct erro
         if (is_wanted(replay, policy))
             list_policy(listing, replay, policy);
     for (size_t i = 0; by_job && i < replay->history.workload.job_count; i++)
-        if (replay->outcomes[i].delay_s > 0)
+        if (has_waited(&replay->outcomes[i]))
             list_job(listing, replay, i);
     return listing_finish(listing, err);
 }

@@ -35,7 +35,7 @@ test_expect_success 'wrong usage' '
 '
 
 test_expect_success 'the site is imported, with its true patterns' '
-    "$BUILD/tests/helpers/contended-site" default 1 3 state &&
+    "$BUILD/tests/helpers/contended-site" default 2 3 state &&
     site import jobs.txt traffic.csv && rm traffic.csv
 '
 
@@ -51,7 +51,10 @@ test_expect_success 'a calibration is stored, and outlasts reload and mode' '
     holds ".[0] | .verdict == \"better\" and .error < .default_error" calibrate &&
     grep "^weight" state/control >before &&
     site reload && site mode enforce &&
-    grep "^weight" state/control | test_cmp before -
+    grep "^weight" state/control | test_cmp before - &&
+    echo "load: {bands: 8}" >coarse.yaml &&
+    site --config coarse.yaml reload 2>&1 | grep "calibration is for 16 bands" &&
+    site reload
 '
 
 test_expect_success 'a higher impact factor gives higher limits' '
