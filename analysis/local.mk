@@ -26,3 +26,19 @@ tests_unit_pace_SOURCES = tests/unit/pace.c
 if HAVE_SLURM
 SCRIPT_TESTS += tests/slurm/advise.t
 endif
+
+# Darshan logs: diagnosis and queries
+libreaders_a_SOURCES += readers/darshan.c readers/darshan.h readers/darshan_binary.c
+libknowledgebase_a_SOURCES += \
+	knowledgebase/critical_path.c knowledgebase/critical_path.h \
+	knowledgebase/darshan.c knowledgebase/darshan.h \
+	knowledgebase/query.c knowledgebase/query.h \
+	knowledgebase/staged_darshan.c knowledgebase/staged_darshan.h \
+	knowledgebase/view_functions.c knowledgebase/views.c knowledgebase/views.h
+libanalysis_a_SOURCES += \
+	analysis/diagnosis.c analysis/diagnosis.h \
+	analysis/named_queries.c analysis/named_queries.h \
+	analysis/neighbours.c analysis/neighbours.h \
+	analysis/ost_times.c analysis/ost_times.h
+iogate_SOURCES += cli/cmd_diagnose.c cli/cmd_query.c
+SCRIPT_TESTS += tests/cli/diagnose.t tests/cli/query.t

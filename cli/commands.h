@@ -26,6 +26,9 @@
     X(calibrate) \
     X(advise) \
     X(replay) \
+    /* explaining the storage */ \
+    X(diagnose) \
+    X(query) \
     /* trying it out */ \
     X(simulate) \
     X(generate) \

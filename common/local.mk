@@ -1,6 +1,7 @@
 libcommon_a_SOURCES = \
 	common/appkey.c common/appkey.h \
 	common/array.c common/array.h \
+	common/bitmap.c common/bitmap.h \
 	common/clock.c common/clock.h \
 	common/diag.c common/diag.h \
 	common/error.c common/error.h \

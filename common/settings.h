@@ -28,6 +28,7 @@ struct pool_settings {
 
 struct filesystem_settings {
     char name[FILESYSTEM_NAME_SIZE];
+    char mount[256];                 /* on the clients; may be empty */
     double ost_capacity_bytes_per_s; /* 0: load.ost_capacity */
     double metadata_storm_ops_per_s; /* 0: a multiple of its usual rate */
     struct pool_settings pools[SETTINGS_MAX_POOLS];

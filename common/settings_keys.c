@@ -40,6 +40,7 @@ static const struct setting pool_item = SECTION_ITEM(pool_settings, pool_keys);
 
 static const struct setting filesystem_keys[] = {
     TEXT("name", filesystem_settings, name, NULL),
+    TEXT("mount", filesystem_settings, mount, NULL),
     NUMBER("ost_capacity", RATE, filesystem_settings, ost_capacity_bytes_per_s, NULL, 0, 1e13),
     NUMBER("metadata_storm", REAL, filesystem_settings, metadata_storm_ops_per_s, NULL, 0, 1e9),
     LIST("pools", filesystem_settings, pools, pool_count, pool_item),

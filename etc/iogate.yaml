@@ -29,6 +29,7 @@ sources:
 # File systems need no entry, unless they have pools or figures of their own.
 filesystems:
 #  - name: flash
+#    mount: /lustre/flash    # where Darshan logs find it, if it is not the only one
 #    ost_capacity: 6GB/s
 #    metadata_storm: 80000   # operations per second; default: load.storm_factor times the usual
 #    pools:                  # an OST counts for the first that lists it

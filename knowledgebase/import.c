@@ -8,6 +8,7 @@
 #include "common/diag.h"
 #include "knowledgebase/batch.h"
 #include "knowledgebase/extras.h"
+#include "knowledgebase/staged_darshan.h"
 #include "knowledgebase/staged_jobs.h"
 
 #define MAX_TARGETS 65536
@@ -37,6 +38,7 @@ struct kb_import {
     size_t buffered;
     struct samples known; /* scratch */
     bool has_jobs;
+    bool has_darshan;
     bool closed; /* by a failure or the commit */
     bool published;
     struct kb_import_counts counts;
@@ -64,6 +66,8 @@ void kb_import_destroy(struct kb_import *import)
     extras_release(&import->extras);
     if (import->has_jobs)
         staged_jobs_reset(import->kb, NULL);
+    if (import->has_darshan)
+        staged_darshan_reset(import->kb, NULL);
     for (size_t i = 0; i < import->lane_count; i++) {
         samples_clear(&import->lanes[i]->buffer);
         free(import->lanes[i]);
@@ -318,6 +322,18 @@ static int take_pool(void *arg, const struct pool_record *pool, struct error *er
     return import->closed ? refuse_closed(err) : extras_add_pool(&import->extras, pool, err);
 }
 
+static int take_darshan(void *arg, const struct darshan_log *log, struct error *err)
+{
+    struct kb_import *import = arg;
+
+    if (import->closed)
+        return refuse_closed(err);
+    if (!import->has_darshan && staged_darshan_reset(import->kb, err) < 0)
+        return -1;
+    import->has_darshan = true;
+    return staged_darshan_add(import->kb, log, err);
+}
+
 struct record_sink kb_import_sink(struct kb_import *import)
 {
     return (struct record_sink){
@@ -330,6 +346,7 @@ struct record_sink kb_import_sink(struct kb_import *import)
         .metadata = take_metadata,
         .space = take_space,
         .pool = take_pool,
+        .darshan = take_darshan,
     };
 }
 
@@ -346,6 +363,9 @@ static int publish(struct kb_import *import, struct error *err)
             return -1;
     }
     if (import->has_jobs && staged_jobs_publish(import->kb, &import->counts.new_jobs, err) < 0)
+        return -1;
+    if (import->has_darshan &&
+        staged_darshan_publish(import->kb, &import->counts.new_jobs, err) < 0)
         return -1;
     if (extras_publish(&import->extras, &import->counts, err) < 0)
         return -1;

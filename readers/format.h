@@ -37,12 +37,16 @@ struct format {
     const char *name;
     /* A binary format starts with `magic`, and reads lines.stream. */
     const char *magic;
+    /* Or it looks at the first bytes itself: 1, 0 or -1. */
+    int (*sniff)(struct stream *stream, struct error *err);
     /* A text format says whether it starts at `line`, which is then the first that it reads. */
     bool (*detect)(const struct reading *reading, const char *line);
     /* The error gives the cause alone; the caller adds the file and line. */
     int (*read)(struct reading *reading, struct error *err);
 };
 
+extern const struct format format_darshan;
+extern const struct format format_darshan_binary;
 extern const struct format format_diskstats;
 extern const struct format format_exposition;
 extern const struct format format_influx;

@@ -15,8 +15,9 @@
 #define TITLE_LINES_MAX 100
 
 static const struct format *const formats[] = {
-    &format_lmt,  &format_sacct_json, &format_jobcomp,   &format_exposition,  &format_influx,
-    &format_lctl, &format_swf,        &format_diskstats, &format_traffic_csv, &format_sacct,
+    &format_darshan, &format_darshan_binary, &format_lmt,         &format_sacct_json,
+    &format_jobcomp, &format_exposition,     &format_influx,      &format_lctl,
+    &format_swf,     &format_diskstats,      &format_traffic_csv, &format_sacct,
 };
 
 void reading_skip(struct reading *reading, const char *what)
@@ -129,6 +130,8 @@ static int detect(struct reading *reading, const struct format **format, struct 
         int found =
             magic ? stream_starts_with(reading->lines.stream, magic, strlen(magic), err) : 0;
 
+        if (formats[i]->sniff)
+            found = formats[i]->sniff(reading->lines.stream, err);
         *format = formats[i];
         if (found)
             return found < 0 ? -1 : 0;

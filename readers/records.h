@@ -90,6 +90,8 @@ struct pool_record {
     size_t count;
 };
 
+struct darshan_log;
+
 /* Where records go. A NULL callback ignores that kind. A callback that fails stops the reader,
  * which puts the file and line in front of its message. */
 struct record_sink {
@@ -102,4 +104,5 @@ struct record_sink {
     int (*metadata)(void *arg, const struct metadata_sample *sample, struct error *err);
     int (*space)(void *arg, const struct space_sample *sample, struct error *err);
     int (*pool)(void *arg, const struct pool_record *pool, struct error *err);
+    int (*darshan)(void *arg, const struct darshan_log *log, struct error *err);
 };
