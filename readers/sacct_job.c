@@ -38,8 +38,7 @@ static int parse_time(struct reading *reading, const char *column, const char *t
     return 0;
 }
 
-/* [D-]HH:MM:SS, MM:SS, or a bare number of `unit_s`. 0 for UNLIMITED and other words. */
-static int64_t parse_duration_s(const char *text, int64_t unit_s)
+int64_t sacct_duration_s(const char *text, int64_t unit_s)
 {
     int64_t days = 0;
     int64_t seconds = 0;
@@ -68,7 +67,7 @@ static int parse_times(struct reading *reading, const struct sacct_job *job,
 {
     const char *const *fields = job->fields;
 
-    times->elapsed_s = parse_duration_s(fields[SACCT_ELAPSED], 1);
+    times->elapsed_s = sacct_duration_s(fields[SACCT_ELAPSED], 1);
     if (parse_time(reading, "Submit", fields[SACCT_SUBMIT], &times->submit, err) < 0 ||
         parse_time(reading, "Eligible", fields[SACCT_ELIGIBLE], &times->eligible, err) < 0 ||
         parse_time(reading, "Start", fields[SACCT_START], &times->start, err) < 0)
@@ -205,7 +204,7 @@ int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct e
         .qos = fields[SACCT_QOS],
         .reservation = fields[SACCT_RESERVATION],
         .state = state,
-        .limit_s = parse_duration_s(fields[SACCT_LIMIT], 60),
+        .limit_s = sacct_duration_s(fields[SACCT_LIMIT], 60),
     };
     struct job_times times;
     int is_step = check_id(run.id, err);

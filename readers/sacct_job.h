@@ -35,3 +35,6 @@ int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct e
 
 /* Whether its times and node count can be read: a test of how a row was split. */
 bool sacct_job_is_plausible(struct reading *reading, const struct sacct_job *job);
+
+/* [D-]HH:MM:SS, MM:SS, or a bare number of `unit_s`. 0 for UNLIMITED and other words. */
+int64_t sacct_duration_s(const char *text, int64_t unit_s);

@@ -14,6 +14,7 @@
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "readers/sacct_job.h"
 
 #define TIMEOUT_S 60
 
@@ -47,24 +48,6 @@ static uint32_t count_or_zero(const char *text)
 static const char *text_or_empty(const char *text)
 {
     return strcmp(text, "(null)") == 0 || strcmp(text, "N/A") == 0 ? "" : text;
-}
-
-/* [[days-]hours:]minutes:seconds. A word, such as UNLIMITED, gives 0. */
-static double parse_limit(const char *text)
-{
-    double days = 0, seconds = 0;
-    char *end;
-
-    for (;; text = end + 1) {
-        double part = (double)strtoul(text, &end, 10);
-
-        if (*end == '-')
-            days = part;
-        else
-            seconds = 60 * seconds + part;
-        if (*end != '-' && *end != ':')
-            return 86400 * days + seconds;
-    }
 }
 
 /* Such as 1,4-20:2%5. The number after % is how many may run at once. */
@@ -104,7 +87,7 @@ static struct queued_job make_job(char *const *fields)
         .priority = number_or_zero(fields[AT_PriorityLong]),
         .start_s = number_or_zero(fields[AT_StartTime]),
         .end_s = number_or_zero(fields[AT_EndTime]),
-        .limit_s = parse_limit(fields[AT_TimeLimit]),
+        .limit_s = (double)sacct_duration_s(fields[AT_TimeLimit], 60),
         .deadline_s = number_or_zero(fields[AT_Deadline]),
         .task_ids = text_or_empty(fields[AT_ArrayTaskID]),
         .user = fields[AT_UserName],
