@@ -26,6 +26,10 @@ static const char *const kind_options[SITE_KINDS] = {
     [SITE_TOO_FEW_RUNS] = "too-few-runs",
     [SITE_ONE_OFF] = "one-offs",
     [SITE_SHADOW] = "shadows",
+    [SITE_READER] = "readers",
+    [SITE_LOADER] = "loaders",
+    [SITE_STREAMER] = "streamers",
+    [SITE_ALTERNATOR] = "alternators",
     [SITE_LIGHT] = "light",
 };
 
@@ -183,6 +187,10 @@ static int read_request(struct cli *cli, struct request *request)
         KIND(SITE_TOO_FEW_RUNS, "heavy ones that run three times (1 per 4 heavy)"),
         KIND(SITE_ONE_OFF, "heavy ones that run once (2 per heavy)"),
         KIND(SITE_BENCHMARK, "fixed IOR sequences (1 per 4 heavy, at most 3)"),
+        KIND(SITE_READER, "heavy ones whose bursts are reads (0)"),
+        KIND(SITE_LOADER, "heavy ones with a start-up read (0)"),
+        KIND(SITE_STREAMER, "heavy ones that write steadily (0)"),
+        KIND(SITE_ALTERNATOR, "heavy ones with two sizes of burst in turn (0)"),
         VALUE("app", "USER:NAME:NODES", "a heavy application's key; several with commas", keys),
         {0},
     };

@@ -25,3 +25,6 @@ libsimulator_a_SOURCES += \
 	simulator/workload_parts.h \
 	simulator/workload_trace.c
 iogate_SOURCES += cli/cmd_simulate.c
+
+noinst_PROGRAMS += contrib/bench/site
+contrib_bench_site_SOURCES = contrib/bench/site.c

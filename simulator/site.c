@@ -23,6 +23,10 @@ static const struct {
     [SITE_TOO_FEW_RUNS] = {"too-few-runs", 3},
     [SITE_ONE_OFF] = {"one-off", 24},
     [SITE_SHADOW] = {"shadow", 5},
+    [SITE_READER] = {"reader", 0},
+    [SITE_LOADER] = {"loader", 0},
+    [SITE_STREAMER] = {"streamer", 0},
+    [SITE_ALTERNATOR] = {"alternator", 0},
     [SITE_LIGHT] = {"light", 300},
 };
 
@@ -42,6 +46,8 @@ struct site_options site_defaults(void)
         .duration_s = 5 * 86400,
         .step_s = 5,
         .background = true,
+        .widest_share = 1,
+        .light_runs_per_day = 3,
     };
 
     for (int kind = 0; kind < SITE_KINDS; kind++)
@@ -124,6 +130,10 @@ int site_check(const struct site_options *options, struct error *err)
         return error_set(err, "the duration must be from 10 minutes to 10 years");
     if (options->step_s < 1 || options->step_s > options->duration_s)
         return error_set(err, "the step must be from 1 s to the duration");
+    if (!(options->widest_share > 0 && options->widest_share <= 1))
+        return error_set(err, "the widest burst must take some of the OSTs, and at most all");
+    if (!(options->light_runs_per_day > 0 && options->light_runs_per_day <= 1000))
+        return error_set(err, "a light application must run at all, and at most 1000 times a day");
     return check_keys(options, err) < 0 ? -1 : check_counts(options, err);
 }
 

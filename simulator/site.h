@@ -25,6 +25,10 @@ enum site_kind {
     SITE_TOO_FEW_RUNS, /* heavy, with three runs */
     SITE_ONE_OFF,      /* heavy, with one */
     SITE_SHADOW,       /* no I/O, but every run lies inside a run of one heavy application */
+    SITE_READER,       /* these four are heavy: in reads instead of writes, */
+    SITE_LOADER,       /* with a start-up read, */
+    SITE_STREAMER,     /* writing steadily, */
+    SITE_ALTERNATOR,   /* and with a large and a small burst in turn */
     SITE_LIGHT,        /* no I/O */
     SITE_KINDS,
 };
@@ -37,8 +41,10 @@ struct site_options {
     int64_t start_s;
     int64_t duration_s;
     int64_t step_s;
-    bool scattered;  /* a burst lands on any OSTs, rather than on consecutive ones */
-    bool background; /* traffic that belongs to no job */
+    bool scattered;            /* a burst lands on any OSTs, rather than on consecutive ones */
+    bool background;           /* traffic that belongs to no job */
+    double widest_share;       /* of the OSTs, for one burst */
+    double light_runs_per_day; /* of each light application */
     /* Applications of each kind. SITE_PROPORTIONAL keeps the default ratio to the heavy ones. */
     int apps[SITE_KINDS];
     /* Keys for the first heavy applications, of which there are then at least as many. */
@@ -46,7 +52,8 @@ struct site_options {
     size_t key_count;
 };
 
-/* Times and rates are those without contention. They are 0 for an application without I/O. */
+/* Times and rates are those without contention. They are 0 for an application without I/O,
+ * and a streamer has only its rate. */
 struct site_app {
     struct appkey key;
     enum site_kind kind;
@@ -58,8 +65,9 @@ struct site_app {
     double burst_bytes; /* the mean, where volumes differ */
     double burst_bytes_per_s;
     int footprint;
-    double volumes_bytes[SITE_MAX_VOLUMES]; /* a benchmark's bursts, in order */
+    double volumes_bytes[SITE_MAX_VOLUMES]; /* the bursts in turn, where they differ */
     int volume_count;
+    double startup_read_bytes;     /* at burst_bytes_per_s */
     const struct site_app *shadow; /* the application that runs inside this one's runs, or NULL */
 };
 

@@ -10,6 +10,7 @@
 #define USERS 60
 #define MIN_PERIODS_PER_RUN 6
 #define QUIET_RUN_CHANCE 0.4
+#define STREAM_SHARE 0.3 /* of the rate of a burst */
 
 /* After IOR_A, IOR_B and IOR_C of Liu 2016: 2.5 GB/s on 16 OSTs of 500 MB/s. */
 #define BENCHMARK_FOOTPRINT 16
@@ -45,7 +46,7 @@ static void draw_writer(const struct site *site, struct site_app *app, gsl_rng *
     double share = footprints[gsl_rng_uniform_int(rng, ARRAY_LENGTH(footprints))];
     double burst_s;
 
-    app->footprint = (int)ceil(share * site->options.osts);
+    app->footprint = (int)ceil(share * site->options.widest_share * site->options.osts);
     app->period_s = site_log_uniform(rng, 90, 900) * site->time_scale;
     burst_s = app->period_s * gsl_ran_flat(rng, 0.05, 0.2);
     app->compute_s = app->period_s - burst_s;
@@ -78,12 +79,32 @@ static void make_benchmark(const struct site *site, struct site_app *app,
     app->run_s = app->volume_count * app->period_s + SITE_BENCHMARK_TAIL_S * site->time_scale;
 }
 
+static void vary(struct site_app *app, gsl_rng *rng)
+{
+    if (app->kind == SITE_LOADER) {
+        app->startup_read_bytes = app->burst_bytes * gsl_ran_flat(rng, 1, 4);
+    } else if (app->kind == SITE_STREAMER) {
+        app->burst_bytes_per_s *= STREAM_SHARE;
+        app->period_s = app->compute_s = app->burst_bytes = 0;
+    } else if (app->kind == SITE_ALTERNATOR) {
+        double swing = gsl_ran_flat(rng, 0.3, 0.7);
+
+        app->volumes_bytes[app->volume_count++] = app->burst_bytes * (1 + swing);
+        app->volumes_bytes[app->volume_count++] = app->burst_bytes * (1 - swing);
+    }
+}
+
 /* `index` counts within the kind. */
 static void draw_behaviour(struct site *site, struct site_app *app, int index, gsl_rng *rng)
 {
     switch (app->kind) {
     case SITE_HEAVY:
+    case SITE_READER:
+    case SITE_LOADER:
+    case SITE_STREAMER:
+    case SITE_ALTERNATOR:
         draw_writer(site, app, rng);
+        vary(app, rng);
         app->runs = site_uniform_int(rng, 7, 13);
         app->quiet_runs = (int)gsl_ran_bernoulli(rng, QUIET_RUN_CHANCE);
         break;

@@ -59,6 +59,9 @@ static int add_pattern(json_t *object, const struct site_app *app)
         json_pack("{sf sf sf si}", "period_s", app->period_s, "burst_bytes", app->burst_bytes,
                   "burst_bytes_per_s", app->burst_bytes_per_s, "footprint", app->footprint));
 
+    if (app->startup_read_bytes > 0)
+        failed -=
+            json_object_set_new(object, "startup_read_bytes", json_real(app->startup_read_bytes));
     if (app->volume_count == 0)
         return failed;
     volumes = json_array();
@@ -83,19 +86,33 @@ static int write_app(const struct output *output, const struct site_app *app, st
     return status;
 }
 
-static int write_all(const struct site *site, struct output *outputs, struct error *err)
+static int write_truth(const struct site *site, const struct output *output, struct error *err)
 {
-    struct record_sink sink = {.arg = outputs, .job = write_job, .counters = write_counters};
     size_t count;
     const struct site_app *apps = site_apps(site, &count);
 
-    fputs("[", outputs[TRUTH].file);
+    fputs("[", output->file);
     for (size_t i = 0; i < count; i++) {
-        fputs(i ? ",\n" : "\n", outputs[TRUTH].file);
-        if (write_app(&outputs[TRUTH], &apps[i], err) < 0)
+        fputs(i ? ",\n" : "\n", output->file);
+        if (write_app(output, &apps[i], err) < 0)
             return -1;
     }
-    fputs("\n]\n", outputs[TRUTH].file);
+    return check_written(output, fputs("\n]\n", output->file), err);
+}
+
+int site_print_truth(const struct site *site, FILE *out, struct error *err)
+{
+    struct output output = {.path = "the truth", .file = out};
+
+    return write_truth(site, &output, err);
+}
+
+static int write_all(const struct site *site, struct output *outputs, struct error *err)
+{
+    struct record_sink sink = {.arg = outputs, .job = write_job, .counters = write_counters};
+
+    if (write_truth(site, &outputs[TRUTH], err) < 0)
+        return -1;
     fputs("JobIDRaw|User|Partition|NNodes|Submit|Start|End|TimelimitRaw|State|JobName\n",
           outputs[JOBS].file);
     fputs("time,target,read_bytes,write_bytes\n", outputs[TRAFFIC].file);

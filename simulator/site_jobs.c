@@ -9,8 +9,8 @@
 
 #define FIRST_JOB_ID 1000
 #define QUEUE_WAIT_S 60
+#define STREAM_PAUSE_S 10.0
 #define RUN_DRIFT 0.015
-#define LIGHT_RUNS_PER_S (3.0 / 86400)
 
 /* Users ask for twice what they need, in whole minutes. */
 static int64_t time_limit_s(double run_s)
@@ -26,6 +26,12 @@ static void draw_length(const struct site *site, struct site_run *run, gsl_rng *
         run->bursts = app->volume_count;
         run->compute_s = app->compute_s;
         run->tail_s = SITE_BENCHMARK_TAIL_S * site->time_scale;
+        return;
+    }
+    if (app->kind == SITE_STREAMER) {
+        run->bursts = 1;
+        run->compute_s = run->tail_s = STREAM_PAUSE_S * site->time_scale;
+        run->stream_s = app->run_s * gsl_ran_flat(rng, 0.75, 1.35);
         return;
     }
     run->bursts = (int)lround(app->run_s * gsl_ran_flat(rng, 0.75, 1.35) / app->period_s);
@@ -44,7 +50,7 @@ static void plan_app(const struct site *site, const struct site_app *app, struct
 
         *run = (struct site_run){.app = app, .quiet = i == quiet};
         draw_length(site, run, rng);
-        run->limit_s = time_limit_s(run->bursts * app->period_s + run->tail_s);
+        run->limit_s = time_limit_s(run->bursts * app->period_s + run->stream_s + run->tail_s);
         latest_s = site->options.duration_s - run->limit_s;
         /* One run in each equal part of the history, as in a steady campaign. */
         run->start_s = (int64_t)(latest_s * (i + gsl_rng_uniform(rng)) / app->runs);
@@ -140,7 +146,8 @@ int site_log_light(struct site_log *log, struct error *err)
         const struct site_app *app = &light[gsl_rng_uniform_int(rng, count)];
         int64_t length_s = (int64_t)ceil(app->run_s * gsl_ran_flat(rng, 0.6, 1.4));
 
-        now_s += gsl_ran_exponential(rng, site->time_scale / (LIGHT_RUNS_PER_S * count));
+        now_s += gsl_ran_exponential(rng, site->time_scale /
+                                              (site->options.light_runs_per_day / 86400 * count));
         if (now_s + length_s <= site->options.duration_s)
             status = log_job(log, app, (int64_t)now_s, length_s, time_limit_s(app->run_s), err);
     }

@@ -44,6 +44,7 @@ struct site_run {
     int bursts;
     double compute_s; /* the application's, drifted */
     double tail_s;    /* from the last burst to the end */
+    double stream_s;  /* a streamer's one burst */
     bool quiet;       /* takes its usual time, but writes nothing */
 };
 

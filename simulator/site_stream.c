@@ -82,12 +82,14 @@ static void begin_silence(struct player *player, struct actor *actor)
 static void begin_burst(struct player *player, struct actor *actor)
 {
     const struct site_app *app = actor->run->app;
-    double bytes = app->volume_count ? app->volumes_bytes[actor->bursts_begun] : app->burst_bytes;
+    double bytes = app->volume_count ? app->volumes_bytes[actor->bursts_begun % app->volume_count]
+                                     : app->burst_bytes;
 
+    actor->flow.reads = app->kind == SITE_READER;
     set_flowing(player, actor, !actor->run->quiet);
     actor->in_burst = true;
     actor->bursts_begun++;
-    actor->left_s = bytes / app->burst_bytes_per_s;
+    actor->left_s = bytes / app->burst_bytes_per_s + actor->run->stream_s;
 }
 
 static int start_run(struct player *player, struct error *err)
@@ -100,7 +102,13 @@ static int start_run(struct player *player, struct error *err)
     if (!actor)
         return error_no_memory(err);
     actor->run = run;
-    begin_silence(player, actor);
+    if (app->startup_read_bytes > 0) {
+        actor->flow.reads = actor->in_burst = true;
+        actor->left_s = app->startup_read_bytes / app->burst_bytes_per_s;
+        set_flowing(player, actor, true);
+    } else {
+        begin_silence(player, actor);
+    }
     return 0;
 }
 
