@@ -32,13 +32,17 @@ libminer_a_SOURCES += \
 	miner/attribution/census.c \
 	miner/attribution/claim.h \
 	miner/attribution/contest.c \
+	miner/attribution/contest.h \
 	miner/attribution/events.c \
 	miner/attribution/events.h \
 	miner/attribution/evidence.c \
 	miner/attribution/findings.h \
+	miner/attribution/fit.c \
 	miner/attribution/grouping.c \
 	miner/attribution/history.c \
 	miner/attribution/history.h \
+	miner/attribution/layers.c \
+	miner/attribution/layers.h \
 	miner/attribution/measure.c \
 	miner/attribution/period.c \
 	miner/attribution/pulses.c \

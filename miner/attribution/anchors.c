@@ -25,43 +25,56 @@ static const struct event *first_match(const struct event_list *list, const stru
     return NULL;
 }
 
+/* A burst at either end can disguise that end. A rise alone shows the stream, if less strongly. */
 static enum sight stream_sight(const struct subject *subject, const struct shape *shape,
-                               const struct run *span, const struct event *rise,
-                               struct sighting *sighting)
+                               const struct run *span, struct sighting *sighting)
 {
-    const struct event_list *falls = &subject->events->of[shape->kind - EVENT_RISE + EVENT_FALL];
-    double slack_s = STREAM_SLACK_S + shape->step_s,
-           closing_s = span->end_s - lead_s(span) - slack_s;
-    const struct event *fall =
-        first_match(falls, shape, fmax(closing_s, rise->start_s + 1), span->end_s + slack_s);
+    const struct event_list *rises = &subject->events->of[shape->kind];
+    const struct event_list *falls = rises - EVENT_RISE + EVENT_FALL;
+    double slack_s = STREAM_SLACK_S + shape->step_s, length_s = span->end_s - span->start_s;
+    double opened_s = span->start_s + lead_s(span) + slack_s;
+    double closing_s = span->end_s - lead_s(span) - slack_s;
+    const struct event *rise = first_match(rises, shape, span->start_s - slack_s, opened_s);
+    double from_s = rise ? rise->start_s + 1 : span->start_s;
+    bool falls_at_end = first_match(falls, shape, fmax(closing_s, from_s), span->end_s + slack_s);
 
-    if (first_match(falls, shape, rise->start_s + 1, closing_s))
+    if ((!rise && !falls_at_end) || first_match(falls, shape, from_s, closing_s) ||
+        first_match(rises, shape, opened_s, closing_s))
         return SIGHT_ABSENT;
-    if (!fall)
-        return first_match(falls, shape, span->end_s, 2 * span->end_s - span->start_s)
-                   ? SIGHT_OUTLASTS
-                   : SIGHT_OBSCURED;
+    if (rise ? !falls_at_end && first_match(falls, shape, span->end_s, span->end_s + length_s)
+             : first_match(rises, shape, span->start_s - length_s, span->start_s) != NULL)
+        return SIGHT_OUTLASTS;
+    if (!rise)
+        return SIGHT_OBSCURED;
     picks_add(sighting->members, rise);
+    sighting->onset_s = rise->start_s - span->start_s;
+    sighting->strength = falls_at_end;
+    sighting->hidden = !falls_at_end;
+    return SIGHT_SHOWN;
+}
+
+/* The first burst of a train of reads is no start-up read. */
+static enum sight startup_sight(const struct subject *subject, const struct shape *shape,
+                                const struct run *span, struct sighting *sighting)
+{
+    const struct event_list *reads = &subject->events->of[shape->kind];
+    double slack_s = CLAIM_CLOCK_SLACK_S + shape->step_s;
+    double opened_s = span->start_s + lead_s(span) + slack_s;
+    const struct event *read = first_match(reads, shape, span->start_s - slack_s, opened_s);
+
+    if (!read || first_match(reads, shape, opened_s, span->end_s))
+        return SIGHT_ABSENT;
+    picks_add(sighting->members, read);
+    sighting->onset_s = read->start_s - span->start_s;
     return SIGHT_SHOWN;
 }
 
 enum sight anchor_sight(const struct subject *subject, const struct claim *claim,
                         const struct run *span, struct sighting *sighting)
 {
-    const struct shape *shape = &claim->shape;
-    const struct event_list *list = &subject->events->of[shape->kind];
-    double slack_s = shape->step_s + CLAIM_CLOCK_SLACK_S;
-    double until_s = span->start_s + lead_s(span) + slack_s;
-    const struct event *first = first_match(list, shape, span->start_s - slack_s, until_s);
-
-    if (!first)
-        return SIGHT_ABSENT;
-    sighting->onset_s = first->start_s - span->start_s;
     if (claim->habit == HABIT_STREAM)
-        return stream_sight(subject, shape, span, first, sighting);
-    picks_add(sighting->members, first);
-    /* The first burst of a train of reads is no start-up read. */
-    return first_match(list, shape, until_s, span->end_s) ? SIGHT_OBSCURED : SIGHT_SHOWN;
+        return stream_sight(subject, &claim->shape, span, sighting);
+    return startup_sight(subject, &claim->shape, span, sighting);
 }
 
 /* Leaves the first event of each run that shows the claim in the subject's scratch. */
@@ -70,12 +83,8 @@ static size_t count_shown(struct subject *subject, const struct claim *claim)
     struct sighting sighting = {.members = &subject->scratch};
 
     subject->scratch.count = 0;
-    for (size_t i = 0; i < subject->run_count; i++) {
-        size_t had = subject->scratch.count;
-
-        if (anchor_sight(subject, claim, &subject->runs[i], &sighting) != SIGHT_SHOWN)
-            subject->scratch.count = had;
-    }
+    for (size_t i = 0; i < subject->run_count; i++)
+        anchor_sight(subject, claim, &subject->runs[i], &sighting);
     return subject->scratch.count;
 }
 

@@ -3,22 +3,12 @@
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "miner/attribution/contest.h"
 #include "miner/attribution/findings.h"
 #include "miner/attribution/history.h"
 #include "miner/attribution/workers.h"
 
 #define TRIALS_PER_APP 4
-
-struct claim_list {
-    struct claim *items;
-    size_t count;
-    size_t capacity;
-};
-
-struct app_case {
-    int examined_runs;
-    struct claim_list claims; /* those upheld so far, or else the closest */
-};
 
 /* The work on one file system. */
 struct inquiry {
@@ -27,8 +17,7 @@ struct inquiry {
     struct events events;
     struct census *census;
     struct census *tallies[WORKERS_MAX];
-    struct app_case *cases;
-    struct claim_list all;
+    struct contestant *contestants; /* one for each application */
 };
 
 static void choose_runs(struct subject *subject)
@@ -47,51 +36,22 @@ static void choose_runs(struct subject *subject)
         subject->runs[subject->run_count++] = newest[--count];
 }
 
-static void release_claims(struct claim_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        free(list->items[i].members.items);
-    free(list->items);
-    *list = (struct claim_list){0};
-}
-
-static bool is_closer(const struct claim *a, const struct claim *b)
-{
-    if (a->verdict != b->verdict)
-        return a->verdict > b->verdict;
-    return a->runs[SIGHT_SHOWN] + a->runs[SIGHT_OUTLASTS] >
-           b->runs[SIGHT_SHOWN] + b->runs[SIGHT_OUTLASTS];
-}
-
-/* Tries the claim, and keeps it if it is upheld or is the closest yet. */
-static int file_claim(struct subject *subject, struct claim claim, struct claim_list *list)
+/* Tries the claim, and enters it for the contest if it is plausible. */
+static int file_claim(struct subject *subject, struct claim claim, struct contestant *contestant)
 {
     claim_try(subject, &claim);
 
-    bool failed = claim.members.failed,
-         has_failure = list->count > 0 && list->items->verdict != VERDICT_UPHELD;
+    bool failed = claim.members.failed;
 
-    if (claim.verdict != VERDICT_UPHELD) {
-        free(claim.members.items);
-        claim.members = (struct picks){0};
-    }
-    if (has_failure && is_closer(&claim, list->items)) {
-        *list->items = claim;
-    } else if (list->count == 0 || claim.verdict == VERDICT_UPHELD) {
-        struct claim *items = reallocarray(list->items, list->count + 1, sizeof claim);
-
-        if (!items) {
-            free(claim.members.items);
-            return -1;
-        }
-        list->items = items;
-        list->items[list->count++] = claim;
-    }
-    return failed ? -1 : 0;
+    if (claim.verdict == VERDICT_PLAUSIBLE && !failed &&
+        claim_list_take(&contestant->filed, &claim) == 0)
+        return 0;
+    contestant_dismiss(contestant, &claim);
+    return failed || claim.verdict == VERDICT_PLAUSIBLE ? -1 : 0;
 }
 
 static int file_claims(struct subject *subject, size_t app, const struct shape *seeds,
-                       size_t seed_count, struct claim_list *list)
+                       size_t seed_count, struct contestant *contestant)
 {
     static const struct claim anchors[] = {
         {.habit = HABIT_STREAM, .shape.kind = EVENT_RISE + EVENT_WRITES},
@@ -103,14 +63,14 @@ static int file_claims(struct subject *subject, size_t app, const struct shape *
         struct claim claim = {.app = app, .habit = HABIT_TRAIN, .shape = seeds[i / 2]};
 
         claim.shape.strict = i % 2 == 0;
-        if (train_fit(subject, &claim) && file_claim(subject, claim, list) < 0)
+        if (train_fit(subject, &claim) && file_claim(subject, claim, contestant) < 0)
             return -1;
     }
     for (size_t i = 0; i < ARRAY_LENGTH(anchors); i++) {
         struct claim claim = anchors[i];
 
         claim.app = app;
-        if (anchor_fit(subject, &claim) && file_claim(subject, claim, list) < 0)
+        if (anchor_fit(subject, &claim) && file_claim(subject, claim, contestant) < 0)
             return -1;
     }
     return subject->scratch.failed ? -1 : 0;
@@ -130,33 +90,18 @@ static int examine_app(void *arg, size_t app, int worker, struct error *err)
     };
 
     choose_runs(&subject);
-    inquiry->cases[app].examined_runs = (int)subject.run_count;
+    inquiry->contestants[app].app = subject.app;
+    inquiry->contestants[app].examined_runs = (int)subject.run_count;
     if (subject.run_count < 2)
         return 0;
     if (!*tally && !(*tally = census_create(NULL)))
         return error_no_memory(err);
 
     size_t count = census_seeds(inquiry->census, *tally, subject.runs, subject.run_count, seeds);
-    int status = file_claims(&subject, app, seeds, count, &inquiry->cases[app].claims);
+    int status = file_claims(&subject, app, seeds, count, &inquiry->contestants[app]);
 
     free(subject.scratch.items);
     return status < 0 ? error_no_memory(err) : 0;
-}
-
-/* Moves every application's claims into one list. */
-static int pool_claims(struct inquiry *inquiry, struct error *err)
-{
-    struct claim_list *all = &inquiry->all;
-
-    for (size_t app = 0; app < inquiry->input->log->count; app++) {
-        struct claim_list *own = &inquiry->cases[app].claims;
-
-        if (ARRAY_RESERVE(all->items, all->capacity, all->count + own->count + 1) < 0)
-            return error_no_memory(err);
-        while (own->count > 0)
-            all->items[all->count++] = own->items[--own->count];
-    }
-    return 0;
 }
 
 /* Of several file systems, the one where it moves most; without a pattern, the best sampled. */
@@ -169,29 +114,37 @@ static bool is_better(const struct finding *new, const struct finding *old)
     return new->examined_runs > old->examined_runs;
 }
 
-static int report(const struct inquiry *inquiry, struct finding *findings, struct error *err)
+static void report(const struct inquiry *inquiry, struct finding *findings)
 {
-    size_t apps = inquiry->input->log->count;
-    struct dossier *dossiers = calloc(apps + 1, sizeof *dossiers);
+    for (size_t app = 0; app < inquiry->input->log->count; app++) {
+        const struct contestant *contestant = &inquiry->contestants[app];
+        struct finding finding = {.examined_runs = contestant->examined_runs};
+        struct dossier dossier = {
+            .input = inquiry->input,
+            .filesystem = inquiry->filesystem,
+            .claims = contestant->held.items,
+            .count = contestant->held.count,
+            .closest = &contestant->closest,
+        };
 
-    if (!dossiers)
-        return error_no_memory(err);
-    for (size_t i = 0; i < inquiry->all.count; i++) {
-        struct dossier *dossier = &dossiers[inquiry->all.items[i].app];
-
-        dossier->claims[dossier->count++] = &inquiry->all.items[i];
-    }
-    for (size_t app = 0; app < apps; app++) {
-        struct finding finding = {.examined_runs = inquiry->cases[app].examined_runs};
-
-        dossiers[app].input = inquiry->input;
-        dossiers[app].filesystem = inquiry->filesystem;
-        finding_explain(&dossiers[app], finding_measure(&dossiers[app], &finding), &finding);
+        finding_explain(&dossier, finding_measure(&dossier, &finding), &finding);
         if (is_better(&finding, &findings[app]))
             findings[app] = finding;
     }
-    free(dossiers);
-    return 0;
+}
+
+/* Returns what contest_round does. */
+static int hold_round(struct inquiry *inquiry, int round, struct error *err)
+{
+    const struct miner_input *input = inquiry->input;
+
+    census_destroy(inquiry->census);
+    if (!(inquiry->census = census_create(&inquiry->events)))
+        return error_no_memory(err);
+    if (workers_run(workers_count(input->threads), input->log->count, examine_app, inquiry, err) <
+        0)
+        return -1;
+    return contest_round(inquiry->contestants, input->log->count, &inquiry->events, round, err);
 }
 
 static int inquire(struct inquiry *inquiry, const struct kb_filesystem *filesystem,
@@ -199,29 +152,31 @@ static int inquire(struct inquiry *inquiry, const struct kb_filesystem *filesyst
 {
     const struct miner_input *input = inquiry->input;
     const struct run_log *log = input->log;
+    int status = 1;
 
     if (history_load(input, filesystem, log->first_s - CLAIM_CONTROL_REACH_S,
                      log->last_s + CLAIM_CONTROL_REACH_S, &inquiry->events, err) < 0)
         return -1;
-    inquiry->census = census_create(&inquiry->events);
-    inquiry->cases = calloc(log->count + 1, sizeof *inquiry->cases);
-    if (!inquiry->census || !inquiry->cases)
+    if (!(inquiry->contestants = calloc(log->count + 1, sizeof *inquiry->contestants)))
         return error_no_memory(err);
-    if (workers_run(workers_count(input->threads), log->count, examine_app, inquiry, err) < 0 ||
-        pool_claims(inquiry, err) < 0 ||
-        claims_contest(inquiry->all.items, inquiry->all.count, &inquiry->events, err) < 0)
+    for (int round = 0; round < CONTEST_ROUNDS && status > 0; round++)
+        status = hold_round(inquiry, round, err);
+    if (status < 0)
         return -1;
-    return report(inquiry, findings, err);
+    report(inquiry, findings);
+    return 0;
 }
 
 static void inquiry_release(struct inquiry *inquiry)
 {
-    for (size_t app = 0; inquiry->cases && app < inquiry->input->log->count; app++)
-        release_claims(&inquiry->cases[app].claims);
+    for (size_t app = 0; inquiry->contestants && app < inquiry->input->log->count; app++) {
+        claim_list_release(&inquiry->contestants[app].filed);
+        claim_list_release(&inquiry->contestants[app].held);
+    }
     for (size_t i = 0; i < WORKERS_MAX; i++)
         census_destroy(inquiry->tallies[i]);
-    release_claims(&inquiry->all);
-    free(inquiry->cases);
+
+    free(inquiry->contestants);
     census_destroy(inquiry->census);
     events_release(&inquiry->events);
 }

@@ -15,6 +15,8 @@
 /* A burst counts in its own bin and the eight around it. */
 struct bin {
     uint32_t bursts;
+    float footprints; /* summed */
+    float ost_sizes;
     uint16_t runs;
     uint16_t last_run; /* counts from 1 */
 };
@@ -44,6 +46,8 @@ static void count_burst(struct census *census, const struct event *burst, int di
 
             if (bin->bursts++ == 0)
                 census->used[census->used_count++] = y * SIZE_BINS + x;
+            bin->footprints += (float)burst->footprint;
+            bin->ost_sizes += burst->ost_size;
             bin->runs += bin->last_run != run + 1;
             bin->last_run = (uint16_t)(run + 1);
         }
@@ -55,7 +59,8 @@ static void count_span(struct census *census, const struct events *events, doubl
 {
     for (int direction = 0; direction < EVENT_DIRECTIONS; direction++) {
         EVENTS_EACH(burst, &events->of[EVENT_BURST + direction], from_s, to_s)
-            count_burst(census, burst, direction, run);
+            if (burst->owner == 0)
+                count_burst(census, burst, direction, run);
     }
     census->known_s += events_known_s(events, from_s, to_s);
 }
@@ -103,14 +108,14 @@ static void narrow(struct census *tally, double least_runs, int taken)
     tally->used_count = kept;
 }
 
-static struct shape shape_at(int index)
+static struct shape shape_at(const struct census *tally, int index)
 {
-    int row = index / SIZE_BINS;
+    const struct bin *bin = &tally->bins[index];
 
     return (struct shape){
-        .kind = EVENT_BURST + row / FOOTPRINT_BINS,
-        .footprint = pow(FOOTPRINT_RATIO, row % FOOTPRINT_BINS - 1),
-        .ost_size = SMALLEST_BYTES * pow(SIZE_RATIO, index % SIZE_BINS - 1),
+        .kind = EVENT_BURST + index / SIZE_BINS / FOOTPRINT_BINS,
+        .footprint = bin->footprints / (double)bin->bursts,
+        .ost_size = bin->ost_sizes / (double)bin->bursts,
     };
 }
 
@@ -135,7 +140,7 @@ size_t census_seeds(const struct census *all, struct census *tally, const struct
                 best = tally->used[i];
             }
         }
-        seeds[count++] = shape_at(best);
+        seeds[count++] = shape_at(tally, best);
         narrow(tally, 0, best);
     }
     narrow(tally, INFINITY, -1);

@@ -28,6 +28,7 @@ enum verdict {
     VERDICT_CHANCE,
     VERDICT_LOST,
     VERDICT_AMBIGUOUS,
+    VERDICT_PLAUSIBLE, /* it goes into the contest */
     VERDICT_UPHELD,
 };
 
@@ -51,6 +52,8 @@ struct claim {
     double control_share; /* of like spans at other times, those that show it */
     double chance;        /* of so many runs showing it by luck */
     double confidence;
+    double merit; /* the OSTs of its members, less those of the missing */
+    size_t round; /* of the contest, in which it was upheld */
 };
 
 /* One application's examined runs on one file system. */
@@ -65,10 +68,12 @@ struct subject {
 };
 
 struct sighting {
-    struct picks *members; /* is appended to, whatever the sight */
+    bool quick;            /* given: it matters only whether the span shows it */
+    struct picks *members; /* is appended to; by a train, whatever the sight */
     int hidden;
     int missing;
-    double onset_s; /* NAN if the first may have been hidden */
+    double strength; /* of one that shows it: higher the more of it was seen */
+    double onset_s;  /* NAN if the first may have been hidden */
 };
 
 /* Job and storage clocks may differ by this much, besides a sampling step. */
@@ -90,9 +95,15 @@ enum sight anchor_sight(const struct subject *subject, const struct claim *claim
  * there are none. */
 bool train_fit(struct subject *subject, struct claim *claim);
 
+/* How far a burst may stray after so many periods. */
+double train_tolerance_s(const struct claim *claim, double periods);
+
 /* Whether `later` comes 1 to `most` periods after `earlier`. */
 bool train_in_phase(const struct claim *claim, const struct event *earlier,
                     const struct event *later, int most);
+
+/* Of the members of `other` that have one of `claim` near, the share that keeps its beat. */
+double train_share_on_beat(const struct claim *claim, const struct claim *other);
 
 /* The period of `bursts`, which lie in the subject's runs; or 0. */
 double period_find(const struct subject *subject, const struct shape *shape,
@@ -104,7 +115,3 @@ bool anchor_fit(struct subject *subject, struct claim *claim);
 
 /* Judges the claim on the runs and against chance. Free its members' items afterwards. */
 void claim_try(struct subject *subject, struct claim *claim);
-
-/* Leaves each event to at most one of the upheld claims, and reorders them, best first. */
-int claims_contest(struct claim *claims, size_t count, const struct events *events,
-                   struct error *err);

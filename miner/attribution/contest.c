@@ -1,32 +1,106 @@
 /* Settles claims on the same events: the one that explains most takes them, and a tie takes none.
  */
+#include "miner/attribution/contest.h"
+
 #include <math.h>
 #include <stdlib.h>
 
-#include "miner/attribution/claim.h"
+#include "common/array.h"
 
-#define SHARED_SHARE 0.34 /* of its members: a claim that has lost more is not its own */
+#define LEAST_CONFIDENCE 0.97
+#define SHARED_SHARE 0.34 /* of its members: a claim that shares more has a rival */
 #define DECISIVE_BURSTS 3
 #define DECISIVE_SHARE 0.05
 #define ONSET_SHARE 0.03 /* of the period */
+#define SAME_PERIOD 0.08
+#define SAME_FOOTPRINT 0.15
+#define ECHO_SHARE 0.3
+#define COMPANY_SHARE 0.7
+#define COMPANY_LENGTH 4
+#define IN_TUNE 0.03
+#define MAX_MULTIPLE 12
+#define SIBLING_SHARE 0.35 /* of the members, for a cleaner reading of the same train */
 
-/* A strict shape is preferred unless the loose one explains clearly more. */
-static double merit(const struct claim *claim)
+/* The chance that a claim must stay below in the first rounds. */
+static const double early_chances[] = {1e-10, 1e-7};
+
+struct round {
+    struct contestant *contestants;
+    size_t contestant_count;
+    struct events *events;
+    size_t number;
+    struct claim **claims; /* best first */
+    size_t count;
+    bool changed;
+};
+
+int claim_list_take(struct claim_list *list, struct claim *claim)
 {
-    return ((double)claim->members.count - claim->missing) * (claim->shape.strict ? 1.25 : 1);
+    struct claim *items = reallocarray(list->items, list->count + 1, sizeof *claim);
+
+    if (!items)
+        return -1;
+    list->items = items;
+    items[list->count++] = *claim;
+    claim->members = (struct picks){0};
+    return 0;
+}
+
+void claim_list_release(struct claim_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->items[i].members.items);
+    free(list->items);
+    *list = (struct claim_list){0};
+}
+
+static bool is_closer(const struct claim *a, const struct claim *b)
+{
+    if (a->verdict != b->verdict)
+        return a->verdict > b->verdict;
+    return a->runs[SIGHT_SHOWN] + a->runs[SIGHT_OUTLASTS] >
+           b->runs[SIGHT_SHOWN] + b->runs[SIGHT_OUTLASTS];
+}
+
+void contestant_dismiss(struct contestant *contestant, struct claim *claim)
+{
+    free(claim->members.items);
+    claim->members = (struct picks){0};
+    if (is_closer(claim, &contestant->closest))
+        contestant->closest = *claim;
 }
 
 static int compare_claims(const void *left, const void *right)
 {
-    const struct claim *a = left, *b = right;
+    const struct claim *a = *(struct claim *const *)left, *b = *(struct claim *const *)right;
 
-    if (merit(a) != merit(b))
-        return merit(a) > merit(b) ? -1 : 1;
+    if (a->merit != b->merit)
+        return a->merit > b->merit ? -1 : 1;
     if (a->app != b->app)
         return a->app < b->app ? -1 : 1;
-    if (a->shape.kind != b->shape.kind)
-        return a->shape.kind - b->shape.kind;
-    return (a->shape.ost_size > b->shape.ost_size) - (a->shape.ost_size < b->shape.ost_size);
+    return (a > b) - (a < b);
+}
+
+static bool have_same_period(const struct claim *a, const struct claim *b)
+{
+    return a->shape.kind == b->shape.kind &&
+           fabs(a->period_s - b->period_s) <= SAME_PERIOD * a->period_s;
+}
+
+static bool are_rivals(const struct claim *claim, const struct claim *other)
+{
+    const struct picks *a = &claim->members, *b = &other->members;
+    size_t shared = 0;
+
+    if (claim->app == other->app || other->verdict != VERDICT_PLAUSIBLE ||
+        !have_same_period(claim, other))
+        return false;
+    for (size_t i = 0, j = 0; i < a->count; i++) {
+        while (j < b->count && b->items[j] < a->items[i])
+            j++;
+        shared += j < b->count && b->items[j] == a->items[i];
+    }
+    return (double)shared > SHARED_SHARE * (double)a->count;
 }
 
 /* A job that computes and then writes has its first burst one silence after its start. */
@@ -36,90 +110,244 @@ static bool starts_on_the_beat(const struct claim *claim)
                                       ONSET_SHARE * claim->period_s + claim->shape.step_s;
 }
 
-static bool starts_more_steadily(const struct claim *a, const struct claim *b)
+/* Whether `a` is clearly the better of two claims on much the same events. */
+static bool beats(const struct claim *a, const struct claim *b)
 {
+    double margin = fmax(DECISIVE_BURSTS * fmax(a->shape.footprint, b->shape.footprint),
+                         DECISIVE_SHARE * fmax(a->merit, b->merit));
+
+    if (fabs(a->merit - b->merit) >= margin)
+        return a->merit > b->merit;
+    if (starts_on_the_beat(a) != starts_on_the_beat(b))
+        return starts_on_the_beat(a);
     return 3 * a->onset_spread_s + a->shape.step_s < b->onset_spread_s;
 }
 
-/* Of two claims on much the same events, the one that is clearly right, or NULL. `better` has at
- * least the merit of `other`. */
-static struct claim *decide(struct claim *better, struct claim *other)
-{
-    if (merit(better) - merit(other) >= fmax(DECISIVE_BURSTS, DECISIVE_SHARE * merit(better)))
-        return better;
-    if (starts_on_the_beat(better) != starts_on_the_beat(other))
-        return starts_on_the_beat(better) ? better : other;
-    if (starts_more_steadily(better, other))
-        return better;
-    return starts_more_steadily(other, better) ? other : NULL;
-}
-
-/* The claim that holds most of the members of `claim`, if enough of them are held at all. */
-static struct claim *find_holder(const struct claim *claim, struct claim *const *holders,
-                                 const struct event *first)
-{
-    struct claim *leader = NULL;
-    size_t held = 0, votes = 0;
-
-    for (size_t i = 0; i < claim->members.count; i++) {
-        struct claim *holder = holders[claim->members.items[i] - first];
-
-        if (!holder)
-            continue;
-        held++;
-        if (votes == 0)
-            leader = holder;
-        votes = holder == leader ? votes + 1 : votes - 1;
-    }
-    return (double)held > SHARED_SHARE * (double)claim->members.count ? leader : NULL;
-}
-
-static void defeat(struct claim *claim, enum verdict verdict, const struct claim *rival)
+static void defeat(struct claim *claim, enum verdict verdict, size_t rival)
 {
     claim->verdict = verdict;
-    claim->rival = rival->app;
+    claim->rival = rival;
 }
 
-static void settle(struct claim *claim, struct claim **holders, const struct event *first)
+/* False if earlier claims have taken much of it. */
+static bool is_still_free(struct claim *claim)
 {
-    struct claim *holder = find_holder(claim, holders, first);
+    size_t taken = 0, votes = 0;
+    uint32_t leader = 0;
 
-    if (holder && holder->app == claim->app) {
-        claim->verdict = VERDICT_NONE;
-        return;
-    }
-    if (holder) {
-        struct claim *winner = decide(holder, claim);
-
-        if (winner != holder)
-            defeat(holder, winner ? VERDICT_LOST : VERDICT_AMBIGUOUS, claim);
-        if (winner != claim) {
-            defeat(claim, winner ? VERDICT_LOST : VERDICT_AMBIGUOUS, holder);
-            return;
-        }
-    }
     for (size_t i = 0; i < claim->members.count; i++) {
-        struct claim **place = &holders[claim->members.items[i] - first];
+        uint32_t owner = claim->members.items[i]->owner;
 
-        if (!*place || *place == holder)
-            *place = claim;
+        if (owner == 0)
+            continue;
+        taken++;
+        if (votes == 0)
+            leader = owner;
+        votes = owner == leader ? votes + 1 : votes - 1;
     }
+    if ((double)taken <= SHARED_SHARE * (double)claim->members.count)
+        return true;
+    defeat(claim, leader - 1 == claim->app ? VERDICT_NONE : VERDICT_LOST, leader - 1);
+    return false;
 }
 
-int claims_contest(struct claim *claims, size_t count, const struct events *events,
-                   struct error *err)
+/* Remains and misreadings are neither so sure nor so complete. */
+static bool is_compelling(const struct claim *claim)
 {
-    if (count > 1)
-        qsort(claims, count, sizeof *claims, compare_claims);
-    for (int kind = 0; kind < EVENT_FALL; kind++) {
-        struct claim **holders = calloc(events->of[kind].count + 1, sizeof(struct claim *));
+    return claim->chance < early_chances[0] &&
+           (int)claim->members.count > claim->hidden + claim->missing;
+}
 
-        if (!holders)
-            return error_no_memory(err);
-        for (size_t i = 0; i < count; i++)
-            if (claims[i].verdict == VERDICT_UPHELD && claims[i].shape.kind == kind)
-                settle(&claims[i], holders, events->of[kind].items);
-        free(holders);
+static bool is_in_tune(const struct claim *a, const struct claim *b)
+{
+    double shorter_s = fmin(a->period_s, b->period_s), longer_s = fmax(a->period_s, b->period_s);
+    double multiple = round(longer_s / shorter_s);
+
+    return shorter_s > 0 && multiple <= MAX_MULTIPLE &&
+           fabs(longer_s / shorter_s / multiple - 1) < IN_TUNE;
+}
+
+/* Whether the claim's bursts come while one application runs whose bursts are known. What those
+ * left behind then recurs in the claim's runs by no chance at all. */
+static bool keeps_company(const struct round *round, const struct claim *claim, size_t *host)
+{
+    const struct picks *members = &claim->members;
+
+    for (*host = 0; *host < round->contestant_count; ++*host) {
+        const struct contestant *other = &round->contestants[*host];
+        const struct claim *held = other->held.items;
+        size_t outside = 0, most = (size_t)((1 - COMPANY_SHARE) * (double)members->count);
+
+        if (!held || *host == claim->app || held->shape.kind != claim->shape.kind ||
+            held->shown_s / held->runs[SIGHT_SHOWN] >
+                COMPANY_LENGTH * claim->shown_s / claim->runs[SIGHT_SHOWN])
+            continue;
+        for (size_t i = 0; i < members->count && outside <= most; i++)
+            outside += !run_at(other->app, members->items[i]->start_s);
+        if (outside <= most)
+            return true;
     }
-    return 0;
+    return false;
+}
+
+/* Whether a second train is only the first one's bursts, as collisions left them. A rarer size of
+ * burst is on the first one's beat too, but is seen whole more often than not. */
+static bool is_echo(const struct claim *claim, const struct claim *held)
+{
+    return claim->shape.kind == held->shape.kind && train_share_on_beat(held, claim) > ECHO_SHARE &&
+           !(claim->period_s > 1.5 * held->period_s && claim->shape.strict &&
+             (int)claim->members.count > claim->hidden);
+}
+
+/* Another size of burst, in tune with the first and on as many OSTs, needs little more proof. Any
+ * other second train needs much. An application gains one of a kind in a round. */
+static bool is_sure(const struct round *round, const struct claim *claim)
+{
+    const struct claim_list *held = &round->contestants[claim->app].held;
+    const struct claim *first = NULL;
+
+    for (const struct claim *own = held->items; own && own < held->items + held->count; own++) {
+        if (own->habit != claim->habit)
+            continue;
+        if (own->round == round->number || claim->habit != HABIT_TRAIN || is_echo(claim, own))
+            return false;
+        first = first ? first : own;
+    }
+    if (!first)
+        return claim->confidence >= LEAST_CONFIDENCE &&
+               (round->number >= ARRAY_LENGTH(early_chances) ||
+                claim->chance < early_chances[round->number]);
+    if (fabs(claim->shape.footprint / first->shape.footprint - 1) < SAME_FOOTPRINT &&
+        is_in_tune(first, claim))
+        return true;
+    return is_compelling(claim);
+}
+
+/* Collisions only add bytes and hide OSTs, so of two readings of a train the leaner is right. */
+static struct claim *cleanest_reading(const struct round *round, struct claim *claim)
+{
+    const struct claim_list *filed = &round->contestants[claim->app].filed;
+    struct claim *best = claim;
+
+    for (struct claim *other = filed->items; other < filed->items + filed->count; other++)
+        if (other->verdict == VERDICT_PLAUSIBLE && claim->period_s > 0 &&
+            have_same_period(claim, other) && 1.07 * other->shape.ost_size < best->shape.ost_size &&
+            1.7 * other->shape.ost_size > claim->shape.ost_size &&
+            other->shape.footprint >= claim->shape.footprint &&
+            (double)other->members.count >= SIBLING_SHARE * (double)claim->members.count)
+            best = other;
+    best->confidence = fmax(best->confidence, claim->confidence);
+    return best;
+}
+
+/* Takes what collisions made of the burst that was due at `time_s`. */
+static void take_remains(struct event_list *list, const struct claim *claim, double time_s,
+                         double within_s)
+{
+    EVENTS_EACH(event, list, time_s - within_s, time_s + within_s)
+        if (event->owner == 0 && shape_may_be_remains(&claim->shape, event))
+            list->items[event - list->items].owner = (uint32_t)claim->app + 1;
+}
+
+static void take_events(struct round *round, const struct claim *claim)
+{
+    struct event_list *list = &round->events->of[claim->shape.kind];
+    const struct picks *members = &claim->members;
+
+    for (size_t i = 0; i < members->count; i++) {
+        double time_s = members->items[i]->start_s;
+
+        list->items[members->items[i] - list->items].owner = (uint32_t)claim->app + 1;
+        take_remains(list, claim, time_s, claim->shape.step_s);
+        if (i + 1 == members->count || claim->period_s == 0)
+            continue;
+
+        double gap_s = members->items[i + 1]->start_s - time_s;
+        int periods = (int)(gap_s / claim->period_s + 0.3);
+
+        for (int k = 1; k < periods && periods <= MAX_MULTIPLE; k++)
+            take_remains(list, claim, time_s + gap_s * k / periods, train_tolerance_s(claim, 1));
+    }
+    round->changed = true;
+}
+
+static int settle(struct round *round, struct claim *claim)
+{
+    struct claim *tied = NULL;
+    size_t host;
+
+    if (claim->verdict != VERDICT_PLAUSIBLE || !is_still_free(claim) || !is_sure(round, claim))
+        return 0;
+    if (!is_compelling(claim) && keeps_company(round, claim, &host)) {
+        defeat(claim, VERDICT_LOST, host);
+        return 0;
+    }
+    for (size_t i = 0; i < round->count; i++) {
+        struct claim *rival = round->claims[i];
+
+        if (!are_rivals(claim, rival) || beats(claim, rival))
+            continue;
+        if (beats(rival, claim)) {
+            defeat(claim, VERDICT_LOST, rival->app);
+            return 0;
+        }
+        tied = rival;
+    }
+    if (tied) {
+        defeat(claim, VERDICT_AMBIGUOUS, tied->app);
+        defeat(tied, VERDICT_AMBIGUOUS, claim->app);
+        take_events(round, claim);
+        return 0;
+    }
+
+    struct claim *cleanest = cleanest_reading(round, claim);
+
+    take_events(round, claim);
+    take_events(round, cleanest);
+    claim->verdict = VERDICT_NONE;
+    cleanest->verdict = VERDICT_UPHELD;
+    cleanest->round = round->number;
+    return claim_list_take(&round->contestants[claim->app].held, cleanest);
+}
+
+/* Claims that were not sure enough are filed again in the next round, on what is left. */
+static void close_round(struct contestant *contestant)
+{
+    for (size_t i = 0; i < contestant->filed.count; i++) {
+        struct claim *claim = &contestant->filed.items[i];
+
+        if (claim->verdict == VERDICT_PLAUSIBLE && is_still_free(claim))
+            claim->verdict = VERDICT_CHANCE;
+        if (claim->verdict != VERDICT_UPHELD)
+            contestant_dismiss(contestant, claim);
+    }
+    claim_list_release(&contestant->filed);
+}
+
+int contest_round(struct contestant *contestants, size_t count, struct events *events, int number,
+                  struct error *err)
+{
+    struct round round = {.contestants = contestants,
+                          .contestant_count = count,
+                          .events = events,
+                          .number = (size_t)number};
+    size_t total = 0;
+    int status = 0;
+
+    for (size_t app = 0; app < count; app++)
+        total += contestants[app].filed.count;
+    if (!(round.claims = calloc(total + 1, sizeof(struct claim *))))
+        return error_no_memory(err);
+    for (size_t app = 0; app < count; app++)
+        for (size_t i = 0; i < contestants[app].filed.count; i++)
+            round.claims[round.count++] = &contestants[app].filed.items[i];
+    qsort(round.claims, total, sizeof(struct claim *), compare_claims);
+    for (size_t i = 0; i < total && status == 0; i++)
+        status = settle(&round, round.claims[i]);
+    free(round.claims);
+    for (size_t app = 0; app < count; app++)
+        close_round(&contestants[app]);
+    if (status < 0)
+        return error_no_memory(err);
+    return round.changed || (total > 0 && round.number < ARRAY_LENGTH(early_chances));
 }

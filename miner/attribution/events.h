@@ -34,6 +34,7 @@ struct event {
     float step_s;   /* of the samples */
     uint32_t footprint;
     uint32_t hidden; /* OSTs that were busy otherwise as it began, and may belong to it */
+    uint32_t owner;  /* the application that has taken it, counting from 1; never stored */
     uint16_t cells;  /* samples that it touches */
     uint16_t pool;   /* counts from 1 among the file system's; 0 if no one pool holds it */
 };

@@ -31,7 +31,7 @@ static void say_runs(const struct claim *claim, struct finding *finding)
     static const char *const sights[SIGHTS] = {
         [SIGHT_SHOWN] = "show it",
         [SIGHT_OBSCURED] = "too short or too crowded to tell",
-        [SIGHT_ABSENT] = "without it for much of their time",
+        [SIGHT_ABSENT] = "where it is not seen for much of the time",
         [SIGHT_OUTLASTS] = "with it going on before their start or after their end",
     };
 
@@ -90,9 +90,9 @@ static void say_rest(const struct dossier *dossier, const struct claim *chief,
                      struct finding *finding)
 {
     for (size_t i = 0; i < dossier->count; i++) {
-        const struct claim *claim = dossier->claims[i];
+        const struct claim *claim = &dossier->claims[i];
 
-        if (claim == chief || claim->verdict != VERDICT_UPHELD)
+        if (claim == chief)
             continue;
         SAY(finding, "\nalso: ");
         say_what(dossier, claim, !finding->pattern.steady, finding);
@@ -100,21 +100,15 @@ static void say_rest(const struct dossier *dossier, const struct claim *chief,
     }
 }
 
-/* The claim that got furthest. */
-static const struct claim *closest(const struct dossier *dossier)
-{
-    const struct claim *best = NULL;
-
-    for (size_t i = 0; i < dossier->count; i++)
-        if (dossier->claims[i]->verdict > (best ? best->verdict : VERDICT_NONE))
-            best = dossier->claims[i];
-    return best;
-}
-
 void finding_explain(const struct dossier *dossier, const struct claim *chief,
                      struct finding *finding)
 {
-    const struct claim *claim = chief ? chief : closest(dossier);
+    const struct claim *claim = chief;
+
+    if (!claim && dossier->count > 0)
+        claim = dossier->claims;
+    else if (!claim && dossier->closest->verdict != VERDICT_NONE)
+        claim = dossier->closest;
 
     if (!claim && finding->examined_runs < 2) {
         SAY(finding, "one run cannot tell its traffic from that of other jobs");

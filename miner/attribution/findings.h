@@ -4,14 +4,13 @@
 #include "miner/attribution/claim.h"
 #include "miner/method.h"
 
-#define FINDING_MAX_CLAIMS (2 * SHAPE_MAX_SEEDS + EVENT_DIRECTIONS + 1)
-
 /* The claims of one application, after the contest, best first. */
 struct dossier {
     const struct miner_input *input;
     const char *filesystem;
-    const struct claim *claims[FINDING_MAX_CLAIMS];
+    const struct claim *claims; /* those upheld */
     size_t count;
+    const struct claim *closest; /* of the others; its verdict may be VERDICT_NONE */
 };
 
 /* Fills in the pattern of a zeroed finding, if the claims make one, and returns the claim that it

@@ -15,12 +15,16 @@
 #define SMALLEST_STREAM 0.1  /* of one OST's capacity */
 #define SHORTEST_STREAM_S 120.0
 #define POOL_SHARE 0.9
+#define SAME_SIZE 0.12F
+#define FEWEST_LAYERED 3 /* OSTs: on fewer, a layer is as likely noise */
 
 struct grouper {
     const struct pulse_finder *finder;
     double origin_s, from_s, to_s;
     struct events *events;
     int kind;
+    bool layered;               /* the second reading of the bursts */
+    size_t whole_count;         /* the events of the first */
     const struct pulse *pulses; /* by start */
     size_t count;
     bool *taken;
@@ -139,10 +143,33 @@ static struct event describe(struct grouper *grouper, double size)
         .size = (float)size,
         .step_s = (float)step_s,
         .footprint = (uint32_t)count,
-        .hidden = (uint32_t)fmax(0, grouper->busy[(size_t)typical.start] - count),
+        /* A burst beside a rise or a fall can move any of its OSTs out of the group. */
+        .hidden =
+            (uint32_t)(is_burst(grouper) ? fmax(0, grouper->busy[(size_t)typical.start] - count)
+                                         : count),
         .cells = typical.cells,
         .pool = in_pool >= POOL_SHARE * count ? typical.pool : 0,
     };
+}
+
+/* Whether the first reading, which is sorted, has this burst. It is then given the better view. */
+static bool is_known(struct grouper *grouper, const struct event *event)
+{
+    struct event_list *list = &grouper->events->of[grouper->kind];
+    struct event_list whole = {.items = list->items, .count = grouper->whole_count};
+
+    EVENTS_EACH(known, &whole, event->start_s - event->step_s, event->start_s + event->step_s) {
+        struct event *same = list->items + (known - list->items);
+
+        if (fabsf(known->ost_size - event->ost_size) > SAME_SIZE * known->ost_size)
+            continue;
+        if (event->footprint > known->footprint) {
+            same->size *= (float)event->footprint / (float)known->footprint;
+            same->footprint = event->footprint;
+        }
+        return true;
+    }
+    return false;
 }
 
 static int take_members(struct grouper *grouper, struct error *err)
@@ -158,7 +185,9 @@ static int take_members(struct grouper *grouper, struct error *err)
 
     struct event event = describe(grouper, size);
 
-    if (is_burst(grouper) && event.length_s >= SHORTEST_STREAM_S &&
+    if (grouper->layered && (event.footprint < FEWEST_LAYERED || is_known(grouper, &event)))
+        return 0;
+    if (is_burst(grouper) && !grouper->layered && event.length_s >= SHORTEST_STREAM_S &&
         add_as_stream(grouper, event, err) < 0)
         return -1;
     if (event.start_s < grouper->from_s || event.start_s >= grouper->to_s)
@@ -189,6 +218,9 @@ static int group_all(struct grouper *grouper, struct error *err)
 
 static int group_kind(struct grouper grouper, const struct pulse_list *list, struct error *err)
 {
+    if (list->count == 0)
+        return 0;
+
     struct pulse *sorted = calloc(list->count, sizeof *sorted);
     int status;
 
@@ -218,8 +250,16 @@ int pulses_group(struct pulse_finder *finder, double origin_s, double from_s, do
         .finder = finder, .origin_s = origin_s, .from_s = from_s, .to_s = to_s, .events = events};
 
     for (grouper.kind = 0; grouper.kind < EVENT_KNOWN; grouper.kind++)
-        if (finder->of[grouper.kind].count > 0 &&
-            group_kind(grouper, &finder->of[grouper.kind], err) < 0)
+        if (group_kind(grouper, &finder->of[grouper.kind], err) < 0)
             return -1;
+    events_sort(events);
+    grouper.layered = true;
+    for (int direction = 0; direction < EVENT_DIRECTIONS; direction++) {
+        grouper.kind = EVENT_BURST + direction;
+        grouper.whole_count = events->of[grouper.kind].count;
+        if (group_kind(grouper, &finder->layered[direction], err) < 0)
+            return -1;
+    }
+    events_sort(events);
     return 0;
 }

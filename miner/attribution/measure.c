@@ -6,6 +6,7 @@
 #include "miner/attribution/slice.h"
 
 #define POOL_SHARE 0.9
+#define EARLY_SHARE 0.05
 #define MOSTLY 0.6
 #define SINGLE_SHARE 0.25
 #define LONG_STEP_S 20.0
@@ -125,20 +126,15 @@ static void add_bursts(struct blend *blend, const struct claim *claim, double pe
     blend->sampled_share += per_s * mean_cells(claim) * claim->shape.step_s;
 }
 
-static bool is_beat(const struct claim *claim)
-{
-    return claim->verdict == VERDICT_UPHELD && claim->period_s > 0;
-}
-
 /* The quickest train sets the beat, and the others fall on it or between. */
 static struct blend blend_trains(const struct dossier *dossier, const struct claim *quickest)
 {
     struct blend blend = {0};
 
     for (size_t i = 0; i < dossier->count; i++) {
-        const struct claim *claim = dossier->claims[i];
+        const struct claim *claim = &dossier->claims[i];
 
-        if (!is_beat(claim))
+        if (claim->period_s == 0)
             continue;
 
         enum timing timing = claim == quickest ? TIMING_APART : timing_of(quickest, claim);
@@ -161,6 +157,18 @@ static bool shows_single_bursts(const struct claim *claim)
     return picks_quantile(&claim->members, SINGLE_SHARE, cells_of) <= 1;
 }
 
+/* Whether bursts follow each other too soon for a period that is only a few steps long. */
+static bool comes_sooner(const struct claim *claim)
+{
+    const struct picks *members = &claim->members;
+    double soonest_s = 0.9 * claim->period_s - claim->shape.step_s, early = 0;
+
+    for (size_t i = 1; i < members->count; i++)
+        early += members->items[i]->start_s - members->items[i - 1]->start_s < soonest_s;
+    return claim->period_s < 5 * claim->shape.step_s && claim->job_time_s < 1.5 * claim->shown_s &&
+           early > EARLY_SHARE * (double)members->count;
+}
+
 static void set_steady(struct pattern *pattern, double bytes_per_s, double burst_bytes)
 {
     pattern->steady = true;
@@ -178,8 +186,9 @@ static void measure_trains(const struct dossier *dossier, const struct claim *ch
     double step_s = chief->shape.step_s;
 
     for (size_t i = 0; i < dossier->count; i++)
-        if (is_beat(dossier->claims[i]) && dossier->claims[i]->period_s < 0.9 * quickest->period_s)
-            quickest = dossier->claims[i];
+        if (dossier->claims[i].period_s > 0 &&
+            dossier->claims[i].period_s < 0.9 * quickest->period_s)
+            quickest = &dossier->claims[i];
 
     struct blend blend = blend_trains(dossier, quickest);
     bool singly = blend.sizes == 1 && shows_single_bursts(chief);
@@ -189,7 +198,7 @@ static void measure_trains(const struct dossier *dossier, const struct claim *ch
     pattern->burst_bytes_per_s = blend.bytes_per_s / fmin(1, blend.busy_share);
     pattern->read_share = fmin(1, fmax(0, blend.read_bytes_per_s / blend.bytes_per_s));
     pattern->peak_is_lower_bound = blend.busy_share * pattern->period_s < 2 * step_s;
-    if (pattern->period_s < 2.2 * step_s ||
+    if (pattern->period_s < 2.2 * step_s || comes_sooner(quickest) ||
         (!singly && (1 - blend.sampled_share) * pattern->period_s < 1.2 * step_s)) {
         set_steady(pattern, blend.bytes_per_s, singly ? pattern->burst_bytes : 0);
         pattern->peak_is_lower_bound = true;
@@ -226,12 +235,12 @@ static void measure_start(const struct dossier *dossier, struct pattern *pattern
     double first_s = NAN;
 
     for (size_t i = 0; i < dossier->count; i++) {
-        const struct claim *claim = dossier->claims[i];
+        const struct claim *claim = &dossier->claims[i];
 
-        if (claim->verdict == VERDICT_UPHELD && claim->habit == HABIT_STARTUP) {
+        if (claim->habit == HABIT_STARTUP) {
             pattern->startup_read_bytes = claim_size(claim) / jobs_per_event(claim);
             pattern->startup_read_s = burst_length_s(claim);
-        } else if (claim->verdict == VERDICT_UPHELD) {
+        } else {
             first_s = fmin(first_s, claim->onset_s);
         }
     }
@@ -250,10 +259,11 @@ const struct claim *finding_measure(const struct dossier *dossier, struct findin
     const struct claim *chief = NULL;
 
     for (size_t i = 0; i < dossier->count; i++) {
-        const struct claim *claim = dossier->claims[i];
+        const struct claim *claim = &dossier->claims[i];
 
-        if (claim->verdict == VERDICT_UPHELD && claim->habit != HABIT_STARTUP &&
-            (!chief || weight(claim) > weight(chief)))
+        if (claim->habit != HABIT_STARTUP &&
+            (!chief || ((claim->habit == HABIT_STREAM || chief->habit == HABIT_STREAM) &&
+                        weight(claim) > weight(chief))))
             chief = claim;
     }
     if (!chief)

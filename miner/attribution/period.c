@@ -5,10 +5,11 @@
 
 #include "miner/attribution/claim.h"
 
-#define MAX_DISTANCES 4096
+#define MAX_DISTANCES 2048
 #define FOLLOWERS 4 /* paired with each burst, for each job that runs at once */
 #define JITTER 0.05 /* of the period */
-#define SEARCH_RATIO 1.02
+#define SEARCH_RATIO 1.03
+#define MAX_TRIES 400
 #define FUNDAMENTAL_SHARE 0.4 /* of the best multiple's excess */
 #define FUNDAMENTAL_SHARE_AMONG_TASKS 0.7
 #define MAX_CROWDING 1.5 /* bursts in a period, for each job */
@@ -100,12 +101,16 @@ static double search(const struct pairs *pairs)
                             MAX_CROWDING * pairs->job_time_s / pairs->bursts);
     double share = pairs->job_time_s > 1.5 * pairs->run_time_s ? FUNDAMENTAL_SHARE_AMONG_TASKS
                                                                : FUNDAMENTAL_SHARE;
-    int tries = longest_s > shortest_s ? (int)(log(longest_s / shortest_s) / log(SEARCH_RATIO)) : 0;
+    double excesses[MAX_TRIES], period_s = shortest_s;
+    int tries = 0;
 
-    for (int i = 0; i < tries; i++)
-        best = fmax(best, excess(pairs, shortest_s * pow(SEARCH_RATIO, i)));
+    for (; tries < MAX_TRIES && period_s < longest_s; tries++) {
+        excesses[tries] = excess(pairs, period_s);
+        best = fmax(best, excesses[tries]);
+        period_s *= SEARCH_RATIO;
+    }
     for (int i = 0; i < tries && best > 0; i++)
-        if (excess(pairs, shortest_s * pow(SEARCH_RATIO, i)) >= share * best)
+        if (excesses[i] >= share * best)
             return refine(pairs, shortest_s * pow(SEARCH_RATIO, i));
     return 0;
 }

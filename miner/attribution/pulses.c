@@ -5,17 +5,21 @@
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "miner/attribution/layers.h"
+#include "miner/math/median.h"
 
 /* A sample counts from this share of the capacity; a long one from this much of the OST's time. */
 #define FLOOR_SHARE 0.02
 #define FLOOR_S 0.25
 #define SMALLEST_PULSE_S 0.1 /* at capacity */
 #define BLOCK_S 30.0         /* the base has one value for each */
-#define ABOVE_BASE 1.5F      /* what stays below this many times the base is its own noise */
-#define STEP_RATIO 1.6F      /* of the base, across a rise or a fall */
-#define CUT_SHARE 0.2F       /* of the peak: lower traffic around it is another's */
-#define EDGE_SHARE 0.04F     /* of the peak: a sample at the edge is part of the pulse */
+#define MAX_WINDOW ((size_t)EVENT_LONGEST_BURST_S / (size_t)BLOCK_S)
+#define ABOVE_BASE 1.5F  /* what stays below this many times the base is its own noise */
+#define STEP_RATIO 1.6F  /* of the base, across a rise or a fall */
+#define CUT_SHARE 0.2F   /* of the peak: lower traffic around it is another's */
+#define EDGE_SHARE 0.04F /* of the peak: a sample at the edge is part of the pulse */
 #define MAX_CUTS 3
+#define LONGEST_LAYERED_STEP_S 15.0
 
 struct row {
     struct pulse_finder *finder;
@@ -42,9 +46,10 @@ static inline float greater(float a, float b)
     return a > b ? a : b;
 }
 
-static int add_pulse(struct row *row, enum event_kind kind, struct pulse pulse, struct error *err)
+static int add_pulse(const struct row *row, struct pulse_list *lists, struct pulse pulse,
+                     struct error *err)
 {
-    struct pulse_list *list = &row->finder->of[kind + row->direction];
+    struct pulse_list *list = &lists[row->direction];
 
     if (ARRAY_RESERVE(list->items, list->capacity, list->count + 1) < 0)
         return error_no_memory(err);
@@ -106,14 +111,18 @@ static void find_base(struct row *row)
             row->base[i + shift] = greater(row->base[i + shift], row->lows[i]);
 }
 
-/* The mean level over a window, in which others' bursts count for no more than the base. */
+/* The usual level in a window: the median, which others' bursts do not move. Long samples have
+ * quick bursts in some and not in others, and there only the mean is right. */
 static float level_from(const struct row *row, size_t first)
 {
-    float sum = 0;
+    double levels[MAX_WINDOW], sum = 0;
 
-    for (size_t i = first; i < first + row->window; i++)
-        sum += lesser(row->levels[i], 2 * row->base[i]);
-    return sum / (float)row->window;
+    for (size_t i = 0; i < row->window; i++) {
+        levels[i] = row->levels[first + i];
+        sum += lesser(row->levels[first + i], 2 * row->base[first + i]);
+    }
+    return (float)(row->block_cells > 1 ? median_of(levels, row->window)
+                                        : sum / (double)row->window);
 }
 
 /* A step is judged across the block that it falls in. */
@@ -134,7 +143,8 @@ static int find_steps(struct row *row, struct error *err)
         };
 
         if (step.size > row->floor &&
-            add_pulse(row, after > before ? EVENT_RISE : EVENT_FALL, step, err) < 0)
+            add_pulse(row, &row->finder->of[after > before ? EVENT_RISE : EVENT_FALL], step, err) <
+                0)
             return -1;
         i += 2;
     }
@@ -150,6 +160,25 @@ static void subtract_base(struct row *row)
         for (size_t cell = 0; base > 0 && cell < row->block_cells; cell++)
             rates[cell] = rates[cell] < ABOVE_BASE * base ? 0 : rates[cell] - base;
     }
+}
+
+static int add_layers(struct row *row, struct pulse whole, size_t from, float under,
+                      struct error *err)
+{
+    struct pulse layers[LAYERS_MAX];
+    size_t count =
+        whole.cells > 3 ? layers_split(row->rates + from, whole.cells, under, layers) : 0;
+
+    if (count < 2)
+        return add_pulse(row, row->finder->layered, whole, err);
+    for (struct pulse *layer = layers; layer < layers + count; layer++) {
+        layer->cells = (uint16_t)(ceilf(layer->start + layer->length) - floorf(layer->start));
+        layer->start += (float)from;
+        layer->size *= (float)row->finder->step_s;
+        if (add_pulse(row, row->finder->layered, *layer, err) < 0)
+            return -1;
+    }
+    return 0;
 }
 
 /* The cells [from, to) stand out. A burst's first and last samples hold only part of a step, so
@@ -184,7 +213,10 @@ static int measure(struct row *row, size_t from, size_t to, float peak, struct e
         .cells = (uint16_t)lesser((float)cells, UINT16_MAX),
     };
 
-    return add_pulse(row, EVENT_BURST, pulse, err);
+    if (add_pulse(row, &row->finder->of[EVENT_BURST], pulse, err) < 0)
+        return -1;
+    return row->finder->step_s > LONGEST_LAYERED_STEP_S ? 0
+                                                        : add_layers(row, pulse, from, under, err);
 }
 
 /* Takes the highest pulses out of a busy stretch, then the highest of what is left, and so on. */
@@ -268,5 +300,7 @@ void pulse_finder_release(struct pulse_finder *finder)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(finder->of); i++)
         free(finder->of[i].items);
+    for (size_t i = 0; i < ARRAY_LENGTH(finder->layered); i++)
+        free(finder->layered[i].items);
     free(finder->scratch);
 }

@@ -25,6 +25,9 @@ struct pulse_finder {
     double step_s;
     double capacity_bytes_per_s; /* of one OST */
     struct pulse_list of[EVENT_KNOWN];
+    /* The bursts once more, taken apart where they seem to overlap. A burst whose own rate varies
+     * looks the same, so neither reading can replace the other. */
+    struct pulse_list layered[EVENT_DIRECTIONS];
     float *scratch;
 };
 

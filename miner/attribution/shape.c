@@ -32,12 +32,13 @@ bool shape_matches(const struct shape *shape, const struct event *event)
 {
     double ratio = shape->strict ? STRICT_FOOTPRINT : LOOSE_FOOTPRINT;
 
-    return is_within(event->ost_size, shape->ost_size, shape->strict ? STRICT_SIZE : LOOSE_SIZE,
+    return event->owner == 0 &&
+           is_within(event->ost_size, shape->ost_size, shape->strict ? STRICT_SIZE : LOOSE_SIZE,
                      0) &&
            event->footprint <= shape->footprint * ratio + 1 &&
            2.0 * event->footprint >= shape->footprint &&
            (event->footprint + event->hidden) * ratio >= shape->footprint &&
-           (!shape->strict ||
+           (!shape->strict || shape->length_s == 0 ||
             is_within(event->length_s, shape->length_s, STRICT_LENGTH, event->step_s));
 }
 
@@ -49,12 +50,34 @@ bool shape_may_hide_in(const struct shape *shape, const struct event *event)
             2.0 * (event->footprint + event->hidden) >= shape->footprint);
 }
 
+bool shape_may_be_remains(const struct shape *shape, const struct event *event)
+{
+    return event->ost_size * LOOSE_SIZE > shape->ost_size &&
+           event->ost_size < SHAPE_DISTORTION * shape->ost_size &&
+           event->footprint <= shape->footprint * LOOSE_FOOTPRINT;
+}
+
 void picks_add(struct picks *picks, const struct event *event)
 {
     if (ARRAY_RESERVE(picks->items, picks->capacity, picks->count + 1) < 0)
         picks->failed = true;
     else
         picks->items[picks->count++] = event;
+}
+
+void shape_pick(const struct shape *shape, const struct events *events, double from_s, double to_s,
+                struct picks *picks)
+{
+    const struct event_list *list = &events->of[shape->kind];
+    const struct event *end = event_list_from(list, to_s);
+    float ratio = shape->strict ? STRICT_SIZE : LOOSE_SIZE;
+    float middle = (float)shape->ost_size * (ratio + 1 / ratio) / 2,
+          reach = 1.001F * ((float)shape->ost_size * ratio - middle);
+
+    /* Most events fail on their size, and this test of it has a single, predictable branch. */
+    for (const struct event *event = event_list_from(list, from_s); event < end; event++)
+        if (fabsf(event->ost_size - middle) <= reach && shape_matches(shape, event))
+            picks_add(picks, event);
 }
 
 double picks_quantile(const struct picks *picks, double share,

@@ -5,23 +5,29 @@
 #include "miner/attribution/events.h"
 #include "miner/runs.h"
 
-#define SHAPE_MAX_SEEDS 8
+#define SHAPE_MAX_SEEDS 10
+/* The most that a collision is taken to multiply a size, or divide a footprint, by. */
+#define SHAPE_DISTORTION 2.5
 
 struct shape {
     int kind; /* enum event_kind, with its direction */
     double ost_size;
     double footprint;
-    double length_s;
+    double length_s; /* 0 for any */
     double step_s;
     bool strict; /* allows little spread, and asks for its length too */
 };
 
 struct shape shape_of(const struct event *event, int kind);
 
+/* One that is taken matches nothing. */
 bool shape_matches(const struct shape *shape, const struct event *event);
 
 /* Whether `event` could be a burst of this shape, run together with others. */
 bool shape_may_hide_in(const struct shape *shape, const struct event *event);
+
+/* Whether it could be one that a collision has swollen or broken up. */
+bool shape_may_be_remains(const struct shape *shape, const struct event *event);
 
 /* Events picked from a list, in its order. Starts zeroed. Whoever owns it checks `failed`, which
  * says that memory ran out, when done. */
@@ -33,6 +39,10 @@ struct picks {
 };
 
 void picks_add(struct picks *picks, const struct event *event);
+
+/* Adds the events of this shape that start in [from_s, to_s). */
+void shape_pick(const struct shape *shape, const struct events *events, double from_s, double to_s,
+                struct picks *picks);
 
 /* The value of a member that `share` of the events stay below, from at most PICKS_SAMPLE of them
  * spread evenly. There must be one. */
@@ -46,7 +56,7 @@ void shape_fit(struct shape *shape, const struct picks *picks);
 /* How often each size of burst occurs, in all and in an application's runs. */
 struct census;
 
-/* Counts all bursts. */
+/* Counts the bursts that are not taken. */
 struct census *census_create(const struct events *events);
 void census_destroy(struct census *census);
 

@@ -10,7 +10,7 @@
 #include "miner/attribution/pulses.h"
 
 /* Change it with anything that changes a slice's events, so that kept ones are made again. */
-#define REDUCTION_VERSION "1"
+#define REDUCTION_VERSION "4"
 /* Read on each side, so that a burst or a stream across midnight is seen whole. */
 #define MARGIN_MS ((int64_t)(2.5 * EVENT_LONGEST_BURST_S * 1000))
 
@@ -138,7 +138,7 @@ int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_diges
     if (status == 0)
         status = find_events(kb, settings, digest, &events, err);
     kb_view_end(kb);
-    events_sort(&events);
+
     if (status == 0)
         status = events_encode(&events, &digest->data, &digest->size, err);
     events_release(&events);

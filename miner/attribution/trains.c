@@ -6,12 +6,13 @@
 #define JITTER 0.07        /* of one period */
 #define LINK_PERIODS 4     /* bursts further apart say nothing of each other's phase */
 #define MISSING_SHARE 0.25 /* of the bursts that were due */
-#define SEEN_SHARE 0.15
+#define SEEN_SHARE 0.1
+
 /* For bursts without a period. */
 #define FEWEST_IRREGULAR 5
 #define LONGEST_SILENCE 0.3 /* of the span */
 
-static double tolerance_s(const struct claim *claim, double periods)
+double train_tolerance_s(const struct claim *claim, double periods)
 {
     return JITTER * claim->period_s * sqrt(periods) + 0.8 * claim->shape.step_s;
 }
@@ -24,7 +25,8 @@ bool train_in_phase(const struct claim *claim, const struct event *earlier,
     double stretch_s = fmax(0, earlier->length_s - claim->shape.length_s);
 
     for (int periods = 1; periods <= most; periods++) {
-        double late_s = gap_s - periods * claim->period_s, within_s = tolerance_s(claim, periods);
+        double late_s = gap_s - periods * claim->period_s,
+               within_s = train_tolerance_s(claim, periods);
 
         if (late_s < -within_s)
             return false;
@@ -34,41 +36,39 @@ bool train_in_phase(const struct claim *claim, const struct event *earlier,
     return false;
 }
 
+static bool is_on_beat(const struct claim *claim, const struct event *earlier,
+                       const struct event *later)
+{
+    return later->start_s - earlier->start_s <= train_tolerance_s(claim, 1) ||
+           train_in_phase(claim, earlier, later, 2);
+}
+
+double train_share_on_beat(const struct claim *claim, const struct claim *other)
+{
+    const struct picks *beats = &claim->members;
+    double reach_s = 2.3 * claim->period_s, near = 0, on_beat = 0;
+    size_t at = 0;
+
+    for (size_t i = 0; i < other->members.count; i++) {
+        const struct event *burst = other->members.items[i];
+
+        while (at < beats->count && beats->items[at]->start_s < burst->start_s)
+            at++;
+
+        const struct event *before = at > 0 ? beats->items[at - 1] : NULL;
+        const struct event *after = at < beats->count ? beats->items[at] : NULL;
+
+        near += (before && burst->start_s - before->start_s < reach_s) ||
+                (after && after->start_s - burst->start_s < reach_s);
+        on_beat += (before && is_on_beat(claim, before, burst)) ||
+                   (after && is_on_beat(claim, burst, after));
+    }
+    return near > 0 ? on_beat / near : 1;
+}
+
 static const struct event_list *bursts_of(const struct subject *subject, const struct claim *claim)
 {
     return &subject->events->of[claim->shape.kind];
-}
-
-static void pick_matches(const struct subject *subject, const struct claim *claim, double from_s,
-                         double to_s, struct picks *picks)
-{
-    EVENTS_EACH(burst, bursts_of(subject, claim), from_s, to_s)
-        if (shape_matches(&claim->shape, burst))
-            picks_add(picks, burst);
-}
-
-static bool pick_in_runs(struct subject *subject, const struct claim *claim)
-{
-    subject->scratch.count = 0;
-    for (size_t i = 0; i < subject->run_count; i++)
-        pick_matches(subject, claim, subject->runs[i].start_s, subject->runs[i].end_s,
-                     &subject->scratch);
-    return subject->scratch.count > 0;
-}
-
-bool train_fit(struct subject *subject, struct claim *claim)
-{
-    bool strict = claim->shape.strict;
-
-    for (int round = 0; round < 3; round++) {
-        /* A seed has no length yet. */
-        claim->shape.strict = strict && round > 0;
-        if (!pick_in_runs(subject, claim))
-            return false;
-        shape_fit(&claim->shape, &subject->scratch);
-    }
-    claim->period_s = period_find(subject, &claim->shape, &subject->scratch);
-    return true;
 }
 
 /* Whether a burst could lie unseen in [from_s, to_s). */
@@ -85,7 +85,7 @@ static bool may_hide(const struct subject *subject, const struct claim *claim, d
 static void count_due(const struct subject *subject, const struct claim *claim, double time_s,
                       double periods, struct sighting *sighting)
 {
-    double within_s = tolerance_s(claim, periods) + (periods - 1) * claim->shape.length_s / 2;
+    double within_s = train_tolerance_s(claim, periods) + (periods - 1) * claim->shape.length_s / 2;
 
     within_s = fmin(within_s, claim->period_s / 2);
     if (may_hide(subject, claim, time_s - within_s, time_s + claim->shape.length_s + within_s))
@@ -116,27 +116,25 @@ static void count_unseen(const struct subject *subject, const struct claim *clai
         count_due(subject, claim, last_s + k * period_s, k, sighting);
 }
 
-/* Whether the train goes on in [from_s, to_s), beyond `edge`. The application's own next run may
- * be there, so that counts only if it keeps the beat exactly. */
+/* Whether the train goes on in [from_s, to_s), beyond `edge`. Where like bursts are mostly off the
+ * beat they are another job's. The application's own next run must keep the beat exactly. */
 static bool goes_on(const struct subject *subject, const struct claim *claim,
                     const struct event *edge, double from_s, double to_s)
 {
-    int far = 0;
+    int on_beat = 0, off_beat = 0;
 
     EVENTS_EACH(burst, bursts_of(subject, claim), from_s, to_s) {
-        const struct event *earlier = burst < edge ? burst : edge;
-        const struct event *later = burst < edge ? edge : burst;
-
         if (!shape_matches(&claim->shape, burst))
             continue;
-        if (train_in_phase(claim, earlier, later, 1))
-            return true;
-        if (run_at(subject->app, burst->start_s))
-            continue;
-        if (train_in_phase(claim, earlier, later, 2) || ++far == 2)
-            return true;
+
+        int most = run_at(subject->app, burst->start_s) ? 1 : subject->settings->scope_periods + 1;
+
+        if (train_in_phase(claim, burst < edge ? burst : edge, burst < edge ? edge : burst, most))
+            on_beat++;
+        else
+            off_beat++;
     }
-    return false;
+    return on_beat > off_beat;
 }
 
 /* Keeps the matches that keep the beat with another. */
@@ -181,6 +179,11 @@ static enum sight periodic_sight(struct subject *subject, const struct claim *cl
 
     size_t count = sighting->members->count - first;
 
+    if (count == 0 && sighting->quick)
+        return SIGHT_ABSENT;
+    if ((double)count < SEEN_SHARE * (span->end_s - span->start_s) / claim->period_s &&
+        sighting->quick)
+        return SIGHT_ABSENT;
     if (count == 0)
         return blind_sight(subject, claim, span, claim->period_s);
 
@@ -193,6 +196,9 @@ static enum sight periodic_sight(struct subject *subject, const struct claim *cl
 
     double due = (double)count + sighting->hidden + sighting->missing;
 
+    for (size_t i = 0; i < count; i++)
+        sighting->strength += fmin(1, seen[i]->footprint / claim->shape.footprint) / (due + 2);
+    sighting->strength -= sighting->missing / (due + 2);
     if (sighting->missing > MISSING_SHARE * due)
         return SIGHT_ABSENT;
     return (double)count < SEEN_SHARE * due ? SIGHT_OBSCURED : SIGHT_SHOWN;
@@ -240,7 +246,8 @@ enum sight train_sight(struct subject *subject, const struct claim *claim, const
 
     slack_s += claim->shape.step_s;
     subject->scratch.count = 0;
-    pick_matches(subject, claim, span->start_s - slack_s, span->end_s + slack_s, &subject->scratch);
+    shape_pick(&claim->shape, subject->events, span->start_s - slack_s, span->end_s + slack_s,
+               &subject->scratch);
     if (claim->period_s > 0)
         return periodic_sight(subject, claim, span, slack_s, sighting);
     return irregular_sight(subject, claim, span, slack_s, sighting);

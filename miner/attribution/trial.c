@@ -7,8 +7,11 @@
 #include "miner/method.h"
 
 #define CONTROLS 256
+#define STRICT_MERIT 1.25
+#define SPARSE_SHARE 0.3
+#define PLAUSIBLE_CHANCE 1e-3
 #define SHOWN_SHARE 0.3 /* of all runs, however many are obscured */
-#define LEAST_CONFIDENCE 0.95
+
 #define MOST_CONFIDENCE 0.999 /* the model of chance deserves no more */
 #define GOLDEN_RATIO 0.6180339887498949
 
@@ -28,13 +31,15 @@ static void sum_up_onsets(struct claim *claim, double *onsets_s, size_t count)
     claim->onset_spread_s = count >= 3 ? median_of(onsets_s, count) : NAN;
 }
 
-static void look_at_runs(struct subject *subject, struct claim *claim)
+/* Lists the strengths of the runs that show it. */
+static void look_at_runs(struct subject *subject, struct claim *claim, bool quick,
+                         double *strengths)
 {
     double onsets_s[CLAIM_MAX_RUNS];
     size_t onset_count = 0;
 
     for (const struct run *run = subject->runs; run < subject->runs + subject->run_count; run++) {
-        struct sighting sighting = {.members = &claim->members, .onset_s = NAN};
+        struct sighting sighting = {.quick = quick, .members = &claim->members, .onset_s = NAN};
         size_t had = claim->members.count;
         enum sight sight = look(subject, claim, run, &sighting);
 
@@ -43,6 +48,7 @@ static void look_at_runs(struct subject *subject, struct claim *claim)
             claim->members.count = had;
             continue;
         }
+        *strengths++ = sighting.strength;
         claim->hidden += sighting.hidden;
         claim->missing += sighting.missing;
         claim->shown_s += run->end_s - run->start_s;
@@ -54,18 +60,38 @@ static void look_at_runs(struct subject *subject, struct claim *claim)
     sum_up_onsets(claim, onsets_s, onset_count);
 }
 
-/* Moves the runs about, evenly and always in the same way, within the sampled time near them. The
- * share errs upward by one span (Phipson and Smyth 2010). */
-static double control_share(struct subject *subject, struct claim *claim)
+/* The strengths of those spans at other times that show the claim. */
+struct controls {
+    int tried;
+    int shown;
+    double strengths[CONTROLS];
+};
+
+static double running_share(const struct subject *subject)
+{
+    const struct run *last = &subject->runs[subject->run_count - 1];
+    double running_s = 0;
+
+    for (const struct run *run = subject->runs; run <= last; run++)
+        running_s += run->end_s - run->start_s;
+    return running_s / events_known_s(subject->events,
+                                      subject->runs->start_s - CLAIM_CONTROL_REACH_S,
+                                      last->end_s + CLAIM_CONTROL_REACH_S);
+}
+
+/* Moves the runs about, evenly and always in the same way, within the sampled time near them.
+ * Its own runs are left out, unless they fill so much of the time that too little else remains. */
+static void look_at_controls(struct subject *subject, struct claim *claim,
+                             struct controls *controls)
 {
     const struct event_list *known = &subject->events->of[EVENT_KNOWN];
     const struct event *last = event_list_end(known) - 1;
     size_t had = claim->members.count;
-    int tried = 0, shown = 0;
+    bool is_sparse = running_share(subject) < SPARSE_SHARE;
 
     for (size_t i = 0; i < CONTROLS; i++) {
         struct run span = subject->runs[i % subject->run_count];
-        struct sighting sighting = {.members = &claim->members};
+        struct sighting sighting = {.quick = true, .members = &claim->members};
         double length_s = span.end_s - span.start_s;
         double from_s = fmax(known->items->start_s, span.start_s - CLAIM_CONTROL_REACH_S);
         double to_s =
@@ -76,28 +102,82 @@ static double control_share(struct subject *subject, struct claim *claim)
         if (events_known_s(subject->events, span.start_s, span.end_s) <
             CLAIM_KNOWN_SHARE * length_s)
             continue;
-        tried++;
-        shown += look(subject, claim, &span, &sighting) == SIGHT_SHOWN;
+        if (is_sparse && run_at(subject->app, span.start_s + length_s / 2))
+            continue;
+        controls->tried++;
+        if (look(subject, claim, &span, &sighting) == SIGHT_SHOWN)
+            controls->strengths[controls->shown++] = sighting.strength;
         claim->members.count = had;
     }
-    return (shown + 1.0) / (tried + 1.0);
 }
 
-void claim_try(struct subject *subject, struct claim *claim)
+static int count_from(const double *strengths, int count, double least)
 {
-    look_at_runs(subject, claim);
+    int found = 0;
 
+    for (int i = 0; i < count; i++)
+        found += strengths[i] >= least;
+    return found;
+}
+
+/* A binomial test at each run's strength; the best of them is doubled, for having been chosen. The
+ * controls' share errs upward by two spans, so that it is never 0. */
+static void weigh_chance(struct subject *subject, struct claim *claim, const double *strengths)
+{
+    struct controls controls = {0};
     int shown = claim->runs[SIGHT_SHOWN];
 
+    look_at_controls(subject, claim, &controls);
+    claim->chance = 1;
+    claim->control_share = (controls.shown + 1.0) / (controls.tried + 1);
+    for (int i = 0; i < shown; i++) {
+        int runs = count_from(strengths, shown, strengths[i]);
+        double share = (count_from(controls.strengths, controls.shown, strengths[i]) + 2.0) /
+                       (controls.tried + 2);
+
+        claim->chance = fmin(claim->chance, 2 * gsl_cdf_binomial_Q((unsigned)runs - 1, share,
+                                                                   (unsigned)claim->examined_runs));
+    }
+}
+
+/* A strict shape is preferred unless the loose one explains clearly more. */
+static double merit(const struct claim *claim)
+{
+    double osts = -claim->missing * claim->shape.footprint;
+
+    for (size_t i = 0; i < claim->members.count; i++)
+        osts += claim->members.items[i]->footprint;
+    return osts * (claim->shape.strict ? STRICT_MERIT : 1);
+}
+
+static bool is_often_shown(const struct claim *claim)
+{
+    return claim->runs[SIGHT_SHOWN] >= fmax(2, SHOWN_SHARE * claim->examined_runs);
+}
+
+/* Most claims fail at a glance, which saves telling obscured runs from those without it. */
+void claim_try(struct subject *subject, struct claim *claim)
+{
+    double strengths[CLAIM_MAX_RUNS] = {0};
+
     claim->verdict = VERDICT_UNSUPPORTED;
-    if (shown < 2 || shown < SHOWN_SHARE * claim->examined_runs ||
-        !miner_has_support(subject->settings, shown,
+
+    struct claim untried = *claim;
+
+    look_at_runs(subject, claim, true, strengths);
+    if (!is_often_shown(claim))
+        return;
+    untried.members = claim->members;
+    untried.members.count = 0;
+    *claim = untried;
+    look_at_runs(subject, claim, false, strengths);
+    if (!is_often_shown(claim) ||
+        !miner_has_support(subject->settings, claim->runs[SIGHT_SHOWN],
                            claim->examined_runs - claim->runs[SIGHT_OBSCURED]))
         return;
-    claim->control_share = control_share(subject, claim);
-    claim->chance = gsl_cdf_binomial_Q((unsigned)shown - 1, claim->control_share,
-                                       (unsigned)claim->examined_runs);
+    weigh_chance(subject, claim, strengths);
     /* The odds against it are the number of claims on this site that would do as well by luck. */
     claim->confidence = fmin(MOST_CONFIDENCE, 1 / (1 + claim->chance * subject->trials));
-    claim->verdict = claim->confidence >= LEAST_CONFIDENCE ? VERDICT_UPHELD : VERDICT_CHANCE;
+    claim->verdict = claim->chance <= PLAUSIBLE_CHANCE ? VERDICT_PLAUSIBLE : VERDICT_CHANCE;
+    claim->merit = merit(claim);
 }
