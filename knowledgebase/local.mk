@@ -58,6 +58,8 @@ UNIT_TESTS += tests/unit/kb_block tests/unit/kb_store tests/unit/kb_traffic
 tests_unit_kb_block_SOURCES = tests/unit/kb_block.c
 tests_unit_kb_store_SOURCES = tests/unit/kb_store.c
 tests_unit_kb_traffic_SOURCES = tests/unit/kb_traffic.c
+UNIT_TESTS += tests/unit/kb_jobstats
+tests_unit_kb_jobstats_SOURCES = tests/unit/kb_jobstats.c
 SCRIPT_TESTS += tests/cli/traffic.t
 
 noinst_PROGRAMS += contrib/bench/storage

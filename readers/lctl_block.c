@@ -118,8 +118,9 @@ static int add_job_line(struct block *block, char *text, struct error *err)
         status = job_entry_open(&block->entry, text, err);
     } else if (!reading_of(block)->lines.terminated && *text && strchr(text, '\0')[-1] != '}' &&
                strcmp(text, "job_stats:") != 0) {
-        if (block->in_entry)
-            reading_skip(reading_of(block), CUT_SHORT);
+        if (*text == '-' && close_entry(block, true, err) < 0)
+            return -1;
+        reading_skip(reading_of(block), CUT_SHORT);
         lose_entry(block);
     } else if (block->in_entry) {
         status = job_entry_add_line(&block->entry, text, err);

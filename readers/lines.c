@@ -68,6 +68,31 @@ static int pass_refused(struct lines *lines, struct error *err)
     return more;
 }
 
+/* Nearly every line is whole in the buffer and ends with LF: one search finds it. */
+static bool take_plain(struct lines *lines)
+{
+    struct stream *stream = lines->stream;
+    char *start = (char *)stream->buffer + stream->at;
+    char *end;
+
+    if (lines->after_cr)
+        return false;
+    if (lines->plain_bytes == 0) {
+        end = memchr(start, '\r', stream->end - stream->at);
+        lines->plain_bytes = strnlen(start, end ? (size_t)(end - start) : stream->end - stream->at);
+    }
+    end = memchr(start, '\n', lines->plain_bytes);
+    if (!end) {
+        lines->plain_bytes = 0;
+        return false;
+    }
+    lines->text = start;
+    lines->length = (size_t)(end - start);
+    lines->plain_bytes -= lines->length + 1;
+    stream->at += lines->length + 1;
+    return true;
+}
+
 int lines_next(struct lines *lines, struct error *err)
 {
     if (lines->again) {
@@ -78,7 +103,7 @@ int lines_next(struct lines *lines, struct error *err)
         return -1;
     lines->number++;
     lines->length = 0;
-    lines->terminated = false;
+    lines->terminated = take_plain(lines);
     while (!lines->terminated) {
         int more = stream_need(lines->stream, 1, err);
 

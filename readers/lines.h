@@ -16,7 +16,8 @@ struct lines {
     /* Private: */
     bool again;
     bool after_cr;
-    char *joined; /* holds a line that spans two fillings of the stream's buffer */
+    size_t plain_bytes; /* so many unread bytes are known to hold no CR or NUL */
+    char *joined;       /* holds a line that spans two fillings of the stream's buffer */
     size_t joined_capacity;
 };
 

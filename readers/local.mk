@@ -55,3 +55,8 @@ iogate_SOURCES += cli/cmd_import.c cli/importer.c cli/importer.h cli/cmd_jobs.c
 
 SCRIPT_TESTS += tests/cli/import.t
 SCRIPT_TESTS += tests/cli/cases.t
+SCRIPT_TESTS += tests/cli/limits.t
+
+UNIT_TESTS += tests/unit/reader_lustre
+tests_unit_reader_lustre_SOURCES = tests/unit/reader_lustre.c
+tests_unit_reader_lustre_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_DATA='"$(abs_srcdir)/tests/data"'

@@ -8,7 +8,7 @@
 #include "readers/names.h"
 
 /* Records that may wait in memory for their time. */
-#define PLACER_WAITING_MAX 500000
+#define PLACER_WAITING_MAX 400000
 
 struct lustre_record {
     enum lustre_kind {

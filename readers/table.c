@@ -103,25 +103,35 @@ int table_split(const struct table *table, char *line, int wide, int surplus, ch
     return pad_fields(table, fields, count, end);
 }
 
+static bool is_plain_edge(char byte)
+{
+    return byte > ' ' && byte < 0x7f && byte != '"';
+}
+
+/* Nearly every row of a large file has each column, and nothing to unquote or trim. Any other row
+ * is left as it is. */
+static bool split_plain(const struct table *table, char *line, char **fields)
+{
+    for (int i = 0; i < table->column_count; i++) {
+        char *end = strchrnul(line, table->delimiter[0]);
+
+        if ((end > line && (!is_plain_edge(*line) || !is_plain_edge(end[-1]))) ||
+            (*end == '\0') != (i == table->column_count - 1))
+            return false;
+        fields[i] = line;
+        line = end + 1;
+    }
+    for (int i = 1; i < table->column_count; i++)
+        fields[i][-1] = '\0';
+    return true;
+}
+
 int table_split_trimmed(const struct table *table, char *line, char **fields)
 {
-    int count = 0;
+    int count;
 
-    /* Nearly every row of a large file has nothing to unquote or trim. */
-    if (table->delimiter_length == 1 && !strpbrk(line, "\"\t\xa0")) {
-        for (char *end; count < table->column_count; line = end + 1) {
-            bool last;
-
-            end = strchrnul(line, table->delimiter[0]);
-            last = !*end;
-            *end = '\0';
-            fields[count++] =
-                end > line && (*line == ' ' || end[-1] == ' ') ? table_trim(line) : line;
-            if (last)
-                return pad_fields(table, fields, count, end);
-        }
-        return table_is_blank(table, line) ? count : count + table_count(table, line);
-    }
+    if (table->delimiter_length == 1 && split_plain(table, line, fields))
+        return table->column_count;
     count = table_split(table, line, -1, 0, fields);
     for (int i = 0; i < table->column_count; i++)
         fields[i] = table_trim(fields[i]);
