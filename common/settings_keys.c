@@ -1,6 +1,7 @@
 /* Every configuration key: its name, default and range, and the rules between keys. */
 #include "common/settings_keys.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -190,6 +191,10 @@ static int check_filesystems(const struct settings *settings, char *key, struct 
         snprintf(key, SETTINGS_KEY_SIZE, "filesystems.%zu", i);
         if (!*name)
             return error_set(err, "a file system needs a name");
+        for (const char *c = name; *c; c++)
+            if (!isalnum((unsigned char)*c) && !strchr("_.:-", *c))
+                return error_set(err, "'%s' is not a file system's name, as in scratch-OST001f",
+                                 name);
         for (size_t j = 0; j < i; j++)
             if (strcmp(name, settings->filesystems[j].name) == 0)
                 return error_set(err, "file system '%s' is listed twice", name);

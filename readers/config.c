@@ -212,6 +212,9 @@ struct settings *config_read(const char *path, struct error *err)
         error_format(err, "%s: a configuration may be 1 MiB at most", path);
     else
         settings = parse(path, text, length, err);
+    if (!settings && err && length > 0 && memmem(text, length, "\xc2\xa0", 2))
+        text_append(err->text, sizeof err->text,
+                    "; the file has a no-break space, which YAML does not take for a blank");
     if (file)
         fclose(file);
     free(text);

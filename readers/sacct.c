@@ -1,14 +1,18 @@
 /* The output of sacct -P and -p, which escapes neither delimiters nor newlines in users' text. */
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/array.h"
 #include "common/hash.h"
 #include "common/text.h"
+#include "readers/number.h"
 #include "readers/sacct_job.h"
 #include "readers/table.h"
 
 #define RECORD_LINES_MAX 1000
+#define ID_SIZE 32
 #define OTHER_TEXT SACCT_FIELD_COUNT /* the role of unused columns that hold users' text */
 
 #define EXPORT_COMMAND                                                                        \
@@ -64,9 +68,9 @@ struct sacct {
     size_t capacity;
     size_t line;
     int field_count;
-    size_t finished;  /* records */
-    bool decimal_ids; /* saved as 6001.0, which is then no step */
-    char *scratch;    /* a copy to cut up */
+    char ids[SACCT_ID_RAW + 1][ID_SIZE]; /* of the last record that had a user */
+    bool formatted_ids;                  /* saved as 6001.0, which is then no step */
+    char *scratch;                       /* a copy to cut up */
     size_t scratch_capacity;
 };
 
@@ -192,18 +196,34 @@ static int find_wide_column(struct sacct *sacct, struct error *err)
     return wide >= 0 ? wide : wrong_field_count(sacct, sacct->field_count, err);
 }
 
-/* Tools such as pandas turn the id 6001 into 6001.0, which is also how a step looks. But a log does
- * not start with a step that has a user. */
+/* A step has no user, or else follows its job or another of its steps. */
+static bool is_step(const char *id, const char *previous)
+{
+    size_t length = strcspn(id, ".");
+
+    return id[length] && strncmp(id, previous, length) == 0 && strchr(".", previous[length]);
+}
+
+/* Spreadsheets and pandas turn the id 6001 into 6001.0, 6.001 or 6.001E+03, which is also how steps
+ * look. */
 static void repair_ids(struct sacct *sacct, struct sacct_job *job)
 {
     for (int role = SACCT_ID; role <= SACCT_ID_RAW && *job->fields[SACCT_USER]; role++) {
-        const char *point = strchr(job->fields[role], '.');
+        const char *id = job->fields[role];
+        char *plain = sacct->ids[role];
+        uint64_t number = 0;
+        enum number_status status = number_parse(id, &number);
 
-        if (!point || strcmp(point, ".0") != 0)
+        if (status == NUMBER_AMBIGUOUS)
+            number = 1000 * strtoull(id, NULL, 10) + strtoull(strchr(id, '.') + 1, NULL, 10);
+        if (strchr(id, '_') || (status != NUMBER_OK && status != NUMBER_AMBIGUOUS) ||
+            (!sacct->formatted_ids && is_step(id, plain))) {
+            text_copy(plain, ID_SIZE, id);
             continue;
-        sacct->decimal_ids |= sacct->finished == 0;
-        if (sacct->decimal_ids)
-            sacct->scratch[point - sacct->scratch] = '\0';
+        }
+        snprintf(plain, ID_SIZE, "%" PRIu64, number);
+        sacct->formatted_ids |= strchr(id, '.') != NULL;
+        job->fields[role] = plain;
     }
 }
 
@@ -241,7 +261,6 @@ static int finish_record(struct sacct *sacct, struct error *err)
     doubt_line_break(sacct, &job);
     if (sacct_job_add(sacct->reading, &job, err) < 0)
         return -1;
-    sacct->finished++;
     sacct->reading->error_line = 0;
     sacct->length = 0;
     return 0;

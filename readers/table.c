@@ -156,6 +156,8 @@ char *table_trim(char *field)
 
 bool table_is_blank(const struct table *table, const char *line)
 {
+    if (strcmp(line, "```") == 0)
+        return true;
     for (; *line; line++)
         if (!strchr(" \t\"", *line) && !strchr(table->delimiter, *line))
             return false;

@@ -37,7 +37,7 @@ int table_match(struct table *table, const struct reading *reading, const struct
 int table_open(struct table *table, struct reading *reading, const struct table_name *names,
                struct error *err);
 
-/* Whether `line` has nothing but delimiters and blanks. */
+/* Whether `line` has nothing but delimiters and blanks, or ends a block pasted from Markdown. */
 bool table_is_blank(const struct table *table, const char *line);
 
 /* The number of fields in `line`. */

@@ -88,7 +88,8 @@ static int read_line(struct table *table, struct counters *counters, struct erro
         reading_skip(reading, "comment|comments");
         return 0;
     }
-    return read_row(table, counters, line, err);
+    /* Only a row is forgiven: behind a bad header no row can be read. */
+    return read_row(table, counters, line, err) < 0 ? reading_forgive(reading, err) : 0;
 }
 
 static int read_traffic(struct reading *reading, struct error *err)
@@ -101,7 +102,7 @@ static int read_traffic(struct reading *reading, struct error *err)
         return status;
     status = check_header(&table, err);
     while (status == 0 && (status = reading_next_line(reading, err)) > 0)
-        status = read_line(&table, &counters, err) < 0 ? reading_forgive(reading, err) : 0;
+        status = read_line(&table, &counters, err);
     counters_release(&counters);
     return status;
 }

@@ -249,6 +249,15 @@ test_expect_success 'job-logs: sacct --json, also on one line or behind a byte-o
     grep "cut:15: the JSON is cut short" err
 '
 
+test_expect_success 'a configuration pasted from a web page is refused with the cause' '
+    printf "history:\n  max_gap:\xc2\xa020m\n" >pasted.yaml &&
+    test_expect_code 1 iogate --state state --config pasted.yaml jobs 2>err &&
+    grep "pasted.yaml:2: .*no-break space" err &&
+    echo "filesystems: [{name: my scratch}]" >pasted.yaml &&
+    test_expect_code 1 iogate --state state --config pasted.yaml jobs 2>err &&
+    grep "pasted.yaml:1: .*not a file system.s name" err
+'
+
 test_expect_success SHARED 'real sacct --json of 21.08 to 23.11' '
     rm -rf state && iogate --state state import "$SHARED"/data/sacct/json/*.json >out &&
     test "$(grep -c "sacct JSON, 1 job " out)" = 4 &&

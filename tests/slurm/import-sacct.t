@@ -30,7 +30,7 @@ test_expect_success 'a cluster with accounting runs some jobs' '
 
 test_expect_success 'the first import goes back a day at a time, in any time zone' '
     TZ=Asia/Tokyo SLURM_TIME_FORMAT=relative iogate --state state import --sacct --since 3d >out &&
-    test_line_count = 3 out &&
+    test "$(wc -l <out)" = 3 &&
     iogate --state state jobs --all --json | jq -e --arg odd "$ODD_NAME" "
         (map([.name, .nodes, .state]) | sort) == [[\$odd, 2, \"COMPLETED\"], [\"long\", 1, \"RUNNING\"],
             [\"sweep\", 1, \"COMPLETED\"], [\"sweep\", 1, \"COMPLETED\"]] and all(now - .start | fabs < 900)"
@@ -39,7 +39,7 @@ test_expect_success 'the first import goes back a day at a time, in any time zon
 test_expect_success 'the next goes on from there, and ends the job that was running' '
     scancel "$long" && wait_until 120 accounted 1 CANCELLED &&
     iogate --state state import --sacct >out &&
-    test_line_count -le 2 out &&
+    test "$(wc -l <out)" -le 2 &&
     test "$(grep -o "[0-9]* new" out | awk "{ n += \$1 } END { print n }")" = 1 &&
     runs state >expected && jq -e "length == 4" expected
 '

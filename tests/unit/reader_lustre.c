@@ -132,6 +132,8 @@ static void a_live_stream_goes_on_behind_bad_lines(void **state)
     assert_int_equal(outcome.status, 0);
     assert_string_equal(outcome.records,
                         "in:2: read_bytes 'x'\nin:3: a NUL byte: th\na 1700000005000 1 2 0\n");
+    assert_int_equal(
+        READ("time,target,read_bytes,write_bytes\ntime,read_bytes\n1,2\n", true).status, -1);
     /* With an entry lost there is no census, or the entry would count as new next time. */
     outcome = READ(JOB_STATS ENTRY("1", "-5") ENTRY("2", "7") JOB_STATS, true);
     assert_string_equal(outcome.records,

@@ -33,6 +33,21 @@ static void layouts_give_the_same_run(void **state)
     expect_records("", &named, "");
 }
 
+static void ids_that_a_spreadsheet_formatted_are_no_steps(void **state)
+{
+    static const char *const ids[] = {"6031.0", "6.031", "6,031", "6.031E+03",
+                                      "6\xc2\xa0"
+                                      "031"};
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LENGTH(ids); i++) {
+        char text[256] = HEADER ROW "a\n";
+
+        text_append(text, sizeof text, "%s|ana|64|" HOUR "|COMPLETED|b\n```\n", ids[i]);
+        expect_records(text, NULL, RUN("1", "a") RUN("6031", "b"));
+    }
+}
+
 static void names_keep_their_delimiters_quotes_and_line_breaks(void **state)
 {
     struct outcome outcome;
@@ -113,6 +128,7 @@ static void bad_logs_are_refused_with_line_and_cause(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ids_that_a_spreadsheet_formatted_are_no_steps),
         cmocka_unit_test(layouts_give_the_same_run),
         cmocka_unit_test(names_keep_their_delimiters_quotes_and_line_breaks),
         cmocka_unit_test(only_runs_are_delivered_and_the_rest_is_counted),
