@@ -9,6 +9,7 @@
     X(import) \
     X(jobs) \
     X(traffic) \
+    X(prune) \
     /* mining */ \
     X(mine) \
     X(apps) \

@@ -15,7 +15,7 @@ const char *const app_source_names[] = {"inferred", "measured", "kept", "install
 const char *const app_override_names[] = {"none", "pinned", "forgotten", NULL};
 
 /* Stored as one line, so that a new field of the pattern needs no migration. */
-static const struct field application_fields[] = {
+const struct field application_fields[] = {
     FIELD_AS("pattern", STRUCT, application, pattern, pattern_fields),
     FIELD_AS("status", CHOICE, application, status, app_status_names),
     FIELD_AS("source", CHOICE, application, source, app_source_names),

@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "exchange/pattern.h"
+#include "exchange/record.h"
 #include "knowledgebase/kb.h"
 
 enum app_status {
@@ -42,6 +43,9 @@ struct application {
     double last_run_s;
     char evidence[3072]; /* why it has this status: lines, of which the first stands by itself */
 };
+
+/* All but its override and its evidence. */
+extern const struct field application_fields[];
 
 /* Puts a line in front of the evidence. */
 void application_conclude(struct application *app, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -159,7 +159,9 @@ const char *db_text(sqlite3_stmt *statement, int column)
 
 int db_begin(struct kb *kb, struct error *err)
 {
-    int status = db_script(kb, "BEGIN IMMEDIATE", err);
+    /* A frozen copy has no lock to take, yet may write to its temporary tables. */
+    int status =
+        db_script(kb, sqlite3_db_readonly(kb->db, "main") > 0 ? "BEGIN" : "BEGIN IMMEDIATE", err);
 
     kb->writing_since_s = clock_steady_s();
     return status;
@@ -181,6 +183,19 @@ int db_yield(struct kb *kb, struct error *err)
         return -1;
     usleep(3 * POLL_US);
     return db_begin(kb, err);
+}
+
+int db_copy(sqlite3 *from, sqlite3 *to)
+{
+    sqlite3_backup *backup = sqlite3_backup_init(to, "main", from, "main");
+
+    if (!backup)
+        return sqlite3_errcode(to);
+
+    int code = sqlite3_backup_step(backup, -1);
+    int finished = sqlite3_backup_finish(backup);
+
+    return code == SQLITE_DONE ? finished : code;
 }
 
 int db_open_file(const struct kb *kb, const char *name, bool only_new, struct error *err)

@@ -10,6 +10,7 @@
 #include "knowledgebase/kb.h"
 
 #define DB_CACHED_STATEMENTS 64
+#define DB_WITHOUT_LOCKS "unix-none" /* a VFS of SQLite's */
 
 struct kb {
     sqlite3 *db;
@@ -17,6 +18,7 @@ struct kb {
     struct state_path path;        /* for messages */
     int64_t max_gap_ms;
     char jobid_pattern[SETTINGS_JOBID_PATTERN_SIZE];
+    const char *const *migrations;
     struct block_codec *codec;
     double waiting_since_s;
     double writing_since_s;
@@ -64,6 +66,9 @@ int db_end(struct kb *kb, int status, struct error *err);
 
 /* For long work made of independent steps: commits now and then, to let other writers in. */
 int db_yield(struct kb *kb, struct error *err);
+
+/* Replaces all of `to` with one state of `from`. Returns SQLite's code. */
+int db_copy(sqlite3 *from, sqlite3 *to);
 
 /* Opens a file of the state folder for writing, creating it for the folder's owner. With
  * `only_new`, a file that exists gives -1 with errno EEXIST. */

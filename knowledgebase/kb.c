@@ -7,9 +7,10 @@
 #include <unistd.h>
 
 #include "common/text.h"
+#include "knowledgebase/frozen.h"
 #include "knowledgebase/schema.h"
 
-static int attach(struct kb *kb, const char *path, int flags, struct error *err)
+static int attach(struct kb *kb, const char *path, int flags, const char *vfs, struct error *err)
 {
     /* A relative path must not be taken for a URI. */
     char *name = sqlite3_mprintf("%s%s", *kb->state_dir && *path != '/' ? "./" : "", path);
@@ -17,7 +18,7 @@ static int attach(struct kb *kb, const char *path, int flags, struct error *err)
     if (!name)
         return error_no_memory(err);
 
-    int code = sqlite3_open_v2(name, &kb->db, flags | SQLITE_OPEN_NOMUTEX, NULL);
+    int code = sqlite3_open_v2(name, &kb->db, flags | SQLITE_OPEN_NOMUTEX, vfs);
 
     sqlite3_free(name);
     if (code != SQLITE_OK)
@@ -40,28 +41,9 @@ static int open_in_memory(struct kb *kb, struct error *err)
 {
     detach(kb);
     kb->state_dir[0] = '\0';
-    if (attach(kb, ":memory:", SQLITE_OPEN_READWRITE, err) < 0)
+    if (attach(kb, ":memory:", SQLITE_OPEN_READWRITE, NULL, err) < 0)
         return -1;
-    return schema_migrate(kb, schema_migrations, err);
-}
-
-static int open_to_read(struct kb *kb, struct error *err)
-{
-    int version = 0;
-
-    if (access(kb->path.text, R_OK) == 0) {
-        if (attach(kb, kb->path.text, SQLITE_OPEN_READONLY, err) < 0)
-            return -1;
-        version = schema_version(kb, schema_migrations, err);
-    } else if (errno != ENOENT) {
-        return error_errno(err, "cannot read %s", kb->path.text);
-    }
-    if (version == 0)
-        return open_in_memory(kb, err) < 0 ? -1 : db_script(kb, "PRAGMA query_only = ON", err);
-    if (version > 0 && version < schema_latest(schema_migrations))
-        return error_set(err, "%s has the older schema version %d; `iogate mine` migrates it",
-                         kb->path.text, version);
-    return version < 0 ? -1 : 0;
+    return schema_migrate(kb, kb->migrations, err);
 }
 
 /* Of two programs that switch a new file at once, SQLite fails one without its busy handler. */
@@ -92,15 +74,63 @@ static int open_to_write(struct kb *kb, struct error *err)
         return -1;
     if (access(kb->path.text, R_OK | W_OK) < 0)
         return error_errno(err, "cannot write %s", kb->path.text);
-    if (attach(kb, kb->path.text, SQLITE_OPEN_READWRITE, err) < 0)
+    if (attach(kb, kb->path.text, SQLITE_OPEN_READWRITE, NULL, err) < 0)
         return -1;
 
-    int version = schema_version(kb, schema_migrations, err);
+    int version = schema_version(kb, kb->migrations, err);
 
     /* Only a new file can be given the ability to shrink in place. */
     if (version < 0 || (version == 0 && db_script(kb, "PRAGMA auto_vacuum = INCREMENTAL", err) < 0))
         return -1;
-    return use_write_ahead_log(kb, err) < 0 ? -1 : schema_migrate(kb, schema_migrations, err);
+    return use_write_ahead_log(kb, err) < 0 ? -1 : schema_migrate(kb, kb->migrations, err);
+}
+
+/* For a reader who may not write: a temporary file, which SQLite removes when it is closed. */
+static int migrate_a_copy(struct kb *kb, struct error *err)
+{
+    sqlite3 *copy = NULL;
+    int code = sqlite3_open_v2("", &copy, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
+
+    if (code == SQLITE_OK)
+        code = db_copy(kb->db, copy);
+    detach(kb);
+    kb->db = copy;
+    if (code != SQLITE_OK)
+        return error_set(
+            err, "%s has an older schema, and cannot be copied (%s); `iogate mine` migrates it",
+            kb->path.text, sqlite3_errstr(code));
+    return schema_migrate(kb, kb->migrations, err);
+}
+
+static int migrate_to_read(struct kb *kb, bool frozen, struct error *err)
+{
+    if (frozen || access(kb->path.text, W_OK) < 0)
+        return migrate_a_copy(kb, err);
+    detach(kb);
+    return open_to_write(kb, err);
+}
+
+static int open_to_read(struct kb *kb, struct error *err)
+{
+    struct state_path copy = state_path(kb->state_dir, KB_FROZEN_FILE);
+    bool frozen = access(kb->path.text, F_OK) < 0 && access(copy.text, F_OK) == 0;
+    int version = 0;
+
+    if (frozen)
+        kb->path = copy;
+    if (access(kb->path.text, R_OK) == 0) {
+        if (attach(kb, kb->path.text, SQLITE_OPEN_READONLY, frozen ? DB_WITHOUT_LOCKS : NULL, err) <
+            0)
+            return -1;
+        version = schema_version(kb, kb->migrations, err);
+    } else if (errno != ENOENT) {
+        return error_errno(err, "cannot read %s", kb->path.text);
+    }
+    if (version < 0 || version == schema_latest(kb->migrations))
+        return version < 0 ? -1 : 0;
+    if ((version == 0 ? open_in_memory(kb, err) : migrate_to_read(kb, frozen, err)) < 0)
+        return -1;
+    return db_script(kb, "PRAGMA query_only = ON", err);
 }
 
 static int open_in(struct kb *kb, const char *state_dir, enum kb_access access, struct error *err)
@@ -115,14 +145,15 @@ static int open_in(struct kb *kb, const char *state_dir, enum kb_access access, 
     return access == KB_READ ? open_to_read(kb, err) : open_to_write(kb, err);
 }
 
-struct kb *kb_open(const char *state_dir, enum kb_access access,
-                   const struct history_settings *history, struct error *err)
+struct kb *schema_open(const char *const *migrations, const char *state_dir, enum kb_access access,
+                       const struct history_settings *history, struct error *err)
 {
     struct kb *kb = calloc(1, sizeof *kb);
 
     if (kb) {
         kb->max_gap_ms = llround(history->max_gap_s * 1000);
         TEXT_COPY(kb->jobid_pattern, history->jobid_pattern);
+        kb->migrations = migrations;
         kb->codec = block_codec_create();
     }
     if ((kb && kb->codec ? open_in(kb, state_dir, access, err) : error_no_memory(err)) < 0) {
@@ -130,6 +161,12 @@ struct kb *kb_open(const char *state_dir, enum kb_access access,
         return NULL;
     }
     return kb;
+}
+
+struct kb *kb_open(const char *state_dir, enum kb_access access,
+                   const struct history_settings *history, struct error *err)
+{
+    return schema_open(schema_migrations, state_dir, access, history, err);
 }
 
 void kb_close(struct kb *kb)

@@ -8,10 +8,11 @@ struct kb;
 
 enum kb_access {
     KB_READ,  /* creates nothing: where there is no knowledge base, an empty one is seen */
-    KB_WRITE, /* creates the folder and the file, and migrates an older schema */
+    KB_WRITE, /* creates the folder and the file */
 };
 
-/* A NULL `state_dir` gives a private one in memory. */
+/* A NULL `state_dir` gives a private one in memory. A reader migrates an older schema too: in place
+ * if it may write the file, else in a private copy. */
 struct kb *kb_open(const char *state_dir, enum kb_access access,
                    const struct history_settings *history, struct error *err);
 void kb_close(struct kb *kb);

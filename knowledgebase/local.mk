@@ -22,6 +22,8 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/digests.h \
 	knowledgebase/findings.c \
 	knowledgebase/findings.h \
+	knowledgebase/frozen.c \
+	knowledgebase/frozen.h \
 	knowledgebase/grid.c \
 	knowledgebase/import.c \
 	knowledgebase/import.h \
@@ -35,6 +37,8 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/kb.c \
 	knowledgebase/kb.h \
 	knowledgebase/overrides.c \
+	knowledgebase/prune.c \
+	knowledgebase/prune.h \
 	knowledgebase/samples.c \
 	knowledgebase/samples.h \
 	knowledgebase/schema.c \

@@ -2,6 +2,7 @@ libminer_a_SOURCES = \
 	miner/aid.c \
 	miner/bursts.c miner/bursts.h \
 	miner/footprint.c miner/footprint.h \
+	miner/kept.c miner/kept.h \
 	miner/math/median.c miner/math/median.h \
 	miner/math/optics.c miner/math/optics.h \
 	miner/math/wavelet.c miner/math/wavelet.h \
@@ -11,20 +12,27 @@ libminer_a_SOURCES = \
 	miner/method.h \
 	miner/miner.c miner/miner.h \
 	miner/publish.c miner/publish.h \
+	miner/result_file.c miner/result_file.h \
 	miner/runs.c miner/runs.h \
 	miner/samples.c miner/samples.h \
 	miner/scope.c miner/scope.h \
+	miner/shards.c miner/shards.h \
 	miner/totals.c miner/totals.h \
 	miner/train.c miner/train.h \
 	miner/verdict.c miner/verdict.h
 iogate_SOURCES += cli/cmd_apps.c cli/cmd_mine.c
-iogate_SOURCES += cli/apps.h cli/apps_keys.c cli/apps_list.c cli/apps_override.c cli/progress.c cli/progress.h
+iogate_SOURCES += cli/apps.h cli/apps_keys.c cli/apps_list.c cli/apps_override.c
+iogate_SOURCES += cli/cmd_prune.c cli/mine.h cli/mine_conclude.c cli/mine_slurm.c
+iogate_SOURCES += cli/progress.c cli/progress.h
 
 UNIT_TESTS += tests/unit/miner
 tests_unit_miner_SOURCES = tests/unit/miner.c
 TEST_HELPERS += tests/helpers/mathtool
 tests_helpers_mathtool_SOURCES = tests/helpers/mathtool.c
 SCRIPT_TESTS += tests/cli/apps.t tests/cli/mine.t tests/cli/miner-math.t
+SCRIPT_TESTS += tests/cli/measured.t tests/cli/prune.t
+UNIT_TESTS += tests/unit/kb_older
+tests_unit_kb_older_SOURCES = tests/unit/kb_older.c
 
 libminer_a_SOURCES += \
 	miner/attribution/anchors.c \

@@ -4,16 +4,16 @@
 #include "miner/method.h"
 
 struct measured_report {
-    size_t runs; /* that were measured; if none, the rest is zero */
+    uint64_t runs; /* that were measured; if none, the rest is zero */
     /* The traffic since `since_s`, and the part of it that no job's id is on. */
     double since_s;
     double bytes;
     double unattributed_bytes;
     /* Of the applications that both ways have seen miner.min_runs times, those with a pattern: */
-    size_t compared;
-    size_t by_both;
-    size_t by_measurement_only;
-    size_t by_inference_only;
+    uint64_t compared;
+    uint64_t by_both;
+    uint64_t by_measurement_only;
+    uint64_t by_inference_only;
     /* The inference's median error in the first kind, as a share; NAN if there is none. */
     double period_error;
     double volume_error;

@@ -8,6 +8,7 @@
 #include "common/array.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "miner/kept.h"
 #include "miner/verdict.h"
 
 /* The first is the default. */
@@ -167,7 +168,7 @@ static int mine_log(const struct miner *miner, struct miner_input *input, struct
     if (examine(miner, input, result, err) < 0)
         return -1;
     if (result->uncovered_apps < log->count)
-        return 0;
+        return kept_restore(input, result, err);
     if (has_counters)
         return fail_uncovered(log, input->filesystems, err);
     return error_set(err, "the job_stats cover none of the runs, or name no job: check "

@@ -23,9 +23,9 @@ struct miner {
 struct miner_result {
     struct application *apps; /* sorted by key; release with free() */
     size_t count;
-    size_t jobs;
-    size_t uncovered_apps;   /* those with no run that the traffic covers */
-    size_t expired_apps;     /* those with no run within miner.max_age */
+    uint64_t jobs;
+    uint64_t uncovered_apps; /* those with no run that the traffic covers */
+    uint64_t expired_apps;   /* those with no run within miner.max_age */
     double expired_before_s; /* runs that ended earlier did not count */
     struct key_usage usage;
     struct measured_report measured;

@@ -39,5 +39,6 @@ TEST_HELPERS += tests/slurm/dead-directory.so
 tests_slurm_dead_directory_so_SOURCES = tests/slurm/dead-directory.c
 tests_slurm_dead_directory_so_LDADD = -ldl
 tests_slurm_dead_directory_so_LINK = $(PLUGIN_LINK)
+SCRIPT_TESTS += tests/slurm/mine-slurm.t
 SCRIPT_TESTS += tests/slurm/gate.t tests/slurm/gate-jobs.t tests/slurm/gate-faults.t
 endif

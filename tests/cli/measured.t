@@ -38,6 +38,8 @@ job_stats() {
         for (s = 0; s <= 7 * slot; s++) {
             if (s - active > 60)
                 read = written = 0
+            if (!counters && s % step == 0)
+                print t + s
             for (ost = 0; s % step == 0 && ost < 4; ost++)
                 report(ost, t + s)
             if (s % slot == 0)

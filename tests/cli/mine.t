@@ -3,31 +3,8 @@
 test_description='iogate mine and iogate apps'
 # shellcheck source=tests/lib/setup.sh
 . "$(dirname "$0")/../lib/setup.sh"
-
-# jobs_from EPOCH: six runs of a heavy application, each followed by a light job.
-jobs_from() {
-    awk -v t="$1" 'BEGIN {
-        print "JobIDRaw|User|NNodes|Start|End|State|JobName"
-        for (i = 1; i <= 6; i++) {
-            s = t + i * 2000
-            printf "%d|ann|8|%d|%d|COMPLETED|heavy\n", i, s, s + 1000
-            printf "%d|bob|1|%d|%d|COMPLETED|light\n", i + 10, s + 1100, s + 1900
-        }
-    }'
-}
-
-# The heavy one writes 4 GB in 20 s to two of four OSTs, every 100 s.
-traffic_from() {
-    awk -v t="$1" 'BEGIN {
-        print "time,target,read_bytes,write_bytes"
-        for (s = 0; s <= 14000; s += 5) {
-            for (o = 0; o < 4; o++)
-                printf "%d,scratch-OST000%d,0,%.0f\n", t + s, o, o % 2 * bytes
-            if (s >= 2000 && s % 2000 < 1000 && s % 100 >= 80)
-                bytes += 5e8
-        }
-    }'
-}
+# shellcheck source=tests/lib/small-site.sh
+. "$SOURCE/tests/lib/small-site.sh"
 
 # score SITE: mines it, and lists the validated applications, each with its truth.
 score() {
@@ -43,8 +20,8 @@ no_innocent() {
     jq -e 'all(.truth.kind == "heavy" or .truth.kind == "iosi")' "$1"
 }
 
-jobs_from 1767571200 >jobs.txt
-traffic_from 1767571200 >traffic.csv
+site_jobs 1 6 heavy >jobs.txt
+site_traffic 6 >traffic.csv
 
 test_expect_success 'apps before any mining is empty, and says what to do' '
     iogate --state none apps --json | jq -e ". == []" &&
@@ -61,7 +38,7 @@ test_expect_success 'mine names what is missing' '
 '
 
 test_expect_success 'logs that do not overlap point to the time zone' '
-    jobs_from $((1767571200 + 8 * 3600)) >late.txt &&
+    site_jobs 15 20 heavy >late.txt &&
     iogate --state late import late.txt traffic.csv &&
     test_expect_code 1 iogate --state late mine 2>err &&
     grep "time zone" err
@@ -109,6 +86,35 @@ test_expect_success 'an application on probation is listed but not published' '
     iogate --config strict.yaml --state site mine &&
     iogate --state site apps --json | jq -e "map(.status) == [\"probation\"]" &&
     ! grep -q heavy site/snapshot
+'
+
+test_expect_success 'a snapshot from another host is installed with its rules, under local overrides' '
+    echo "names: {fold_numbers: true}" >fold.yaml &&
+    iogate --config fold.yaml --state site mine &&
+    cp site/snapshot travelled &&
+    iogate --state controller mine --install travelled | grep "installed 1 pattern" &&
+    cmp site/snapshot controller/snapshot &&
+    iogate --state controller apps --json | jq -e "map([.name, .source]) == [[\"heavy\", \"installed\"]]" &&
+    iogate --state controller apps forget --user ann --name heavy &&
+    iogate --state controller mine --install travelled &&
+    ! grep -q heavy controller/snapshot
+'
+
+test_expect_success 'a snapshot that was damaged on its way is refused' '
+    cp controller/snapshot before &&
+    sed s/heavy/hefty/ travelled >damaged &&
+    test_expect_code 1 iogate --state controller mine --install damaged 2>err &&
+    grep "damaged: its checksum" err &&
+    cmp before controller/snapshot
+'
+
+test_expect_success 'progress shows on a terminal only' '
+    iogate --state shown import jobs.txt traffic.csv &&
+    cp -r shown quiet &&
+    script -qec "iogate --state shown mine" /dev/null >out </dev/null &&
+    grep -a "days of traffic: 0 of 1" out &&
+    iogate --state quiet mine 2>err &&
+    test_must_be_empty err
 '
 
 test_expect_success SHARED 'calm: at least 6 heavy applications, within 10%, and no innocent' '

@@ -1,0 +1,89 @@
+/* A mining's result as a sealed file. */
+#include "miner/result_file.h"
+
+#include <string.h>
+
+#include "common/text.h"
+#include "exchange/record.h"
+#include "exchange/sealed.h"
+
+/* Evidence goes in pieces, which stay within a field's limit however they are escaped. */
+struct piece {
+    char text[1024];
+};
+
+struct loading {
+    struct miner_result *result;
+    size_t capacity;
+};
+
+static const struct sealed_format format = {RESULT_FILE, "result", 1, .durable = true};
+static const struct field piece_fields[] = {FIELD(TEXT, piece, text), {0}};
+static const struct field head_fields[] = {
+    FIELD(U64, miner_result, jobs),
+    FIELD(U64, miner_result, uncovered_apps),
+    FIELD(U64, miner_result, expired_apps),
+    FIELD(REAL, miner_result, expired_before_s),
+    FIELD(REAL, miner_result, usage.node_s),
+    FIELD(REAL, miner_result, usage.generic_node_s),
+    FIELD(REAL, miner_result, usage.rare_node_s),
+    FIELD(U64, miner_result, measured.runs),
+    FIELD(REAL, miner_result, measured.since_s),
+    FIELD(REAL, miner_result, measured.bytes),
+    FIELD(REAL, miner_result, measured.unattributed_bytes),
+    FIELD(U64, miner_result, measured.compared),
+    FIELD(U64, miner_result, measured.by_both),
+    FIELD(U64, miner_result, measured.by_measurement_only),
+    FIELD(U64, miner_result, measured.by_inference_only),
+    FIELD(REAL, miner_result, measured.period_error),
+    FIELD(REAL, miner_result, measured.volume_error),
+    {0},
+};
+
+static void print_lines(FILE *out, const void *arg)
+{
+    const struct miner_result *result = arg;
+    struct piece piece;
+
+    record_print_line(out, "head", head_fields, result);
+    for (size_t i = 0; i < result->count; i++) {
+        record_print_line(out, "application", application_fields, &result->apps[i]);
+        for (const char *rest = result->apps[i].evidence; *rest; rest += strlen(piece.text)) {
+            TEXT_COPY(piece.text, rest);
+            record_print_line(out, "evidence", piece_fields, &piece);
+        }
+    }
+}
+
+int result_file_write(const char *folder, const struct miner_result *result, struct error *err)
+{
+    return sealed_write(folder, &format, print_lines, result, err);
+}
+
+static int take_line(void *arg, const char *line, struct error *err)
+{
+    struct loading *loading = arg;
+    struct miner_result *result = loading->result;
+    struct piece piece = {""};
+
+    if (record_has_tag(line, "head"))
+        return record_parse(line, head_fields, result, err);
+    if (record_has_tag(line, "application")) {
+        if (ARRAY_RESERVE(result->apps, loading->capacity, result->count + 1) < 0)
+            return error_no_memory(err);
+        return record_parse(line, application_fields, &result->apps[result->count++], err);
+    }
+    if (!record_has_tag(line, "evidence") || result->count == 0)
+        return 0;
+    if (record_parse(line, piece_fields, &piece, err) < 0)
+        return -1;
+    text_append(result->apps[result->count - 1].evidence, sizeof(result->apps->evidence), "%s",
+                piece.text);
+    return 0;
+}
+
+int result_file_read(const char *folder, struct miner_result *result, struct error *err)
+{
+    *result = (struct miner_result){0};
+    return sealed_read(folder, &format, take_line, &(struct loading){result, 0}, err);
+}
