@@ -62,13 +62,15 @@ static int start_file(const char *state_dir, const char *path, struct error *err
 static int open_for_append(const char *state_dir, bool *torn, struct error *err)
 {
     struct state_path path = state_path(state_dir, STATE_JOURNAL);
+    struct error refusal;
     size_t size = 0;
-    int fd = files_open_trusted(path.text, O_RDWR | O_APPEND | O_NOFOLLOW, &size, err);
+    int fd = files_open_trusted(path.text, O_RDWR | O_APPEND | O_NOFOLLOW, &size, &refusal);
     bool sound = fd >= 0 && read_id(fd) != 0;
     char last;
 
     if (fd < 0)
-        return errno == ENOENT ? start_file(state_dir, path.text, err) : -1;
+        return errno == ENOENT ? start_file(state_dir, path.text, err)
+                               : error_set(err, "%s", refusal.text);
     if (sound && size < JOURNAL_FILE_BYTES) {
         *torn = pread(fd, &last, 1, (off_t)size - 1) != 1 || last != '\n';
         return fd;
