@@ -1,28 +1,22 @@
 /* The gate's private memory, and the thread that keeps it fresh and publishes it. */
 #include "plugin/books.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "common/array.h"
 #include "common/clock.h"
 #include "common/text.h"
+#include "common/units.h"
 #include "exchange/delayed.h"
-#include "exchange/explain.h"
-#include "exchange/journal.h"
 #include "loadtable/reader.h"
 #include "plugin/compat.h"
 #include "plugin/inputs.h"
+#include "plugin/outbox.h"
 #include "plugin/worker.h"
 
-#define MAX_QUEUED_DECISIONS 16384
+#define CLOCK_STEP_S 5
 #define FAILING_OPEN "admitting every job"
-
-struct decisions {
-    struct decision *items;
-    size_t count;
-    size_t capacity;
-};
 
 struct keeper {
     struct books books; /* first, so that each pointer converts to the other */
@@ -33,8 +27,7 @@ struct keeper {
     double refreshed_s;
     bool thread_hangs;
     bool touched;
-    bool overflowed;
-    struct decisions queue;
+    struct outbox outbox;
 
     /* The thread's own. */
     struct inputs inputs;
@@ -42,6 +35,7 @@ struct keeper {
     struct error load_problem;
     struct delayed_list published;
     double published_s;
+    double clock_offset_s;
     struct logging_alarm failing_open;
     struct logging_alarm journal;
     struct logging_alarm list;
@@ -50,14 +44,6 @@ struct keeper {
 static struct keeper *keeper_of(struct books *books)
 {
     return (struct keeper *)books;
-}
-
-static bool append(struct decisions *list, const struct decision *decision)
-{
-    if (ARRAY_RESERVE(list->items, list->capacity, list->count + 1) < 0)
-        return false;
-    list->items[list->count++] = *decision;
-    return true;
 }
 
 /* Returns true if what may wait has changed wholesale. */
@@ -93,11 +79,15 @@ static bool take_in_load(struct keeper *keeper)
 {
     struct error *problem = &keeper->load_problem;
     struct load_view *view = loadtable_read(keeper->inputs.state_dir, clock_steady_s(), problem);
+    struct declared_limits limits;
     bool may_go;
 
+    declared_survey(&limits, view);
     if (view)
         TEXT_COPY(problem->text, view->stale ? "the load table is stale: is iogated running?" : "");
     pthread_mutex_lock(&keeper->mutex);
+    if (view)
+        keeper->books.limits = limits;
     gate_set_load(keeper->books.gate, view, problem->text);
     may_go = gate_review(keeper->books.gate, clock_now_s());
     keeper->touched |= may_go;
@@ -110,34 +100,32 @@ static bool take_in_load(struct keeper *keeper)
 
 static void write_journal(struct keeper *keeper)
 {
-    struct error err = {""};
-    struct decisions queue;
-    char line[EXPLAIN_SIZE];
+    struct outbox outbox;
 
     pthread_mutex_lock(&keeper->mutex);
-    queue = keeper->queue;
-    keeper->queue = (struct decisions){0};
-    if (keeper->overflowed)
-        error_format(&err, "more than %d were waiting to be written", MAX_QUEUED_DECISIONS);
-    keeper->overflowed = false;
+    outbox = keeper->outbox;
+    keeper->outbox = (struct outbox){0};
     pthread_mutex_unlock(&keeper->mutex);
-    if (queue.count == 0)
-        return;
-    for (size_t i = 0; i < queue.count; i++) {
-        if (queue.items[i].event == EVENT_DECIDED) {
-            explain_log(&queue.items[i], line);
-            logging_info("%s", line);
-        }
-    }
-    journal_append(keeper->inputs.state_dir, queue.items, queue.count, &err);
-    logging_alarm(&keeper->journal, "losing decisions from the journal", err.text);
-    free(queue.items);
+    outbox_deliver(&outbox, keeper->inputs.state_dir, &keeper->journal);
+}
+
+/* Waits are kept by the wall clock, as Slurm's times are. A step forward ends them early, and the
+ * gate sees to it that a step back lengthens none beyond the maximum delay. */
+static void watch_clock(struct keeper *keeper)
+{
+    double offset_s = clock_now_s() - clock_steady_s();
+    double step_s = offset_s - keeper->clock_offset_s;
+
+    if (keeper->clock_offset_s != 0 && fabs(step_s) > CLOCK_STEP_S)
+        logging_info("the clock stepped %s by %s, which moves the release of delayed jobs",
+                     step_s > 0 ? "forward" : "back", units_duration(round(fabs(step_s))).text);
+    keeper->clock_offset_s = offset_s;
 }
 
 static bool collect_delayed(void *arg, const struct decision *decision)
 {
-    if (decision->delay && decision->mode == MODE_ENFORCE)
-        append(arg, decision);
+    if (decision_holds(decision))
+        outbox_append(arg, decision);
     return true;
 }
 
@@ -157,6 +145,7 @@ static void write_list(struct keeper *keeper, const char *problem)
     pthread_mutex_unlock(&keeper->mutex);
     if (!due)
         return;
+    outbox_name_users(&delayed);
     list->written_s = clock_now_s();
     list->mode = keeper->books.mode;
     list->snapshot_mined_s = catalog_mined_s(keeper->books.catalog);
@@ -181,6 +170,7 @@ static void run_round(void *arg, bool last)
         write_journal(keeper);
         return;
     }
+    watch_clock(keeper);
     wake = take_in_files(keeper);
     wake |= take_in_load(keeper);
     if (wake && keeper->published_s > 0) /* a controller that is starting schedules anyway */
@@ -202,12 +192,13 @@ static void destroy(struct keeper *keeper)
     gate_destroy(keeper->books.gate);
     catalog_destroy(keeper->books.catalog);
     load_view_destroy(keeper->view);
-    free(keeper->queue.items);
+    idmap_clear(&keeper->books.planned);
+    outbox_clear(&keeper->outbox);
     pthread_mutex_destroy(&keeper->mutex);
     free(keeper);
 }
 
-struct books *books_open(void)
+struct books *books_open(const char *role)
 {
     struct keeper *keeper = calloc(1, sizeof *keeper);
     struct error err = {"out of memory"};
@@ -221,7 +212,7 @@ struct books *books_open(void)
     if (keeper && keeper->books.gate)
         keeper->worker = worker_start("iogate-gate", run_round, keeper, &err);
     if (keeper && keeper->worker) {
-        logging_info("the gate has started, with the state folder %s", keeper->inputs.state_dir);
+        logging_info("%s has started, with the state folder %s", role, keeper->inputs.state_dir);
         return &keeper->books;
     }
     logging_alarm(&(struct logging_alarm){0}, FAILING_OPEN, err.text);
@@ -264,9 +255,13 @@ void books_record(struct books *books, const struct decision *decision)
 {
     struct keeper *keeper = keeper_of(books);
 
-    if (keeper->queue.count >= MAX_QUEUED_DECISIONS || !append(&keeper->queue, decision))
-        keeper->overflowed = true;
+    outbox_add_decision(&keeper->outbox, decision);
     keeper->touched = true;
+}
+
+void books_record_tag(struct books *books, const struct tag *tag)
+{
+    outbox_add_tag(&keeper_of(books)->outbox, tag);
 }
 
 void books_touch(struct books *books)

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "plugin/catalog.h"
+#include "plugin/declared.h"
 #include "policy/gate.h"
+#include "policy/idmap.h"
 
 /* What hooks may use between books_lock and books_unlock. */
 struct books {
@@ -10,13 +12,15 @@ struct books {
     struct catalog *catalog; /* NULL without a sound snapshot */
     enum gate_mode mode;
     struct policy_settings policy;
-    double now_s;      /* when the lock was taken */
-    bool active;       /* false in mode off, and while the thread hangs: every job is admitted */
-    bool needs_rescan; /* the mode or the catalog has changed since job_list was last walked */
+    struct declared_limits limits;
+    struct idmap planned; /* the groups that plans.h has booked */
+    double now_s;         /* when the lock was taken */
+    bool active;          /* false in mode off, and while the thread hangs: every job is admitted */
+    bool needs_rescan;    /* the mode or the catalog has changed since job_list was last walked */
 };
 
-/* Starts the thread. NULL, after a log line, if that fails. */
-struct books *books_open(void);
+/* Starts the thread, and logs that `role` has started. NULL, after a log line, on failure. */
+struct books *books_open(const char *role);
 void books_close(struct books *books);
 
 /* Nobody holds this lock across I/O, or while waiting for one of Slurm's. */
@@ -25,6 +29,7 @@ void books_unlock(struct books *books);
 
 /* Queues a decision for the journal and, unless it is a start, for the log. */
 void books_record(struct books *books, const struct decision *decision);
+void books_record_tag(struct books *books, const struct tag *tag);
 
 /* Has the delayed list rewritten in the thread's next round. */
 void books_touch(struct books *books);

@@ -135,7 +135,31 @@ PLUGIN_EXPORT int bb_p_run_script(COMPAT_SCRIPT_PARAMETERS)
     return SLURM_SUCCESS;
 }
 
+PLUGIN_EXPORT char *bb_p_build_het_job_script(char *script, uint32_t component)
+{
+    return xstrdup(script);
+}
+
 PLUGIN_EXPORT char *bb_p_xlate_bb_2_tres_str(char *burst_buffer)
 {
     return NULL;
 }
+
+COMPAT_CHECK(bb_p_load_state, bb_g_load_state);
+COMPAT_CHECK(bb_p_job_validate, bb_g_job_validate);
+COMPAT_CHECK(bb_p_job_validate2, bb_g_job_validate2);
+COMPAT_CHECK(bb_p_job_test_stage_in, bb_g_job_test_stage_in);
+COMPAT_CHECK(bb_p_job_get_est_start, bb_g_job_get_est_start);
+COMPAT_CHECK(bb_p_job_begin, bb_g_job_begin);
+COMPAT_CHECK(bb_p_job_revoke_alloc, bb_g_job_revoke_alloc);
+COMPAT_CHECK(bb_p_job_start_stage_out, bb_g_job_start_stage_out);
+COMPAT_CHECK(bb_p_job_cancel, bb_g_job_cancel);
+COMPAT_CHECK(bb_p_job_test_post_run, bb_g_job_test_post_run);
+COMPAT_CHECK(bb_p_job_test_stage_out, bb_g_job_test_stage_out);
+COMPAT_CHECK(bb_p_reconfig, bb_g_reconfig);
+COMPAT_CHECK(bb_p_get_status, bb_g_get_status);
+COMPAT_CHECK(bb_p_state_pack, bb_g_state_pack);
+COMPAT_CHECK(bb_p_job_set_tres_cnt, bb_g_job_set_tres_cnt);
+COMPAT_CHECK(bb_p_run_script, bb_g_run_script);
+COMPAT_CHECK(bb_p_build_het_job_script, bb_g_build_het_job_script);
+COMPAT_CHECK(bb_p_xlate_bb_2_tres_str, bb_g_xlate_bb_2_tres_str);

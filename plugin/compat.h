@@ -9,46 +9,94 @@
 
 #include "slurm/slurm.h"
 #include "slurm/slurm_errno.h"
+
+#define COMPAT_RELEASE \
+    (SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER) * 100 + SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER))
+
+/* The tests run on 22.05 and 24.11. Later releases are treated as 24.11, and whatever they have
+ * changed in a function that the plugins call or provide stops the build, not the controller. */
+#if COMPAT_RELEASE != 2205 && (COMPAT_RELEASE < 2411 || COMPAT_RELEASE > 2605)
+#error "the plugins are for Slurm 22.05, and 24.11 to 26.05: add this release to this header"
+#endif
+#pragma GCC diagnostic error "-Wimplicit-function-declaration"
+#pragma GCC diagnostic error "-Wincompatible-pointer-types"
+#pragma GCC diagnostic error "-Wint-conversion"
+
 #include "src/common/bitstring.h"
 #include "src/common/job_resources.h"
 #include "src/common/list.h"
 #include "src/common/log.h"
 #include "src/common/read_config.h"
-#include "src/common/select.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/job_scheduler.h"
 #include "src/slurmctld/node_scheduler.h"
-#include "src/slurmctld/preempt.h"
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
 
-#if SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER) != 22
-#error "the controller plugins support Slurm 22.05: add this version's differences to this header"
+#if COMPAT_RELEASE >= 2411
+#include "src/common/job_features.h"
+#include "src/interfaces/burst_buffer.h"
+#include "src/interfaces/job_submit.h"
+#include "src/interfaces/preempt.h"
+#include "src/interfaces/select.h"
+#include "src/interfaces/site_factor.h"
+#else
+#include "src/common/select.h"
+#include "src/common/site_factor.h"
+#include "src/slurmctld/burst_buffer.h"
+#include "src/slurmctld/preempt.h"
 #endif
 
 #define PLUGIN_EXPORT __attribute__((visibility("default")))
 
-typedef List compat_list;
-typedef bitstr_t *compat_cores; /* those that reservations keep from a job; starts as {0} */
+/* Slurm calls an entry point through a pointer, unchecked. Most have the type of the function that
+ * wraps them, which its headers do declare. */
+#define COMPAT_CHECK(ours, slurms)                                                     \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(ours), __typeof__(slurms)), \
+                   "this Slurm has changed " #ours)
 
-/* The parameters of the entry points whose signatures change. */
+/* compat_cores has what reservations keep from a job, and starts as {0}. The macros have the
+ * parameters of the entry points whose signatures change. */
+#if COMPAT_RELEASE >= 2411
+typedef list_t *compat_list;
+typedef resv_exc_t compat_cores;
+#define COMPAT_FEATURE_ONE_OF FEATURE_OP_MOR
+#define COMPAT_STATUS_PARAMETERS uint32_t argc, char **argv, uint32_t uid, uint32_t gid
+#define COMPAT_SCRIPT_PARAMETERS \
+    char *function, uint32_t job_id, uint32_t argc, char **argv, job_info_msg_t *job, char **reply
+#define COMPAT_MODIFY_PARAMETERS \
+    job_desc_msg_t *request, job_record_t *job, uint32_t submit_uid, char **message
+#define COMPAT_CHECK_JOB_SUBMIT COMPAT_CHECK(job_modify, job_submit_g_modify)
+#else
+typedef List compat_list;
+typedef bitstr_t *compat_cores;
+#define COMPAT_FEATURE_ONE_OF FEATURE_OP_XOR
 #define COMPAT_STATUS_PARAMETERS uint32_t argc, char **argv
 #define COMPAT_SCRIPT_PARAMETERS \
     char *function, uint32_t job_id, uint32_t argc, char **argv, char **reply
 #define COMPAT_MODIFY_PARAMETERS job_desc_msg_t *request, job_record_t *job, uint32_t submit_uid
+#define COMPAT_CHECK_JOB_SUBMIT _Static_assert(true, "")
+#endif
 
 /* True when slurmctld only checks its configuration, perhaps beside a live controller. */
 static inline bool compat_is_dry_run(void)
 {
+#if COMPAT_RELEASE >= 2411
+    return false;
+#else
     return test_config;
+#endif
 }
 
+/* Remembered, because from 24.11 one submission can ask about every pending job. */
 static inline bool compat_in_backfill(void)
 {
-    char name[16] = "";
+    static _Thread_local char name[16];
 
-    return prctl(PR_GET_NAME, name) == 0 && strcmp(name, "bckfl") == 0;
+    if (!*name)
+        prctl(PR_GET_NAME, name);
+    return strcmp(name, "bckfl") == 0;
 }
 
 /* The nodes that reservations leave to the job if it starts now; NULL if it may not. */
@@ -65,7 +113,11 @@ static inline bitstr_t *compat_unreserved_nodes(job_record_t *job, compat_cores 
 
 static inline void compat_cores_free(compat_cores *cores)
 {
+#if COMPAT_RELEASE >= 2411
+    reservation_delete_resv_exc_parts(cores);
+#else
     FREE_NULL_BITMAP(*cores);
+#endif
 }
 
 struct compat_node_counts {
@@ -79,6 +131,11 @@ static inline bool compat_will_run(job_record_t *job, bitstr_t *nodes,
                                    const struct compat_node_counts *counts, compat_list victims,
                                    compat_cores *reserved)
 {
+#if COMPAT_RELEASE >= 2411
+    return select_g_job_test(job, nodes, counts->least, counts->most, counts->wanted,
+                             SELECT_MODE_WILL_RUN, victims, NULL, reserved, NULL) == SLURM_SUCCESS;
+#else
     return select_g_job_test(job, nodes, counts->least, counts->most, counts->wanted,
                              SELECT_MODE_WILL_RUN, victims, NULL, *reserved) == SLURM_SUCCESS;
+#endif
 }

@@ -7,6 +7,8 @@
 #include "common/array.h"
 #include "plugin/fit.h"
 #include "plugin/labels.h"
+#include "plugin/options.h"
+#include "plugin/plans.h"
 #include "plugin/sweep.h"
 
 struct refusal {
@@ -17,7 +19,8 @@ struct refusal {
 
 struct dispatch {
     struct books *books;
-    uint32_t immediate_id;    /* the job being submitted, if it cannot wait; else 0 */
+    uint32_t submitted_id;    /* the job being submitted; 0 once a scheduler has run */
+    uint32_t immediate_id;    /* the same, if it cannot wait; else 0 */
     struct decision standing; /* the last answer, which a start follows at once; job_id 0: none */
     struct refusal *refusals; /* in this pass */
     size_t refusal_count;
@@ -29,7 +32,7 @@ struct dispatch *dispatch_create(void)
     struct dispatch *dispatch = calloc(1, sizeof *dispatch);
 
     if (dispatch)
-        dispatch->books = books_open();
+        dispatch->books = books_open("the gate");
     if (dispatch && dispatch->books)
         return dispatch;
     free(dispatch);
@@ -49,14 +52,19 @@ void dispatch_destroy(struct dispatch *dispatch)
 
 void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immediate)
 {
-    if (dispatch)
-        dispatch->immediate_id = immediate ? job_id : 0;
+    if (!dispatch)
+        return;
+    dispatch->submitted_id = job_id;
+    dispatch->immediate_id = immediate ? job_id : 0;
 }
 
 static bool may_be_heavy(const struct books *books, const struct parts *parts)
 {
+    struct pattern pattern;
+
     for (size_t i = 0; i < parts->count; i++) {
-        if (jobrec_pattern(books, parts->jobs[i], jobrec_requested_nodes(parts->jobs[i])))
+        if (jobrec_recognise(books, parts->jobs[i], jobrec_requested_nodes(parts->jobs[i]),
+                             &pattern))
             return true;
     }
     return false;
@@ -72,28 +80,39 @@ static bool has_begun(const struct parts *parts)
     return false;
 }
 
-/* Decides about the heavy parts, until one has to wait. False if none is heavy at that size. */
+static int severity(const struct decision *decision)
+{
+    return decision->delay + decision_holds(decision);
+}
+
+/* The answer about the heavy part that fares worst. False if none is heavy at that size. */
 static bool decide(struct dispatch *dispatch, const struct parts *parts, const uint32_t *nodes,
                    struct decision *decision)
 {
     struct books *books = dispatch->books;
-    struct gate_job asked = {0};
+    struct gate_job worst = {0};
+    struct pattern pattern;
 
-    for (size_t i = 0; i < parts->count && !(asked.pattern && decision->delay); i++) {
+    for (size_t i = 0; i < parts->count; i++) {
         job_record_t *job = parts->jobs[i];
-        const struct pattern *pattern =
-            jobrec_pattern(books, job, (struct node_range){nodes[i], nodes[i]});
+        struct decision answer;
+        struct gate_job asked;
 
-        if (!pattern)
+        if (!jobrec_recognise(books, job, (struct node_range){nodes[i], nodes[i]}, &pattern))
             continue;
-        asked = jobrec_describe(books, job, pattern);
+        asked = jobrec_describe(books, job, &pattern, nodes[i]);
         if (dispatch->immediate_id == job->job_id)
             asked.exemption = "it fails unless it starts at once";
-        gate_ask(books->gate, &asked, books->now_s, decision);
+        gate_ask(books->gate, &asked, books->now_s, &answer);
+        if (!worst.id || severity(&answer) > severity(decision)) {
+            worst = asked;
+            *decision = answer;
+        }
     }
-    if (!asked.pattern)
+    if (!worst.id)
         return false;
-    if (gate_note(books->gate, &asked, books->now_s, decision))
+    pattern = decision->pattern;
+    if (gate_note(books->gate, &worst, books->now_s, decision))
         books_record(books, decision);
     return true;
 }
@@ -133,12 +152,14 @@ static bool judge(struct dispatch *dispatch, job_record_t *job)
         return true;
     }
     for (size_t i = 0; i < parts.count; i++) {
-        if (books_enforcing(books))
+        if (decision_enforced(decision))
             labels_show(parts.jobs[i], decision);
         else
             labels_clear(parts.jobs[i]);
+        if (decision_holds(decision))
+            options_keep_name(books->catalog, parts.jobs[i]);
     }
-    return !(books_enforcing(books) && decision->delay);
+    return !decision_holds(decision);
 }
 
 /* Slurm is about to overwrite the reason. A zero start time makes its main scheduler call back
@@ -159,10 +180,13 @@ bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_onl
 {
     bool admitted;
 
-    /* Outside backfill, a mere test is part of a submission, and a refusal would skip Slurm's
-     * validation. It cannot mislead `salloc --immediate`, because such a job is never refused. */
-    if (!dispatch || (test_only && !compat_in_backfill()))
+    if (!dispatch)
         return true;
+    /* Outside backfill, a mere test is part of a submission. Refusing the new job would skip
+     * Slurm's validation. Refusing one that is delayed lets a new srun pass it at once, where
+     * Slurm asks: 22.05 does not. */
+    if (test_only && !compat_in_backfill())
+        return job->job_id == dispatch->submitted_id || !labels_say_delayed(job);
     books_lock(dispatch->books);
     admitted = judge(dispatch, job);
     books_unlock(dispatch->books);
@@ -187,10 +211,8 @@ static bool still_refused(const job_record_t *job)
             (job->part_ptr_list && job->state_reason == WAIT_RESOURCES));
 }
 
-void dispatch_pass_ended(struct dispatch *dispatch)
+static void restore_reasons(struct dispatch *dispatch)
 {
-    if (!dispatch)
-        return;
     for (size_t i = 0; i < dispatch->refusal_count; i++) {
         struct refusal *refusal = &dispatch->refusals[i];
         job_record_t *job = find_job_record(refusal->job_id);
@@ -204,6 +226,19 @@ void dispatch_pass_ended(struct dispatch *dispatch)
     dispatch->refusal_count = 0;
 }
 
+void dispatch_pass_ended(struct dispatch *dispatch)
+{
+    if (!dispatch)
+        return;
+    restore_reasons(dispatch);
+    dispatch->submitted_id = 0;
+    if (!compat_in_backfill())
+        return;
+    books_lock(dispatch->books);
+    plans_renew(dispatch->books);
+    books_unlock(dispatch->books);
+}
+
 /* The answer that let the job start or, where there was none, what the gate makes of it now. */
 static void explain_start(struct dispatch *dispatch, struct gate_job *started,
                           struct decision *decision)
@@ -215,7 +250,7 @@ static void explain_start(struct dispatch *dispatch, struct gate_job *started,
     if (decision->job_id == 0 || decision->group_id != started->group_id ||
         appkey_compare(&decision->pattern.key, &started->pattern->key) != 0) {
         gate_ask(books->gate, started, books->now_s, decision);
-        if (books_enforcing(books) && decision->delay) {
+        if (decision_holds(decision)) {
             started->exemption = "Slurm had already placed it";
             gate_ask(books->gate, started, books->now_s, decision);
         }
@@ -228,7 +263,8 @@ static void explain_start(struct dispatch *dispatch, struct gate_job *started,
 static void charge(struct dispatch *dispatch, job_record_t *job, const struct pattern *pattern)
 {
     struct books *books = dispatch->books;
-    struct gate_job started = jobrec_describe(books, job, pattern);
+    struct gate_job started =
+        jobrec_describe(books, job, pattern, jobrec_allocated_nodes(job).least);
     job_record_t *rest = job->array_job_id ? find_job_record(job->array_job_id) : NULL;
     bool more_pending = rest && rest != job && IS_JOB_PENDING(rest);
     struct decision decision;
@@ -236,7 +272,7 @@ static void charge(struct dispatch *dispatch, job_record_t *job, const struct pa
     explain_start(dispatch, &started, &decision);
     gate_started(books->gate, &started, books->now_s, more_pending);
     books_record(books, &decision);
-    if (books_enforcing(books))
+    if (decision_enforced(&decision))
         labels_show(job, &decision);
     /* The rest of the array has a copy of this task's labels. The books know how long it waits. */
     if (more_pending)
@@ -245,15 +281,18 @@ static void charge(struct dispatch *dispatch, job_record_t *job, const struct pa
 
 void dispatch_started(struct dispatch *dispatch, job_record_t *job)
 {
-    const struct pattern *pattern;
+    struct pattern pattern;
+    struct tag tag;
 
     /* A restarted controller repeats the call for jobs in their prolog, which the sweep charges. */
     if (!dispatch || !IS_JOB_PENDING(job))
         return;
     books_lock(dispatch->books);
-    pattern = jobrec_pattern(dispatch->books, job, jobrec_allocated_nodes(job));
-    if (pattern && dispatch->books->active)
-        charge(dispatch, job, pattern);
+    if (options_tag(job, dispatch->books->now_s, &tag))
+        books_record_tag(dispatch->books, &tag);
+    if (dispatch->books->active &&
+        jobrec_recognise(dispatch->books, job, jobrec_allocated_nodes(job), &pattern))
+        charge(dispatch, job, &pattern);
     else
         let_go(dispatch->books, job);
     books_unlock(dispatch->books);
@@ -277,7 +316,7 @@ void dispatch_sweep(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
-    dispatch_pass_ended(dispatch);
+    restore_reasons(dispatch);
     books_lock(dispatch->books);
     sweep_jobs(dispatch->books);
     books_unlock(dispatch->books);

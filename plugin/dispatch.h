@@ -19,7 +19,8 @@ bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_onl
 /* The latest release of the job just refused. */
 time_t dispatch_expected_start(const struct dispatch *dispatch);
 
-/* A scheduling pass is over: puts back the reasons that Slurm overwrote in it. */
+/* A scheduling pass is over: puts back the reasons that Slurm overwrote in it, and takes
+ * note of backfill's plans. */
 void dispatch_pass_ended(struct dispatch *dispatch);
 
 void dispatch_started(struct dispatch *dispatch, job_record_t *job);

@@ -1,6 +1,8 @@
 /* Could a job start this instant? Idle nodes do not tell: nodes are shared, and jobs preempt. */
 #include "plugin/fit.h"
 
+#include "plugin/features.h"
+
 /* NULL if the job may use none. */
 static bitstr_t *usable_nodes(job_record_t *job, bitstr_t *taken, compat_cores *reserved)
 {
@@ -39,21 +41,44 @@ static bool count_nodes(job_record_t *job, struct compat_node_counts *counts)
     return result == SLURM_SUCCESS;
 }
 
-/* The nodes that the select plugin picks from `usable`, or NULL. */
-static bitstr_t *place(job_record_t *job, bitstr_t *usable, const struct compat_node_counts *counts,
-                       compat_list victims, compat_cores *reserved)
+/* Narrows `nodes` to those that the select plugin picks. */
+static bool select_among(job_record_t *job, bitstr_t *nodes,
+                         const struct compat_node_counts *counts, compat_list victims,
+                         compat_cores *reserved)
 {
-    bitstr_t *picked = bit_copy(usable);
+    bitstr_t *required = job->details->req_node_bitmap;
     time_t start_time = job->start_time;
     uint32_t total_cpus = job->total_cpus;
     uint64_t flags = job->bit_flags;
+    bool fits;
 
+    if ((uint32_t)bit_set_count(nodes) < counts->least ||
+        (required && !bit_super_set(required, nodes)))
+        return false;
     job->bit_flags |= TEST_NOW_ONLY;
-    if (!compat_will_run(job, picked, counts, victims, reserved))
-        FREE_NULL_BITMAP(picked);
+    fits = compat_will_run(job, nodes, counts, victims, reserved);
     job->start_time = start_time;
     job->total_cpus = total_cpus;
     job->bit_flags = flags;
+    return fits;
+}
+
+/* The nodes of `usable` that the job would get, or NULL. */
+static bitstr_t *place(job_record_t *job, bitstr_t *usable, const struct compat_node_counts *counts,
+                       compat_list victims, compat_cores *reserved)
+{
+    bitstr_t *choices[FEATURES_MAX_CHOICES];
+    size_t count = features_choices(job, choices);
+    bitstr_t *picked = NULL;
+
+    for (size_t i = 0; i < count && !picked; i++) {
+        picked = bit_copy(usable);
+        if (choices[i])
+            bit_and(picked, choices[i]);
+        if (!select_among(job, picked, counts, victims, reserved) ||
+            !features_counts_met(job, picked))
+            FREE_NULL_BITMAP(picked);
+    }
     return picked;
 }
 

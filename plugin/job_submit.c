@@ -1,5 +1,6 @@
 /* job_submit/iogate: logs that a job belongs to a heavy application, when it is submitted or
- * modified. It never changes or rejects a job, and says nothing to its owner. */
+ * modified. It never rejects a job, and says nothing to its owner. Its one change, when
+ * enforcing, is to note the name of a heavy job that is being renamed. */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -7,6 +8,7 @@
 #include "plugin/compat.h"
 #include "plugin/inputs.h"
 #include "plugin/jobrec.h"
+#include "plugin/options.h"
 #include "plugin/worker.h"
 
 /* Slurm finds these by name, and fixes their parameters. */
@@ -23,11 +25,11 @@ struct recogniser {
     struct worker *worker;
     struct inputs inputs;
     struct logging_alarm alarm;
-    bool gate_reports; /* the gate logs what is wrong with the files, and once is enough */
+    bool gate_reports; /* another plugin logs what is wrong with the files */
 
     pthread_mutex_t mutex; /* guards the rest */
     struct catalog *catalog;
-    bool off;
+    enum gate_mode mode;
 };
 
 static struct recogniser *recogniser;
@@ -42,13 +44,13 @@ static void run_round(void *arg, bool last)
 
     pthread_mutex_lock(&self->mutex);
     if (control)
-        self->off = control->mode == MODE_OFF;
+        self->mode = control->mode;
     if (replace)
         self->catalog = catalog;
     pthread_mutex_unlock(&self->mutex);
     catalog_destroy(outdated);
     free(control);
-    if (!self->gate_reports && !self->off) {
+    if (!self->gate_reports && self->mode != MODE_OFF) {
         logging_alarm(&self->alarm, BLIND, self->inputs.snapshot.problem.text);
         inputs_warn_of_users(&self->inputs, self->catalog);
     }
@@ -76,7 +78,8 @@ PLUGIN_EXPORT int init(void)
     if (recogniser) {
         pthread_mutex_init(&recogniser->mutex, NULL);
         inputs_init(&recogniser->inputs);
-        recogniser->gate_reports = xstrstr(slurm_conf.bb_type, "iogate") != NULL;
+        recogniser->gate_reports = xstrstr(slurm_conf.bb_type, "iogate") ||
+                                   xstrstr(slurm_conf.site_factor_plugin, "iogate");
         recogniser->worker = worker_start("iogate-submit", run_round, recogniser, &err);
     }
     if (!recogniser || !recogniser->worker) {
@@ -105,7 +108,8 @@ static struct node_range estimate_nodes(const job_desc_msg_t *request)
     return (struct node_range){per_node ? most : least, most};
 }
 
-static void recognise(const char *subject, uint32_t uid, const char *name, struct node_range nodes)
+static void recognise(const char *subject, uint32_t uid, const struct options *options,
+                      struct node_range nodes)
 {
     const struct pattern *found;
     struct pattern pattern;
@@ -114,7 +118,8 @@ static void recognise(const char *subject, uint32_t uid, const char *name, struc
     if (!recogniser)
         return;
     pthread_mutex_lock(&recogniser->mutex);
-    found = recogniser->off ? NULL : catalog_find(recogniser->catalog, uid, name, nodes);
+    found = recogniser->mode == MODE_OFF ? NULL
+                                         : options_match(recogniser->catalog, uid, options, nodes);
     if (found)
         pattern = *found;
     pthread_mutex_unlock(&recogniser->mutex);
@@ -128,19 +133,38 @@ static void recognise(const char *subject, uint32_t uid, const char *name, struc
 
 PLUGIN_EXPORT int job_submit(job_desc_msg_t *request, uint32_t submit_uid, char **message)
 {
-    recognise("a submission", request->user_id, request->name, estimate_nodes(request));
+    struct options options = options_of_request(request);
+
+    recognise("a submission", request->user_id, &options, estimate_nodes(request));
     return SLURM_SUCCESS;
+}
+
+static void keep_name(job_record_t *job)
+{
+    if (!recogniser)
+        return;
+    pthread_mutex_lock(&recogniser->mutex);
+    if (recogniser->mode == MODE_ENFORCE)
+        options_keep_name(recogniser->catalog, job);
+    pthread_mutex_unlock(&recogniser->mutex);
 }
 
 PLUGIN_EXPORT int job_modify(COMPAT_MODIFY_PARAMETERS)
 {
     bool resized = given(request->min_nodes) || given(request->num_tasks);
+    struct options options;
     char subject[48];
 
     if (!request->name && !resized)
         return SLURM_SUCCESS;
+    if (request->name)
+        keep_name(job);
+    options = options_of_job(job);
+    options.name = request->name ? request->name : job->name;
     snprintf(subject, sizeof subject, "the change to JobId=%u", job->job_id);
-    recognise(subject, job->user_id, request->name ? request->name : job->name,
+    recognise(subject, job->user_id, &options,
               resized ? estimate_nodes(request) : jobrec_requested_nodes(job));
     return SLURM_SUCCESS;
 }
+
+COMPAT_CHECK_JOB_SUBMIT;

@@ -1,7 +1,10 @@
 /* Reads Slurm's job records in the gate's terms. */
 #include "plugin/jobrec.h"
 
+#include <stdio.h>
+
 #include "exchange/explain.h"
+#include "plugin/options.h"
 
 static int add_part(void *job, void *arg)
 {
@@ -57,10 +60,36 @@ struct node_range jobrec_allocated_nodes(const job_record_t *job)
     return (struct node_range){count, count};
 }
 
-const struct pattern *jobrec_pattern(const struct books *books, const job_record_t *job,
-                                     struct node_range nodes)
+bool jobrec_recognise(const struct books *books, const job_record_t *job, struct node_range nodes,
+                      struct pattern *pattern)
 {
-    return catalog_find(books->catalog, job->user_id, job->name, nodes);
+    struct options options = options_of_job(job);
+    const struct pattern *mined = options_match(books->catalog, job->user_id, &options, nodes);
+    struct declaration declaration;
+    char user[16];
+
+    if (mined) {
+        *pattern = *mined;
+        return true;
+    }
+    if (!options.pattern || !books->catalog ||
+        tag_parse_pattern(&declaration, options.pattern, NULL) < 0)
+        return false;
+    declared_pattern(pattern, &declaration, nodes.least, &books->limits);
+    snprintf(user, sizeof user, "%u", job->user_id);
+    appkey_make(&pattern->key, user, options.app ? options.app : options.name, nodes.least);
+    return true;
+}
+
+uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pattern)
+{
+    return pattern->key.nodes > allowed.least ? pattern->key.nodes : allowed.least;
+}
+
+bool jobrec_is_wide(const struct books *books, const job_record_t *job, uint32_t nodes)
+{
+    return nodes > 1 && job->part_ptr &&
+           nodes > books->policy.wide_share * job->part_ptr->total_nodes;
 }
 
 static double limit_s(const job_record_t *job)
@@ -74,20 +103,18 @@ static double limit_s(const job_record_t *job)
     return minutes == NO_VAL || minutes == INFINITE ? 0 : 60.0 * minutes;
 }
 
-/* A delayed job reserves nothing, so a delay would give away the nodes that were kept idle for it.
- */
-static bool was_drained_for(const job_record_t *job, uint32_t nodes, double wide_share)
+/* Backfill wipes sched_nodes as it begins a pass, so the books remember its last plan. */
+static bool was_drained_for(const struct books *books, const job_record_t *job, uint32_t nodes)
 {
-    return (job->state_reason == WAIT_RESOURCES || job->sched_nodes) && nodes > 1 &&
-           job->part_ptr && nodes > wide_share * job->part_ptr->total_nodes;
+    return jobrec_is_wide(books, job, nodes) &&
+           (job->state_reason == WAIT_RESOURCES || job->sched_nodes ||
+            idmap_find(&books->planned, jobrec_group_id(job)));
 }
 
 static const char *part_exemption(const struct books *books, const job_record_t *job)
 {
     double latest_end_s = books->now_s + books->policy.max_delay_s + limit_s(job);
 
-    if (job->deadline && job->deadline != NO_VAL)
-        return "it has a deadline";
     if (job->resv_name && job->resv_ptr && !(job->bit_flags & JOB_MAGNETIC) &&
         job->resv_ptr->end_time < latest_end_s)
         return "its reservation could end first";
@@ -97,28 +124,41 @@ static const char *part_exemption(const struct books *books, const job_record_t 
     return NULL;
 }
 
-static const char *exemption(const struct books *books, job_record_t *job, uint32_t nodes)
+/* What binds one component of a heterogeneous job binds them all. */
+static void add_bonds(const struct books *books, job_record_t *job, struct gate_job *described)
 {
     struct parts parts;
-    const char *why = NULL;
 
     jobrec_parts(job, &parts);
-    for (size_t i = 0; i < parts.count && !why; i++)
-        why = part_exemption(books, parts.jobs[i]);
-    if (!why && was_drained_for(job, nodes, books->policy.wide_share))
-        why = "it is wide, and nodes were kept idle for it";
-    return why;
+    for (size_t i = 0; i < parts.count; i++) {
+        time_t deadline = parts.jobs[i]->deadline;
+
+        if (!described->exemption)
+            described->exemption = part_exemption(books, parts.jobs[i]);
+        if (deadline && deadline != NO_VAL &&
+            (described->deadline_s == 0 || (double)deadline < described->deadline_s))
+            described->deadline_s = (double)deadline;
+    }
 }
 
 struct gate_job jobrec_describe(const struct books *books, job_record_t *job,
-                                const struct pattern *pattern)
+                                const struct pattern *pattern, uint32_t nodes)
 {
-    return (struct gate_job){
+    struct gate_job described = {
         .id = job->job_id,
         .group_id = jobrec_group_id(job),
         .pattern = pattern,
         .limit_s = limit_s(job),
         .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
-        .exemption = exemption(books, job, pattern->key.nodes),
+        .nodes = nodes,
+        .qos = job->qos_ptr ? job->qos_ptr->name : NULL,
+        .partition = job->part_ptr ? job->part_ptr->name : NULL,
+        .account = job->account,
+        .reservation = job->resv_ptr ? job->resv_ptr->name : NULL,
+        .interactive = !job->batch_flag,
+        .drained = was_drained_for(books, job, nodes),
     };
+
+    add_bonds(books, job, &described);
+    return described;
 }

@@ -46,6 +46,18 @@ void labels_show(job_record_t *job, const struct decision *decision)
     }
 }
 
+void labels_show_priority(job_record_t *job, const struct decision *decision)
+{
+    char comment[EXPLAIN_SIZE];
+    char *text;
+
+    explain_comment(decision, comment);
+    text = xstrdup_printf(MARK ": priority %s;%s", decision->delay ? "lowered" : "lifted",
+                          comment + strlen(MARK ":"));
+    replace(&job->system_comment, text);
+    xfree(text);
+}
+
 void labels_set_reason(job_record_t *job, const char *reason)
 {
     job->state_reason = WAIT_BURST_BUFFER_RESOURCE;

@@ -14,6 +14,9 @@ bool labels_present(const job_record_t *job);
  * has a comment from an earlier delay, brings that up to date. */
 void labels_show(job_record_t *job, const struct decision *decision);
 
+/* For a job that only loses or gains priority: a comment that says so, and no reason. */
+void labels_show_priority(job_record_t *job, const struct decision *decision);
+
 void labels_set_reason(job_record_t *job, const char *reason);
 void labels_clear_reason(job_record_t *job);
 void labels_clear(job_record_t *job);

@@ -8,11 +8,12 @@ static bool is_application(const struct books *books, const job_record_t *job,
                            const struct pattern *pattern)
 {
     struct node_range allowed = jobrec_requested_nodes(job);
-    uint32_t nodes = pattern->key.nodes;
-    const struct pattern *now = jobrec_pattern(books, job, (struct node_range){nodes, nodes});
+    struct node_range own = {pattern->key.nodes, pattern->key.nodes};
+    struct node_range nodes = pattern->runs > 0 ? catalog_band(books->catalog, pattern) : own;
+    struct pattern now;
 
-    return now && nodes >= allowed.least && nodes <= allowed.most &&
-           appkey_compare(&now->key, &pattern->key) == 0;
+    return nodes.most >= allowed.least && nodes.least <= allowed.most &&
+           jobrec_recognise(books, job, own, &now) && appkey_compare(&now.key, &pattern->key) == 0;
 }
 
 static bool all_eligible(const struct books *books, const struct parts *parts)
@@ -25,9 +26,9 @@ static bool all_eligible(const struct books *books, const struct parts *parts)
 }
 
 /* A job that has lost its nodes since it was delayed keeps the reason that Slurm gave it. */
-static void relabel(const struct books *books, job_record_t *job, const struct decision *decision)
+static void relabel(job_record_t *job, const struct decision *decision)
 {
-    if (!books_enforcing(books))
+    if (!decision_enforced(decision))
         labels_clear(job);
     else if (!decision->delay || labels_say_delayed(job))
         labels_show(job, decision);
@@ -48,7 +49,7 @@ static bool check_pending(void *arg, const struct decision *decision)
            is_application(books, job, &decision->pattern);
     for (size_t i = 0; i < parts.count; i++) {
         if (keep)
-            relabel(books, parts.jobs[i], decision);
+            relabel(parts.jobs[i], decision);
         else
             labels_clear(parts.jobs[i]);
     }
@@ -67,15 +68,17 @@ static bool check_running(void *arg, uint32_t id)
 static void resume_wait(struct books *books, job_record_t *job)
 {
     struct parts parts;
-    const struct pattern *pattern = NULL;
+    struct pattern pattern;
     struct gate_job asked = {0};
     struct decision decision;
 
     jobrec_parts(job, &parts);
-    for (size_t i = 0; i < parts.count && !pattern; i++) {
-        pattern = jobrec_pattern(books, parts.jobs[i], jobrec_requested_nodes(parts.jobs[i]));
-        if (pattern)
-            asked = jobrec_describe(books, parts.jobs[i], pattern);
+    for (size_t i = 0; i < parts.count && !asked.pattern; i++) {
+        struct node_range allowed = jobrec_requested_nodes(parts.jobs[i]);
+
+        if (jobrec_recognise(books, parts.jobs[i], allowed, &pattern))
+            asked = jobrec_describe(books, parts.jobs[i], &pattern,
+                                    jobrec_likely_nodes(allowed, &pattern));
     }
     if (!books_enforcing(books) || !all_eligible(books, &parts) || asked.first_delayed_s == 0) {
         labels_clear(job);
@@ -90,14 +93,13 @@ static int rescan_job(void *item, void *arg)
 {
     job_record_t *job = item;
     struct books *books = arg;
-    const struct pattern *pattern;
+    struct pattern pattern;
     struct gate_job running;
 
     if (!books->active || !jobrec_holds_nodes(job))
         return 0;
-    pattern = jobrec_pattern(books, job, jobrec_allocated_nodes(job));
-    if (pattern) {
-        running = jobrec_describe(books, job, pattern);
+    if (jobrec_recognise(books, job, jobrec_allocated_nodes(job), &pattern)) {
+        running = jobrec_describe(books, job, &pattern, jobrec_allocated_nodes(job).least);
         gate_started(books->gate, &running, (double)job->start_time, true);
     }
     return 0;

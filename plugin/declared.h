@@ -1,0 +1,24 @@
+/* Completes a user's declaration into a pattern. Nothing here knows of Slurm. */
+#pragma once
+
+#include "exchange/pattern.h"
+#include "exchange/tag.h"
+#include "loadtable/view.h"
+
+/* What a declaration is held against: the file systems in the load table, largest first. */
+struct declared_limits {
+    struct declared_filesystem {
+        char name[FILESYSTEM_NAME_SIZE];
+        int osts;
+        double capacity_bytes_per_s; /* of them all */
+    } filesystems[SETTINGS_MAX_FILESYSTEMS];
+    size_t count;
+};
+
+/* `view` may be NULL. */
+void declared_survey(struct declared_limits *limits, const struct load_view *view);
+
+/* Fills in all but the key. The demand is cut to what the file system could deliver, so a wild
+ * figure weighs no more on other jobs than a true one can. A declared pattern has no runs. */
+void declared_pattern(struct pattern *pattern, const struct declaration *declaration,
+                      uint32_t nodes, const struct declared_limits *limits);
