@@ -22,9 +22,12 @@
 #
 # Read:
 #   CLUSTER_NODES, CLUSTER_CPUS  nodes n1, n2... (4; at most 30) and the CPUs of each (1)
-#   CLUSTER_PLUGINS              the iogate plugins to load ("job_submit burst_buffer"); "" for none
+#   CLUSTER_PLUGINS              the iogate plugins to load ("job_submit burst_buffer"; also
+#                                site_factor and spank); "" for none
 #   CLUSTER_PLUGIN_DIR           where they are ($IOGATE_BUILD/plugins)
 #   CLUSTER_SLURM_PREFIX         a Slurm other than the system's, built with --enable-multiple-slurmd
+#   CLUSTER_SLURM_USER           SlurmUser, for a caller who is root (the caller)
+#   CLUSTER_PRELOAD              libraries to preload into slurmctld alone
 #   CLUSTER_KEEP_LOGS            a folder to which cluster_stop copies the logs
 #   IOGATE_BUILD                 the build folder (build/)
 # Set by cluster_create:
@@ -193,7 +196,11 @@ cluster_plugin_lines() {
         case $plugin in
         job_submit) echo JobSubmitPlugins=iogate ;;
         burst_buffer) echo BurstBufferType=burst_buffer/iogate ;;
-        site_factor) echo PrioritySiteFactorPlugin=site_factor/iogate ;;
+        site_factor) printf '%s\n' PriorityType=priority/multifactor PrioritySiteFactorPlugin=site_factor/iogate ;;
+        spank)
+            echo "optional $CLUSTER_DIR/plugins/spank_iogate.so" >"$CLUSTER_DIR/spank.conf"
+            echo "PlugStackConfig=$CLUSTER_DIR/spank.conf"
+            ;;
         *) cluster_fail "CLUSTER_PLUGINS: no plugin is called $plugin" || return 1 ;;
         esac
     done
@@ -215,7 +222,7 @@ ClusterName=${CLUSTER_DIR##*/}
 SlurmctldHost=${HOSTNAME%%.*}($address)
 SlurmctldPort=$CLUSTER_PORT
 CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
-SlurmUser=$(id -un)
+SlurmUser=${CLUSTER_SLURM_USER:-$(id -un)}
 SlurmdUser=$(id -un)
 AuthType=auth/munge
 AuthInfo=socket=$CLUSTER_DIR/munge.socket
@@ -246,8 +253,15 @@ END
     cluster_plugin_lines
 }
 
-# A LINE replaces the default with the same key. Nodes and partitions are added, unless they have
-# the name of a default one.
+# Gives SlurmUser what the manual says that it needs, and plugins that it can reach.
+cluster_hand_over() {
+    [[ -d $CLUSTER_DIR/copies ]] || cp -rL "$CLUSTER_DIR/plugins" "$CLUSTER_DIR/copies"
+    ln -sfn copies "$CLUSTER_DIR/plugins" &&
+        chown "$CLUSTER_SLURM_USER" "$CLUSTER_DIR"/{saved,log} "$CLUSTER_STATE/controller"
+}
+
+# A LINE replaces the default with the same key. Nodes, partitions and controllers are added,
+# unless they have the name of a default one.
 cluster_configure() {
     local defaults
     ((${CLUSTER_NODES:-4} < CLUSTER_PORT_BLOCK - 1)) || cluster_fail "too many nodes" || return 1
@@ -255,8 +269,9 @@ cluster_configure() {
     # By a link, because PluginDir cannot hold a space or a colon.
     ln -sfn "${CLUSTER_PLUGIN_DIR:-$CLUSTER_BUILD/plugins}" "$CLUSTER_DIR/plugins"
     [[ -d $CLUSTER_DIR/plugins ]] || ln -sfn jobs "$CLUSTER_DIR/plugins"
+    if [[ ${CLUSTER_SLURM_USER:-} ]]; then cluster_hand_over || return 1; fi
     printf '%s\n' "$defaults" "$@" | awk -F '[= ]' '
-        { key = tolower($1 ($1 ~ /^(Node|Partition)Name$/ ? $2 : "")) }
+        { key = tolower($1 ($1 ~ /^((Node|Partition)Name|SlurmctldHost)$/ ? $2 : "")) }
         !(key in place) { place[key] = ++count }
         { line[place[key]] = $0 }
         END { for (i = 1; i <= count; i++) print line[i] }' >"$SLURM_CONF"
@@ -274,6 +289,7 @@ cluster_daemon() {
 }
 
 cluster_munged_start() {
+    cluster_dead munged || return 0
     (umask 077 && head -c 128 /dev/urandom >"$CLUSTER_DIR/munge.key") || return 1
     cluster_daemon munged munged --foreground --socket="$CLUSTER_DIR/munge.socket" \
         --key-file="$CLUSTER_DIR/munge.key" --pid-file="$CLUSTER_DIR/munged.pid" \
@@ -281,14 +297,13 @@ cluster_munged_start() {
     cluster_await munged munge --no-input --socket="$CLUSTER_DIR/munge.socket"
 }
 
+cluster_listens() { grep -qE "^ *[0-9]+: [0-9A-F]+:$(printf %04X "$1") [0-9A-F:]+ 0A " /proc/net/tcp; }
+
 # Slurm's clients retry a closed port for a long time, so look at the port first.
-cluster_controller_answers() {
-    grep -qE "^ *[0-9]+: [0-9A-F]+:$(printf %04X "$CLUSTER_PORT") [0-9A-F:]+ 0A " /proc/net/tcp &&
-        scontrol ping | grep -q ' UP$'
-}
+cluster_controller_answers() { cluster_listens "$CLUSTER_PORT" && scontrol ping | grep -q ' UP$'; }
 
 cluster_controller_start() {
-    cluster_daemon slurmctld slurmctld -D </dev/null
+    cluster_daemon slurmctld ${CLUSTER_PRELOAD:+"LD_PRELOAD=$CLUSTER_PRELOAD"} slurmctld -D </dev/null
     cluster_await slurmctld cluster_controller_answers
 }
 

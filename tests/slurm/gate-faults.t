@@ -4,19 +4,8 @@ test_description='the gate in a real slurmctld: it fails open, and can be remove
 . "$(dirname "$0")/../lib/setup.sh"
 . "$SOURCE/tests/slurm/gate-lib.sh"
 
-# admits_after CAUSE COMMAND...: COMMAND frees a delayed job, and one log line gives the cause.
-admits_after() {
-    local job before
-    before=$(count_logged "admitting every job: .*$1")
-    job=$(submit heavy) && wait_delayed "$job" && "${@:2}" && wait_running "$job" &&
-        wait_until "$PATIENCE_S" logged_times "admitting every job: .*$1" $((before + 1)) &&
-        cluster_clear
-}
-
-logged_times() { test "$(count_logged "$1")" = "$2"; }
 damage() { cp "$CLUSTER_STATE/$1" "$1.sound" && truncate -s -9 "$CLUSTER_STATE/$1"; }
 repair() { cp "$1.sound" "$CLUSTER_STATE/$1" && wait_for_busy; }
-threads_named() { cat "/proc/$(cluster_pid slurmctld)"/task/*/comm | grep -cx "$1"; }
 
 test_expect_success 'with no table, a heavy job is admitted and the cause is logged once' '
     cluster_create && publish_snapshot && configure 1s 1h && cluster_iogate mode enforce &&
@@ -46,7 +35,7 @@ test_expect_success 'a stale table admits' '
 
 test_expect_success 'a thread that hangs admits, and does not hold up a shutdown' '
     cluster_controller_stop &&
-    LD_PRELOAD="${LD_PRELOAD:-} $BUILD/tests/slurm/dead-directory.so" cluster_controller_start &&
+    CLUSTER_PRELOAD="${CLUSTER_PRELOAD:-} $BUILD/tests/slurm/dead-directory.so" cluster_controller_start &&
     admits_after "thread hangs" \
         "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" unanswered heavy 1 &&
     publish_snapshot &&

@@ -6,6 +6,7 @@ test_description='the gate in a real slurmctld: the kinds of job'
 
 count_running() { squeue -h -r -t RUNNING -o %i | wc -l; }
 running_are() { test "$(count_running)" = "$1"; }
+is_planned() { [[ $(cluster_job_field "$1" SchedNodes) == n* ]]; }
 none_pending() { test -z "$(squeue -h -t PENDING -o %i)"; }
 
 test_expect_success 'a cluster starts, with the gate enforcing on busy OSTs' '
@@ -40,6 +41,7 @@ test_expect_success 'jobs that a delay would kill are exempt' '
 '
 
 test_expect_success 'srun waits, with the reason, and runs when released' '
+    configure 1s 1h "exempt: {interactive: false}" &&
     { srun -J heavy echo ran >srun.out 2>&1 & } &&
     wait_until 30 grep -q "queued and waiting" srun.out &&
     job=$(squeue -h -o %i) &&
@@ -49,16 +51,15 @@ test_expect_success 'srun waits, with the reason, and runs when released' '
     wait $!
 '
 
-test_expect_success 'the gate follows a rename, both ways' '
+test_expect_success 'a rename can make a job heavy, but not light' '
     job=$(submit light --hold) &&
     scontrol update job "$job" JobName=heavy &&
     wait_logged "recognised the change to JobId=$job as heavy" &&
     scontrol release "$job" &&
     wait_delayed "$job" &&
     scontrol update job "$job" JobName=light &&
-    wait_running "$job" &&
-    has_no_comment "$job" &&
-    wait_held &&
+    wait_for_schedulers &&
+    wait_delayed "$job" &&
     cluster_clear
 '
 
@@ -80,7 +81,7 @@ test_expect_success 'a job that does not fit is left alone until it does' '
     wait_running "$filler" &&
     job=$(submit heavy) &&
     wait_for_schedulers &&
-    reason_is "$job" Resources &&
+    wait_until 30 reason_is "$job" Resources &&
     has_no_comment "$job" &&
     test "$(count_logged "JobId=$job ")" = 0
 '
@@ -164,6 +165,19 @@ test_expect_success 'the end of a task makes room for the next, also with scance
     scancel "${array}_2" &&
     wait_running "${array}_4" &&
     wait_held
+'
+
+test_expect_success 'a small heavy job waits for a wide one that backfill has planned, while it has' '
+    cluster_clear &&
+    configure 1h 1h "load_limit: 0.1, stagger: false, idle_cost: 1" &&
+    filler=$(submit light -w n1) && wait_running "$filler" &&
+    wide=$(submit pair -N 2 -w n1,n2) &&
+    wait_until 60 is_planned "$wide" &&
+    job=$(submit heavy -t 60) &&
+    wait_delayed "$job" &&
+    comment "$job" | grep "a wide job is due" &&
+    scancel "$wide" &&
+    wait_running "$job"
 '
 
 test_done

@@ -5,7 +5,7 @@
 . "$SOURCE/contrib/lib/cluster.sh"
 cleanup cluster_stop
 
-PATIENCE_S=60
+PATIENCE_S=${PATIENCE_S:-60}
 
 publish_snapshot() {
     "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" "$(id -un)" heavy 1 pair 2 wide 4
@@ -14,7 +14,8 @@ publish_snapshot() {
 # configure WINDOW MAX_DELAY [POLICY_KEYS]
 configure() {
     cat >"$CLUSTER_CONFIG" <<END
-load: {window: $1, windows: 2, stale_after: 10s}
+load: {window: $1, windows: 2, stale_after: 10s, ost_capacity: 500MB/s}
+history: {flush_interval: 1s}
 policy: {max_delay: $2, release_spacing: 0s${3:+, $3}}
 END
     cluster_iogate reload
@@ -78,5 +79,22 @@ wait_held() { wait_until "$PATIENCE_S" held_are "$@"; }
 backfill_cycles() { sdiag | awk '/Total cycles:/ { cycles = $3 } END { print cycles }'; }
 backfill_ran_beyond() { (($(backfill_cycles) > $1)); }
 
+# A submission has the main scheduler run, and gives backfill a reason to.
+provoke_pass() { scancel "$(submit light --hold)"; }
+
+provoked_beyond() { backfill_ran_beyond "$1" || { provoke_pass && sleep 0.3 && false; }; }
+
 # Lets both schedulers have their turn at the pending jobs.
-wait_for_schedulers() { wait_until "$PATIENCE_S" backfill_ran_beyond "$(backfill_cycles)"; }
+wait_for_schedulers() { wait_until "$PATIENCE_S" provoked_beyond "$(backfill_cycles)"; }
+
+logged_times() { test "$(count_logged "$1")" = "$2"; }
+threads_named() { cat "/proc/$(cluster_pid slurmctld)"/task/*/comm | grep -cx "$1"; }
+
+# admits_after CAUSE COMMAND...: COMMAND frees a delayed job, and one log line gives the cause.
+admits_after() {
+    local job before
+    before=$(count_logged "admitting every job: .*$1")
+    job=$(submit heavy) && wait_delayed "$job" && "${@:2}" && wait_running "$job" &&
+        wait_until "$PATIENCE_S" logged_times "admitting every job: .*$1" $((before + 1)) &&
+        cluster_clear
+}

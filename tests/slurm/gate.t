@@ -4,15 +4,15 @@ test_description='the gate in a real slurmctld: delay, release, modes and bounds
 . "$(dirname "$0")/../lib/setup.sh"
 . "$SOURCE/tests/slurm/gate-lib.sh"
 
-# A submission has the main scheduler run.
-provoke_pass() { scancel "$(submit light --hold)"; }
+PLUGINS=${CLUSTER_PLUGIN_DIR:-$BUILD/plugins}
 
 test_expect_success 'the plugins export only what Slurm asks for, and need only libc and libm' '
-    nm -D --defined-only "$BUILD"/plugins/*_iogate.so >symbols &&
+    nm -D --defined-only "$PLUGINS"/*_iogate.so >symbols &&
     grep -q bb_p_job_test_stage_in symbols &&
     ! grep " [A-Z] " symbols |
-        grep -vE " (plugin_(name|type|version)|init|fini|bb_p_\w+|job_submit|job_modify|__\w+)$" &&
-    readelf -d "$BUILD"/plugins/*_iogate.so >dynamic &&
+        grep -vE " ((spank_)?plugin_(name|type|version)|init|fini|job_submit|job_modify)$" |
+        grep -vE " (bb_p|site_factor_p|slurm_spank|_)_\w+" &&
+    readelf -d "$PLUGINS"/*_iogate.so >dynamic &&
     ! grep NEEDED dynamic | grep -vE "\[(lib(c|m|rt|pthread|[a-z]+san)\.so|ld-)" &&
     ! grep -w "NOW\|BIND_NOW" dynamic
 '
@@ -37,8 +37,9 @@ test_expect_success 'it has the cause in SystemComment, its own comment and no h
 test_expect_success 'its reason is the same in every poll, through both schedulers' '
     cycles=$(($(backfill_cycles) + 1)) &&
     limit=$((SECONDS + PATIENCE_S)) &&
-    until backfill_ran_beyond "$cycles" || test "$SECONDS" -gt "$limit"; do
-        reason "$heavy" && provoke_pass || break
+    polls=0 &&
+    until { test "$polls" -gt 5 && backfill_ran_beyond "$cycles"; } || test "$SECONDS" -gt "$limit"; do
+        reason "$heavy" && provoke_pass && polls=$((polls + 1)) || break
     done >reasons &&
     test "$(wc -l <reasons)" -gt 5 &&
     test "$(sort -u reasons | wc -l)" = 1 &&
@@ -50,6 +51,7 @@ test_expect_success 'light jobs pass it' '
     light=$(submit light) &&
     wait_running "$light" &&
     timeout 60 srun -J light true &&
+    { sinfo --version | grep " 22\." || timeout 60 srun --immediate -J light true; } &&
     is_delayed "$heavy" &&
     has_no_comment "$light"
 '
@@ -61,6 +63,7 @@ test_expect_success 'it starts when the load falls, and its comment and the jour
     reason_is "$heavy" None &&
     wait_held &&
     wait_until 30 grep -q "event=started.*job_id=$heavy\b" "$CLUSTER_STATE/controller/journal" &&
+    ! cluster_logged "iogate: (losing|unable)" &&
     cluster_clear
 '
 
