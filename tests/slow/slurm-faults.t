@@ -116,11 +116,13 @@ test_expect_success FAKETIME 'a step back is logged, and strands no job' '
 '
 
 # The backup has a host name of its own: a number, which resolves to 127.0.0.2 without any file.
+# It must not find the pid file of the primary, which it would stop.
 test_expect_success PRIVILEGED 'a backup controller that takes over with no table admits' '
     cluster_stop && cluster_create && publish_snapshot && configure 1s 1h &&
     cluster_iogate mode enforce && write_table &&
     cluster_start SlurmctldTimeout=20 "SlurmctldHost=2130706434(127.0.0.2)" &&
     cp -r "$CLUSTER_STATE" "$CLUSTER_DIR/backup" &&
+    rm "$CLUSTER_DIR/slurmctld.pid" &&
     cluster_daemon backup env IOGATE_STATE="$CLUSTER_DIR/backup" LD_PRELOAD="${CLUSTER_PRELOAD:-}" \
         unshare --uts sh -c "hostname 2130706434 && exec slurmctld -D" </dev/null &&
     wait_until 60 cluster_logged "[Rr]unning (as backup|in background mode)" &&
