@@ -17,8 +17,8 @@ static const char *const columns[] = {
     "waited_s", "+first_delayed", "latest_release", "+time", "+event", "+mode", "+rule",
     "+decision", "cause", "+reason",
     /* what the default rule weighed */
-    "+slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s", "+running_jobs", "+full_osts",
-    "+slow_ost", "+pool", NULL};
+    "+slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s", "+running_jobs", "+waiting_jobs",
+    "+full_osts", "+slow_ost", "+pool", NULL};
 
 static void put_job(struct listing *listing, const struct decision *decision)
 {
@@ -76,6 +76,7 @@ static void put_balance(struct listing *listing, const struct decision *decision
     listing_real(listing, weighed ? decision->idled_nodes : NAN);
     listing_seconds(listing, timed ? decision->due_in_s : NAN);
     listing_real(listing, weighed ? (double)decision->running_jobs : NAN);
+    listing_real(listing, weighed ? (double)decision->waiting_jobs : NAN);
     listing_real(listing, weighed ? (double)decision->full_osts : NAN);
     listing_text(listing, *decision->slow_ost ? decision->slow_ost : NULL);
     listing_text(listing, *decision->pattern.pool ? decision->pattern.pool : NULL);

@@ -146,7 +146,7 @@ static const struct setting policy_keys[] = {
     NUMBER("wide_share", REAL, policy_settings, wide_share, "0.25", 0, 1),
     NUMBER("stagger", FLAG, policy_settings, stagger, "true", 0, 1),
     NUMBER("load_limit", REAL, policy_settings, load_limit, "0.6", 0.01, 1),
-    NUMBER("tolerated_slowdown", REAL, policy_settings, tolerated_slowdown, "1.2", 1, 100),
+    NUMBER("tolerated_slowdown", REAL, policy_settings, tolerated_slowdown, "1.3", 1, 100),
     NUMBER("idle_cost", REAL, policy_settings, idle_cost, "0.05", 0, 1),
     NUMBER("client_buffer", BYTES, policy_settings, client_buffer_bytes, "0", 0, 1e13),
     SECTION("exempt", policy_settings, exempt, exempt_keys),

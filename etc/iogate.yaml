@@ -113,7 +113,7 @@ policy:
   # as the job waits.
   load_limit: 0.6
   # Below that limit, it waits for contention only if its I/O would take over this many times as long
-  tolerated_slowdown: 1.2
+  tolerated_slowdown: 1.3
   # and would stall more node-hours than the wait idles. This is the share of a waiting job's nodes
   # that backfill is taken to leave idle. Lower: less contention, and longer waits.
   idle_cost: 0.05

@@ -61,7 +61,7 @@ struct decision {
     double idled_nodes;   /* node-hours that each hour of its wait is taken to cost */
     double due_in_s;      /* until the gap (CAUSE_STAGGER) or the wide job's start (CAUSE_DRAIN) */
     int running_jobs;     /* heavy ones on its OSTs */
-    int waiting_jobs;     /* for them; counted only for CAUSE_BACKLOG's test */
+    int waiting_jobs;     /* that the gate delays for them */
     int full_osts;        /* left out of `osts`, because new files avoid them */
     char slow_ost[TARGET_NAME_SIZE]; /* the busiest of its OSTs, if that is a slow one */
 };

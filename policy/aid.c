@@ -108,14 +108,6 @@ static double share_ahead(const struct charge *charge, double span_s, double now
     return fmax(0, fmin(1, (length_s - age_s) / fmin(span_s, length_s / 4)));
 }
 
-/* How much of it the table's windows have seen. */
-static double share_seen(const struct charge *charge, double span_s, double now_s)
-{
-    double until_s = charge->end_s > 0 ? fmin(charge->end_s, now_s) : now_s;
-
-    return fmax(0, until_s - fmax(charge->start_s, now_s - span_s)) / span_s;
-}
-
 /* What a job adds to the score of each of its OSTs: its share of I/O time moves from the idle band
  * to the band of its bursts. A burst that asks for more than the capacity lasts longer. */
 static double job_score(const struct situation *situation, const struct memo *memo,
@@ -161,7 +153,7 @@ static int adjust_for(const struct situation *situation, struct memo *memo, doub
     for (size_t i = 0; i < situation->charges->count; i++) {
         const struct charge *charge = situation->charges->entries[i].object;
         double unseen = share_ahead(charge, storage->span_s, situation->now_s) -
-                        share_seen(charge, storage->span_s, situation->now_s);
+                        charge_share_seen(charge, storage->span_s, situation->now_s);
 
         if (unseen * sign < 1e-6 || strcmp(charge->pattern.filesystem, storage->name) != 0)
             continue;

@@ -13,6 +13,8 @@
 #define LOAD_LIMIT_RELAXES 0.6 /* this share of the way to saturation */
 #define IDLE_COST_GROWS 1.0    /* by this many times itself */
 #define STORM_LIMIT_GROWS 1.0
+/* The jobs of a backlog slow each other, so their work takes this much longer. */
+#define BACKLOG_STRETCH 1.15
 /* A gap is worth waiting for if it takes this much off the slowdown. */
 #define STAGGER_GAIN 0.03
 
@@ -106,8 +108,7 @@ static bool clears_backlog(const struct hearing *hearing, struct decision *decis
         if (survey->waiters[i].latest_s < decision->time_s + span_s)
             load_s += survey->waiters[i].load_s;
     }
-    decision->waiting_jobs = (int)survey->waiter_count;
-    return charged > 0 && charged + own < load_s / span_s;
+    return charged > 0 && charged + own < BACKLOG_STRETCH * load_s / span_s;
 }
 
 /* The wider jobs that are due while this one would still run. */
@@ -224,6 +225,7 @@ static void state_facts(const struct hearing *hearing, struct decision *decision
     decision->limit = policy->load_limit + (1 - policy->load_limit) * LOAD_LIMIT_RELAXES * used;
     decision->idled_nodes = hearing->nodes * policy->idle_cost * (1 + IDLE_COST_GROWS * used);
     decision->running_jobs = (int)survey->rival_count;
+    decision->waiting_jobs = (int)survey->waiter_count;
     decision->newborn_jobs = survey->newborn_jobs;
     decision->dying_jobs = survey->dying_jobs;
     decision->full_osts = (int)survey->full_osts;

@@ -6,10 +6,12 @@
 /* Bursts too short for the samples are taken to ask for at least this much of an OST. */
 #define HIDDEN_PEAK_RATE 0.5
 #define ASSUMED_RUN_S 3600.0
+/* No time, size or ratio is this large, and sums of those below it stay finite. */
+#define SENSELESS 1e20
 
 static double positive(double value)
 {
-    return isfinite(value) && value > 0 ? value : 0;
+    return value > 0 && value < SENSELESS ? value : 0;
 }
 
 struct flow flow_of(const struct pattern *pattern, size_t pool_osts, double ost_bytes_per_s)

@@ -26,3 +26,9 @@ UNIT_TESTS += tests/unit/policy_aid tests/unit/policy_gate
 tests_unit_policy_aid_SOURCES = tests/unit/policy_aid.c
 tests_unit_policy_gate_SOURCES = tests/unit/policy_gate.c
 SCRIPT_TESTS += tests/cli/control.t
+
+UNIT_TESTS += tests/unit/policy_default tests/unit/policy_scope
+tests_unit_policy_default_SOURCES = tests/unit/policy_default.c
+tests_unit_policy_scope_SOURCES = tests/unit/policy_scope.c
+noinst_PROGRAMS += contrib/bench/decide
+contrib_bench_decide_SOURCES = contrib/bench/decide.c

@@ -7,12 +7,14 @@
 #define SLOTS 32
 /* Periods further apart than this share drift through each other within a run. */
 #define SAME_PERIOD 0.01
+/* No start can be timed more finely. */
+#define SHORTEST_PERIOD_S 1.0
 /* Bursts wander by about this share of the period, so they need that much room. */
 #define WANDER 0.05
 /* A job's timing is reckoned from its start, and is lost after this many periods. */
 #define TRUSTED_PERIODS 12.0
 /* Only so many are timed, the latest first. More leave no gap anyway. */
-#define MAX_PEERS 64
+#define MAX_PEERS 32
 /* A gap is as good as the best if it is within this share of meeting every burst by chance. */
 #define GOOD_ENOUGH 0.1
 
@@ -41,7 +43,8 @@ static double add_peer(double meetings[SLOTS], const struct rival *rival, const 
 
 static bool is_peer(const struct rival *rival, const struct flow *flow, double now_s)
 {
-    return fabs(rival->period_s - flow->period_s) < SAME_PERIOD * flow->period_s &&
+    return flow->period_s >= SHORTEST_PERIOD_S &&
+           fabs(rival->period_s - flow->period_s) < SAME_PERIOD * flow->period_s &&
            fabs(now_s - rival->start_s) < TRUSTED_PERIODS * rival->period_s &&
            rival->crowd.bursty > 0;
 }

@@ -28,3 +28,6 @@ iogate_SOURCES += cli/cmd_simulate.c
 
 noinst_PROGRAMS += contrib/bench/site
 contrib_bench_site_SOURCES = contrib/bench/site.c
+UNIT_TESTS += tests/unit/cluster
+tests_unit_cluster_SOURCES = tests/unit/cluster.c
+SCRIPT_TESTS += tests/cli/simulate.t

@@ -114,7 +114,9 @@ static void adopt(struct workload *workload, const struct miner_result *result,
     for (size_t i = 0; i < workload->app_count; i++) {
         const struct pattern *truth = &workload->apps[i];
         const struct application *app =
-            bsearch(&truth->key, result->apps, result->count, sizeof *app, compare_to_app);
+            result->apps
+                ? bsearch(&truth->key, result->apps, result->count, sizeof *app, compare_to_app)
+                : NULL;
         bool validated = app && app->status == APP_VALIDATED, heavy = truth->footprint > 0;
 
         workload->mined[i] = validated ? app->pattern : (struct pattern){0};
