@@ -35,6 +35,7 @@ libknowledgebase_a_SOURCES += \
 	knowledgebase/query.c knowledgebase/query.h \
 	knowledgebase/staged_darshan.c knowledgebase/staged_darshan.h \
 	knowledgebase/view_functions.c knowledgebase/views.c knowledgebase/views.h
+libminer_a_SOURCES += miner/profiled.c miner/profiled.h
 libanalysis_a_SOURCES += \
 	analysis/diagnosis.c analysis/diagnosis.h \
 	analysis/named_queries.c analysis/named_queries.h \
@@ -42,3 +43,7 @@ libanalysis_a_SOURCES += \
 	analysis/ost_times.c analysis/ost_times.h
 iogate_SOURCES += cli/cmd_diagnose.c cli/cmd_query.c
 SCRIPT_TESTS += tests/cli/diagnose.t tests/cli/query.t
+
+# Probes and stragglers
+libknowledgebase_a_SOURCES += \
+	knowledgebase/probes.c knowledgebase/probes.h knowledgebase/staged_probes.h

@@ -82,6 +82,7 @@ struct miner_settings {
     int min_runs;
     double min_support;
     int scope_periods;
+    int darshan_runs;
     double max_age_s;
 };
 

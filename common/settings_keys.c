@@ -109,6 +109,7 @@ static const struct setting names_keys[] = {
 static const struct setting miner_keys[] = {
     NUMBER("min_runs", INTEGER, miner_settings, min_runs, "5", 2, 1000),
     NUMBER("min_support", REAL, miner_settings, min_support, "0.6", 0.1, 1),
+    NUMBER("darshan_runs", INTEGER, miner_settings, darshan_runs, "1", 1, 1000),
     NUMBER("scope_periods", INTEGER, miner_settings, scope_periods, "5", 1, 50),
     NUMBER("max_age", DURATION, miner_settings, max_age_s, "90d", HOUR, 3650 * DAY),
     {0},

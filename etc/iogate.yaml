@@ -87,6 +87,8 @@ names:
 miner:
   # An application is on probation, and never delayed, until it has run this often.
   min_runs: 5
+  # Unless Darshan has measured heavy I/O in this many runs.
+  darshan_runs: 1
   # The share of its runs that must show the pattern.
   min_support: 0.6
   # How many periods before and after a run the pattern must be absent.

@@ -11,7 +11,8 @@
 #include "knowledgebase/db.h"
 
 const char *const app_status_names[] = {"light", "probation", "validated", NULL};
-const char *const app_source_names[] = {"inferred", "measured", "kept", "installed", NULL};
+const char *const app_source_names[] = {"inferred", "measured",  "darshan",
+                                        "kept",     "installed", NULL};
 const char *const app_override_names[] = {"none", "pinned", "forgotten", NULL};
 
 /* Stored as one line, so that a new field of the pattern needs no migration. */

@@ -17,6 +17,7 @@ enum app_status {
 enum app_source {
     APP_INFERRED,  /* from the OSTs' counters */
     APP_MEASURED,  /* from job_stats */
+    APP_PROFILED,  /* from Darshan logs */
     APP_KEPT,      /* from runs that have been pruned since */
     APP_INSTALLED, /* from another host's snapshot */
 };

@@ -82,6 +82,16 @@ int kb_darshan_logs(struct kb *kb, const char *job, double from_s, double to_s,
     return status;
 }
 
+int kb_darshan_last_s(struct kb *kb, double *last_s, struct error *err)
+{
+    int64_t end_s = 0;
+    int found =
+        db_integer(kb, db_query(kb, err, "SELECT max(end_s) FROM darshan_log", ""), &end_s, err);
+
+    *last_s = (double)end_s;
+    return found < 0 ? -1 : 0;
+}
+
 static struct darshan_file_row file_of(sqlite3_stmt *row)
 {
     return (struct darshan_file_row){

@@ -25,6 +25,9 @@ struct darshan_summary {
 int kb_darshan_logs(struct kb *kb, const char *job, double from_s, double to_s,
                     struct darshan_summary **logs, size_t *count, struct error *err);
 
+/* The end of the newest log, or 0. */
+int kb_darshan_last_s(struct kb *kb, double *last_s, struct error *err);
+
 /* A row of the view darshan_files. Its pointers live only during the callback. */
 struct darshan_file_row {
     const char *path, *mount;

@@ -10,6 +10,7 @@
 #include "knowledgebase/extras.h"
 #include "knowledgebase/staged_darshan.h"
 #include "knowledgebase/staged_jobs.h"
+#include "knowledgebase/staged_probes.h"
 
 #define MAX_TARGETS 65536
 /* 64 MiB: an hour of 1,000 targets at 2 s, so that their blocks are written whole. */
@@ -39,6 +40,7 @@ struct kb_import {
     struct samples known; /* scratch */
     bool has_jobs;
     bool has_darshan;
+    bool has_probes;
     bool closed; /* by a failure or the commit */
     bool published;
     struct kb_import_counts counts;
@@ -68,6 +70,8 @@ void kb_import_destroy(struct kb_import *import)
         staged_jobs_reset(import->kb, NULL);
     if (import->has_darshan)
         staged_darshan_reset(import->kb, NULL);
+    if (import->has_probes)
+        staged_probes_reset(import->kb, NULL);
     for (size_t i = 0; i < import->lane_count; i++) {
         samples_clear(&import->lanes[i]->buffer);
         free(import->lanes[i]);
@@ -260,15 +264,24 @@ static int take_sample(void *arg, const struct counter_sample *sample, struct er
     return 0;
 }
 
+/* Readies a staging table for its first record. */
+static int open_stage(struct kb_import *import, bool *opened,
+                      int (*reset)(struct kb *, struct error *), struct error *err)
+{
+    if (import->closed)
+        return refuse_closed(err);
+    if (!*opened && reset(import->kb, err) < 0)
+        return -1;
+    *opened = true;
+    return 0;
+}
+
 static int take_job(void *arg, const struct job_record *job, struct error *err)
 {
     struct kb_import *import = arg;
 
-    if (import->closed)
-        return refuse_closed(err);
-    if (!import->has_jobs && staged_jobs_reset(import->kb, err) < 0)
+    if (open_stage(import, &import->has_jobs, staged_jobs_reset, err) < 0)
         return -1;
-    import->has_jobs = true;
     return staged_jobs_add(import->kb, job, err);
 }
 
@@ -326,12 +339,18 @@ static int take_darshan(void *arg, const struct darshan_log *log, struct error *
 {
     struct kb_import *import = arg;
 
-    if (import->closed)
-        return refuse_closed(err);
-    if (!import->has_darshan && staged_darshan_reset(import->kb, err) < 0)
+    if (open_stage(import, &import->has_darshan, staged_darshan_reset, err) < 0)
         return -1;
-    import->has_darshan = true;
     return staged_darshan_add(import->kb, log, err);
+}
+
+static int take_probe(void *arg, const struct probe_sample *sample, struct error *err)
+{
+    struct kb_import *import = arg;
+
+    if (open_stage(import, &import->has_probes, staged_probes_reset, err) < 0)
+        return -1;
+    return staged_probes_add(import->kb, sample, err);
 }
 
 struct record_sink kb_import_sink(struct kb_import *import)
@@ -346,6 +365,7 @@ struct record_sink kb_import_sink(struct kb_import *import)
         .metadata = take_metadata,
         .space = take_space,
         .pool = take_pool,
+        .probe = take_probe,
         .darshan = take_darshan,
     };
 }
@@ -366,6 +386,9 @@ static int publish(struct kb_import *import, struct error *err)
         return -1;
     if (import->has_darshan &&
         staged_darshan_publish(import->kb, &import->counts.new_jobs, err) < 0)
+        return -1;
+    if (import->has_probes &&
+        staged_probes_publish(import->kb, &import->counts.new_samples, err) < 0)
         return -1;
     if (extras_publish(&import->extras, &import->counts, err) < 0)
         return -1;

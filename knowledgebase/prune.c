@@ -23,6 +23,10 @@ static const char *const steps[] = {
     "UPDATE target SET last_ms = NULL WHERE first_ms IS NULL AND last_ms < ?1 * 1000",
     "DELETE FROM loose_hour WHERE hour < ?1 / 3600",
     "DELETE FROM sheet WHERE rowid IN (SELECT rowid FROM " OLD_SHEETS " LIMIT 256)",
+    "DELETE FROM darshan_file WHERE rowid IN (SELECT f.rowid FROM darshan_log l"
+    " JOIN darshan_file f ON log = l.id WHERE end_s < ?1 LIMIT 4096)",
+    "DELETE FROM darshan_log WHERE end_s < ?1",
+    "DELETE FROM probe WHERE time_us < ?1 * 1000000",
     "DELETE FROM boot WHERE written_ms < ?1 * 1000",
     "DELETE FROM job WHERE (start_s, id, cluster) IN"
     " (SELECT start_s, id, cluster FROM " OLD_JOBS " LIMIT 4096)",

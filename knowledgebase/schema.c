@@ -63,6 +63,12 @@ const char *const schema_migrations[] = {
     "  collective_requests INTEGER, stripe_bytes INTEGER, osts BLOB);\n"
     "CREATE INDEX darshan_file_log ON darshan_file (log);\n"
 
+    "CREATE TABLE probe (\n"
+    "  time_us INTEGER NOT NULL, target TEXT NOT NULL, task INTEGER NOT NULL,\n"
+    "  read INTEGER NOT NULL, bytes INTEGER NOT NULL, concurrency INTEGER NOT NULL,\n"
+    "  shared INTEGER NOT NULL, seconds REAL NOT NULL,\n"
+    "  PRIMARY KEY (time_us, target, task)) WITHOUT ROWID;\n"
+
     "CREATE TABLE decision (\n"
     "  id INTEGER PRIMARY KEY, time_s REAL NOT NULL, job_id INTEGER NOT NULL,\n"
     "  group_id INTEGER NOT NULL, line TEXT NOT NULL);\n"

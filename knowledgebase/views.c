@@ -16,6 +16,10 @@ static const char views[] =
     "CREATE TEMP VIEW targets AS SELECT name AS target, filesystem, first_ms / 1000.0 AS first,"
     " last_ms / 1000.0 AS last FROM target WHERE first_ms NOT NULL;"
 
+    "CREATE TEMP VIEW probes AS SELECT time_us / 1e6 AS time, target, task,"
+    " CASE WHEN read THEN 'read' ELSE 'write' END AS operation, bytes, concurrency,"
+    " CASE WHEN shared THEN 'shared' ELSE 'separate' END AS layout, seconds FROM probe;"
+
     "CREATE TEMP VIEW darshan_files AS SELECT log, job_id AS job, path, mount, f.processes, "
     "read_bytes, write_bytes,"
     " reads, writes, read_s, write_s, metadata_s,"

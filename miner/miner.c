@@ -8,7 +8,9 @@
 #include "common/array.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "knowledgebase/darshan.h"
 #include "miner/kept.h"
+#include "miner/profiled.h"
 #include "miner/verdict.h"
 
 /* The first is the default. */
@@ -124,9 +126,13 @@ int miner_prepare(const struct miner *miner, struct error *err)
 static int find_traffic_end(const struct miner *miner, const struct miner_input *input,
                             double *end_s, struct error *err)
 {
+    double profiled_s = 0;
+
     *end_s = 0;
-    if (!miner->infer_only && measured_last_s(miner->kb, end_s, err) < 0)
+    if (!miner->infer_only && (measured_last_s(miner->kb, end_s, err) < 0 ||
+                               kb_darshan_last_s(miner->kb, &profiled_s, err) < 0))
         return -1;
+    *end_s = fmax(*end_s, profiled_s);
     for (size_t i = 0; i < input->filesystem_count; i++)
         *end_s = fmax(*end_s, (double)input->filesystems[i].last_ms / 1000);
     return 0;
@@ -145,6 +151,8 @@ static int examine(const struct miner *miner, const struct miner_input *input,
         rc = measured_revise(input, findings, measured, &result->measured, err);
     if (rc == 0)
         rc = verdict_judge(input, findings, measured, result, err);
+    if (rc == 0 && !miner->infer_only)
+        rc = profiled_revise(input, result, err);
     free(findings);
     free(measured);
     return rc;
@@ -171,8 +179,9 @@ static int mine_log(const struct miner *miner, struct miner_input *input, struct
         return kept_restore(input, result, err);
     if (has_counters)
         return fail_uncovered(log, input->filesystems, err);
-    return error_set(err, "the job_stats cover none of the runs, or name no job: check "
-                          "history.jobid_pattern, and that the job log has JobIDRaw");
+    return error_set(err,
+                     "the job_stats and Darshan logs cover none of the runs, or name no job: check "
+                     "history.jobid_pattern, and that the job log has JobIDRaw");
 }
 
 static int mine_view(const struct miner *miner, struct miner_result *result, struct error *err)

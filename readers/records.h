@@ -90,6 +90,18 @@ struct pool_record {
     size_t count;
 };
 
+/* One timed burst of `iogate probe`. */
+struct probe_sample {
+    const char *target;
+    double time_s; /* of its start */
+    uint32_t task; /* of srun's, which all burst at once; else 0 */
+    bool read;
+    uint64_t bytes;       /* of each writer or reader */
+    uint32_t concurrency; /* how many of them there were */
+    bool shared;          /* they used one file, rather than one each */
+    double seconds;       /* until the last had finished; for writes, with fsync */
+};
+
 struct darshan_log;
 
 /* Where records go. A NULL callback ignores that kind. A callback that fails stops the reader,
@@ -104,5 +116,6 @@ struct record_sink {
     int (*metadata)(void *arg, const struct metadata_sample *sample, struct error *err);
     int (*space)(void *arg, const struct space_sample *sample, struct error *err);
     int (*pool)(void *arg, const struct pool_record *pool, struct error *err);
+    int (*probe)(void *arg, const struct probe_sample *sample, struct error *err);
     int (*darshan)(void *arg, const struct darshan_log *log, struct error *err);
 };

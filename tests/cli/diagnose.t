@@ -94,6 +94,20 @@ test_expect_success 'a binary log goes through darshan-parser, where there is on
     holds s 10 ".processes == 4"
 '
 
+test_expect_success 'one logged run gives the miner a pattern, and a light one does not' '
+    {
+        darshan_header 20 4 1000 && darshan_file 1 -1 0,1,2,3 40000000000 100 120 &&
+        darshan_file 2 -1 4,5,6,7 40000000000 400 420 && darshan_file 3 -1 0,2,4,6 40000000000 700 720 &&
+        darshan_header 21 4 1000 && darshan_file 1 -1 0 1000000 100 900
+    } >logs.txt &&
+    printf "%s\n" "JobID|User|NNodes|Start|End|State|JobName" \
+        "20|ana|4|$DARSHAN_START|$((DARSHAN_START + 1000))|COMPLETED|ocean" \
+        "21|ana|4|$DARSHAN_START|$((DARSHAN_START + 1000))|COMPLETED|plot" | iogate --state new import - logs.txt &&
+    iogate --state new mine && iogate --state new apps --json >apps &&
+    jq -e "length == 1 and (.[0] | .name == \"ocean\" and .status == \"validated\" and .source == \"darshan\" and
+        .filesystem == \"scratch\" and .period_s == 300 and .footprint == 4 and (.burst_bytes / 4e8 | round) == 100)" apps
+'
+
 test_expect_success SHARED "NERSC's logs give their known answers" '
     iogate --state real import "$SHARED"/data/darshan/*.parser.txt.gz &&
     holds real 4478544 "(.slowest_bytes_per_s / 1048576 * 100 | round) == 2453528 and .collective and
