@@ -39,3 +39,10 @@ tests_unit_conditions_SOURCES = tests/unit/conditions.c $(TRACKING_FILES)
 
 noinst_PROGRAMS += contrib/bench/osts
 contrib_bench_osts_SOURCES = contrib/bench/osts.c
+
+SCRIPT_TESTS += tests/cli/monitoring.t tests/cli/prometheus.t
+TEST_HELPERS += tests/helpers/decide tests/helpers/monitored
+tests_helpers_decide_SOURCES = tests/helpers/decide.c
+tests_helpers_monitored_SOURCES = tests/helpers/monitored.c
+UNIT_TESTS += tests/unit/reader_matrix
+tests_unit_reader_matrix_SOURCES = tests/unit/reader_matrix.c

@@ -1,14 +1,11 @@
 #!/usr/bin/env bash
 test_description='iogated collects from each source, and iogate load and status show it'
 . "$(dirname "$0")/../lib/setup.sh"
+. "$SOURCE/tests/lib/daemon.sh"
 
 HEADER=time,target,read_bytes,write_bytes
-gate() { iogate --config iogate.yaml --state state "$@"; }
-load_is() { gate load --json 2>/dev/null | jq -e "$1" >/dev/null; }
 percents_are() { load_is "map((.utilization // -1) * 1000 | round / 10) == $1"; }
 table() { gate status --json | jq -r '.[] | select(.item == "load_table").path'; }
-logged() { wait_until 30 grep -qF -- "$1" log; }
-recorded() { test "$(gate traffic --json | jq 'map(.write_bytes) | add')" = "$1"; }
 heartbeat() { "$BUILD/tests/helpers/heartbeat" state "$@"; }
 gone() { ! grep -qs '^State:.[^Z]' "/proc/$1/status"; }
 
@@ -21,24 +18,6 @@ status_is() {
 # rows OST FROM TO: a sample every 5 s at 1 MB/s, between these offsets from the test's start.
 rows() {
     for ((s = $2; s <= $3; s += 5)); do echo "$((now + s)),$1,0,$(((s + 100000) * 1000000))"; done
-}
-
-start() {
-    iogated --config iogate.yaml --state state "$@" <&0 2>log 5>&- 6>&- 7>&- 8>&- &
-    daemon=$!
-    logged 'keeping the load table'
-}
-
-stop() {
-    local pid=$daemon
-    daemon=
-    test -z "$pid" || { kill "-${1:-TERM}" "$pid" && wait "$pid"; }
-}
-
-# fresh CONFIGURATION: starts a test with an empty state folder.
-fresh() {
-    test_when_finished stop
-    rm -rf state spool && echo "$1" >iogate.yaml && now=$(date +%s)
 }
 
 # lock_database: holds the write lock until descriptor 8 is closed.
@@ -215,6 +194,70 @@ try:
 finally:
     daemon.terminate()
 assert inbox.recv(99) == b\"STOPPING=1\" and daemon.wait() == 0"
+'
+
+test_expect_success 'a full queue drops records but not the table, and a lock does not hold up the stop' '
+    fresh "history: {flush_interval: 0.1s}" && mkfifo pipe && exec 9<>pipe && start --stdin <pipe &&
+    wait_until 30 test -s state/knowledge.db && lock_database &&
+    awk -v now="$now" -v header=$HEADER "BEGIN { print header
+        for (i = 0; i <= 9000; i++) for (t = 0; t < 100; t++)
+            printf \"%d,fs-OST%04x,0,%d\n\", now - 9000 + i, t, i }" >&9 &&
+    logged "the history will have a gap" && wait_until 30 load_is "map(select(.known)) | length == 100" &&
+    kill $daemon && wait_until 40 gone $daemon && test_expect_code 1 wait $daemon && daemon= &&
+    exec 8>&- 9>&- && grep "records could not be stored" log
+'
+
+test_expect_success 'decisions move from the journal into the knowledge base, once' '
+    stored() { test "$(sqlite3 -cmd ".timeout 9000" state/knowledge.db "SELECT group_concat(job_id) FROM decision")" = "$1"; } &&
+    fresh "history: {flush_interval: 0.1s}" && start && "$BUILD/tests/helpers/decide" state 11 &&
+    wait_until 30 stored 11 && stop && "$BUILD/tests/helpers/decide" state 12 && start && stop && stored 11,12
+'
+
+if ((EUID == 0)) && command -v setpriv >/dev/null; then test_set_prereq ROOT; fi
+test_expect_success ROOT 'an ordinary user can run it on a folder of their own, and on no other' '
+    home=$(mktemp -d) && test_when_finished "stop; rm -rf $home" && cp "$BUILD/iogated" stats "$home" &&
+    mkdir "$home/roots" && chown 65534 "$home" &&
+    set -- setpriv --reuid 65534 --regid 65534 --clear-groups env -C "$home" ./iogated --command "$LCTL" --interval 0.1 &&
+    test_expect_code 1 "$@" --state roots && { "$@" --state own 2>log 5>&- & } && daemon=$! &&
+    known() { iogate --state "$home/own" load | grep -q " known "; } && wait_until 30 known && stop &&
+    iogate --state "$home/own" traffic | grep fs-OST0000
+'
+
+test_expect_success 'chosen block devices make up a named file system' '
+    fresh "sources: [{type: diskstats, path: disks, devices: \"loop[01], /dev/sdb\", filesystem: lab, interval: 0.1}]" &&
+    printf "7 0 %s 1 0 8 1 1 0 8 1 0 0 0\n" loop0 loop1 loop2 sda sdb >disks && start &&
+    wait_until 30 load_is "map(select(.known and .filesystem == \"lab\").target) == [\"lab/loop0\", \"lab/loop1\", \"lab/sdb\"]"
+'
+
+cat >troubled <<'EOF'
+#!/usr/bin/env bash
+# Four OSTs at 1,000 requests a second: one is full and one slow. The MDT serves 50,000 a second.
+ms=$(date +%s%3N)
+n=$((ms - now * 1000))
+time="snapshot_time ${ms%???}.${ms: -3}000000 secs.nsecs"
+for i in 0 1 2 3; do
+    printf '%s\n' "obdfilter.fs-OST000$i.stats=" "$time" \
+        "write_bytes $n samples [bytes] 1 1 $((n * 260000))" \
+        "write $n samples [usecs] 1 1 $((n * (i == 2 ? 9000 : 1000)))" \
+        "obdfilter.fs-OST000$i.kbytesfree=$((i == 1 ? 2 : 50))" "obdfilter.fs-OST000$i.kbytestotal=100"
+done
+printf '%s\n' obdfilter.fs-OST0000.job_stats= job_stats: "- job_id: 77" "  snapshot_time: ${ms%???}" \
+    "  write_bytes: { samples: $n, unit: bytes, min: 1, max: 1, sum: $n }" \
+    mdt.fs-MDT0000.md_stats= "$time" "open $((n * 50)) samples [reqs]" \
+    "Pool: fs.disk" fs-OST0000_UUID fs-OST0001_UUID fs-OST0002_UUID
+EOF
+
+test_expect_success 'load shows pools, full and slow OSTs and a storm, which are recorded too' '
+    fresh "filesystems: [{name: fs, metadata_storm: 20000, pools: [{name: disk, ost_capacity: 1GB/s}]}]" &&
+    start --command "now=$now bash troubled" --interval 0.2 &&
+    wait_until 30 load_is "map([.pool, .capacity_origin, .troubles]) == [[\"disk\", \"configured\", \"metadata_storm\"],
+        [\"disk\", \"configured\", \"nearly_full,metadata_storm\"], [\"disk\", \"configured\", \"slow,metadata_storm\"],
+        [null, \"assumed\", \"metadata_storm\"]]" &&
+    gate load --pools --json | jq -e "map([.osts, .nearly_full, .slow, (.metadata_load * 10 | round)]) == [[1, 0, 0, 25], [3, 1, 1, 25]]" &&
+    { gate load --watch || true; } | head -12 >map && grep -x "OST0000 2 2F2S" map && grep -x "OST0003 5 " map &&
+    grep "METADATA STORM  1 nearly full  1 slow" map && test_expect_code 2 gate load --watch --json &&
+    stop && start </dev/null && load_is ".[1] | .pool == \"disk\" and .fullness == 0.98" &&
+    test "$(sqlite3 state/knowledge.db "SELECT count(DISTINCT kind) FROM sheet")" = 4
 '
 
 test_done
