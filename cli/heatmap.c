@@ -70,7 +70,7 @@ static bool fits(const struct screen *screen, const struct load_view *view)
 }
 
 /* Wide cells if they fit, then narrow ones, then several OSTs to a cell. A line has a multiple of
- * 8 cells, since OSTs are numbered in hexadecimal. */
+ * 16 cells, since OSTs are numbered in hexadecimal. */
 static void lay_out(struct screen *screen, const struct load_view *view)
 {
     screen->osts_per_cell = 1;
@@ -78,7 +78,7 @@ static void lay_out(struct screen *screen, const struct load_view *view)
         int cells = (screen->columns - 1 - LABEL_COLUMNS) / columns;
 
         screen->cell_columns = columns;
-        screen->cells_per_line = cells < 8 ? 8 : cells / 8 * 8;
+        screen->cells_per_line = cells < 16 ? 8 : cells / 16 * 16;
         if (fits(screen, view))
             return;
     }
@@ -151,6 +151,8 @@ static void draw_group(struct screen *screen, const struct ost_group *group)
 {
     size_t step = screen->osts_per_cell;
 
+    while (step > 1 && group->count <= screen->cells_per_line * (step / 2))
+        step /= 2;
     draw_heading(screen, group);
     for (size_t at = 0; at < group->count && has_room(screen);) {
         const char *name = group->osts[at].name;
@@ -174,7 +176,7 @@ static void draw_view(struct screen *screen, struct load_view *view)
     if (view->stale)
         text_append(title, sizeof title, ", STALE for %s", units_duration(view->age_s).text);
     if (screen->osts_per_cell > 1)
-        text_append(title, sizeof title, "; each cell is the worst of %zu OSTs",
+        text_append(title, sizeof title, "; a cell is the worst of up to %zu OSTs",
                     screen->osts_per_cell);
     draw_text(screen, title);
     draw_text(screen, view->count > 0 ? "0-9 tenths of capacity  # saturated  ? unknown  "

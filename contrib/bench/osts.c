@@ -38,7 +38,7 @@ static void print_lctl(unsigned ost, int64_t now_ms)
         printf("oss%u: %s_bytes %" PRIu64 " samples [bytes] 4096 1048576 %" PRIu64 "\n", ost / 8,
                writes ? "write" : "read", requests, writes ? bytes : bytes / 4);
     for (int writes = 0; writes < 2; writes++)
-        printf("oss%u: %s %" PRIu64 " samples [usecs] 10 90000 %" PRIu64 "\n", ost / 8,
+        printf("oss%u: %s %" PRIu64 " samples [usecs] 10 90000 %" PRIu64 " 1\n", ost / 8,
                writes ? "write" : "read", requests, requests * (2000 + ost % 100));
 }
 

@@ -238,7 +238,7 @@ time="snapshot_time ${ms%???}.${ms: -3}000000 secs.nsecs"
 for i in 0 1 2 3; do
     printf '%s\n' "obdfilter.fs-OST000$i.stats=" "$time" \
         "write_bytes $n samples [bytes] 1 1 $((n * 260000))" \
-        "write $n samples [usecs] 1 1 $((n * (i == 2 ? 9000 : 1000)))" \
+        "write $n samples [usecs] 1 1 $((n * (i == 2 ? 9000 : 1000))) 1" \
         "obdfilter.fs-OST000$i.kbytesfree=$((i == 1 ? 2 : 50))" "obdfilter.fs-OST000$i.kbytestotal=100"
 done
 printf '%s\n' obdfilter.fs-OST0000.job_stats= job_stats: "- job_id: 77" "  snapshot_time: ${ms%???}" \

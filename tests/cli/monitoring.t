@@ -17,7 +17,7 @@ reads() { printf '%s\n' "$@" | records -; }
 refused() { printf '%s\n' "${@:2}" >input && test_expect_code 1 records input 2>error && grep -F -- "$1" error; }
 
 test_expect_success 'each dialect gives one OST, without the bytes of clients and jobs' '
-    cd "$SOURCE/tests/data/dialects" && cp gsi.prom whamcloud.prom telegraf.lp "$OLDPWD" && cd - &&
+    cd "$SOURCE/tests/data/prometheus-dialects" && cp gsi.prom whamcloud.prom telegraf.lp "$OLDPWD" && cd - &&
     bytes="bytes alpha-OST0000 $T 0 2097152000" && space="space alpha-OST0000 $T 256000000 1024000000" &&
     dated gsi.prom | are "$bytes" "$space" "job [a},b.2001] on alpha-OST0000 $T 0 4096" "census alpha-OST0000 $T 1 0" &&
     dated whamcloud.prom | are "$bytes" "$space" && records telegraf.lp | are "$bytes"

@@ -5,9 +5,12 @@ test_description='iogated and iogate import against a mock exporter and a real P
 
 if command -v prometheus promtool >/dev/null; then test_set_prereq PROMETHEUS; fi
 
+# Sharness skips its clean-up after a failure; a server still ends with the script.
+TIED=(setpriv --pdeathsig TERM)
+
 # serve PORT_FILE [CERTIFICATE KEY]
 serve() {
-    python3 "$SOURCE/tests/helpers/exporter.py" "$@" 2>>exporter.log 5>&- 6>&- 7>&- &
+    "${TIED[@]}" python3 "$SOURCE/tests/helpers/exporter.py" "$@" 2>>exporter.log 5>&- 6>&- 7>&- &
     cleanup "kill $! || true"
     wait_until 30 test -s "$1"
 }
@@ -29,7 +32,7 @@ start_prometheus() {
     port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
     SERVER=http://127.0.0.1:$port
     echo "scrape_configs: [{job_name: lustre, scrape_interval: 500ms, static_configs: [{targets: ['127.0.0.1:$(<port)']}]}]" >prometheus.yml
-    prometheus --config.file prometheus.yml --storage.tsdb.path tsdb --query.max-samples 1000 \
+    "${TIED[@]}" prometheus --config.file prometheus.yml --storage.tsdb.path tsdb --query.max-samples 1000 \
         --web.listen-address "127.0.0.1:$port" 2>prometheus.log 5>&- 6>&- 7>&- &
     cleanup "kill $! && wait $! || true"
     wait_until 120 grep -q 'ready to receive' prometheus.log

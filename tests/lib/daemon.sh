@@ -2,11 +2,12 @@
 # shellcheck shell=bash
 
 gate() { iogate --config iogate.yaml --state state "$@"; }
-load_is() { gate load --json 2>/dev/null | jq -e "$1" >/dev/null; }
+load_is() { gate load --json 2>/dev/null | jq -en "input | $1" >/dev/null 2>&1; }
 logged() { wait_until 30 grep -qF -- "$1" log; }
 recorded() { test "$(gate traffic --json | jq 'map(.write_bytes) | add')" = "$1"; }
 
 start() {
+    rm -f log # or the last run's would pass for this one's
     iogated --config iogate.yaml --state state "$@" <&0 2>log 5>&- 6>&- 7>&- 8>&- &
     daemon=$!
     logged 'keeping the load table'
