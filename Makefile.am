@@ -33,6 +33,7 @@ include plugin/local.mk
 include readers/local.mk
 include knowledgebase/local.mk
 include miner/local.mk
+include miner/signature/local.mk
 include simulator/local.mk
 include analysis/local.mk
 include daemon/local.mk

@@ -47,3 +47,11 @@ SCRIPT_TESTS += tests/cli/diagnose.t tests/cli/query.t
 # Probes and stragglers
 libknowledgebase_a_SOURCES += \
 	knowledgebase/probes.c knowledgebase/probes.h knowledgebase/staged_probes.h
+
+# Plots
+libanalysis_a_SOURCES += \
+	analysis/plot.h analysis/plot_svg.c analysis/plot_terminal.c \
+	analysis/plot_scale.c analysis/plot_scale.h \
+	analysis/signature_plot.c analysis/signature_plot.h
+UNIT_TESTS += tests/unit/plot
+tests_unit_plot_SOURCES = tests/unit/plot.c

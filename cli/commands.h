@@ -13,6 +13,7 @@
     /* mining */ \
     X(mine) \
     X(apps) \
+    X(signature) \
     /* health */ \
     X(load) \
     X(status) \

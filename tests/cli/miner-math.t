@@ -14,5 +14,7 @@ compare() {
 test_expect_success REFERENCES 'the derived taps are those of dmey, and orthogonal' 'compare taps'
 test_expect_success REFERENCES 'approximations at levels 1 to 3' 'compare wavelet'
 test_expect_success REFERENCES 'the ordering, distances and clusters of OPTICS' 'compare optics'
+test_expect_success REFERENCES 'local outlier factors' 'compare lof'
+test_expect_success REFERENCES 'time warping, against the plain recurrence' 'compare dtw'
 
 test_done

@@ -6,6 +6,7 @@ import sys
 import numpy as np
 import pywt  # type: ignore
 from sklearn.cluster import OPTICS  # type: ignore
+from sklearn.neighbors import LocalOutlierFactor  # type: ignore
 
 RANDOM = np.random.default_rng(1)
 
@@ -57,4 +58,25 @@ def optics():
         np.testing.assert_array_equal(ours[:, 3], theirs.labels_[order])
 
 
-{"taps": taps, "wavelet": wavelet, "optics": optics}[sys.argv[2]]()
+def lof():
+    for count, neighbours in ((3, 2), (10, 5), (32, 16), (200, 7)):
+        points = RANDOM.standard_cauchy((count, 2))
+        theirs = LocalOutlierFactor(n_neighbors=neighbours).fit(points).negative_outlier_factor_
+        np.testing.assert_allclose(tool("lof", neighbours, *points.flat), -theirs)
+
+
+def dtw():
+    for length, reach in ((1, 1), (40, 0), (40, 3), (60, 60)):
+        a, b = RANDOM.random((2, length))
+        best: dict[tuple[int, int], tuple[float, list[tuple[int, int]]]] = {(-1, -1): (0, [])}
+        for i in range(length):
+            for j in range(max(0, i - reach), min(length, i + reach + 1)):
+                before = ((i - 1, j - 1), (i - 1, j), (i, j - 1))
+                cost, path = min(best[pair] for pair in before if pair in best)
+                best[i, j] = (cost + abs(a[i] - b[j]), [*path, (i, j)])
+        cost, path = best[length - 1, length - 1]
+        warped = [np.mean([b[j] for i, j in path if i == at]) for at in range(length)]
+        np.testing.assert_allclose(tool("dtw", reach, *a, *b), [cost, *warped])
+
+
+{"taps": taps, "wavelet": wavelet, "optics": optics, "lof": lof, "dtw": dtw}[sys.argv[2]]()

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "common/units.h"
+#include "miner/math/dtw.h"
+#include "miner/math/lof.h"
 #include "miner/math/optics.h"
 #include "miner/math/wavelet.h"
 
@@ -47,6 +49,28 @@ static int run_optics(size_t count)
     return EXIT_SUCCESS;
 }
 
+/* The input is the number of neighbours, then each point's x and y. */
+static int run_lof(size_t count)
+{
+    static struct lof_point points[MAX_NUMBERS / 2];
+    static double factors[MAX_NUMBERS / 2];
+
+    for (size_t i = 0; i < count; i++)
+        points[i] = (struct lof_point){numbers[1 + 2 * i], numbers[2 + 2 * i]};
+    if (lof_factors(points, count, (size_t)numbers[0], factors) < 0)
+        return EXIT_FAILURE;
+    return print_numbers(factors, count);
+}
+
+/* The input is the reach, then both series. The output is the cost, then the warped series. */
+static int run_dtw(size_t length)
+{
+    static double out[MAX_NUMBERS];
+
+    out[0] = dtw_warp(numbers + 1, numbers + 1 + length, length, (size_t)numbers[0], out + 1);
+    return print_numbers(out, length + 1);
+}
+
 int main(int argc, char **argv)
 {
     const char *what = argc == 2 ? argv[1] : "";
@@ -62,5 +86,9 @@ int main(int argc, char **argv)
         return print_numbers(numbers + 1, count - 1);
     if (strcmp(what, "optics") == 0 && count >= 3)
         return run_optics((count - 3) / 2);
+    if (strcmp(what, "lof") == 0 && count >= 5)
+        return run_lof((count - 1) / 2);
+    if (strcmp(what, "dtw") == 0 && count >= 3)
+        return run_dtw((count - 1) / 2);
     return EXIT_FAILURE;
 }
