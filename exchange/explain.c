@@ -81,13 +81,6 @@ static void append_delay(const struct decision *decision, char *text)
     append_osts(decision, text);
 }
 
-void explain_balance(const struct decision *decision, char text[EXPLAIN_SIZE])
-{
-    *text = '\0';
-    if (decision->slowdown > 0)
-        append_balance(decision, text);
-}
-
 void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
 {
     const char *filesystem = PLACE(&decision->pattern);

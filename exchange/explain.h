@@ -15,10 +15,6 @@ const char *explain_verdict(const struct decision *decision);
 /* Only the cause: "scratch is busy: load 0.82 is over the limit 0.50". */
 void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE]);
 
-/* What the default rule weighed, whatever the cause: "its I/O would take 1.80 times as long,
- * stalling 9.1 node-hours an hour against 3.2 idled by waiting". Empty if it weighed nothing. */
-void explain_balance(const struct decision *decision, char text[EXPLAIN_SIZE]);
-
 /* Only the pattern: "64.0 GB every 5m at 2.50 GB/s on 16 OSTs of scratch". */
 void explain_pattern(const struct pattern *pattern, char text[EXPLAIN_SIZE]);
 

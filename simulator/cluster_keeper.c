@@ -25,6 +25,7 @@ struct cluster_keeper {
     struct control *control;
     struct gate *gate; /* NULL for a baseline */
     struct histogram **histograms;
+    double *entered_s; /* by OST: its histogram has the time until then, and it was idle since */
     struct load_view view;
     double sampled_s, published_s;
     struct standing *standings; /* by job */
@@ -55,7 +56,8 @@ static int create_table(struct cluster_keeper *keeper)
                                .stale_after_s = shape->stale_after_s};
     view->osts = calloc(count + 1, sizeof *view->osts);
     keeper->histograms = calloc(count + 1, sizeof(struct histogram *));
-    if (!view->osts || !keeper->histograms)
+    keeper->entered_s = calloc(count + 1, sizeof *keeper->entered_s);
+    if (!view->osts || !keeper->histograms || !keeper->entered_s)
         return -1;
     for (size_t i = 0; i < workload->filesystem_count; i++) {
         const struct cluster_filesystem *filesystem = &workload->filesystems[i];
@@ -132,6 +134,7 @@ void cluster_keeper_destroy(struct cluster_keeper *keeper)
     for (size_t i = 0; i < keeper->view.count; i++)
         free(keeper->histograms[i]);
     free(keeper->histograms);
+    free(keeper->entered_s);
     free(keeper->view.osts);
     free(keeper->standings);
     free(keeper->running);
@@ -150,13 +153,27 @@ bool cluster_keeper_reads_load(const struct cluster_keeper *keeper)
     return keeper->gate || keeper->policy == CLUSTER_BUSY;
 }
 
+/* Most samples are idle, and a stretch of them is entered as one. */
+static void enter(struct cluster_keeper *keeper, size_t ost, double until_s, double bytes)
+{
+    if (until_s > keeper->entered_s[ost])
+        histogram_add(keeper->histograms[ost], keeper->entered_s[ost], until_s, 0, bytes);
+    keeper->entered_s[ost] = until_s;
+}
+
 void cluster_keeper_sample(struct cluster_keeper *keeper, double start_s, double end_s,
                            const double *bytes)
 {
     if (!cluster_keeper_reads_load(keeper))
         return;
-    for (size_t i = 0; i < keeper->view.count; i++)
-        histogram_add(keeper->histograms[i], start_s, end_s, 0, bytes[i]);
+    for (size_t i = 0; i < keeper->view.count; i++) {
+        if (keeper->sampled_s == 0)
+            keeper->entered_s[i] = start_s;
+        if (bytes[i] == 0)
+            continue;
+        enter(keeper, i, start_s, 0);
+        enter(keeper, i, end_s, bytes[i]);
+    }
     keeper->sampled_s = end_s;
 }
 
@@ -166,8 +183,10 @@ static void publish(struct cluster_keeper *keeper)
     if (keeper->published_s == keeper->sampled_s)
         return;
     keeper->published_s = keeper->sampled_s;
-    for (size_t i = 0; i < keeper->view.count; i++)
+    for (size_t i = 0; i < keeper->view.count; i++) {
+        enter(keeper, i, keeper->sampled_s, 0);
         histogram_summarize(keeper->histograms[i], keeper->sampled_s, &keeper->view.osts[i]);
+    }
     if (keeper->gate)
         gate_set_load(keeper->gate, &keeper->view, NULL);
 }

@@ -61,17 +61,20 @@ int cluster_run_best(const struct cluster_workload *workload, const struct clust
 {
     const double *settings = settings_tried[options->policy];
     struct cluster_options best = *options, trial = *options;
-    double lowest = INFINITY;
+    struct cluster_summary lowest = {.mean_io_slowdown = INFINITY};
 
     trial.on_traffic = NULL;
     for (; settings && *settings > 0; settings++) {
         trial.setting = *settings;
         if (cluster_run(workload, &trial, NULL, summary, err) < 0)
             return -1;
-        if (summary->mean_io_slowdown < lowest) {
-            lowest = summary->mean_io_slowdown;
+        if (summary->mean_io_slowdown < lowest.mean_io_slowdown) {
+            lowest = *summary;
             best.setting = *settings;
         }
     }
+    *summary = lowest;
+    if (lowest.jobs > 0 && !outcomes && !options->on_traffic)
+        return 0;
     return cluster_run(workload, &best, outcomes, summary, err);
 }
