@@ -17,14 +17,16 @@ enum change {
     TABLE
 };
 
-static struct load_ost osts[OSTS];
-static const struct load_view view = {.span_s = 1200, .bands = BANDS, .osts = osts, .count = OSTS};
-static struct pattern patterns[APPS];
+static struct load_view view = {.span_s = 1200, .bands = BANDS, .count = OSTS};
+static struct pattern *patterns;
 
-static void invent_site(void)
+static int invent_site(void)
 {
     unsigned short seed[3] = {1, 2, 3};
+    struct load_ost *osts = view.osts = calloc(OSTS, sizeof *osts);
 
+    if (!osts || !(patterns = calloc(APPS, sizeof *patterns)))
+        return -1;
     for (int i = 0; i < OSTS; i++) {
         double busy = 0.4 * erand48(seed);
 
@@ -43,6 +45,7 @@ static void invent_site(void)
                                        .burst_bytes_per_s = 32 * 2.5e8,
                                        .footprint = 32,
                                        .runtime_s = 7200};
+    return 0;
 }
 
 static struct gate_job job_of(uint32_t id)
@@ -95,14 +98,15 @@ int main(void)
 {
     const uint32_t running[] = {10, 100, 1000};
     struct control *control = control_create();
-    int rc = control ? 0 : -1;
+    int rc = control ? invent_site() : -1;
 
-    invent_site();
     puts("rule     running     decision_us  after_start_us  after_table_us");
     for (size_t i = 0; rc == 0 && i < 2 * ARRAY_LENGTH(running); i++) {
         control->mode = MODE_ENFORCE;
         rc = measure(control, i % 2 ? "aid" : "default", running[i / 2]);
     }
     free(control);
+    free(patterns);
+    free(view.osts);
     return rc < 0;
 }

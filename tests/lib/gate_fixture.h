@@ -8,6 +8,7 @@
 #include "policy/gate.h"
 
 #define OSTS 8
+#define MOST_OSTS 1000
 #define BANDS 16
 #define T0 1700000000.0
 
@@ -24,7 +25,7 @@ static const struct pattern heavy = {
 
 static struct gate *gate;
 static struct control *control;
-static struct load_ost osts[OSTS];
+static struct load_ost *osts; /* MOST_OSTS of them; the view starts with OSTS */
 static struct load_view view;
 
 /* OSTs `first` to `last` are saturated for `share` of the time, and idle for the rest. */
@@ -79,7 +80,8 @@ static inline int gate_fixture_setup(void **state)
     (void)state;
     gate = gate_create();
     control = control_create();
-    if (!gate || !control)
+    osts = calloc(MOST_OSTS, sizeof *osts);
+    if (!gate || !control || !osts)
         return -1;
     control->mode = MODE_ENFORCE;
     configure("policy.rule", "aid");
@@ -93,6 +95,7 @@ static inline int gate_fixture_teardown(void **state)
     (void)state;
     gate_destroy(gate);
     free(control);
+    free(osts);
     return 0;
 }
 

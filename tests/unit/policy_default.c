@@ -267,15 +267,13 @@ static void smaller_jobs_wait_for_a_booked_wide_one(void **state)
 /* Most OSTs are 90% busy; the few idle ones, which AID screens, are in another pool. */
 static void the_osts_that_the_job_will_get_are_scored(void **state)
 {
-    static struct load_ost many[500];
     struct pattern pattern = {.filesystem = "alpha", .footprint = 32, .pool = "disk"};
 
     (void)state;
     for (int i = 0; i < 500; i++) {
-        fill_steadily(&many[i], "alpha", 5e8, i < 450 ? 0.9 : 0);
-        snprintf(many[i].pool, sizeof many[i].pool, "%s", i < 450 ? "disk" : "flash");
+        fill_steadily(&osts[i], "alpha", 5e8, i < 450 ? 0.9 : 0);
+        snprintf(osts[i].pool, sizeof osts[i].pool, "%s", i < 450 ? "disk" : "flash");
     }
-    view.osts = many;
     view.count = 500;
     gate_set_load(gate, &view, NULL);
     configure("policy.load_limit", "0.5");
@@ -294,13 +292,11 @@ static void the_osts_that_the_job_will_get_are_scored(void **state)
 /* 5,000 tasks of 0.2 GB/s could start at once, on 500 GB/s and a table that stays idle. */
 static void an_array_does_not_stampede(void **state)
 {
-    static struct load_ost many[1000];
     const int footprints[] = {1, 4, 1000};
 
     (void)state;
     for (int i = 0; i < 1000; i++)
-        fill_steadily(&many[i], "alpha", 5e8, 0);
-    view.osts = many;
+        fill_steadily(&osts[i], "alpha", 5e8, 0);
     view.count = 1000;
     gate_set_load(gate, &view, NULL);
     for (size_t i = 0; i < ARRAY_LENGTH(footprints); i++) {
