@@ -60,3 +60,7 @@ SCRIPT_TESTS += tests/cli/limits.t
 UNIT_TESTS += tests/unit/reader_lustre
 tests_unit_reader_lustre_SOURCES = tests/unit/reader_lustre.c
 tests_unit_reader_lustre_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_DATA='"$(abs_srcdir)/tests/data"'
+
+if HAVE_SLURM
+SCRIPT_TESTS += tests/slurm/import-sacct.t
+endif

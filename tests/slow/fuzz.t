@@ -4,6 +4,7 @@
 # shellcheck disable=SC2016,SC2034 # sharness evaluates the tests, and reads the description
 test_description='libFuzzer finds no fault in any parser, under ASan and UBSan'
 . "$(dirname "$0")/../lib/setup.sh"
+. "$SOURCE/tests/lib/darshan.sh"
 
 DATA=$SOURCE/tests/data
 WORK=$BUILD/fuzz
@@ -28,13 +29,14 @@ END
 
 # run NAME TARGET SEED...: a seed is a file, or else text with printf's escapes.
 run() {
-    local corpus=$WORK/corpus/$1 seed count=0
+    local corpus=$WORK/corpus/$1 seed count=0 runs=${FUZZ_RUNS:-10000}
+    if [[ $2 == store ]]; then runs=$((runs / 10)); fi # each makes a database
     mkdir -p "$corpus" "seeds/$1" || return
     for seed in "${@:3}"; do
         count=$((count + 1))
         if [[ -f $seed ]]; then cat "$seed"; else printf %b "$seed"; fi >"seeds/$1/$count"
     done
-    IOGATE_FUZZ=$2 TMPDIR=$PWD "$WORK/fuzz" -runs="${FUZZ_RUNS:-10000}" -timeout=30 \
+    IOGATE_FUZZ=$2 TMPDIR=$PWD "$WORK/fuzz" -runs="$runs" -timeout=30 \
         -malloc_limit_mb=256 -max_len=20000 -len_control=50 -artifact_prefix="$WORK/failures/$1-" \
         "$corpus" "seeds/$1" >"$1.log" 2>&1 || { tail -n 60 "$1.log" && return 1; }
     echo "# $1: $(grep DONE "$1.log")"
@@ -52,6 +54,7 @@ sqlite3 lmt.sqlite3 "PRAGMA page_size = 512;
     CREATE TABLE OST_INFO AS SELECT 7 OST_ID, 'a-OST001f' OST_NAME;
     CREATE TABLE TIMESTAMP_INFO AS SELECT 1 TS_ID, '2023-11-14 23:13:20' TIMESTAMP;
     CREATE TABLE OST_DATA AS SELECT 7 OST_ID, 1 TS_ID, 10 READ_BYTES, 20 WRITE_BYTES"
+{ darshan_header 7 4 60 && darshan_file 1 0 0,1 4096 0 30 && darshan_file 2 -1 3 1 5 9; } >darshan.txt
 gzip <"$DATA/counter-reset/ost_data.csv" >csv.gz
 zstd <"$DATA/counter-reset/ost_data.csv" >csv.zst
 iconv -t UTF-16 <"$DATA/counter-reset/ost_data.csv" >csv.utf16
@@ -77,7 +80,7 @@ fuzz swf input "$DATA/job-logs/jobs.swf"
 fuzz exposition input "$DATA"/prometheus-dialects/*.prom
 fuzz influx input "$DATA/prometheus-dialects/telegraf.lp"
 fuzz diskstats input '1700000000\n   8       0 sda 1 2 3 4 5 6 7 8 9 10 11\n 8 1 sda1 1 2 3 4 5 6 7 8 9 10 11\n'
-fuzz darshan input "$DATA"/darshan*/*
+fuzz darshan input darshan.txt
 fuzz columns columns 'JobID,User,NNodes,Start,Elapsed,JobName\n1|a|1K|1700000000|1-00:00:01|b|\n' \
     'time,target,read_bytes,write_bytes\n1700000000;a;1;2\n'
 fuzz store store "$DATA"/{server-dump,jobstats-expiry,boot-relative-clock}/*.txt
