@@ -8,6 +8,7 @@
 #include "common/diag.h"
 
 #define BASIS "estimate"
+#define MAX_DISAGREEMENT 1.3
 
 struct replay {
     const struct replay_request *request;
@@ -131,7 +132,7 @@ static int print(const struct cli *cli, const struct replay *replay, struct erro
 static void note_basis(const struct replay *replay)
 {
     const struct slowdowns *slowdowns = &replay->history.slowdowns;
-    double sum = 0;
+    double simulated = replay->summaries[CLUSTER_NONE].mean_io_slowdown, measured, sum = 0;
 
     if (slowdowns->capacity_assumed)
         diag_warning(CAPACITY_WARNING);
@@ -139,11 +140,15 @@ static void note_basis(const struct replay *replay)
               replay->history.workload.job_count, replay->history.workload.nodes);
     for (size_t i = 0; i < slowdowns->count; i++)
         sum += slowdowns->runs[i].bursts > 0 ? slowdowns->runs[i].slowdown : 0;
-    if (slowdowns->measured > 0)
-        diag_note("as a check: with no gate the simulated I/O slowdown is %.2f, and the one "
-                  "measured in %zu of the %zu heavy runs is %.2f",
-                  replay->summaries[CLUSTER_NONE].mean_io_slowdown, slowdowns->measured,
-                  slowdowns->count, sum / (double)slowdowns->measured);
+    if (slowdowns->measured == 0)
+        return;
+    measured = sum / (double)slowdowns->measured;
+    diag_note("as a check: with no gate the simulated I/O slowdown is %.2f, and the one measured "
+              "in %zu of the %zu heavy runs is %.2f",
+              simulated, slowdowns->measured, slowdowns->count, measured);
+    if (fmax(simulated, measured) > MAX_DISAGREEMENT * fmin(simulated, measured))
+        diag_warning("those disagree, so distrust the estimates; check load.ost_capacity, and the "
+                     "patterns in 'iogate apps'");
 }
 
 static int simulate_and_print(const struct cli *cli, struct replay *replay, struct error *err)

@@ -77,7 +77,12 @@ test_expect_success 'replay estimates every policy, and with none it matches the
     holds "map(.policy) == [\"none\", \"busy\", \"licences\", \"aid\", \"default\"] and
         all(.basis == \"estimate\") and .[0].delayed_jobs == 0 and
         (.[0].mean_io_slowdown / $true_mean - 1 | fabs) < 0.25" replay 2>err &&
-    grep "these are estimates" err
+    grep "these are estimates" err && ! grep distrust err
+'
+
+test_expect_success 'with a wrong capacity it says not to trust the estimate' '
+    echo "load: {ost_capacity: 5GB/s}" >wrong.yaml &&
+    site --config wrong.yaml replay --policy none 2>&1 | grep "distrust the estimates"
 '
 
 test_expect_success 'it lists who would have waited, within the configured maximum' '
