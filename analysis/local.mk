@@ -47,6 +47,20 @@ SCRIPT_TESTS += tests/cli/diagnose.t tests/cli/query.t
 # Probes and stragglers
 libknowledgebase_a_SOURCES += \
 	knowledgebase/probes.c knowledgebase/probes.h knowledgebase/staged_probes.h
+libreaders_a_SOURCES += readers/probe_csv.c
+libanalysis_a_SOURCES += \
+	analysis/probe/burst.c analysis/probe/burst.h \
+	analysis/probe/places.c analysis/probe/places.h \
+	analysis/probe/probe.c analysis/probe/probe.h \
+	analysis/probe/spread.c analysis/probe/spread.h \
+	analysis/probe/team.c analysis/probe/team.h \
+	analysis/straggler_evidence.c analysis/straggler_evidence.h \
+	analysis/stragglers.c analysis/stragglers.h
+iogate_SOURCES += cli/cmd_probe.c cli/cmd_stragglers.c
+SCRIPT_TESTS += tests/cli/probe.t
+if HAVE_SLURM
+SCRIPT_TESTS += tests/slurm/probe.t
+endif
 
 # Plots
 libanalysis_a_SOURCES += \

@@ -31,6 +31,8 @@
     /* explaining the storage */ \
     X(diagnose) \
     X(query) \
+    X(probe) \
+    X(stragglers) \
     /* trying it out */ \
     X(simulate) \
     X(generate) \

@@ -53,6 +53,7 @@ extern const struct format format_influx;
 extern const struct format format_jobcomp;
 extern const struct format format_lctl;
 extern const struct format format_lmt;
+extern const struct format format_probe_csv;
 extern const struct format format_sacct;
 extern const struct format format_sacct_json;
 extern const struct format format_swf;

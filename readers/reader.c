@@ -15,9 +15,10 @@
 #define TITLE_LINES_MAX 100
 
 static const struct format *const formats[] = {
-    &format_darshan, &format_darshan_binary, &format_lmt,         &format_sacct_json,
-    &format_jobcomp, &format_exposition,     &format_influx,      &format_lctl,
-    &format_swf,     &format_diskstats,      &format_traffic_csv, &format_sacct,
+    &format_darshan, &format_darshan_binary, &format_lmt,       &format_sacct_json,
+    &format_jobcomp, &format_exposition,     &format_influx,    &format_lctl,
+    &format_swf,     &format_diskstats,      &format_probe_csv, &format_traffic_csv,
+    &format_sacct,
 };
 
 void reading_skip(struct reading *reading, const char *what)
