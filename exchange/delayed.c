@@ -23,6 +23,7 @@ static const struct field head_fields[] = {
     FIELD(U64, delayed_list, control_revision),
     FIELD(REAL, delayed_list, snapshot_mined_s),
     FIELD(TEXT, delayed_list, failing_open),
+    FIELD(REAL, delayed_list, failing_open_s),
     {0},
 };
 

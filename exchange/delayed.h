@@ -12,6 +12,7 @@ struct delayed_list {
     uint64_t control_revision; /* of the control file that it has taken in */
     double snapshot_mined_s;   /* likewise; 0 without one */
     char failing_open[512];    /* why every job is admitted; empty if all is well */
+    double failing_open_s;     /* for how long that has been so in all, since the gate started */
     struct decision *jobs;
     size_t count;
 };

@@ -149,6 +149,8 @@ static void write_list(struct keeper *keeper, const char *problem)
     list->written_s = clock_now_s();
     list->mode = keeper->books.mode;
     list->snapshot_mined_s = catalog_mined_s(keeper->books.catalog);
+    if (*list->failing_open)
+        list->failing_open_s += clock_steady_s() - keeper->published_s;
     TEXT_COPY(list->failing_open, problem);
     list->jobs = delayed.items;
     list->count = delayed.count;

@@ -55,7 +55,9 @@ test_expect_success ROOT 'another user can write neither the table nor the state
 '
 
 test_expect_success 'once iogated is killed, metrics, status and doctor all say so' '
+    before=$(metric failing_open_seconds_total) &&
     cluster_iogated_stop KILL && wait_until 60 metric_is failing_open 1 &&
+    wait_until 60 metric_above failing_open_seconds_total "$before" &&
     wait_until 60 metric_is load_table_up 0 && metric_above load_table_age_seconds 5 &&
     test_expect_code 1 cluster_iogate status --strict &&
     test_expect_code 1 cluster_iogate doctor
