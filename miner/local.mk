@@ -64,3 +64,6 @@ libminer_a_SOURCES += \
 	miner/attribution/workers.c \
 	miner/attribution/workers.h
 SCRIPT_TESTS +=
+UNIT_TESTS += tests/unit/attribution
+tests_unit_attribution_SOURCES = tests/unit/attribution.c
+SCRIPT_TESTS += tests/cli/attribution.t

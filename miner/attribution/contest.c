@@ -7,7 +7,7 @@
 
 #include "common/array.h"
 
-#define LEAST_CONFIDENCE 0.97
+#define LEAST_CONFIDENCE 0.99
 #define SHARED_SHARE 0.34 /* of its members: a claim that shares more has a rival */
 #define DECISIVE_BURSTS 3
 #define DECISIVE_SHARE 0.05

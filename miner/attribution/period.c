@@ -11,7 +11,7 @@
 #define SEARCH_RATIO 1.03
 #define MAX_TRIES 400
 #define FUNDAMENTAL_SHARE 0.4 /* of the best multiple's excess */
-#define FUNDAMENTAL_SHARE_AMONG_TASKS 0.7
+#define FUNDAMENTAL_SHARE_AMONG_TASKS 0.8
 #define MAX_CROWDING 1.5 /* bursts in a period, for each job */
 
 struct pairs {
@@ -25,6 +25,7 @@ struct pairs {
     } runs[CLAIM_MAX_RUNS];
     size_t run_count;
     double bursts, job_time_s, run_time_s;
+bool among_tasks; /* whose distances from each other are shorter than the period, and fewer */
 };
 
 /* A burst that contention stretched delays the next by as much. */
@@ -64,19 +65,25 @@ static size_t count_below(const struct pairs *pairs, double distance_s)
     return low;
 }
 
-/* The pairs that are a period apart, beyond those of bursts at random; 0 unless that is clear. */
+/* The share of the bursts that have another a period later, beyond what chance would give them;
+ * 0 unless that is clear. */
 static double excess(const struct pairs *pairs, double period_s)
 {
-    double within_s = JITTER * period_s + pairs->step_s / 2, expected = 0;
+    double within_s = JITTER * period_s + pairs->step_s / 2, expected = 0, possible = 0;
     double found =
         (double)(count_below(pairs, period_s + within_s) - count_below(pairs, period_s - within_s));
 
     if (found < 3)
         return 0;
-    for (size_t i = 0; i < pairs->run_count; i++)
-        expected += pairs->runs[i].bursts * pairs->runs[i].per_s * 2 * within_s *
-                    fmax(0, 1 - period_s / pairs->runs[i].length_s);
-    return found - expected > 2.5 * sqrt(expected) + 1 ? found - expected : 0;
+    for (size_t i = 0; i < pairs->run_count; i++) {
+        double bursts = pairs->runs[i].bursts * fmax(0, 1 - period_s / pairs->runs[i].length_s);
+
+        possible += bursts;
+        expected += bursts * pairs->runs[i].per_s * 2 * within_s;
+    }
+    if (found - expected <= 2.5 * sqrt(expected) + 1)
+        return 0;
+    return (found - expected) / (pairs->among_tasks ? fmax(found, possible) - expected : pairs->bursts);
 }
 
 /* Means undo the rounding of starts to whole steps. */
@@ -99,7 +106,7 @@ static double search(const struct pairs *pairs)
     double shortest_s = 2 * pairs->step_s, best = 0;
     double longest_s = fmin(pairs->distances_s[pairs->count - 1] * (1 + JITTER),
                             MAX_CROWDING * pairs->job_time_s / pairs->bursts);
-    double share = pairs->job_time_s > 1.5 * pairs->run_time_s ? FUNDAMENTAL_SHARE_AMONG_TASKS
+    double share = pairs->among_tasks ? FUNDAMENTAL_SHARE_AMONG_TASKS
                                                                : FUNDAMENTAL_SHARE;
     double excesses[MAX_TRIES], period_s = shortest_s;
     int tries = 0;
@@ -132,6 +139,7 @@ double period_find(const struct subject *subject, const struct shape *shape,
     }
     if (pairs.count == 0)
         return 0;
-    gsl_sort(pairs.distances_s, 1, pairs.count);
+    pairs.among_tasks = pairs.job_time_s > 1.5 * pairs.run_time_s;
+gsl_sort(pairs.distances_s, 1, pairs.count);
     return search(&pairs);
 }

@@ -8,6 +8,7 @@
 
 #define CONTROLS 256
 #define STRICT_MERIT 1.25
+#define FEWEST_PER_RUN 3 /* bursts, on average */
 #define SPARSE_SHARE 0.3
 #define PLAUSIBLE_CHANCE 1e-3
 #define SHOWN_SHARE 0.3 /* of all runs, however many are obscured */
@@ -150,9 +151,13 @@ static double merit(const struct claim *claim)
     return osts * (claim->shape.strict ? STRICT_MERIT : 1);
 }
 
+/* Some period fits any two bursts, so a train needs more. */
 static bool is_often_shown(const struct claim *claim)
 {
-    return claim->runs[SIGHT_SHOWN] >= fmax(2, SHOWN_SHARE * claim->examined_runs);
+    int shown = claim->runs[SIGHT_SHOWN];
+
+return shown >= fmax(2, SHOWN_SHARE * claim->examined_runs) &&
+(claim->habit != HABIT_TRAIN || (int)claim->members.count >= FEWEST_PER_RUN * shown);
 }
 
 /* Most claims fail at a glance, which saves telling obscured runs from those without it. */
