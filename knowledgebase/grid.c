@@ -63,6 +63,24 @@ static inline void spread(struct row *row, const struct traffic_interval *interv
     }
 }
 
+/* Samples that fall on the cells' edges need no spreading. The series ends with the row. */
+static void copy_even(struct row *row, struct series *series)
+{
+    const struct sample *samples = NULL;
+    size_t count = series_skip_even(series, row->step_ms, &samples);
+    float *reads = row->read_bytes_per_s + row->cell, *writes = row->write_bytes_per_s + row->cell;
+    double per_s = 1000 / (double)row->step_ms;
+
+    for (size_t i = 0; i < count; i++) {
+        reads[i] =
+            (float)((double)(int64_t)(samples[i + 1].read_bytes - samples[i].read_bytes) * per_s);
+        writes[i] =
+            (float)((double)(int64_t)(samples[i + 1].write_bytes - samples[i].write_bytes) * per_s);
+    }
+    row->cell += count;
+    row->cell_start_ms += (int64_t)count * row->step_ms;
+}
+
 static int fill_row(struct traffic_grid *grid, size_t index, struct series *series,
                     struct error *err)
 {
@@ -76,8 +94,11 @@ static int fill_row(struct traffic_grid *grid, size_t index, struct series *seri
     struct traffic_interval interval;
     int status;
 
-    while ((status = series_next(series, &interval, err)) > 0)
+    while ((status = series_next(series, &interval, err)) > 0) {
         spread(&row, &interval);
+        if (interval.end_ms == row.cell_start_ms)
+            copy_even(&row, series);
+    }
     while (row.cell < row.length)
         finish_cell(&row);
     return status;

@@ -211,6 +211,37 @@ int series_next(struct series *series, struct traffic_interval *interval, struct
     return 1;
 }
 
+/* Where a step is too long to rule a gap out, NEIGHBOURS like it just before do. */
+static bool vouches_for(const struct series *series, int64_t step_ms)
+{
+    if (step_ms > series->max_gap_ms || series->at >= series->samples.count)
+        return false;
+    for (size_t back = 1; step_ms > SHORTEST_GAP_MS && back <= NEIGHBOURS; back++)
+        if (back > series->at || length_at(series, series->at - back) != step_ms)
+            return false;
+    return true;
+}
+
+size_t series_skip_even(struct series *series, int64_t step_ms, const struct sample **first)
+{
+    if (!vouches_for(series, step_ms))
+        return 0;
+
+    const struct sample *from = *first = series->samples.items + series->at;
+    const struct sample *last = series->samples.items + series->samples.count - 1;
+    uint64_t possible_bytes = (uint64_t)(IMPOSSIBLE_BYTES_PER_S / 2000) * (uint64_t)step_ms;
+    int64_t to_ms = series->to_ms;
+
+    while (from < last && from->time_ms < to_ms && from[1].time_ms - from->time_ms == step_ms &&
+           from[1].cleared_ms == from->cleared_ms && from[1].read_bytes >= from->read_bytes &&
+           from[1].write_bytes >= from->write_bytes &&
+           ((from[1].read_bytes - from->read_bytes) | (from[1].write_bytes - from->write_bytes)) <
+               possible_bytes)
+        from++;
+    series->at += (size_t)(from - *first);
+    return (size_t)(from - *first);
+}
+
 bool kb_last_interval(const struct counter_sample *samples, size_t count, double max_gap_s,
                       struct traffic_interval *interval)
 {

@@ -23,6 +23,10 @@ int series_open(struct series *series, struct kb *kb, const struct stored_target
 /* 1 with the next known interval, 0 at the end, or -1. */
 int series_next(struct series *series, struct traffic_interval *interval, struct error *err);
 
+/* A quicker way on: passes the next intervals as far as they are loaded, `step_ms` long and plainly
+ * known. Returns how many, which may be 0; they lie between the samples from *first on. */
+size_t series_skip_even(struct series *series, int64_t step_ms, const struct sample **first);
+
 void series_close(struct series *series);
 
 /* How far from a range a sample can be and still bear on it. */

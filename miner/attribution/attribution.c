@@ -89,6 +89,8 @@ static int examine_app(void *arg, size_t app, int worker, struct error *err)
         .trials = TRIALS_PER_APP * (double)input->log->count,
     };
 
+    if (inquiry->contestants[app].retired)
+        return 0;
     choose_runs(&subject);
     inquiry->contestants[app].app = subject.app;
     inquiry->contestants[app].examined_runs = (int)subject.run_count;

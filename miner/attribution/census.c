@@ -10,15 +10,18 @@
 #define SIZE_RATIO 1.05
 #define SMALLEST_BYTES 1e3
 #define BINS (EVENT_DIRECTIONS * FOOTPRINT_BINS * SIZE_BINS)
-#define SEED_RUN_SHARE 0.35
+#define SEED_RUN_SHARE 0.3
+#define LEAST_ENRICHMENT 1.5 /* over the time outside its runs */
 
 /* A burst counts in its own bin and the eight around it. */
 struct bin {
     uint32_t bursts;
     float footprints; /* summed */
     float ost_sizes;
-    uint16_t runs;
-    uint16_t last_run; /* counts from 1 */
+    float merit;
+    uint8_t runs;     /* that have it at least twice */
+    uint8_t last_run; /* counts from 1 */
+    uint8_t repeats;  /* in that run, up to 2 */
 };
 
 struct census {
@@ -48,8 +51,13 @@ static void count_burst(struct census *census, const struct event *burst, int di
                 census->used[census->used_count++] = y * SIZE_BINS + x;
             bin->footprints += (float)burst->footprint;
             bin->ost_sizes += burst->ost_size;
-            bin->runs += bin->last_run != run + 1;
-            bin->last_run = (uint16_t)(run + 1);
+            if (bin->last_run != run + 1) {
+                bin->last_run = (uint8_t)(run + 1);
+                bin->repeats = 1;
+            } else if (bin->repeats == 1) {
+                bin->repeats = 2;
+                bin->runs++;
+            }
         }
     }
 }
@@ -81,31 +89,39 @@ void census_destroy(struct census *census)
     free(census);
 }
 
-static double merit(const struct census *all, const struct census *tally, int index)
+/* 0 for a bin that is not worth a trial. */
+static double merit(const struct census *all, const struct census *tally, int index,
+                    size_t run_count)
 {
     const struct bin *bin = &tally->bins[index];
-    double expected = all->bins[index].bursts * tally->known_s / all->known_s;
 
-    return bin->runs * log1p(bin->bursts / expected) * log(bin->bursts);
+    if (bin->runs < 2 || bin->runs < SEED_RUN_SHARE * (double)run_count)
+        return 0;
+
+    double share = tally->known_s / all->known_s, bursts = all->bins[index].bursts;
+
+    if (bin->bursts * (1 - share) < LEAST_ENRICHMENT * (bursts - bin->bursts) * share)
+        return 0;
+    return bin->runs * log1p(bin->bursts / (bursts * share)) * log(bin->bursts);
 }
 
-/* Forgets the bins that are not worth a look, or that lie around `taken` unless it is negative. */
-static void narrow(struct census *tally, double least_runs, int taken)
+/* Forgets the bins without merit. */
+static void narrow(struct census *tally)
 {
     size_t kept = 0;
 
     for (size_t i = 0; i < tally->used_count; i++) {
-        int index = tally->used[i];
-        struct bin *bin = &tally->bins[index];
-
-        if (bin->runs < least_runs || bin->bursts < 1.5 * bin->runs ||
-            (taken >= 0 && abs(index / SIZE_BINS - taken / SIZE_BINS) <= 2 &&
-             abs(index % SIZE_BINS - taken % SIZE_BINS) <= 2))
-            *bin = (struct bin){0};
+        if (tally->bins[tally->used[i]].merit > 0)
+            tally->used[kept++] = tally->used[i];
         else
-            tally->used[kept++] = index;
+            tally->bins[tally->used[i]] = (struct bin){0};
     }
     tally->used_count = kept;
+}
+
+static bool are_neighbours(int a, int b)
+{
+    return abs(a / SIZE_BINS - b / SIZE_BINS) <= 2 && abs(a % SIZE_BINS - b % SIZE_BINS) <= 2;
 }
 
 static struct shape shape_at(const struct census *tally, int index)
@@ -127,22 +143,18 @@ size_t census_seeds(const struct census *all, struct census *tally, const struct
     tally->known_s = 0;
     for (size_t i = 0; i < run_count; i++)
         count_span(tally, all->events, runs[i].start_s, runs[i].end_s, i);
-    narrow(tally, fmax(2, SEED_RUN_SHARE * (double)run_count), -1);
-    while (count < SHAPE_MAX_SEEDS && tally->used_count > 0) {
+    for (size_t i = 0; i < tally->used_count; i++)
+        tally->bins[tally->used[i]].merit = (float)merit(all, tally, tally->used[i], run_count);
+    for (narrow(tally); tally->used_count > 0; narrow(tally)) {
         int best = tally->used[0];
-        double most = 0;
 
-        for (size_t i = 0; i < tally->used_count; i++) {
-            double value = merit(all, tally, tally->used[i]);
-
-            if (value > most) {
-                most = value;
+        for (size_t i = 1; i < tally->used_count; i++)
+            if (tally->bins[tally->used[i]].merit > tally->bins[best].merit)
                 best = tally->used[i];
-            }
-        }
         seeds[count++] = shape_at(tally, best);
-        narrow(tally, 0, best);
+        for (size_t i = 0; i < tally->used_count; i++)
+            if (count == SHAPE_MAX_SEEDS || are_neighbours(tally->used[i], best))
+                tally->bins[tally->used[i]].merit = 0;
     }
-    narrow(tally, INFINITY, -1);
     return count;
 }

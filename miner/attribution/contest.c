@@ -311,8 +311,9 @@ static int settle(struct round *round, struct claim *claim)
 }
 
 /* Claims that were not sure enough are filed again in the next round, on what is left. */
-static void close_round(struct contestant *contestant)
+static void close_round(struct contestant *contestant, size_t number)
 {
+    contestant->retired = contestant->filed.count == 0 && number >= ARRAY_LENGTH(early_chances);
     for (size_t i = 0; i < contestant->filed.count; i++) {
         struct claim *claim = &contestant->filed.items[i];
 
@@ -346,7 +347,7 @@ int contest_round(struct contestant *contestants, size_t count, struct events *e
         status = settle(&round, round.claims[i]);
     free(round.claims);
     for (size_t app = 0; app < count; app++)
-        close_round(&contestants[app]);
+        close_round(&contestants[app], round.number);
     if (status < 0)
         return error_no_memory(err);
     return round.changed || (total > 0 && round.number < ARRAY_LENGTH(early_chances));

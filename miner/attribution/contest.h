@@ -22,6 +22,7 @@ struct contestant {
     struct claim_list held;  /* upheld so far, best first */
     struct claim closest;    /* the failed claim that got furthest, without its members */
     int examined_runs;
+    bool retired; /* it had nothing to file, even on what the surest claims left */
 };
 
 /* Frees the members of a claim that failed, and remembers it if it got furthest. */

@@ -22,17 +22,14 @@ int event_list_add(struct event_list *list, const struct event *event, struct er
 
 const struct event *event_list_from(const struct event_list *list, double time_s)
 {
-    size_t low = 0, high = list->count;
+    const struct event *low = list->items;
 
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (list->items[middle].start_s < time_s)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? list->items + low : list->items;
+    if (list->count == 0)
+        return low;
+    /* This form of the search compiles without a branch to mispredict. */
+    for (size_t count = list->count; count > 1; count -= count / 2)
+        low = low[count / 2].start_s < time_s ? low + count / 2 : low;
+    return low + (low->start_s < time_s);
 }
 
 static int compare_events(const void *left, const void *right)

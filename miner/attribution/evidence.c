@@ -61,11 +61,13 @@ static void say_rival(const struct dossier *dossier, const struct claim *claim,
 static void say_verdict(const struct dossier *dossier, const struct claim *claim,
                         struct finding *finding)
 {
-    if (claim->verdict == VERDICT_UNSUPPORTED && claim->runs[SIGHT_OUTLASTS] > claim->runs[SIGHT_SHOWN]) {
-SAY(finding, " go on outside %d of its %d examined runs", claim->runs[SIGHT_OUTLASTS], claim->examined_runs);
-return;
-}
-SAY(finding, " in %d of %d examined runs", claim->runs[SIGHT_SHOWN], claim->examined_runs);
+    if (claim->verdict == VERDICT_UNSUPPORTED &&
+        claim->runs[SIGHT_OUTLASTS] > claim->runs[SIGHT_SHOWN]) {
+        SAY(finding, " go on outside %d of its %d examined runs", claim->runs[SIGHT_OUTLASTS],
+            claim->examined_runs);
+        return;
+    }
+    SAY(finding, " in %d of %d examined runs", claim->runs[SIGHT_SHOWN], claim->examined_runs);
     if (claim->verdict == VERDICT_UNSUPPORTED) {
         SAY(finding, ", which is too few");
     } else if (claim->verdict == VERDICT_CHANCE) {
@@ -83,7 +85,8 @@ static void say_sampling(const struct claim *chief, struct finding *finding)
     struct units_text step = units_duration(chief->shape.step_s);
 
     if (pattern->steady && pattern->peak_is_lower_bound)
-        SAY(finding, "\nsampling: steps of %s show no period, so the rate is the mean of what was seen",
+        SAY(finding,
+            "\nsampling: steps of %s show no period, so the rate is the mean of what was seen",
             step.text);
     else if (pattern->peak_is_lower_bound)
         SAY(finding, "\nsampling: a burst is under two steps of %s, so its rate is a lower bound",
@@ -130,8 +133,9 @@ void finding_explain(const struct dossier *dossier, const struct claim *chief,
     say_runs(claim, finding);
     if (chief) {
         if (chief->job_time_s > 1.5 * chief->shown_s)
-SAY(finding, "\ntasks: %.1f jobs run at once, and the pattern is that of one", chief->job_time_s / chief->shown_s);
-say_sampling(chief, finding);
+            SAY(finding, "\ntasks: %.1f jobs run at once, and the pattern is that of one",
+                chief->job_time_s / chief->shown_s);
+        say_sampling(chief, finding);
         say_rest(dossier, chief, finding);
     }
 }

@@ -25,7 +25,7 @@ struct pairs {
     } runs[CLAIM_MAX_RUNS];
     size_t run_count;
     double bursts, job_time_s, run_time_s;
-bool among_tasks; /* whose distances from each other are shorter than the period, and fewer */
+    bool among_tasks; /* whose distances from each other are shorter than the period, and fewer */
 };
 
 /* A burst that contention stretched delays the next by as much. */
@@ -83,7 +83,8 @@ static double excess(const struct pairs *pairs, double period_s)
     }
     if (found - expected <= 2.5 * sqrt(expected) + 1)
         return 0;
-    return (found - expected) / (pairs->among_tasks ? fmax(found, possible) - expected : pairs->bursts);
+    return (found - expected) /
+           (pairs->among_tasks ? fmax(found, possible) - expected : pairs->bursts);
 }
 
 /* Means undo the rounding of starts to whole steps. */
@@ -106,8 +107,7 @@ static double search(const struct pairs *pairs)
     double shortest_s = 2 * pairs->step_s, best = 0;
     double longest_s = fmin(pairs->distances_s[pairs->count - 1] * (1 + JITTER),
                             MAX_CROWDING * pairs->job_time_s / pairs->bursts);
-    double share = pairs->among_tasks ? FUNDAMENTAL_SHARE_AMONG_TASKS
-                                                               : FUNDAMENTAL_SHARE;
+    double share = pairs->among_tasks ? FUNDAMENTAL_SHARE_AMONG_TASKS : FUNDAMENTAL_SHARE;
     double excesses[MAX_TRIES], period_s = shortest_s;
     int tries = 0;
 
@@ -140,6 +140,6 @@ double period_find(const struct subject *subject, const struct shape *shape,
     if (pairs.count == 0)
         return 0;
     pairs.among_tasks = pairs.job_time_s > 1.5 * pairs.run_time_s;
-gsl_sort(pairs.distances_s, 1, pairs.count);
+    gsl_sort(pairs.distances_s, 1, pairs.count);
     return search(&pairs);
 }

@@ -8,7 +8,8 @@
 
 #define CONTROLS 256
 #define STRICT_MERIT 1.25
-#define FEWEST_PER_RUN 3 /* bursts, on average */
+#define FEWEST_PER_RUN 2.4 /* bursts, on average */
+#define HIDDEN_TRIALS 30
 #define SPARSE_SHARE 0.3
 #define PLAUSIBLE_CHANCE 1e-3
 #define SHOWN_SHARE 0.3 /* of all runs, however many are obscured */
@@ -141,6 +142,14 @@ static void weigh_chance(struct subject *subject, struct claim *claim, const dou
     }
 }
 
+/* A train that is mostly hidden fits far more shapes and periods than one in plain sight. */
+static double trials(const struct subject *subject, const struct claim *claim)
+{
+    bool mostly_hidden = 2 * (int)claim->members.count < claim->hidden + claim->missing;
+
+    return subject->trials * (mostly_hidden ? HIDDEN_TRIALS : 1);
+}
+
 /* A strict shape is preferred unless the loose one explains clearly more. */
 static double merit(const struct claim *claim)
 {
@@ -156,8 +165,8 @@ static bool is_often_shown(const struct claim *claim)
 {
     int shown = claim->runs[SIGHT_SHOWN];
 
-return shown >= fmax(2, SHOWN_SHARE * claim->examined_runs) &&
-(claim->habit != HABIT_TRAIN || (int)claim->members.count >= FEWEST_PER_RUN * shown);
+    return shown >= fmax(2, SHOWN_SHARE * claim->examined_runs) &&
+           (claim->habit != HABIT_TRAIN || (double)claim->members.count >= FEWEST_PER_RUN * shown);
 }
 
 /* Most claims fail at a glance, which saves telling obscured runs from those without it. */
@@ -182,7 +191,7 @@ void claim_try(struct subject *subject, struct claim *claim)
         return;
     weigh_chance(subject, claim, strengths);
     /* The odds against it are the number of claims on this site that would do as well by luck. */
-    claim->confidence = fmin(MOST_CONFIDENCE, 1 / (1 + claim->chance * subject->trials));
+    claim->confidence = fmin(MOST_CONFIDENCE, 1 / (1 + claim->chance * trials(subject, claim)));
     claim->verdict = claim->chance <= PLAUSIBLE_CHANCE ? VERDICT_PLAUSIBLE : VERDICT_CHANCE;
     claim->merit = merit(claim);
 }

@@ -56,14 +56,17 @@ static int set_up(void **state)
         (void)snprintf(name, sizeof name, "fs-OST%04x", target);
         for (int time_s = 3; time_s < 2 * DAY_S; time_s += STEP_S)
             if (time_s / 3600 != 2)
-                add_sample(import, (struct counter_sample){.target = name,
-                                        .time_ms = (int64_t)(MIDNIGHT_S + time_s) * 1000,
-                                        .write_bytes = written_by(time_s, target)});
+                add_sample(import,
+                           (struct counter_sample){.target = name,
+                                                   .time_ms = (int64_t)(MIDNIGHT_S + time_s) * 1000,
+                                                   .write_bytes = written_by(time_s, target)});
     }
     finish_import(import);
     fixture->settings = settings_create();
-    assert_ok(miner_input_open(&fixture->input, &(struct miner){.kb = kb, .settings = fixture->settings}, &err));
-    assert_ok(history_load(&fixture->input, fixture->input.filesystems, 0, INFINITY, &fixture->events, &err));
+    assert_ok(miner_input_open(&fixture->input,
+                               &(struct miner){.kb = kb, .settings = fixture->settings}, &err));
+    assert_ok(history_load(&fixture->input, fixture->input.filesystems, 0, INFINITY,
+                           &fixture->events, &err));
     return 0;
 }
 
@@ -83,7 +86,8 @@ static void assert_burst(const struct event *burst, const struct flow *flow)
 {
     assert_near(burst->start_s - MIDNIGHT_S, flow->from_s, 0.1);
     assert_near(burst->length_s, flow->to_s - flow->from_s, 0.1);
-    assert_near(burst->size / (flow->bytes_per_s * (flow->to_s - flow->from_s) * flow->targets), 1, 0.001);
+    assert_near(burst->size / (flow->bytes_per_s * (flow->to_s - flow->from_s) * flow->targets), 1,
+                0.001);
     assert_int_equal(burst->footprint, flow->targets);
 }
 
