@@ -6,7 +6,6 @@ T=1700000000000
 OST='component="ost",target="a-OST0000"'
 WRITES="lustre_write_bytes_total{$OST}"
 READS="lustre_read_bytes_total{$OST}"
-export T OST WRITES READS
 
 records() { "$BUILD/tests/helpers/monitored" "$@"; }
 dated() { { echo 1700000000 && cat "$1"; } | records -; }
@@ -76,7 +75,7 @@ test_expect_success 'bad exposition text is refused with its line' '
     refused "input:2: the value of lustre_write_bytes_total" "$READS 1" "$WRITES -1" &&
     refused "input:2: not a sample" "$READS 1" "lustre_write_bytes_total{target=\"a} 1" &&
     refused "input:3: a second scrape" "$READS 1" "$WRITES 1" "$READS 2" &&
-    awk "BEGIN { for (i = 0; i < 270000; i++) printf \"lustre_job_write_bytes_total{%s,jobid=\\\"%d\\\"} 1\n\", ENVIRON[\"OST\"], i }" >many &&
+    awk -v ost="$OST" "BEGIN { for (i = 0; i < 270000; i++) printf \"lustre_job_write_bytes_total{%s,jobid=\\\"%d\\\"} 1\n\", ost, i }" >many &&
     test_expect_code 1 records many 2>error && grep "more than 262144" error
 '
 

@@ -62,7 +62,7 @@ static void every_cut_answer_is_refused_and_every_refusal_has_a_cause(void **sta
         struct outcome outcome;
 
         memcpy(damaged, whole, sizeof whole);
-        damaged[rand_r(&seed) % strlen(whole)] = "{}[]\",:-e9\\"[rand_r(&seed) % 12];
+        damaged[rand_r(&seed) % (sizeof whole - 1)] = "{}[]\",:-e9\\"[rand_r(&seed) % 12];
         outcome = read_answer(damaged, strlen(whole));
         assert_int_equal(outcome.status < 0, *outcome.err.text != '\0');
     }
