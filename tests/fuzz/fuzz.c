@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -192,6 +193,7 @@ static void fuzz_journal(char *text, size_t size)
     (void)size;
     decision_decode(&(struct decision){0}, text, &err);
     tag_decode(&(struct tag){0}, text, &err);
+    mkdir(STATE_CONTROLLER, 0700);
     seal(STATE_DELAYED, "delayed-list", text);
     if (delayed_read(".", &list, &err) == 0)
         free(list.jobs);
