@@ -150,6 +150,29 @@ test_expect_success 'an override keeps a snapshot that was copied in by hand' '
     test "$(published copied)" = "run_#:32 new:1"
 '
 
+# tag STATE NAME: as if ann's six runs had been submitted with --io-app NAME.
+tag() {
+    /usr/bin/python3 - "$1/knowledge.db" "$2" <<'END'
+import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as db:
+    db.execute("REPLACE INTO tag (job_id, time_s, cluster, label, app, pattern) SELECT"
+               " id, start_s, cluster, label, ?, '' FROM job WHERE user = 'ann'", sys.argv[2:])
+END
+}
+
+test_expect_success 'tagged runs count under the tag, unless it is generic' '
+    tag wrap ocean && iogate --state wrap mine &&
+    test "$(published wrap)" = ocean:8 &&
+    tag wrap bash && iogate --state wrap mine &&
+    apps_are wrap "map(.name) == [\"wrap\"]"
+'
+
+test_expect_success 'a tag does not free an application that is known by its name' '
+    mined known heavy &&
+    tag known innocent && iogate --state known mine &&
+    test "$(published known)" = heavy:8
+'
+
 test_expect_success 'patterns age from the end of the history, not from today' '
     echo "miner: {max_age: 4h}" >short.yaml &&
     mined old heavy &&

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2034 # sharness evaluates the tests
 test_description='iogate mine where job_stats name the job'
 # shellcheck source=tests/lib/setup.sh
 . "$(dirname "$0")/../lib/setup.sh"
@@ -70,7 +70,6 @@ NEAR='def near($x; $t): . >= $x * (1 - $t) and . <= $x * (1 + $t);'
 TRUE="$NEAR"' .[0] | .status == "validated" and .source == "measured" and .footprint == 2 and
     (.period_s | near(100; 0.01)) and (.burst_bytes | near(4e9; 0.01)) and
     (.burst_bytes_per_s | near(2e8; 0.01)) and .first_burst_s == 80 and (.peak_is_lower_bound | not)'
-export TRUE
 
 site_jobs 1 6 heavy >jobs.txt
 
