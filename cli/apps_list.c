@@ -114,8 +114,6 @@ static void explain_traits(const struct pattern *pattern)
 
     explain_pattern(pattern, text);
     printf("  pattern:  %s\n", text);
-    if (pattern->peak_is_lower_bound)
-        printf("            the rate is a lower bound: the samples are longer than its bursts\n");
     if (pattern->read_share >= 0.005)
         printf("            %.0f%% of its bytes are read\n", 100 * pattern->read_share);
     if (pattern->first_burst_s > 0)
@@ -140,9 +138,9 @@ static void explain_app(const struct appkey_rules *rules, struct application *ap
     if (app->status != APP_LIGHT)
         explain_traits(&app->pattern);
     if (app->last_run_s > 0)
-        printf("  runs:     %d from %s to %s; %d examined, %d supporting\n", app->pattern.runs,
+        printf("  runs:     %d from %s to %s; %d examined\n", app->pattern.runs,
                units_time(app->first_run_s).text, units_time(app->last_run_s).text,
-               app->examined_runs, app->supporting_runs);
+               app->examined_runs);
     if (app->generic)
         printf("  name:     generic; a job needs a name of its own or --io-app to be recognised\n");
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/hash.h"
 #include "common/settings_keys.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -268,4 +269,15 @@ void settings_each(const struct settings *settings, const char *section, setting
 
     if (find(&place, section, false, NULL) == 0)
         visit_place(place, section, visit, arg);
+}
+
+static void hash_setting(void *hash, const char *key, const char *value)
+{
+    *(uint64_t *)hash = hash_text(hash_text(*(uint64_t *)hash, key), value);
+}
+
+uint64_t settings_hash(uint64_t hash, const struct settings *settings, const char *section)
+{
+    settings_each(settings, section, hash_setting, &hash);
+    return hash;
 }

@@ -169,6 +169,9 @@ typedef void settings_visit_fn(void *arg, const char *key, const char *value);
 void settings_each(const struct settings *settings, const char *section, settings_visit_fn *visit,
                    void *arg);
 
+/* Continues a hash of common/hash.h with every value below `section`. */
+uint64_t settings_hash(uint64_t hash, const struct settings *settings, const char *section);
+
 /* NULL if the file system has no entry. */
 const struct filesystem_settings *settings_filesystem(const struct settings *settings,
                                                       const char *name);

@@ -36,6 +36,8 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/jobs.h \
 	knowledgebase/kb.c \
 	knowledgebase/kb.h \
+	knowledgebase/measurements.c \
+	knowledgebase/measurements.h \
 	knowledgebase/overrides.c \
 	knowledgebase/prune.c \
 	knowledgebase/prune.h \

@@ -27,6 +27,8 @@ static const char *const steps[] = {
     " JOIN darshan_file f ON log = l.id WHERE end_s < ?1 LIMIT 4096)",
     "DELETE FROM darshan_log WHERE end_s < ?1",
     "DELETE FROM probe WHERE time_us < ?1 * 1000000",
+    "DELETE FROM measurement WHERE rowid IN"
+    " (SELECT rowid FROM measurement WHERE from_s < ?1 LIMIT 4096)",
     "DELETE FROM boot WHERE written_ms < ?1 * 1000",
     "DELETE FROM job WHERE (start_s, id, cluster) IN"
     " (SELECT start_s, id, cluster FROM " OLD_JOBS " LIMIT 4096)",

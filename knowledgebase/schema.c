@@ -42,6 +42,9 @@ const char *const schema_migrations[] = {
     "CREATE TABLE application (\n"
     "  user TEXT NOT NULL, name TEXT NOT NULL, nodes INTEGER NOT NULL, status TEXT NOT NULL,\n"
     "  line TEXT NOT NULL, evidence TEXT NOT NULL, PRIMARY KEY (user, name, nodes));\n"
+    "CREATE TABLE measurement (\n"
+    "  from_s INTEGER NOT NULL, job_id INTEGER NOT NULL, stamp INTEGER NOT NULL,\n"
+    "  line TEXT NOT NULL, UNIQUE (from_s, job_id));\n"
     "CREATE TABLE override (\n"
     "  id INTEGER PRIMARY KEY, pinned INTEGER NOT NULL, set_s REAL NOT NULL, line TEXT NOT NULL);\n"
 

@@ -9,6 +9,7 @@ libminer_a_SOURCES = \
 	miner/measured.c miner/measured.h \
 	miner/measured_jobs.c miner/measured_jobs.h \
 	miner/measured_shape.c miner/measured_shape.h \
+	miner/measured_store.c miner/measured_store.h \
 	miner/method.h \
 	miner/miner.c miner/miner.h \
 	miner/publish.c miner/publish.h \

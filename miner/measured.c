@@ -65,6 +65,12 @@ static bool cover(const struct survey *survey, const struct run *run, struct mea
 static int choose_jobs(struct survey *survey, struct error *err)
 {
     const struct miner_input *input = survey->input;
+
+    if (kb_job_stats_spans(input->kb, NULL, &survey->spans, &survey->span_count, err) < 0)
+        return -1;
+    if (survey->span_count == 0)
+        return 0;
+
     double known_until_s = (double)survey->spans[survey->span_count - 1].last_ms / 1000;
 
     for (size_t i = 0; i < input->filesystem_count; i++)
@@ -302,7 +308,7 @@ static int revise_all(struct survey *survey, struct finding *findings, bool *mea
     survey->period_errors = survey->values + survey->job_count;
     survey->volume_errors = survey->period_errors + apps;
     if (find_shares(survey, err) < 0 ||
-        measured_jobs_read(survey->input, survey->jobs, survey->job_count, err) < 0)
+        measured_jobs_read(survey->input, survey->jobs, survey->job_count, false, err) < 0)
         return -1;
     qsort(survey->jobs, survey->job_count, sizeof(*survey->jobs), compare_apps);
     for (size_t first = 0, end = 0; first < survey->job_count; first = end) {
@@ -319,15 +325,25 @@ static int revise_all(struct survey *survey, struct finding *findings, bool *mea
     return 0;
 }
 
+int measured_prepare(const struct miner_input *input, struct error *err)
+{
+    struct survey survey = {.input = input};
+    int rc = choose_jobs(&survey, err);
+
+    if (rc == 0)
+        rc = measured_jobs_read(input, survey.jobs, survey.job_count, true, err);
+    free(survey.spans);
+    free(survey.jobs);
+    return rc;
+}
+
 int measured_revise(const struct miner_input *input, struct finding *findings, bool *measured,
                     struct measured_report *report, struct error *err)
 {
     struct survey survey = {.input = input, .report = report};
-    int rc = kb_job_stats_spans(input->kb, NULL, &survey.spans, &survey.span_count, err);
+    int rc = choose_jobs(&survey, err);
 
     *report = (struct measured_report){0};
-    if (rc == 0 && survey.span_count > 0)
-        rc = choose_jobs(&survey, err);
     if (rc == 0 && survey.job_count > 0)
         rc = revise_all(&survey, findings, measured, err);
     free(survey.spans);

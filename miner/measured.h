@@ -22,6 +22,9 @@ struct measured_report {
 /* The time of the last reading of job_stats, or 0. */
 int measured_last_s(struct kb *kb, double *last_s, struct error *err);
 
+/* Measures and stores the runs that are new, which only saves measured_revise time. It writes. */
+int measured_prepare(const struct miner_input *input, struct error *err);
+
 /* `findings` holds the inference for each application of the log. Replaces those for which the
  * measurement knows better, and marks them in `measured`. */
 int measured_revise(const struct miner_input *input, struct finding *findings, bool *measured,

@@ -7,6 +7,7 @@
 
 #include "common/text.h"
 #include "knowledgebase/jobstats.h"
+#include "miner/measured_store.h"
 
 #define WINDOW_S (6 * 3600.0)
 #define MAX_BINS 16384
@@ -28,6 +29,7 @@ struct reading {
     const struct settings *settings;
     struct measured_job **open; /* those in the window, by id */
     size_t open_count;
+    bool keep;
     double from_s; /* the window, which owns the intervals that end in (from_s, to_s] */
     double to_s;
     struct target_name target;
@@ -185,10 +187,13 @@ static int finish_job(const struct settings *settings, struct measured_job *job,
     return rc < 0 ? error_no_memory(err) : 0;
 }
 
+/* Those that are still to be measured come first. */
 static int compare_starts(const void *a, const void *b)
 {
     const struct measured_job *first = a, *second = b;
 
+    if (first->recalled != second->recalled)
+        return first->recalled - second->recalled;
     if (first->from_s != second->from_s)
         return first->from_s < second->from_s ? -1 : 1;
     return (first->app > second->app) - (first->app < second->app);
@@ -208,42 +213,65 @@ static int read_window(struct kb *kb, struct reading *reading, struct error *err
 {
     struct kb_traffic_filter filter = {.from_ms = (int64_t)(reading->from_s * 1000),
                                        .to_ms = (int64_t)(reading->to_s * 1000) + 1};
-    size_t kept = 0;
+    size_t count = reading->open_count, kept = 0;
 
     qsort(reading->open, reading->open_count, sizeof(struct measured_job *), compare_ids);
     if (kb_job_traffic_each(kb, &filter, take_interval, reading, err) < 0)
         return -1;
-    for (size_t i = 0; i < reading->open_count; i++) {
-        if (reading->open[i]->to_s + reading->settings->history.max_gap_s > reading->to_s)
-            reading->open[kept++] = reading->open[i];
-        else if (finish_job(reading->settings, reading->open[i], err) < 0)
+    for (size_t i = 0; i < count; i++) {
+        struct measured_job *job = reading->open[i];
+
+        if (job->to_s + reading->settings->history.max_gap_s > reading->to_s) {
+            reading->open[i] = reading->open[kept];
+            reading->open[kept++] = job;
+        } else if (finish_job(reading->settings, job, err) < 0) {
             return -1;
+        }
     }
     reading->open_count = kept;
+    return reading->keep && kept < count
+               ? measured_store_keep(kb, reading->open + kept, count - kept, err)
+               : 0;
+}
+
+static int read_windows(const struct miner_input *input, struct reading *reading,
+                        struct measured_job *jobs, size_t count, struct error *err)
+{
+    size_t next = 0;
+
+    while (next < count || reading->open_count > 0) {
+        if (input->progress.report)
+            input->progress.report(input->progress.context, "measuring jobs",
+                                   next - reading->open_count, count);
+        reading->from_s = reading->open_count > 0 ? reading->to_s : floor(jobs[next].from_s);
+        reading->to_s = reading->from_s + WINDOW_S;
+        while (next < count && jobs[next].from_s < reading->to_s)
+            reading->open[reading->open_count++] = &jobs[next++];
+        if (read_window(input->kb, reading, err) < 0)
+            return -1;
+    }
     return 0;
 }
 
 int measured_jobs_read(const struct miner_input *input, struct measured_job *jobs, size_t count,
-                       struct error *err)
+                       bool keep, struct error *err)
 {
-    struct reading reading = {.settings = input->settings,
-                              .open = calloc(count + 1, sizeof(struct measured_job *))};
-    int rc = reading.open ? 0 : error_no_memory(err);
-    size_t next = 0;
+    struct reading reading = {.settings = input->settings, .keep = keep};
+    size_t unknown = 0;
 
-    if (count > 0)
-        qsort(jobs, count, sizeof(*jobs), compare_starts);
-    while (rc == 0 && (next < count || reading.open_count > 0)) {
-        reading.from_s = reading.open_count > 0 ? reading.to_s : floor(jobs[next].from_s);
-        reading.to_s = reading.from_s + WINDOW_S;
-        while (next < count && jobs[next].from_s < reading.to_s)
-            reading.open[reading.open_count++] = &jobs[next++];
-        rc = read_window(input->kb, &reading, err);
-        if (input->progress.report)
-            input->progress.report(input->progress.context, "measuring jobs",
-                                   next - reading.open_count, count);
-    }
-    for (size_t i = 0; i < count; i++)
+    if (count == 0)
+        return 0;
+    if (measured_store_recall(input, jobs, count, err) < 0)
+        return -1;
+    qsort(jobs, count, sizeof(*jobs), compare_starts);
+    while (unknown < count && !jobs[unknown].recalled)
+        unknown++;
+    reading.open = calloc(count, sizeof(struct measured_job *));
+
+    int rc =
+        reading.open ? read_windows(input, &reading, jobs, unknown, err) : error_no_memory(err);
+
+    for (size_t i = 0; i < unknown; i++)
         release_flows(&jobs[i]);
     free(reading.open);
     return rc;

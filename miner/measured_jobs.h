@@ -14,12 +14,16 @@ struct measured_job {
     double to_s;
     bool from_start; /* that part begins with the job */
     /* Found: */
-    double bytes;            /* on every file system */
-    struct shape shape;      /* on the one where it moved most */
-    struct job_flows *flows; /* private */
+    double bytes;       /* on every file system */
+    struct shape shape; /* on the one where it moved most */
+    /* Private: */
+    struct job_flows *flows;
+    uint64_t stamp;
+    bool recalled;
 };
 
-/* Sorts `jobs` and fills them in. It reads the history once, and holds the traffic of only those
- * jobs that ran at about the same time. */
+/* Sorts `jobs` and fills them in. It reads job_stats only for those that have no stored
+ * measurement, and holds the traffic of only those that ran at about the same time. With `keep` it
+ * stores the new ones as it goes. */
 int measured_jobs_read(const struct miner_input *input, struct measured_job *jobs, size_t count,
-                       struct error *err);
+                       bool keep, struct error *err);

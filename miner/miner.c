@@ -108,20 +108,6 @@ void miner_input_close(struct miner_input *input)
     input->filesystems = NULL;
 }
 
-int miner_prepare(const struct miner *miner, struct error *err)
-{
-    struct miner_input input;
-
-    if (!miner->method->prepare)
-        return 0;
-    if (miner_input_open(&input, miner, err) < 0)
-        return -1;
-
-    int rc = input.filesystem_count ? miner->method->prepare(&input, err) : 0;
-    miner_input_close(&input);
-    return rc;
-}
-
 /* 0 if there is neither a counter nor job_stats. */
 static int find_traffic_end(const struct miner *miner, const struct miner_input *input,
                             double *end_s, struct error *err)
@@ -158,44 +144,80 @@ static int examine(const struct miner *miner, const struct miner_input *input,
     return rc;
 }
 
-static int mine_log(const struct miner *miner, struct miner_input *input, struct run_log *log,
-                    struct miner_result *result, struct error *err)
+/* The part of the history that counts. */
+struct history {
+    struct miner_input input;
+    struct run_log log;
+    bool has_counters;
+    double expired_before_s;
+};
+
+/* Close it after a failure too. It ends with the last time that has both jobs and traffic, so
+ * nothing ages while either is not collected, and one wrong date cannot expire everything. */
+static int history_open(struct history *history, const struct miner *miner, struct error *err)
 {
-    bool has_counters = input->filesystem_count > 0;
     double traffic_end_s;
 
-    if (find_traffic_end(miner, input, &traffic_end_s, err) < 0 ||
-        check_history(log, traffic_end_s > 0, err) < 0)
+    *history = (struct history){0};
+    if (miner_input_open(&history->input, miner, err) < 0 ||
+        run_log_group(&history->log, miner->kb, &miner->settings->names, err) < 0 ||
+        find_traffic_end(miner, &history->input, &traffic_end_s, err) < 0 ||
+        check_history(&history->log, traffic_end_s > 0, err) < 0)
         return -1;
-    /* The history ends with the last time that has both jobs and traffic, so nothing ages while
-     * either is not collected, and one wrong date cannot expire everything. */
-    result->expired_before_s = fmin(log->last_s, traffic_end_s) - miner->settings->miner.max_age_s;
-    run_log_expire(log, result->expired_before_s);
-    input->log = log;
-    select_filesystems(input);
-    if (examine(miner, input, result, err) < 0)
-        return -1;
-    if (result->uncovered_apps < log->count)
-        return kept_restore(input, result, err);
-    if (has_counters)
-        return fail_uncovered(log, input->filesystems, err);
-    return error_set(err,
-                     "the job_stats and Darshan logs cover none of the runs, or name no job: check "
-                     "history.jobid_pattern, and that the job log has JobIDRaw");
+    history->has_counters = history->input.filesystem_count > 0;
+    history->expired_before_s =
+        fmin(history->log.last_s, traffic_end_s) - miner->settings->miner.max_age_s;
+    run_log_expire(&history->log, history->expired_before_s);
+    history->input.log = &history->log;
+    select_filesystems(&history->input);
+    return 0;
 }
 
-static int mine_view(const struct miner *miner, struct miner_result *result, struct error *err)
+static void history_close(struct history *history)
 {
-    struct run_log log = {0};
-    struct miner_input input;
-    int rc = -1;
+    miner_input_close(&history->input);
+    run_log_release(&history->log);
+}
 
-    if (miner_input_open(&input, miner, err) == 0 &&
-        run_log_group(&log, miner->kb, &miner->settings->names, err) == 0)
-        rc = mine_log(miner, &input, &log, result, err);
+static int prepare_method(const struct miner *miner, struct error *err)
+{
+    struct miner_input input;
+    int rc = miner_input_open(&input, miner, err);
+
+    if (rc == 0 && input.filesystem_count > 0)
+        rc = miner->method->prepare(&input, err);
     miner_input_close(&input);
-    run_log_release(&log);
     return rc;
+}
+
+int miner_prepare(const struct miner *miner, struct error *err)
+{
+    struct history history;
+    double last_s = 0;
+
+    if ((miner->method->prepare && prepare_method(miner, err) < 0) ||
+        (!miner->infer_only && measured_last_s(miner->kb, &last_s, err) < 0))
+        return -1;
+    if (last_s == 0)
+        return 0;
+
+    int rc = history_open(&history, miner, err) < 0 ? -1 : measured_prepare(&history.input, err);
+    history_close(&history);
+    return rc;
+}
+
+static int mine_history(const struct miner *miner, const struct history *history,
+                        struct miner_result *result, struct error *err)
+{
+    result->expired_before_s = history->expired_before_s;
+    if (examine(miner, &history->input, result, err) < 0)
+        return -1;
+    if (result->uncovered_apps < history->log.count)
+        return kept_restore(&history->input, result, err);
+    if (history->has_counters)
+        return fail_uncovered(&history->log, history->input.filesystems, err);
+    return error_set(err, "the job_stats cover none of the runs: check the job log's time zone, "
+                          "and that it has JobIDRaw");
 }
 
 int miner_run(const struct miner *miner, struct miner_result *result, struct error *err)
@@ -205,7 +227,11 @@ int miner_run(const struct miner *miner, struct miner_result *result, struct err
     if (kb_view_begin(miner->kb, err) < 0)
         return -1;
 
-    int rc = mine_view(miner, result, err);
+    struct history history;
+    int rc =
+        history_open(&history, miner, err) < 0 ? -1 : mine_history(miner, &history, result, err);
+
+    history_close(&history);
     kb_view_end(miner->kb);
     if (rc < 0) {
         free(result->apps);

@@ -31,7 +31,7 @@ struct miner_result {
     struct measured_report measured;
 };
 
-/* Lets the method store its work on the traffic that is new, so that neither this mining nor a
+/* Stores the work on the traffic and job_stats that are new, so that neither this mining nor a
  * later one repeats it. What an interrupted call has done is not lost. */
 int miner_prepare(const struct miner *miner, struct error *err);
 

@@ -31,17 +31,12 @@ static const struct field plan_fields[] = {
     FIELD(REAL, shards_plan, frozen_s),   {0},
 };
 
-static void hash_setting(void *hash, const char *key, const char *value)
-{
-    *(uint64_t *)hash = hash_text(hash_text(*(uint64_t *)hash, key), value);
-}
-
 struct shards_plan shards_plan(const struct miner *miner, int count, double now_s)
 {
-    struct shards_plan plan = {"", count, miner->infer_only, HASH_START, now_s};
+    struct shards_plan plan = {"", count, miner->infer_only,
+                               settings_hash(HASH_START, miner->settings, ""), now_s};
 
     TEXT_COPY(plan.method, miner->method->name);
-    settings_each(miner->settings, "", hash_setting, &plan.settings_hash);
     return plan;
 }
 

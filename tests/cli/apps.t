@@ -70,7 +70,7 @@ test_expect_success '--explain covers the light applications too, and filters' '
     iogate --state site apps --explain >out &&
     grep "^heavy of ann on 8 nodes: validated" out &&
     grep "pattern: *4.00 GB every 1m40s" out &&
-    grep "6 examined, 6 supporting" out &&
+    grep "runs: *6 from .*; 6 examined" out &&
     iogate --state site apps --explain --user bob >out &&
     grep -A1 "^light of bob on 1 node: light" out | grep "why: *[a-z0-9]" &&
     ! grep "of ann" out

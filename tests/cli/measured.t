@@ -80,6 +80,21 @@ test_expect_success 'the pattern is measured through expiry, and the inference a
     grep "agrees on 2 of 2 applications: both find 1 heavy.*median error is 0.[0-9]% in period" out
 '
 
+# on_terminal STATE: mines, with the progress in `out`.
+on_terminal() { script -qec "iogate --state $1 mine" /dev/null >out </dev/null; }
+
+test_expect_success 'a later mining measures only what has changed, and agrees with a first one' '
+    iogate --state both apps --all --json >scratch.json &&
+    on_terminal both &&
+    ! grep -a "measuring jobs" out &&
+    iogate --state both apps --all --json | cmp - scratch.json &&
+    awk "/^obdfilter/ { keep = !/OST0003.job_stats/ } keep" both.txt >part.txt &&
+    iogate --state late import jobs.txt part.txt && iogate --state late mine &&
+    iogate --state late import both.txt && on_terminal late &&
+    grep -a "measuring jobs: 0 of 12" out &&
+    iogate --state late apps --all --json | cmp - scratch.json
+'
+
 test_expect_success '--no-job-stats and the aid baseline only infer' '
     iogate --state both mine --no-job-stats &&
     apps_are both ".[0] | .status == \"validated\" and .source == \"inferred\"" &&
