@@ -99,6 +99,9 @@ static int check_pin(const struct apps_request *request, const struct choice *ch
                          "'%s' is a generic name, and never grounds for a delay; its jobs need a "
                          "name of their own",
                          request->name);
+    if (!request->nodes && choice->matches == 0)
+        return error_set(err, "%s has no application named '%s'; to pin a new one, give --nodes",
+                         request->user, request->name);
     if (!request->nodes && (choice->matches != 1 || pattern->key.nodes == 0))
         return error_set(err, "%zu applications of %s are named '%s'; give --nodes",
                          choice->matches, request->user, request->name);

@@ -61,6 +61,10 @@ static int prune(const struct config *config, double age_s, bool dry_run, struct
     progress_clear(&progress);
     if (rc < 0)
         return -1;
+    if (pruning.before_s == 0) {
+        puts("nothing is that old");
+        return 0;
+    }
     printf("%s %" PRId64 " job%s, %" PRId64 " decision%s and %s of stored traffic from before %s\n",
            dry_run ? "would remove" : "removed", pruning.jobs, text_plural(pruning.jobs),
            pruning.decisions, text_plural(pruning.decisions),

@@ -33,6 +33,11 @@ static const char *const steps[] = {
     "DELETE FROM job WHERE (start_s, id, cluster) IN"
     " (SELECT start_s, id, cluster FROM " OLD_JOBS " LIMIT 4096)",
     "DELETE FROM decision WHERE id IN (SELECT id FROM " OLD_DECISIONS " LIMIT 4096)",
+    "DELETE FROM probe WHERE (time_us, target, task) IN"
+    " (SELECT time_us, target, task FROM probe WHERE time_us < ?1 * 1000000 LIMIT 4096)",
+    "DELETE FROM darshan_file WHERE rowid IN (SELECT rowid FROM darshan_file WHERE log IN"
+    " (SELECT id FROM darshan_log WHERE end_s <= ?1) LIMIT 4096)",
+    "DELETE FROM darshan_log WHERE end_s <= ?1",
     /* A tag has the time of its run's start, give or take a day. */
     "DELETE FROM tag WHERE time_s + 86400 <"
     " (SELECT min(?1, ifnull(min(start_s), ?1)) FROM job WHERE start_s < ?1 AND end_s > 0)",
@@ -46,7 +51,9 @@ int kb_history_end_s(struct kb *kb, int64_t *end_s, struct error *err)
     sqlite3_stmt *row = db_query(kb, err,
                                  "SELECT max(time_s) FROM (SELECT max(end_s) AS time_s FROM job"
                                  " UNION SELECT max(last_ms) / 1000 FROM target"
-                                 " UNION SELECT max(last_ms) / 1000 FROM sheet)",
+                                 " UNION SELECT max(last_ms) / 1000 FROM sheet"
+                                 " UNION SELECT max(end_s) FROM darshan_log"
+                                 " UNION SELECT max(time_us) / 1000000 FROM probe)",
                                  "");
 
     *end_s = 0;

@@ -16,7 +16,7 @@ struct kb_pruning {
     void *context;
 };
 
-/* The newest sample or end of a job; 0 if there is none. */
+/* The time of the newest sample, job, log or probe; 0 if there is none. */
 int kb_history_end_s(struct kb *kb, int64_t *end_s, struct error *err);
 
 /* Rounds before_s, and counts what kb_prune would remove. */

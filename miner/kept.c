@@ -16,7 +16,7 @@ static bool may_stay(const struct settings *settings, const struct application *
 
     return old->status == APP_VALIDATED && old->source != APP_INSTALLED &&
            old->first_run_s < pruned_s && old->last_run_s >= expired_s &&
-           old->examined_runs >= settings->miner.min_runs &&
+           (old->examined_runs >= settings->miner.min_runs || old->source == APP_PROFILED) &&
            appkey_of_job(&today, &settings->names, key->user, key->name, key->nodes) &&
            today.nodes == key->nodes;
 }
@@ -31,18 +31,20 @@ static bool is_refuted(const struct miner_input *input, const struct application
            runs->runs[runs->count - (size_t)min_runs].start_s >= old->last_run_s;
 }
 
-/* Runs that show a pattern again, however few, renew its age. */
+/* Runs that show a pattern again, however few, renew its age. One from Darshan logs keeps its
+ * source, which is what excuses it from miner.min_runs. */
 static void keep(const struct application *old, struct application *now)
 {
     double last_run_s = now->status == APP_PROBATION ? now->last_run_s : old->last_run_s;
 
     *now = *old;
     now->last_run_s = last_run_s;
+    if (old->source == APP_KEPT || old->source == APP_PROFILED)
+        return;
     now->source = APP_KEPT;
-    if (old->source != APP_KEPT)
-        application_conclude(
-            now, "kept from a mining of runs up to %s, some of which have been pruned since",
-            units_time(old->last_run_s).text);
+    application_conclude(
+        now, "kept from a mining of runs up to %s, some of which have been pruned since",
+        units_time(old->last_run_s).text);
 }
 
 static int merge(const struct miner_input *input, const struct application *olds, size_t old_count,
