@@ -69,3 +69,14 @@ libanalysis_a_SOURCES += \
 	analysis/signature_plot.c analysis/signature_plot.h
 UNIT_TESTS += tests/unit/plot
 tests_unit_plot_SOURCES = tests/unit/plot.c
+
+# Trends and latency classes
+libknowledgebase_a_SOURCES += knowledgebase/events.c knowledgebase/events.h
+libminer_a_SOURCES += miner/math/density.c miner/math/density.h
+libanalysis_a_SOURCES += \
+	analysis/latency.c analysis/latency.h \
+	analysis/observations.c analysis/observations.h analysis/observations_table.c \
+	analysis/regime.c analysis/regime.h \
+	analysis/trend.c analysis/trend.h
+iogate_SOURCES += cli/cmd_classify.c cli/cmd_trends.c cli/trend_views.c cli/trend_views.h
+SCRIPT_TESTS += tests/cli/classify.t tests/cli/trends.t

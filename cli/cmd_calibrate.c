@@ -5,6 +5,8 @@
 
 #include "analysis/calibrate.h"
 #include "analysis/capacity.h"
+#include "analysis/latency.h"
+#include "analysis/regime.h"
 #include "cli/commands.h"
 #include "cli/range.h"
 #include "cli/steer.h"
@@ -12,6 +14,7 @@
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/units.h"
+#include "knowledgebase/events.h"
 #include "loadtable/reader.h"
 
 /* Enough for a fit, and it keeps one busy application from outvoting the others. */
@@ -173,17 +176,38 @@ static void take_calibration(struct control *control, const struct cli *cli, con
                   "will with policy.rule set to aid");
 }
 
+/* Measures anew from the start of the current regime, if the storage has had another. */
+static int keep_to_regime(struct slowdowns *runs, struct kb *kb, const struct settings *settings,
+                          struct slowdown_filter *filter, struct error *err)
+{
+    double by_runs_s, by_probes_s, stored_s;
+
+    if (regime_of_runs(runs, &by_runs_s, err) < 0 || regime_of_probes(kb, &by_probes_s, err) < 0 ||
+        kb_regime(kb, &stored_s, err) < 0)
+        return -1;
+    filter->from_s = fmax(by_runs_s, fmax(by_probes_s, stored_s));
+    if (filter->from_s == 0)
+        return 0;
+    diag_note("learning from the current regime, which began at %s; --from overrides that",
+              units_time(filter->from_s).text);
+    slowdowns_release(runs);
+    return slowdowns_measure(runs, kb, settings, filter, err);
+}
+
 static int learn(struct study *study, const struct request *request, struct error *err)
 {
     const struct config *config = &study->cli->config;
     struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, err);
     struct load_view *table = loadtable_read(config->state_dir, clock_steady_s(), NULL);
     struct slowdown_filter filter = request->filter;
+    double max_slowdown = request->max_slowdown;
     int status = -1;
 
     filter.table = table;
     if (kb)
         status = slowdowns_measure(&study->slowdowns, kb, config->settings, &filter, err);
+    if (status == 0 && filter.from_s == 0 && filter.to_s == 0)
+        status = keep_to_regime(&study->slowdowns, kb, config->settings, &filter, err);
     load_view_destroy(table);
     kb_close(kb);
     if (status < 0)
@@ -192,8 +216,9 @@ static int learn(struct study *study, const struct request *request, struct erro
         return error_set(err, "no application is known to be heavy; run 'iogate mine' first");
     if (study->slowdowns.capacity_assumed)
         diag_warning(CAPACITY_WARNING);
-    return calibrate_fit(&study->result, &study->slowdowns, config->settings, request->max_slowdown,
-                         err);
+    if (max_slowdown == 0 && latency_max_slowdown(&study->slowdowns, &max_slowdown, err) < 0)
+        return -1;
+    return calibrate_fit(&study->result, &study->slowdowns, config->settings, max_slowdown, err);
 }
 
 static int calibrate(const struct cli *cli, const struct request *request)

@@ -137,7 +137,7 @@ static int run(struct cli *cli)
 
 const struct command command_signature = {
     .name = "signature",
-    .summary = "plot or list an application's traffic during a run, second by second",
+    .summary = "Plot or list an application's traffic during a run, second by second",
     .lists = true,
     .run = run,
 };

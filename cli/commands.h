@@ -33,6 +33,8 @@
     X(query) \
     X(probe) \
     X(stragglers) \
+    X(trends) \
+    X(classify) \
     /* trying it out */ \
     X(simulate) \
     X(generate) \

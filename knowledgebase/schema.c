@@ -89,6 +89,8 @@ const char *const schema_migrations[] = {
     "  target TEXT NOT NULL, kind TEXT NOT NULL, filesystem TEXT NOT NULL, value REAL NOT NULL,\n"
     "  time_s REAL NOT NULL, PRIMARY KEY (target, kind)) WITHOUT ROWID;\n"
 
+    "CREATE TABLE event (time_s INTEGER PRIMARY KEY, text TEXT NOT NULL);\n"
+
     "CREATE TABLE property (name TEXT PRIMARY KEY, value) WITHOUT ROWID;\n",
     NULL,
 };

@@ -122,4 +122,13 @@ test_expect_success 'a decision about an earlier job with the same id is not pai
     grep "1 of the 1 recorded starts match no finished run" err
 '
 
+test_expect_success 'trends reads the runs, and status knows a calibration of an earlier regime' '
+    holds "length > 40 and all(.fraction_of_peak <= 1)" trends --show averages &&
+    holds "any(.attribute == \"cf_bw\" and .r > 0 and .p < 0.01)" trends --show correlations &&
+    site calibrate && holds "any(.item == \"calibration\" and .state == \"ok\")" status &&
+    sqlite3 state/knowledge.db "REPLACE INTO property VALUES (\"regime_s\", $(date +%s))" &&
+    site status | grep "out of date" &&
+    test_expect_code 1 site calibrate 2>err && grep "current regime" err
+'
+
 test_done

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# shellcheck disable=SC2016
+test_description='iogate trends'
+# shellcheck source=tests/lib/setup.sh
+. "$(dirname "$0")/../lib/setup.sh"
+
+export TZ=UTC
+trends() { iogate --state st trends "$@"; }
+steps() { trends --input steps.csv --time day --value speed "$@"; }
+year() {
+    trends --input "$SHARED/data/tokio-year/derived-11986.csv.gz" --time start_paper_clock \
+        --value frac_peak --json "$@"
+}
+attributes=cf_bw,cf_opens,cf_stats,cf_ops,fs_ave_mds_cpu,fs_ave_oss_cpu,topology_job_max_radius
+attributes+=,fshealth_ost_most_full_pct,fshealth_ost_overloaded_oss_count
+
+# One file system halves its speed on 11 April; the other never changes.
+awk 'BEGIN {
+    print "day,fs,speed"
+    for (d = 0; d < 200; d++) {
+        print 1767225600 + 86400 * d ",a," (d < 100 ? 100 : 50) + d * d % 7
+        print 1767225600 + 86400 * d ",b,0.1"
+    }
+}' >steps.csv
+
+test_expect_success 'a step is a crossover, with its event beside it, and a new regime' '
+    trends --note "Lustre 2.15" --at 2026-04-10 &&
+    steps --group fs --show crossovers --json >out 2>err &&
+    jq -e "all(.group == \"a\") and (map(select(.event)) | map(.direction)) == [\"down\"]" out &&
+    grep "lasting change was at 2026-04-1[12]" err &&
+    trends --forget --at 2026-04-10 && trends --show events --json | jq -e ". == []"
+'
+
+test_expect_success 'noise makes crossovers but no regime' '
+    head -n 200 steps.csv | trends --input - --time day --value speed --group fs --json >out 2>err &&
+    jq -e "length > 0" out && test_must_be_empty err
+'
+
+test_expect_success 'refusals name the file, line and cause' '
+    test_expect_code 1 steps --group site 2>err && grep "steps.csv:1: .*\"site\"" err &&
+    echo 1767225600,a,fast >>steps.csv &&
+    test_expect_code 1 steps 2>err && grep "steps.csv:402: .*\"fast\"" err &&
+    test_expect_code 1 trends --forget --at 2026-01-01 &&
+    test_expect_code 2 steps --short 50d && test_expect_code 2 steps --show causes
+'
+
+test_expect_success SHARED 'TOKIO: the regions and correlations of Mira' '
+    mira="map(select(.group | test(\"mira\")))" &&
+    year --group platform | jq -e "$mira | map(select(.observations >= 3)) | length == 32" &&
+    year --group platform --attributes cf_bw --show correlations | jq "$mira" >out &&
+    jq -e "map(select(.start and .p < 1e-5).r * 1000 | round) | [length, min, max] == [9, 507, 884]" out &&
+    jq -e "last | [(.r * 1e6 | round), (.p * 1e91 | round), .observations] == [483380, 2247, 1495]" out
+'
+
+test_expect_success SHARED 'TOKIO: the crossovers of HACC on Cori' '
+    year --group platform,benchmark --long all --show crossovers | jq -e "
+        map(select(.group | test(\"cori.*,hacc_io_write_fpp_write\")).time | todate[:10]) ==
+        [\"2017-03-04\", \"2017-03-06\", \"2017-03-24\", \"2017-08-10\"]"
+'
+
+test_expect_success SHARED 'TOKIO: transients and their causes' '
+    year --group platform,benchmark | jq -e "length == 1146 and (group_by(.group) | length) == 40" &&
+    year --group platform,benchmark --attributes $attributes --show transients |
+        jq -e "length == 490 and (map(select(.causes)) | length) == 274" &&
+    year --group platform,benchmark --attributes $attributes --show causes |
+        jq -e "INDEX(.attribute) | .cf_bw.p < 5e-5 and .topology_job_max_radius.p > 0.05"
+'
+
+test_done
