@@ -19,7 +19,7 @@
 #define ROUNDS 200
 #define ASKS_PER_LOAD 1000 /* the plugin renews the load each second, which empties the caches */
 
-static struct pattern patterns[APPLICATIONS];
+static struct pattern *patterns;
 
 static double cpu_us(void)
 {
@@ -34,6 +34,8 @@ static int publish(const char *state_dir, const char *user, struct error *err)
     struct snapshot *snapshot;
     int status;
 
+    if (!(patterns = calloc(APPLICATIONS, sizeof *patterns)))
+        return error_no_memory(err);
     for (int i = 0; i < APPLICATIONS; i++) {
         char name[32] = "heavy";
 
@@ -126,5 +128,6 @@ int main(int argc, char **argv)
     load_view_destroy(view);
     catalog_destroy(catalog);
     free(control);
+    free(patterns);
     return !ready;
 }

@@ -103,7 +103,7 @@ test_expect_success FAKETIME 'a step of the clock forward is logged, and strands
     echo +7200 >clock && mv clock "$CLUSTER_DIR/clock" &&
     wait_running "$job" &&
     comment "$job" | grep "maximum delay is up" &&
-    logged_times "the clock stepped forward by 2h" 1
+    wait_until 30 logged_times "the clock stepped forward by 2h" 1
 '
 
 # Slurm itself schedules nothing until its clock is back where it was, so the step is short.

@@ -16,12 +16,11 @@
 #define BANDS 16
 #define CAPACITY_BYTES_PER_S 500e6
 
-static struct load_ost osts[LOAD_MAX_OSTS];
-
 /* Never destroyed, since that would remove the table. */
 static struct loadtable_writer *writer;
 
-static int publish(const char *state_dir, size_t count, double age_s, struct error *err)
+static int publish(const char *state_dir, struct load_ost *osts, size_t count, double age_s,
+                   struct error *err)
 {
     const struct load_view view = {
         .span_s = 1200, .bands = BANDS, .osts = osts, .count = count, .stale_after_s = 1800};
@@ -63,13 +62,17 @@ int main(int argc, char **argv)
     const char *fault = argc > 3 ? argv[3] : "";
     size_t count = argc > 2 ? strtoul(argv[2], NULL, 10) : 0;
     struct error err;
+    struct load_ost *osts;
     int status;
 
     if (count == 0 || count > LOAD_MAX_OSTS) {
         diag_error("usage: write-table STATE OSTS [old|torn|foreign]");
         return 2;
     }
-    status = publish(argv[1], count, strcmp(fault, "old") == 0 ? 3600 : 0, &err);
+    osts = calloc(count, sizeof *osts);
+    status = osts ? publish(argv[1], osts, count, strcmp(fault, "old") == 0 ? 3600 : 0, &err)
+                  : error_no_memory(&err);
+    free(osts);
     if (status == 0 && strcmp(fault, "torn") == 0)
         status = spoil(argv[1], sizeof(struct layout_header), &err);
     if (status == 0 && strcmp(fault, "foreign") == 0)
