@@ -41,6 +41,13 @@ CLUSTER_BUILD=${IOGATE_BUILD:-${CLUSTER_LIBRARY%/contrib/lib/*}/build}
 CLUSTER_PORT_BLOCK=32
 CLUSTER_TIMEOUT_S=90
 
+# Once only, and as early as can be, so that a caller can put a program in front of Slurm's.
+cluster_use_prefix() {
+    [[ -z ${CLUSTER_SLURM_PREFIX:-} || :$PATH: == *":$CLUSTER_SLURM_PREFIX/bin:"* ]] ||
+        PATH=$CLUSTER_SLURM_PREFIX/bin:$CLUSTER_SLURM_PREFIX/sbin:$PATH
+}
+cluster_use_prefix
+
 cluster_fail() {
     echo "cluster: $*" >&2
     return 1
@@ -174,7 +181,8 @@ cluster_create() {
     # Inside a job of a real cluster, its settings would steer our clients.
     unset "${!SLURM_@}" "${!SBATCH_@}" "${!SALLOC_@}" "${!SQUEUE_@}" "${!SINFO_@}" "${!SCANCEL_@}"
     export SLURM_CONF=$CLUSTER_DIR/slurm.conf
-    PATH=${CLUSTER_SLURM_PREFIX:+$CLUSTER_SLURM_PREFIX/bin:$CLUSTER_SLURM_PREFIX/sbin:}$PATH:/usr/sbin
+    cluster_use_prefix
+    PATH=$PATH:/usr/sbin
     mkdir -m 755 "$CLUSTER_DIR"/{log,pid,spool,saved,jobs,state,state/controller} &&
         touch "$CLUSTER_CONFIG" && mkfifo "$CLUSTER_DIR/watchdog.fifo" || return 1
     # shellcheck disable=SC2016 # the watchdog's shell expands these

@@ -9,6 +9,7 @@ spoil_table() { "$BUILD/tests/slurm/write-table" "$CLUSTER_STATE" 4 "$1"; }
 mend_table() { write_table && wait_until "$PATIENCE_S" probe_is_delayed; }
 signal_iogated() { kill -s "$1" "$(cluster_pid iogated)"; }
 
+by_user='' by_admin=''
 if unshare --mount --uts true 2>/dev/null; then test_set_prereq PRIVILEGED; fi
 FAKETIME=$(find /usr/lib /usr/lib64 /usr/local/lib -name libfaketimeMT.so.1 2>/dev/null | head -n 1)
 if [[ $FAKETIME ]]; then test_set_prereq FAKETIME; fi
