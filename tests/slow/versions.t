@@ -26,7 +26,7 @@ test_expect_success 'with the plugins of another version slurmctld stops; withou
     wait_running "$job"
 '
 
-for suite in "$SOURCE"/tests/slurm/{gate*,options,main-job,mine-slurm}.t "$SOURCE"/tests/slow/slurm-*.t; do
+for suite in "$SOURCE"/tests/slurm/{gate*,options,main-job,mine-slurm,advise,operations,probe}.t "$SOURCE"/tests/slow/slurm-*.t; do
     test_expect_success "${suite##*/}" 'variant_run "${suite#"$SOURCE"/tests/}"'
 done
 
