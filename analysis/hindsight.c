@@ -164,15 +164,10 @@ int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state
 
     *hindsight = (struct hindsight){0};
     status = kb_decisions_each(kb, state_dir, 0, add_start, &starts, err);
-    if (status == 0 && starts.count == 0)
-        status = error_set(err,
-                           "the gate has recorded no start of a heavy job%s; load the plugins in "
-                           "advise mode, and come back after some weeks",
-                           filter->from_s > 0 || filter->to_s > 0 ? " in that time" : "");
-    if (status == 0)
+    if (status == 0 && starts.count > 0)
         status = slowdowns_measure(&hindsight->slowdowns, kb, settings,
                                    &(struct slowdown_filter){.table = filter->table}, err);
-    if (status == 0)
+    if (status == 0 && starts.count > 0)
         status = compare_groups(hindsight, &starts, err);
     free(starts.items);
     return status;

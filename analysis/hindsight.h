@@ -41,7 +41,7 @@ struct hindsight {
 };
 
 /* For the runs that start within the filter's times. An application's best is taken from its whole
- * history. Release `hindsight` after a failure too. */
+ * history. Without a recorded start it is all zero. Release `hindsight` after a failure too. */
 int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state_dir,
                    const struct settings *settings, const struct slowdown_filter *filter,
                    struct error *err);

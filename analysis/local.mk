@@ -80,3 +80,15 @@ libanalysis_a_SOURCES += \
 	analysis/trend.c analysis/trend.h
 iogate_SOURCES += cli/cmd_classify.c cli/cmd_trends.c cli/trend_views.c cli/trend_views.h
 SCRIPT_TESTS += tests/cli/classify.t tests/cli/trends.t
+
+# The report
+libanalysis_a_SOURCES += \
+	analysis/report/applications.c \
+	analysis/report/decisions.c \
+	analysis/report/heat_map.c \
+	analysis/report/png.c analysis/report/png.h \
+	analysis/report/report.c analysis/report/report.h \
+	analysis/report/sections.h \
+	analysis/report/storage.c
+iogate_SOURCES += cli/cmd_report.c
+SCRIPT_TESTS += tests/cli/report.t

@@ -35,6 +35,7 @@
     X(stragglers) \
     X(trends) \
     X(classify) \
+    X(report) \
     /* trying it out */ \
     X(simulate) \
     X(generate) \

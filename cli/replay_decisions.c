@@ -83,6 +83,11 @@ int replay_decisions(const struct cli *cli, struct kb *kb, const struct replay_r
     int status =
         hindsight_read(&hindsight, kb, cli->config.state_dir, cli->config.settings, &filter, err);
 
+    if (status == 0 && hindsight.starts == 0)
+        status = error_set(err,
+                           "the gate has recorded no start of a heavy job%s; load the plugins in "
+                           "advise mode, and come back after some weeks",
+                           filter.from_s > 0 || filter.to_s > 0 ? " in that time" : "");
     if (status == 0) {
         struct listing *listing =
             listing_create(cli->format, request->by_job ? run_columns : group_columns);

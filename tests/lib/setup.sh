@@ -27,6 +27,15 @@ if [ -d "$SHARED/data" ]; then
     test_set_prereq SHARED
 fi
 
+# jq 1.6 lets -e succeed on empty input, which would pass a command that failed before a pipe.
+jq() {
+    local output status
+    [[ " $* " =~ \ -[a-z]*e[a-z]*\  ]] || { command jq "$@"; return; }
+    output=$(command jq "$@")
+    status=$?
+    [[ $output ]] && printf '%s\n' "$output" && return "$status"
+}
+
 # wait_until SECONDS COMMAND...: poll until COMMAND succeeds; fail after SECONDS.
 wait_until() {
     local deadline=$((SECONDS + $1))

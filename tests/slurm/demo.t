@@ -66,6 +66,11 @@ test_expect_success 'the heavy job starts because the load has fallen' '
     grep "scratch has room" started
 '
 
+test_expect_success 'the report that it ends with has the delayed job' '
+    page=$(sed -n "s/^wrote \(.*html\)$/\1/p" output) && test_when_finished "rm -f $page" &&
+    grep "The gate delayed 1 job," "$page" && grep "started after" "$page"
+'
+
 test_expect_success 'no process, folder or load table is left' 'nothing_is_left'
 
 test_expect_success 'nor after Ctrl-C' '
