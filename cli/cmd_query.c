@@ -1,5 +1,6 @@
 /* iogate query: read-only SQL over the documented views, or an analysis by its name. */
 #include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,12 +9,22 @@
 #include "common/text.h"
 #include "knowledgebase/query.h"
 
+#define NAME_SIZE 64
+
 struct output {
     enum listing_format format;
     struct listing *listing;
-    char names[KB_QUERY_MAX_COLUMNS][64];
+    char names[KB_QUERY_MAX_COLUMNS][NAME_SIZE];
     const char *columns[KB_QUERY_MAX_COLUMNS + 1];
 };
+
+static bool is_taken(const struct output *output, size_t column)
+{
+    for (size_t i = 0; i < column; i++)
+        if (strcmp(output->names[i], output->names[column]) == 0)
+            return true;
+    return false;
+}
 
 /* A column without a name is called by its expression, which a header cannot carry as it is. */
 static void start_listing(void *arg, const char *const *names, size_t count)
@@ -25,6 +36,10 @@ static void start_listing(void *arg, const char *const *names, size_t count)
         for (char *c = output->names[i]; *c; c++)
             if (!isalnum((unsigned char)*c) && !strchr("()*. ", *c))
                 *c = '_';
+        /* Of two equal keys, a reader of JSON keeps only one. */
+        for (int copy = 2, length = (int)strnlen(output->names[i], NAME_SIZE - 4);
+             is_taken(output, i); copy++)
+            snprintf(output->names[i] + length, NAME_SIZE - length, "_%d", copy);
         output->columns[i] = output->names[i];
     }
     output->listing = listing_create(output->format, output->columns);

@@ -28,6 +28,15 @@ test_expect_success 'Darshan logs join Slurm jobs and the servers'"'"' traffic' 
         FROM darshan_runs" "'"'"'=1+1,model,4000,2000,60,"
 '
 
+test_expect_success 'columns of one name are numbered, so that JSON loses none' '
+    iogate --state s query --json "SELECT 1 AS a, 2 AS a, 3 AS a" | jq -e ". == [{a: 1, a_2: 2, a_3: 3}]"
+'
+
+test_expect_success 'one log is looked up without reading the files of all' '
+    iogate --state s query --json "EXPLAIN QUERY PLAN SELECT * FROM darshan_jobs WHERE log = 1" >plan &&
+    jq -e "map(.detail) | any(test(\"SEARCH f \")) and all(test(\"SCAN [fl]( |$)\") | not)" plan
+'
+
 test_expect_success 'percentile and bin' '
     answers "SELECT percentile(column1, 50), percentile(column1, 90) FROM (VALUES (4), (1), (NULL), (3), (2))" 2.5,3.7 &&
     answers "SELECT bin(0.5, 1, 10), bin(1, 1, 10), bin(99, 1, 10), bin(NULL, 1)" 0,1,2, &&
