@@ -134,11 +134,14 @@ static int weigh_neighbours(struct diagnosis *diagnosis, struct kb *kb, const st
     return 0;
 }
 
-static bool find_neighbours(struct diagnosis *diagnosis)
+static bool find_neighbours(struct diagnosis *diagnosis, const struct darshan_summary *log)
 {
     bool busy = diagnosis->neighbour_load >= BUSY_NEIGHBOURS;
 
-    if (isnan(diagnosis->neighbour_load))
+    if (log->ost_count == 0)
+        find(diagnosis, "on Lustre, build Darshan with its Lustre module",
+             "the log names no OSTs, so neither its bandwidth nor its neighbours can be judged");
+    else if (isnan(diagnosis->neighbour_load))
         find(diagnosis, "",
              "there are no counters of its OSTs for that time, so its neighbours cannot be judged");
     else if (busy)
@@ -158,7 +161,8 @@ static double time_in_io_s(const struct darshan_summary *log)
 }
 
 static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct darshan_summary *log,
-                                    const struct files *files, const struct ost_times *times)
+                                    const struct files *files, const struct ost_times *times,
+                                    double capacity_bytes_per_s)
 {
     double io_s = time_in_io_s(log);
     bool own, neighbours;
@@ -172,12 +176,13 @@ static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct da
     if (diagnosis->slow_ost >= 0)
         return DIAGNOSIS_SLOW_OST;
     if (diagnosis->efficiency >= GOOD_EFFICIENCY) {
-        find(diagnosis, "", "it reached %.0f%% of the configured capacity of its OSTs",
-             100 * diagnosis->efficiency);
+        find(diagnosis, "",
+             "it reached %.0f%% of its OSTs' capacity, taken as %s each (ost_capacity)",
+             100 * diagnosis->efficiency, units_rate(capacity_bytes_per_s).text);
         return DIAGNOSIS_NOT_SLOW;
     }
     own = find_own_causes(diagnosis, log, files);
-    neighbours = find_neighbours(diagnosis);
+    neighbours = find_neighbours(diagnosis, log);
     if (own)
         return neighbours ? DIAGNOSIS_BOTH : DIAGNOSIS_OWN_PATTERN;
     if (!neighbours)
@@ -191,6 +196,8 @@ static double efficiency(const struct darshan_summary *log, double capacity_byte
 {
     double osts = fmax(log->ost_count, log->processes_per_ost >= CROWDED_OST ? MODEST_STRIPE : 1);
 
+    if (log->ost_count == 0) /* not Lustre, or Darshan was built without that module */
+        return NAN;
     return (log->read_bytes + log->write_bytes) / time_in_io_s(log) /
            (fmin(osts, log->processes) * capacity_bytes_per_s);
 }
@@ -212,7 +219,7 @@ int diagnosis_make(struct diagnosis *diagnosis, struct kb *kb, const struct sett
         diagnosis->critical_files = files.critical;
         diagnosis->efficiency = efficiency(log, capacity_bytes_per_s);
         if ((status = weigh_neighbours(diagnosis, kb, &files, capacity_bytes_per_s, err)) == 0)
-            diagnosis->verdict = judge(diagnosis, log, &files, &times);
+            diagnosis->verdict = judge(diagnosis, log, &files, &times, capacity_bytes_per_s);
     }
     free(times.osts);
     free(files.osts.bits);

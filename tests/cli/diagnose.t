@@ -77,6 +77,11 @@ test_expect_success 'many processes that fill one OST are told to stripe' '
     holds s 7 ".verdict == \"own-pattern\" and .processes_per_ost == 1024 and (.changes | contains(\"setstripe\"))"
 '
 
+test_expect_success 'a log without OSTs is not held against the capacity of one' '
+    { darshan_header 11 1024 100 && darshan_file 1 -1 "" 40000000000 0 100; } | iogate --state s import - &&
+    holds s 11 ".efficiency == null and .verdict != \"not-slow\" and (.findings | contains(\"names no OSTs\"))"
+'
+
 test_expect_success 'a bad log is refused whole, with its line' '
     { four_writers 8 && printf "POSIX\t0\t1\tPOSIX_READS\tmany\t/f\t/\tlustre\n"; } >bad.txt &&
     test_expect_code 1 iogate --state s import bad.txt 2>err && grep "bad.txt:$(wc -l <bad.txt): .many." err &&
