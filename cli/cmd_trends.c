@@ -187,7 +187,8 @@ static int run(struct cli *cli)
          .value = &request.columns.kind},
         {"attributes", "COL[,COL]", "columns that may explain it",
          .value = &request.columns.attributes},
-        {"timezone", "ZONE", "of its times that name none", .value = &request.columns.timezone},
+        {"timezone", "ZONE", "of its times that name none (history.timezone)",
+         .value = &request.columns.timezone},
         {"short", "TIME", "the short window (14d)", .value = &request.short_window},
         {"long", "TIME", "the long window (49d), or all", .value = &request.long_window},
         {"note", "TEXT", "note an event, such as an upgrade", .value = &request.note},
@@ -202,6 +203,8 @@ static int run(struct cli *cli)
         return status;
     if (check_request(&request, &err) < 0)
         return cli_usage(cli, "%s", err.text);
+    if (!request.columns.timezone)
+        request.columns.timezone = cli->config.settings->history.timezone;
     status = request.view ? list(cli, &request, &err) : set_event(&cli->config, &request, &err);
     return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* Whole numbers, as programs and spreadsheets write them. */
+/* Numbers, as programs and spreadsheets write them. */
 #include "readers/number.h"
 
 #include <stdbool.h>
@@ -7,6 +7,7 @@
 #include <strings.h>
 
 #include "common/array.h"
+#include "common/units.h"
 
 #define DIGITS "0123456789"
 
@@ -113,6 +114,31 @@ enum number_status number_parse(const char *text, uint64_t *value)
         return parse_formatted(text + (*text == '+'), value);
     *value = sum;
     return NUMBER_OK;
+}
+
+enum number_status number_parse_real(const char *text, bool *decimal_comma, double *value)
+{
+    const char *digits = text + (*text == '-' || *text == '+');
+    const char *mark = digits + strspn(digits, DIGITS), *end = skip_groups(digits);
+    char plain[64];
+    size_t length = 0;
+
+    if (is_missing(text))
+        return NUMBER_MISSING;
+    if (end == mark + 4 && !*end && *mark == (*decimal_comma ? '.' : ','))
+        return NUMBER_AMBIGUOUS;
+    if (units_parse_real(text, value))
+        return NUMBER_OK;
+    if (end == mark + 4 && !*end && *mark == ',')
+        end = mark;
+    if (strlen(text) >= sizeof plain || (end > mark && *end == *mark))
+        return NUMBER_INVALID;
+    for (const char *c = text; *c; c++)
+        if (c < mark || c >= end || strchr(DIGITS, *c))
+            plain[length++] = (char)(c == end && *c == ',' ? '.' : *c);
+    plain[length] = '\0';
+    *decimal_comma |= *end == ',';
+    return units_parse_real(plain, value) ? NUMBER_OK : NUMBER_INVALID;
 }
 
 const char *number_problem(enum number_status status)

@@ -1,6 +1,7 @@
-/* Whole numbers, as programs and spreadsheets write them. */
+/* Numbers, as programs and spreadsheets write them. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -15,6 +16,10 @@ enum number_status {
 
 /* Takes 1234567, 1234567.0, 1.234567E+06, 1,234,567, 1.234.567, 1 234 567 and 1'234'567. */
 enum number_status number_parse(const char *text, uint64_t *value);
+
+/* Takes 1.5, 15e-1, 1,5, 1,234.5 and 1.234,5. 1,234 is ambiguous until a number has set
+ * `decimal_comma`, and 1.234 from then on. */
+enum number_status number_parse_real(const char *text, bool *decimal_comma, double *value);
 
 /* Completes a sentence that starts with the text. */
 const char *number_problem(enum number_status status);

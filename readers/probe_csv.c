@@ -1,8 +1,10 @@
 /* What `iogate probe --raw --csv` prints. */
 #include <string.h>
+#include <strings.h>
 
 #include "common/target.h"
 #include "common/units.h"
+#include "readers/number.h"
 #include "readers/table.h"
 
 #define MAX_BYTES (UINT64_C(1) << 40)
@@ -36,8 +38,8 @@ static bool is_header(const struct reading *reading, const char *line)
 
 static int either(const char *text, const char *no, const char *yes, bool *flag, struct error *err)
 {
-    *flag = strcmp(text, yes) == 0;
-    return *flag || strcmp(text, no) == 0
+    *flag = strcasecmp(text, yes) == 0;
+    return *flag || strcasecmp(text, no) == 0
                ? 0
                : error_set(err, "'%.40s' is neither %s nor %s", text, no, yes);
 }
@@ -45,7 +47,7 @@ static int either(const char *text, const char *no, const char *yes, bool *flag,
 static int count_in(const char *text, uint64_t least, uint64_t most, uint64_t *count,
                     struct error *err)
 {
-    if (units_parse_count(text, count) && *count >= least && *count <= most)
+    if (number_parse(text, count) == NUMBER_OK && *count >= least && *count <= most)
         return 0;
     return error_set(err, "'%.40s' is not a whole number from %ju to %ju", text, (uintmax_t)least,
                      (uintmax_t)most);
@@ -59,6 +61,7 @@ static int read_row(struct reading *reading, const struct table *table, struct e
     struct target_name target;
     struct timestamp time;
     uint64_t task, concurrency;
+    bool decimal_comma;
 
     if (count < table->named_count || count > table->column_count)
         return error_set(err, "the row has %d fields, but the header has %d", count,
@@ -67,7 +70,9 @@ static int read_row(struct reading *reading, const struct table *table, struct e
         field[role] = columns[table->column_of[role]];
     if (!target_parse(&target, field[TARGET]))
         return error_set(err, "'%.80s' is not a target's name", field[TARGET]);
-    if (!units_parse_real(field[SECONDS], &sample.seconds) || sample.seconds < 1e-9)
+    decimal_comma = strchr(field[SECONDS], ',') != NULL; /* no burst takes thousands of seconds */
+    if (number_parse_real(field[SECONDS], &decimal_comma, &sample.seconds) != NUMBER_OK ||
+        sample.seconds < 1e-9)
         return error_set(err, "'%.40s' is not a duration in seconds", field[SECONDS]);
     if (timestamp_parse(&reading->times, field[TIME], &time, err) < 0 ||
         count_in(field[TASK], 0, MAX_TASK, &task, err) < 0 ||

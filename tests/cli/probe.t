@@ -104,4 +104,10 @@ test_expect_success SHARED 'Darshan shows OST 14 in sample-badost, and none in s
     iogate --state bad stragglers --json | jq -e ".[0].seconds * 100 | round == 54643"
 '
 
+test_expect_success 'bursts saved from a spreadsheet are read' '
+    printf "%s\n" "Time;Target;Task;Operation;Bytes;Concurrency;Layout;Seconds" \
+        "2023-11-14 22:13:20Z;a;0;Write;4 194 304;1;Shared;1,250" | iogate --state sheet import - &&
+    iogate --state sheet query --csv "SELECT * FROM probes" | grep -x 1700000000,a,0,write,4194304,1,shared,1.25
+'
+
 test_done

@@ -36,6 +36,30 @@ test_expect_success 'noise makes crossovers but no regime' '
     jq -e "length > 0" out && test_must_be_empty err
 '
 
+test_expect_success 'a table saved from a spreadsheet gives the clean result' '
+    steps --group fs --show averages --csv >expect &&
+    {
+        printf "\357\273\277Speeds, by day\r\n;;\r\nDay;FS;Speed;\r\n" &&
+        tail -n +2 steps.csv | jq -Rr "split(\",\") |
+            [(.[0] | tonumber | strftime(\"%d.%m.%Y\")), .[1], (.[2] | sub(\"[.]\"; \",\"))] | join(\";\")" |
+            sed "100a Day;FS;Speed"
+    } | trends --input - --time day --value speed --group fs --show averages --csv >actual &&
+    test_cmp expect actual
+'
+
+test_expect_success 'times without a zone are in that of the configuration, as for import' '
+    echo "history: {timezone: Asia/Tokyo}" >tokyo.yaml && printf "t,v\n2026-01-01 09:00,1\n" >local.csv &&
+    trends --config tokyo.yaml --input local.csv --time t --value v --show averages --json |
+        jq -e ".[0].time == 1767225600"
+'
+
+test_expect_success 'what could be read in two ways is refused' '
+    printf "day;speed\n2026-01-01;1,234\n" >marks.csv &&
+    test_expect_code 1 trends --input marks.csv --time day --value speed 2>err && grep "csv:2: .*ambiguous" err &&
+    printf "Title\nday,speed,speed\n2026-01-01,1,2\n" >twice.csv &&
+    test_expect_code 1 trends --input twice.csv --time day --value speed 2>err && grep "csv:2: columns 2 and 3" err
+'
+
 test_expect_success 'refusals name the file, line and cause' '
     test_expect_code 1 steps --group site 2>err && grep "steps.csv:1: .*\"site\"" err &&
     echo 1767225600,a,fast >>steps.csv &&

@@ -147,6 +147,32 @@ static void numbers_are_exact_or_refused(void **state)
     }
 }
 
+static void reals_take_either_decimal_mark(void **state)
+{
+    static const struct {
+        const char *text;
+        bool decimal_comma;
+        enum number_status status;
+        double value;
+    } cases[] = {
+        {"1.234", false, NUMBER_OK, 1.234},       {"-0,125", false, NUMBER_OK, -0.125},
+        {"1,234.5", false, NUMBER_OK, 1234.5},    {"1.234,5", false, NUMBER_OK, 1234.5},
+        {"1,234,567", false, NUMBER_OK, 1234567}, {"1,5E+03", false, NUMBER_OK, 1500},
+        {"1,234", true, NUMBER_OK, 1.234},        {"1,234", false, NUMBER_AMBIGUOUS, 0},
+        {"1.234", true, NUMBER_AMBIGUOUS, 0},     {"1,234,5", false, NUMBER_INVALID, 0},
+        {"1,234 s", false, NUMBER_INVALID, 0},    {"#N/A", false, NUMBER_MISSING, 0},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        bool decimal_comma = cases[i].decimal_comma;
+        double value = 0;
+
+        assert_int_equal(number_parse_real(cases[i].text, &decimal_comma, &value), cases[i].status);
+        assert_true(cases[i].status != NUMBER_OK || value == cases[i].value);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +180,7 @@ int main(void)
         cmocka_unit_test(doubtful_times_are_refused_with_their_cause),
         cmocka_unit_test(zones_agree_with_libc),
         cmocka_unit_test(numbers_are_exact_or_refused),
+        cmocka_unit_test(reals_take_either_decimal_mark),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
