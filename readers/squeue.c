@@ -107,7 +107,7 @@ static struct queued_job make_job(char *const *fields)
     return job;
 }
 
-static int split_jobs(struct queue *queue, const char *separator, struct error *err)
+int squeue_split(struct queue *queue, const char *separator, struct error *err)
 {
     size_t capacity = 0;
 
@@ -166,7 +166,7 @@ int squeue_read(struct queue *queue, struct error *err)
         text_append(format, sizeof format, "%s%s:0%s", i ? "," : "", field_names[i], separator);
     if (prepare_environment(err) < 0 || !(queue->text = subprocess_output(argv, TIMEOUT_S, err)))
         return -1;
-    return split_jobs(queue, separator, err);
+    return squeue_split(queue, separator, err);
 }
 
 void squeue_release(struct queue *queue)

@@ -41,4 +41,8 @@ struct queue {
 /* Runs squeue. Clears the SQUEUE_ variables of this process, which would hide jobs. Release `queue`
  * after a failure too. */
 int squeue_read(struct queue *queue, struct error *err);
+
+/* Cuts `queue->text`, in which `separator` ends each field, into its jobs. */
+int squeue_split(struct queue *queue, const char *separator, struct error *err);
+
 void squeue_release(struct queue *queue);

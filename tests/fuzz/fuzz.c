@@ -1,5 +1,6 @@
 /* libFuzzer's entry to every parser. IOGATE_FUZZ names the target, and tests/slow/fuzz.t has the
  * seeds for each. It works in the current folder. */
+#include <math.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +9,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "analysis/observations.h"
 #include "common/array.h"
 #include "common/jobid_pattern.h"
 #include "common/units.h"
@@ -24,6 +26,7 @@
 #include "readers/matrix.h"
 #include "readers/plugin_file.h"
 #include "readers/slurm_conf.h"
+#include "readers/squeue.h"
 
 #define INPUT "input"
 
@@ -66,7 +69,17 @@ static int check_sample(void *arg, const struct counter_sample *sample, struct e
     return 0;
 }
 
-static const struct record_sink checks = {.job = check_job, .counters = check_sample};
+static int check_probe(void *arg, const struct probe_sample *probe, struct error *error)
+{
+    (void)arg;
+    (void)error;
+    require(probe->time_s > 0 && probe->seconds > 0 && isfinite(probe->seconds));
+    require(probe->bytes > 0 && probe->concurrency > 0);
+    return 0;
+}
+
+static const struct record_sink checks = {
+    .job = check_job, .counters = check_sample, .probe = check_probe};
 
 static int64_t fixed_ms(void *arg)
 {
@@ -159,6 +172,31 @@ static void fuzz_plugin_file(char *text, size_t size)
     plugin_file_read(INPUT, &(struct plugin_file){0}, &err);
 }
 
+static void fuzz_squeue(char *text, size_t size)
+{
+    struct queue queue = {.text = strndup(text, size)};
+
+    require(queue.text);
+    if (squeue_split(&queue, "|", &err) == 0)
+        for (size_t i = 0; i < queue.count; i++)
+            require(queue.jobs[i].id > 0 && queue.jobs[i].limit_s >= 0);
+    squeue_release(&queue);
+}
+
+/* The table of `trends --input` and `classify --input`. */
+static void fuzz_observations(char *text, size_t size)
+{
+    const struct observation_columns columns = {"t", "v", "b", "g,k", "k", "a,b", "Europe/Berlin"};
+    struct observations set = {0};
+
+    write_input(text, size);
+    if (observations_read(&set, INPUT, &columns, &err) < 0)
+        require(strncmp(err.text, INPUT ":", strlen(INPUT ":")) == 0);
+    for (size_t i = 0; i < set.count; i++)
+        require(set.items[i].time_s > 0 && isfinite(set.items[i].value));
+    observations_release(&set);
+}
+
 static void print_text(FILE *out, const void *text)
 {
     fprintf(out, "%s\n", (const char *)text);
@@ -244,10 +282,11 @@ static target_fn *chosen_target(void)
         const char *name;
         target_fn *run;
     } targets[] = {
-        {"input", fuzz_input},        {"columns", fuzz_columns},   {"store", fuzz_store},
-        {"matrix", fuzz_matrix},      {"config", fuzz_config},     {"slurm_conf", fuzz_slurm_conf},
-        {"plugin", fuzz_plugin_file}, {"snapshot", fuzz_snapshot}, {"control", fuzz_control},
-        {"journal", fuzz_journal},    {"values", fuzz_values},     {"stored", fuzz_stored},
+        {"input", fuzz_input},        {"columns", fuzz_columns},    {"store", fuzz_store},
+        {"matrix", fuzz_matrix},      {"config", fuzz_config},      {"slurm_conf", fuzz_slurm_conf},
+        {"plugin", fuzz_plugin_file}, {"snapshot", fuzz_snapshot},  {"control", fuzz_control},
+        {"journal", fuzz_journal},    {"values", fuzz_values},      {"stored", fuzz_stored},
+        {"squeue", fuzz_squeue},      {"table", fuzz_observations},
     };
     const char *name = getenv("IOGATE_FUZZ");
 

@@ -16,7 +16,8 @@ build_fuzzer() {
     local flags
     flags=$(make -s --no-print-directory -C "$BUILD" lint-flags | tail -n 1) &&
         mkdir -p "$WORK"/{objects,failures} &&
-        (cd "$SOURCE" && ls {common,exchange,knowledgebase,readers}/*.c tests/fuzz/fuzz.c) >sources &&
+        (cd "$SOURCE" && ls {common,exchange,knowledgebase,readers}/*.c analysis/observations*.c \
+            tests/fuzz/fuzz.c) >sources &&
         make -s -j 2 -C "$WORK" -f - <<END
 VPATH = $SOURCE
 fuzz: $(sed 's|^|objects/|; s|c$|o|' sources | xargs)
@@ -81,6 +82,12 @@ fuzz exposition input "$DATA"/prometheus-dialects/*.prom
 fuzz influx input "$DATA/prometheus-dialects/telegraf.lp"
 fuzz diskstats input '1700000000\n   8       0 sda 1 2 3 4 5 6 7 8 9 10 11\n 8 1 sda1 1 2 3 4 5 6 7 8 9 10 11\n'
 fuzz darshan input darshan.txt
+fuzz darshan-store store darshan.txt
+fuzz probe-csv input 'time,target,task,operation,bytes,concurrency,layout,seconds\n1700000000.5,a,0,read,9,2,shared,0.1\n' \
+    'Time;Target;Task;Operation;Bytes;Concurrency;Layout;Seconds\n14.11.2023 23:13;a-OST0001;1;Write;1;1;separate;1,5\n'
+fuzz table table 't,v,b,g,k,a\n1700000000,1.5,4096,x,y,NA\n2023-11-14,2e3,1,"x,z",y,3\n' \
+    'Title\n\nT;V;B;G;K;A\r\n14.11.2023;1.234,5;1;x;y;0,5\r\n'
+fuzz squeue squeue '7|7|1,4-20:2%5|N/A|PENDING|None|10|2|1|N/A|N/A|1-00:00:00|N/A|a|p,q|n|(null)|(null)|(null)|b|\n'
 fuzz columns columns 'JobID,User,NNodes,Start,Elapsed,JobName\n1|a|1K|1700000000|1-00:00:01|b|\n' \
     'time,target,read_bytes,write_bytes\n1700000000;a;1;2\n'
 fuzz store store "$DATA"/{server-dump,jobstats-expiry,boot-relative-clock}/*.txt
