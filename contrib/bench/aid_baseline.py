@@ -11,7 +11,7 @@ import json
 import sys
 import time
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd  # type: ignore[import]
@@ -24,7 +24,7 @@ MIN_SUPPORT = 0.6
 SCOPE_PERIODS = 5
 LEAST_BYTES_PER_S = 25e6
 
-Series = NDArray[np.float64]
+Series: TypeAlias = NDArray[np.float64]
 
 
 @dataclass
@@ -106,13 +106,13 @@ def mine_app(traffic: Traffic, runs: list[tuple[int, int]]) -> dict[str, float] 
 
 
 def mine(jobs: Any, traffic: Traffic) -> list[dict[str, Any]]:
-    apps = []
+    apps: list[dict[str, Any]] = []
     for (user, name, nodes), group in jobs.groupby(["User", "JobName", "NNodes"]):
         spans = (group[["Start", "End"]].to_numpy() - traffic.start_s) // traffic.step_s
         runs = [(int(first), int(end)) for first, end in spans]
         pattern = mine_app(traffic, runs) if len(runs) >= MIN_RUNS else None
         if pattern:
-            key = {"user": user, "name": name, "nodes": int(nodes)}
+            key: dict[str, Any] = {"user": user, "name": name, "nodes": int(nodes)}
             apps.append({**key, "status": "validated", **pattern})
     return apps
 

@@ -20,7 +20,7 @@ static const struct event *first_match(const struct event_list *list, const stru
                                        double from_s, double to_s)
 {
     EVENTS_EACH(event, list, from_s, to_s)
-        if (shape_matches(shape, event))
+        if (shape_matches(shape, event) && !(shape->steps_only && event->cells > 0))
             return event;
     return NULL;
 }
@@ -72,9 +72,15 @@ static enum sight startup_sight(const struct subject *subject, const struct shap
 enum sight anchor_sight(const struct subject *subject, const struct claim *claim,
                         const struct run *span, struct sighting *sighting)
 {
-    if (claim->habit == HABIT_STREAM)
-        return stream_sight(subject, &claim->shape, span, sighting);
-    return startup_sight(subject, &claim->shape, span, sighting);
+    struct shape steps = claim->shape;
+
+    if (claim->habit == HABIT_STARTUP)
+        return startup_sight(subject, &claim->shape, span, sighting);
+    /* Long bursts contradict a stream, unless the base itself says that it is there. */
+    steps.steps_only = true;
+    if (stream_sight(subject, &steps, span, sighting) == SIGHT_SHOWN)
+        return SIGHT_SHOWN;
+    return stream_sight(subject, &claim->shape, span, sighting);
 }
 
 /* Leaves the first event of each run that shows the claim in the subject's scratch. */

@@ -14,6 +14,7 @@
 struct inquiry {
     const struct miner_input *input;
     const char *filesystem;
+    struct pools pools;
     struct events events;
     struct census *census;
     struct census *tallies[WORKERS_MAX];
@@ -124,6 +125,7 @@ static void report(const struct inquiry *inquiry, struct finding *findings)
         struct dossier dossier = {
             .input = inquiry->input,
             .filesystem = inquiry->filesystem,
+            .pools = &inquiry->pools,
             .claims = contestant->held.items,
             .count = contestant->held.count,
             .closest = &contestant->closest,
@@ -156,13 +158,19 @@ static int inquire(struct inquiry *inquiry, const struct kb_filesystem *filesyst
     const struct run_log *log = input->log;
     int status = 1;
 
-    if (history_load(input, filesystem, log->first_s - CLAIM_CONTROL_REACH_S,
+    if (pools_read(&inquiry->pools, input->kb, input->settings, filesystem->name, err) < 0 ||
+        history_load(input, filesystem, log->first_s - CLAIM_CONTROL_REACH_S,
                      log->last_s + CLAIM_CONTROL_REACH_S, &inquiry->events, err) < 0)
         return -1;
     if (!(inquiry->contestants = calloc(log->count + 1, sizeof *inquiry->contestants)))
         return error_no_memory(err);
-    for (int round = 0; round < CONTEST_ROUNDS && status > 0; round++)
+    for (int round = 0; round < CONTEST_ROUNDS && status > 0; round++) {
         status = hold_round(inquiry, round, err);
+        if (input->progress.report)
+            input->progress.report(input->progress.context, "rounds of attribution",
+                                   status == 0 ? CONTEST_ROUNDS : (size_t)round + 1,
+                                   CONTEST_ROUNDS);
+    }
     if (status < 0)
         return -1;
     report(inquiry, findings);
@@ -181,6 +189,7 @@ static void inquiry_release(struct inquiry *inquiry)
     free(inquiry->contestants);
     census_destroy(inquiry->census);
     events_release(&inquiry->events);
+    pools_release(&inquiry->pools);
 }
 
 static int examine(const struct miner_input *input, struct finding *findings, struct error *err)

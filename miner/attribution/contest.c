@@ -16,7 +16,8 @@
 #define SAME_FOOTPRINT 0.15
 #define ECHO_SHARE 0.3
 #define COMPANY_SHARE 0.7
-#define COMPANY_LENGTH 4
+#define CLOSE_COMPANY_SHARE 0.95
+#define COMPANY_LENGTH 4 /* times as long: a longer run is company to everything */
 #define IN_TUNE 0.03
 #define MAX_MULTIPLE 12
 #define SIBLING_SHARE 0.35 /* of the members, for a cleaner reading of the same train */
@@ -167,24 +168,30 @@ static bool is_in_tune(const struct claim *a, const struct claim *b)
            fabs(longer_s / shorter_s / multiple - 1) < IN_TUNE;
 }
 
-/* Whether the claim's bursts come while one application runs whose bursts are known. What those
- * left behind then recurs in the claim's runs by no chance at all. */
-static bool keeps_company(const struct round *round, const struct claim *claim, size_t *host)
+static bool lies_within(const struct claim *claim, const struct app_runs *app, double share)
 {
     const struct picks *members = &claim->members;
+    double longest_s = COMPANY_LENGTH * claim->shown_s / claim->runs[SIGHT_SHOWN];
+    size_t outside = 0, most = (size_t)((1 - share) * (double)members->count);
 
+    for (size_t i = 0; i < members->count && outside <= most; i++) {
+        const struct run *run = run_at(app, members->items[i]->start_s);
+
+        outside += !run || run->end_s - run->start_s > longest_s;
+    }
+    return outside <= most;
+}
+
+/* Whether the claim's bursts come while one other application runs, and that is suspect: what its
+ * known bursts left behind recurs by no chance at all, or these go on outside the claim's runs. */
+static bool keeps_company(const struct round *round, const struct claim *claim, size_t *host)
+{
     for (*host = 0; *host < round->contestant_count; ++*host) {
         const struct contestant *other = &round->contestants[*host];
-        const struct claim *held = other->held.items;
-        size_t outside = 0, most = (size_t)((1 - COMPANY_SHARE) * (double)members->count);
+        bool is_known = other->held.count > 0 && other->held.items->shape.kind == claim->shape.kind;
 
-        if (!held || *host == claim->app || held->shape.kind != claim->shape.kind ||
-            held->shown_s / held->runs[SIGHT_SHOWN] >
-                COMPANY_LENGTH * claim->shown_s / claim->runs[SIGHT_SHOWN])
-            continue;
-        for (size_t i = 0; i < members->count && outside <= most; i++)
-            outside += !run_at(other->app, members->items[i]->start_s);
-        if (outside <= most)
+        if (*host != claim->app && (is_known || claim->runs[SIGHT_OUTLASTS] > 0) &&
+            lies_within(claim, other->app, is_known ? COMPANY_SHARE : CLOSE_COMPANY_SHARE))
             return true;
     }
     return false;

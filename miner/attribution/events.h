@@ -35,8 +35,8 @@ struct event {
     uint32_t footprint;
     uint32_t hidden; /* OSTs that were busy otherwise as it began, and may belong to it */
     uint32_t owner;  /* the application that has taken it, counting from 1; never stored */
-    uint16_t cells;  /* samples that it touches */
-    uint16_t pool;   /* counts from 1 among the file system's; 0 if no one pool holds it */
+    uint16_t cells;  /* samples that it touches; 0 for a step in the base */
+    uint16_t pool;   /* as pools.h numbers them; 0 if no one pool holds it */
 };
 
 /* Starts zeroed. */

@@ -44,8 +44,7 @@ static void say_runs(const struct claim *claim, struct finding *finding)
             claim->members.count, claim->hidden, claim->missing);
     if (claim->verdict > VERDICT_UNSUPPORTED)
         SAY(finding,
-            "\nchance: at most %.1f%% of like spans at other times show it, so p = %.0e for these "
-            "runs",
+            "\nchance: %.1f%% of like spans at other times show it at all; p = %.0e for these runs",
             100 * claim->control_share, claim->chance);
 }
 

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "miner/attribution/claim.h"
+#include "miner/attribution/pools.h"
 #include "miner/method.h"
 
 /* The claims of one application, after the contest, best first. */
 struct dossier {
     const struct miner_input *input;
     const char *filesystem;
+    const struct pools *pools;
     const struct claim *claims; /* those upheld */
     size_t count;
     const struct claim *closest; /* of the others; its verdict may be VERDICT_NONE */

@@ -80,7 +80,7 @@ static const struct event *find_original(const struct subject *subject, const st
     double most = 0;
 
     for (size_t i = 0; i < count; i++) {
-        double twins = 0, weight = found[i]->footprint / sqrt(found[i]->ost_size);
+        double twins = 0, weight = found[i]->footprint / sqrt((double)found[i]->ost_size);
 
         for (size_t j = 0; j < count; j++)
             twins += is_twin(found[i], found[j]);

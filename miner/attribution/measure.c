@@ -3,7 +3,6 @@
 
 #include "common/text.h"
 #include "miner/attribution/findings.h"
-#include "miner/attribution/slice.h"
 
 #define POOL_SHARE 0.9
 #define EARLY_SHARE 0.05
@@ -225,8 +224,7 @@ static void measure_place(const struct dossier *dossier, const struct claim *chi
         inside += chief->members.items[i]->pool == pool;
     TEXT_COPY(pattern->filesystem, dossier->filesystem);
     if (inside >= POOL_SHARE * (double)chief->members.count)
-        TEXT_COPY(pattern->pool,
-                  slice_pool_name(dossier->input->settings, dossier->filesystem, (unsigned)pool));
+        TEXT_COPY(pattern->pool, pools_name(dossier->pools, (size_t)pool));
     pattern->footprint = (int)lround(chief->shape.footprint);
 }
 
@@ -247,10 +245,12 @@ static void measure_start(const struct dossier *dossier, struct pattern *pattern
     pattern->first_burst_s = fmax(0, first_s);
 }
 
-/* A period says more than a rate, so a train that has one counts double. */
+/* Bursts say more than a rate, and a period that is surely resolved says most. */
 static double weight(const struct claim *claim)
 {
-    return mean_bytes_per_s(claim) * (claim->period_s > 4 * claim->shape.step_s ? 2 : 1);
+    if (claim->habit == HABIT_STREAM)
+        return mean_bytes_per_s(claim);
+    return mean_bytes_per_s(claim) * (claim->period_s > 4 * claim->shape.step_s ? 2 : 1.5);
 }
 
 const struct claim *finding_measure(const struct dossier *dossier, struct finding *finding)

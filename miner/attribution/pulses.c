@@ -19,6 +19,7 @@
 #define CUT_SHARE 0.2F   /* of the peak: lower traffic around it is another's */
 #define EDGE_SHARE 0.04F /* of the peak: a sample at the edge is part of the pulse */
 #define MAX_CUTS 3
+#define SHORTEST_BRIDGED_STEP_S 30.0
 #define LONGEST_LAYERED_STEP_S 15.0
 
 struct row {
@@ -79,19 +80,34 @@ static float block_level(const struct row *row, size_t block, float if_unknown)
     return 4 * low * (float)known > sum ? sum / (float)known : low;
 }
 
-/* False if no level lasts longer than a burst. */
-static bool find_levels(struct row *row)
+/* In long samples, quick bursts leave a single one idle now and then. This smooths those over. */
+static void bridge_levels(struct row *row)
+{
+    float *levels = row->levels, before = 0;
+
+    for (size_t i = 0; i + 1 < row->blocks; i++) {
+        float level = levels[i];
+
+        if (level > row->floor || lesser(before, levels[i + 1]) > row->floor)
+            levels[i] = (before + level + levels[i + 1]) / 3;
+        before = level;
+    }
+}
+
+static void find_levels(struct row *row)
+{
+    for (size_t i = 0; i < row->blocks; i++)
+        row->levels[i] = block_level(row, i, i > 0 ? row->levels[i - 1] : 0);
+}
+
+/* Whether any level lasts longer than a burst. */
+static bool has_base(const struct row *row)
 {
     size_t lasted = 0;
-    bool found = false;
-    float level = 0;
 
-    for (size_t i = 0; i < row->blocks; i++) {
-        row->levels[i] = level = block_level(row, i, level);
-        lasted = level > row->floor / 2 ? lasted + 1 : 0;
-        found |= lasted >= row->window;
-    }
-    return found;
+    for (size_t i = 0; i < row->blocks && lasted < row->window; i++)
+        lasted = row->levels[i] > row->floor / 2 ? lasted + 1 : 0;
+    return lasted == row->window;
 }
 
 /* The morphological opening: the highest level that is kept up for a whole window. */
@@ -160,6 +176,26 @@ static void subtract_base(struct row *row)
         for (size_t cell = 0; base > 0 && cell < row->block_cells; cell++)
             rates[cell] = rates[cell] < ABOVE_BASE * base ? 0 : rates[cell] - base;
     }
+}
+
+/* Bridged levels serve to find streams only: taking them off would shrink the quick bursts. */
+static int take_base(struct row *row, struct error *err)
+{
+    find_levels(row);
+
+    bool is_based = has_base(row);
+
+    if (is_based) {
+        find_base(row);
+        subtract_base(row);
+    }
+    if (row->finder->step_s >= SHORTEST_BRIDGED_STEP_S) {
+        bridge_levels(row);
+        is_based = has_base(row);
+        if (is_based)
+            find_base(row);
+    }
+    return is_based ? find_steps(row, err) : 0;
 }
 
 static int add_layers(struct row *row, struct pulse whole, size_t from, float under,
@@ -287,13 +323,7 @@ int pulses_find(struct pulse_finder *finder, float *bytes_per_s, enum event_dire
     row.levels = finder->scratch;
     row.lows = row.levels + row.blocks;
     row.base = row.lows + row.blocks;
-    if (find_levels(&row)) {
-        find_base(&row);
-        if (find_steps(&row, err) < 0)
-            return -1;
-        subtract_base(&row);
-    }
-    return find_bursts(&row, err);
+    return take_base(&row, err) < 0 ? -1 : find_bursts(&row, err);
 }
 
 void pulse_finder_release(struct pulse_finder *finder)

@@ -10,12 +10,14 @@
 #define SHAPE_DISTORTION 2.5
 
 struct shape {
-    int kind; /* enum event_kind, with its direction */
+
     double ost_size;
     double footprint;
     double length_s; /* 0 for any */
     double step_s;
-    bool strict; /* allows little spread, and asks for its length too */
+    int kind;        /* enum event_kind, with its direction */
+    bool steps_only; /* of rises and falls: not those that stand for a long burst */
+    bool strict;     /* allows little spread, and asks for its length too */
 };
 
 struct shape shape_of(const struct event *event, int kind);

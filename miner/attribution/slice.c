@@ -7,16 +7,16 @@
 #include "common/hash.h"
 #include "common/units.h"
 #include "knowledgebase/traffic.h"
+#include "miner/attribution/pools.h"
 #include "miner/attribution/pulses.h"
 
 /* Change it with anything that changes a slice's events, so that kept ones are made again. */
-#define REDUCTION_VERSION "4"
+#define REDUCTION_VERSION "1"
 /* Read on each side, so that a burst or a stream across midnight is seen whole. */
 #define MARGIN_MS ((int64_t)(2.5 * EVENT_LONGEST_BURST_S * 1000))
 
 struct reduction {
-    const struct settings *settings;
-    const struct filesystem_settings *filesystem; /* or NULL */
+    struct pools pools;
     struct pulse_finder finder;
     uint32_t *known; /* OSTs with a value in each cell */
 };
@@ -34,34 +34,28 @@ static int64_t end_ms(const struct kb_digest *digest)
 int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
                 struct error *err)
 {
-    const struct filesystem_settings *filesystem =
-        settings_filesystem(settings, digest->filesystem);
     double capacity = settings_ost_capacity(settings, digest->filesystem);
+    struct pools pools;
     uint64_t stamp;
 
+    digest->stamp = 0;
     if (kb_traffic_stamp(kb, digest->filesystem, first_ms(digest), end_ms(digest), &stamp, err) < 0)
         return -1;
-    if (stamp != 0) {
-        stamp = hash_text(hash_text(stamp, REDUCTION_VERSION), units_exact(capacity).text);
-        for (size_t i = 0; filesystem && i < filesystem->pool_count; i++)
-            stamp = hash_text(stamp, filesystem->pools[i].osts);
-    }
-    digest->stamp = stamp;
-    return 0;
-}
+    if (stamp == 0)
+        return 0;
 
-const char *slice_pool_name(const struct settings *settings, const char *filesystem, unsigned pool)
-{
-    const struct filesystem_settings *found = settings_filesystem(settings, filesystem);
+    int status = pools_read(&pools, kb, settings, digest->filesystem, err);
 
-    return found && pool > 0 && pool <= found->pool_count ? found->pools[pool - 1].name : "";
+    digest->stamp =
+        hash_text(hash_text(stamp ^ pools.hash, REDUCTION_VERSION), units_exact(capacity).text);
+    pools_release(&pools);
+    return status;
 }
 
 static int add_row(void *arg, const char *target, struct traffic_grid *row, struct error *err)
 {
     struct reduction *reduction = arg;
-    const struct pool_settings *pool = settings_ost_pool(reduction->settings, target);
-    uint16_t number = pool ? (uint16_t)(pool - reduction->filesystem->pools + 1) : 0;
+    uint16_t number = pools_number(&reduction->pools, target);
 
     for (size_t i = 0; i < row->length; i++)
         reduction->known[i] += !isnan(row->write_bytes_per_s[i]);
@@ -106,21 +100,23 @@ static int find_events(struct kb *kb, const struct settings *settings,
 
     double origin_s = (double)axis.start_ms / 1000, from_s = (double)(digest->slice * SLICE_S);
     struct reduction reduction = {
-        .settings = settings,
-        .filesystem = settings_filesystem(settings, filesystem),
+
         .finder = {.length = axis.length,
                    .step_s = (double)axis.step_ms / 1000,
                    .capacity_bytes_per_s = settings_ost_capacity(settings, filesystem)},
         .known = calloc(axis.length, sizeof(uint32_t)),
     };
-    int status = reduction.known ? kb_traffic_rows(kb, filesystem, &axis, add_row, &reduction, err)
+    int status = reduction.known ? pools_read(&reduction.pools, kb, settings, filesystem, err)
                                  : error_no_memory(err);
 
+    if (status == 0)
+        status = kb_traffic_rows(kb, filesystem, &axis, add_row, &reduction, err);
     if (status == 0)
         status = pulses_group(&reduction.finder, origin_s, from_s, from_s + SLICE_S, events, err);
     if (status == 0)
         status = add_known(&reduction, origin_s, from_s, events, err);
     pulse_finder_release(&reduction.finder);
+    pools_release(&reduction.pools);
     free(reduction.known);
     return status;
 }

@@ -12,6 +12,3 @@ int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_digest
 /* Sets its stamp and its data, for events_decode. Free the data. */
 int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
                  struct error *err);
-
-/* The name of an event's pool, or "". */
-const char *slice_pool_name(const struct settings *settings, const char *filesystem, unsigned pool);

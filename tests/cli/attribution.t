@@ -156,7 +156,7 @@ test_expect_success 'a period under two samples is never reported, nor its alias
             .steady and .peak_is_lower_bound and .burst_bytes_per_s < 1100e9 / $period and
             (.burst_bytes // 0) < 1100e9)" || return 1
     done &&
-    app p80-s60 quick ".burst_bytes_per_s > 8e9" &&
+    app p80-s60 quick ".burst_bytes_per_s | near(12.5e9)" &&
     app p45-s60 quick ".burst_bytes_per_s | near(22.2e9)"
 '
 
@@ -176,6 +176,13 @@ test_expect_success 'untidy applications are found' '
 test_expect_success 'the pool is learned' '
     app rough pooled ".pool == \"fast\" and .filesystem == \"scratch\"" &&
     app rough jittery "(.pool // \"\") == \"\""
+'
+
+test_expect_success 'so is one that Lustre reports, the smallest that fits' '
+    printf "Pool: scratch.all\n" >pools.txt && printf "scratch-OST%04x_UUID\n" $(seq 0 23) >>pools.txt &&
+    printf "Pool: scratch.ssd\n" >>pools.txt && printf "scratch-OST%04x_UUID\n" $(seq 16 23) >>pools.txt &&
+    mine rough pools.txt &&
+    app rough pooled ".pool == \"ssd\""
 '
 
 test_expect_success 'a pattern is that of one task, whether or not an array bursts in step' '

@@ -15,7 +15,7 @@ RUNS = 8
 SLOT_S = 4500
 rng = np.random.default_rng(int(sys.argv[1]))
 step_s = int(sys.argv[2])
-jobs = []
+jobs: list[str] = []
 
 
 def job(name, start, end):
