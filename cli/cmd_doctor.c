@@ -14,10 +14,9 @@ struct queue_limit {
 };
 
 static const struct queue_limit queue_limits[] = {
-    {"default_queue_depth", 100},
-    {"bf_max_job_test", 500},
-    {"partition_job_depth", 0},
-    {"bf_max_job_part", 0},
+    {"default_queue_depth", 100}, {"bf_max_job_test", 500}, {"partition_job_depth", 0},
+    {"bf_max_job_part", 0},       {"bf_max_job_user", 0},   {"bf_max_job_user_part", 0},
+    {"bf_max_job_assoc", 0},
 };
 
 static const char *find_slurm_conf(void)

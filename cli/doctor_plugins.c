@@ -204,6 +204,19 @@ static void check_gate(const struct controller *controller)
                    "the gate is not loaded: set BurstBufferType=burst_buffer/iogate");
 }
 
+/* Slurm 22.05 recalculates priorities only with slurmdbd. */
+static void check_recalculation(const struct controller *controller)
+{
+    if (controller->version >> 8 != (22 << 8 | 5) ||
+        doctor_lists(slurm_conf_value(controller->conf, "AccountingStorageType"), "slurmdbd"))
+        return;
+    health_begin(controller->health, factor.type, NULL);
+    health_row(controller->health, is_named(controller, &gate) ? HEALTH_WARNING : HEALTH_PROBLEM,
+               "without slurmdbd this Slurm never lifts a job again: set "
+               "AccountingStorageType=accounting_storage/slurmdbd, or take iogate out of %s",
+               factor.key);
+}
+
 static void check_companions(const struct controller *controller)
 {
     const char *priority = slurm_conf_value(controller->conf, "PriorityType");
@@ -225,6 +238,7 @@ static void check_companions(const struct controller *controller)
     else
         health_row(health, HEALTH_PROBLEM,
                    "it has no effect without PriorityType=priority/multifactor");
+    check_recalculation(controller);
 }
 
 /* The SPANK plugin that a line of plugstack.conf names, or NULL. */

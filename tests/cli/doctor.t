@@ -46,6 +46,16 @@ test_expect_success PLUGINS 'a taken burst-buffer slot' '
     finds burst_buffer warning "ranked lower" && finds site_factor problem multifactor
 '
 
+test_expect_success PLUGINS 'a priority that would never be lifted, and a limit for each user' '
+    printf "#!/bin/sh\necho slurm 22.05.8\n" >old && chmod +x old &&
+    conf BurstBufferType=burst_buffer/lua PrioritySiteFactorPlugin=site_factor/iogate \
+        PriorityType=priority/multifactor SchedulerParameters=bf_max_job_user=20 &&
+    finds site_factor problem slurmdbd --slurmctld ./old &&
+    finds queue_limits warning bf_max_job_user=100 &&
+    echo AccountingStorageType=accounting_storage/slurmdbd >>slurm.conf &&
+    ! finds site_factor problem slurmdbd --slurmctld ./old
+'
+
 test_expect_success PLUGINS 'mistakes in PluginDir' '
     conf "PluginDir=plugins" && finds plugin_dir problem "own folder" &&
     conf "PluginDir=typo:plugins" && finds plugin_dir problem typo &&
@@ -61,9 +71,9 @@ test_expect_success PLUGINS 'a plugin that is cut short, or bound at once' '
 '
 
 test_expect_success PLUGINS 'a stale or required SPANK plugin' '
-    echo "const unsigned plugin_version = 0x150808;" | cc -x c -shared -fPIC -o spank_iogate.so - &&
-    echo "optional ./spank_iogate.so" >plugstack.conf && finds spank problem "Slurm 21.08.8" &&
-    cp plugins/job_submit_iogate.so plugins/spank_iogate.so &&
+    mkdir stale &&
+    echo "const unsigned plugin_version = 0x150808;" | cc -x c -shared -fPIC -o stale/spank_iogate.so - &&
+    echo "optional stale/spank_iogate.so" >plugstack.conf && finds spank problem "Slurm 21.08.8" &&
     echo "required spank_iogate.so" >plugstack.conf && finds spank warning optional
 '
 
