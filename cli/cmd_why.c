@@ -69,8 +69,11 @@ static void print_load(const struct decision *decision)
         puts("Load:           unknown");
         return;
     }
-    printf("Load:           %.2f; the load table alone gives %.2f\n", decision->load,
-           decision->measured_load);
+    if (decision->cause == CAUSE_METADATA)
+        printf("Metadata load:  %.2f times the rate of a storm\n", decision->load);
+    else
+        printf("Load:           %.2f; the load table alone gives %.2f\n", decision->load,
+               decision->measured_load);
     if (decision->newborn_jobs + decision->dying_jobs > 0)
         printf("Heavy jobs:     %d charged on top of the table, %d ending and taken off\n",
                decision->newborn_jobs, decision->dying_jobs);
@@ -78,6 +81,25 @@ static void print_load(const struct decision *decision)
            decision->unknown_osts);
     printf("Limit:          %.2f, by the rule '%s'\n", decision->limit,
            TEXT_ESCAPED(decision->rule));
+}
+
+/* The default rule's figures, whichever of its tests decided. */
+static void print_balance(const struct decision *decision)
+{
+    if (!(decision->slowdown > 0))
+        return;
+    printf("Slowdown:       %.2f expected of its I/O; %.2f is tolerated\n", decision->slowdown,
+           decision->tolerated_slowdown);
+    printf("Node-hours:     %.3g stalled for each hour that it runs; %.3g idled for each that it "
+           "waits\n",
+           decision->stalled_nodes, decision->idled_nodes);
+    printf("On its OSTs:    %d heavy job%s running, %d waiting\n", decision->running_jobs,
+           text_plural(decision->running_jobs), decision->waiting_jobs);
+    if (*decision->slow_ost)
+        printf("Slow OST:       %s\n", TEXT_ESCAPED(decision->slow_ost));
+    if (decision->full_osts > 0)
+        printf("Left out:       %d nearly full OST%s\n", decision->full_osts,
+               text_plural(decision->full_osts));
 }
 
 static void print_decision(const struct decision *decision, bool waiting)
@@ -93,8 +115,12 @@ static void print_decision(const struct decision *decision, bool waiting)
     printf("Application:    %s of user %s on %" PRIu32 " node%s\n", TEXT_ESCAPED(key->name),
            TEXT_ESCAPED(key->user), key->nodes, text_plural(key->nodes));
     explain_pattern(&decision->pattern, text);
-    printf("Pattern:        %s, from %d runs\n", text, decision->pattern.runs);
+    if (decision->pattern.runs > 0)
+        printf("Pattern:        %s, from %d runs\n", text, decision->pattern.runs);
+    else
+        printf("Pattern:        %s, as declared with --io-pattern\n", text);
     print_load(decision);
+    print_balance(decision);
     if (decision->first_delayed_s > 0) {
         printf("Waited:         %s, since %s\n",
                units_duration(decision->time_s - decision->first_delayed_s).text,

@@ -17,8 +17,8 @@ static const char *const columns[] = {
     "waited_s", "+first_delayed", "latest_release", "+time", "+event", "+mode", "+rule",
     "+decision", "cause", "+reason",
     /* what the default rule weighed */
-    "+slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s", "+running_jobs", "+waiting_jobs",
-    "+full_osts", "+slow_ost", "+pool", NULL};
+    "+slowdown", "+tolerated_slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s",
+    "+running_jobs", "+waiting_jobs", "+full_osts", "+slow_ost", "+pool", NULL};
 
 static void put_job(struct listing *listing, const struct decision *decision)
 {
@@ -72,6 +72,7 @@ static void put_balance(struct listing *listing, const struct decision *decision
     bool timed = decision->cause == CAUSE_STAGGER || decision->cause == CAUSE_DRAIN;
 
     listing_real(listing, weighed ? decision->slowdown : NAN);
+    listing_real(listing, weighed ? decision->tolerated_slowdown : NAN);
     listing_real(listing, weighed ? decision->stalled_nodes : NAN);
     listing_real(listing, weighed ? decision->idled_nodes : NAN);
     listing_seconds(listing, timed ? decision->due_in_s : NAN);

@@ -32,6 +32,7 @@ const struct field decision_fields[] = {
     FIELD(REAL, decision, first_delayed_s),
     FIELD(REAL, decision, latest_release_s),
     FIELD(REAL, decision, slowdown),
+    FIELD(REAL, decision, tolerated_slowdown),
     FIELD(REAL, decision, stalled_nodes),
     FIELD(REAL, decision, idled_nodes),
     FIELD(REAL, decision, due_in_s),

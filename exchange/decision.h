@@ -56,7 +56,8 @@ struct decision {
     double first_delayed_s;  /* 0 if it never waited */
     double latest_release_s; /* 0 if it never waited */
     /* The default rule's figures. All zero under another rule, or without data. */
-    double slowdown;      /* expected of its I/O */
+    double slowdown;           /* expected of its I/O */
+    double tolerated_slowdown; /* up to which no job waits for contention */
     double stalled_nodes; /* node-hours that it and others would lose, for each hour that it runs */
     double idled_nodes;   /* node-hours that each hour of its wait is taken to cost */
     double due_in_s;      /* until the gap (CAUSE_STAGGER) or the wide job's start (CAUSE_DRAIN) */

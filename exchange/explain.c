@@ -114,7 +114,7 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
                  units_duration(decision->time_s - decision->first_delayed_s).text);
         break;
     case CAUSE_TOO_MANY:
-        snprintf(text, EXPLAIN_SIZE, "too many jobs are delayed, and it has waited longest");
+        snprintf(text, EXPLAIN_SIZE, "too many jobs are delayed, and it is first in line to go");
         break;
     case CAUSE_RELEASED:
         snprintf(text, EXPLAIN_SIZE, "an administrator released it");

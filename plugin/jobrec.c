@@ -157,6 +157,7 @@ struct gate_job jobrec_describe(const struct books *books, job_record_t *job,
         .reservation = job->resv_ptr ? job->resv_ptr->name : NULL,
         .interactive = !job->batch_flag,
         .drained = was_drained_for(books, job, nodes),
+        .declared = pattern->runs == 0,
     };
 
     add_bonds(books, job, &described);

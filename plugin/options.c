@@ -47,6 +47,7 @@ struct options options_of_job(const job_record_t *job)
 static bool displaces(const struct pattern *found, const struct pattern *held)
 {
     return !held || (strcmp(found->filesystem, held->filesystem) == 0 &&
+                     strcmp(found->pool, held->pool) == 0 &&
                      pattern_mean_bytes_per_s(found) > pattern_mean_bytes_per_s(held));
 }
 

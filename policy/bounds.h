@@ -9,10 +9,11 @@
 /* All zero for a job that has not waited. */
 struct wait {
     double first_s;
-    double latest_s;  /* what its owner was told */
-    double release_s; /* when it goes whatever the load: latest_s, or earlier */
-    int cause;        /* why it goes then: CAUSE_MAX_DELAY or CAUSE_TOO_MANY */
-    bool placed;      /* release_s has been spaced from the others' */
+    double max_delay_s; /* the lowest that has been in force since */
+    double latest_s;    /* what its owner was told */
+    double release_s;   /* when it goes whatever the load: latest_s, or earlier */
+    int cause;          /* why it goes then: CAUSE_MAX_DELAY or CAUSE_TOO_MANY */
+    bool placed;        /* release_s has been spaced from the others' */
 };
 
 /* A job's names, which a change of settings may exempt while it waits. */
@@ -34,7 +35,7 @@ struct pending {
 
 struct wait bounds_start_wait(const struct policy_settings *policy, double first_s);
 
-/* Shortens the wait after the maximum delay was lowered or the clock stepped back. */
+/* Keeps the rest of the wait within the maximum delay, also after the clock stepped back. */
 void bounds_tighten(struct wait *wait, const struct policy_settings *policy, double now_s);
 
 /* One task of an array started, and others remain. */

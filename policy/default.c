@@ -224,6 +224,7 @@ static void state_facts(const struct hearing *hearing, struct decision *decision
     decision->measured_load = survey_load(survey, &hearing->flow);
     decision->limit = policy->load_limit + (1 - policy->load_limit) * LOAD_LIMIT_RELAXES * used;
     decision->idled_nodes = hearing->nodes * policy->idle_cost * (1 + IDLE_COST_GROWS * used);
+    decision->tolerated_slowdown = policy->tolerated_slowdown;
     decision->running_jobs = (int)survey->rival_count;
     decision->waiting_jobs = (int)survey->waiter_count;
     decision->newborn_jobs = survey->newborn_jobs;

@@ -175,6 +175,7 @@ static void keep_job(struct pending *pending, const struct gate_job *job)
                                      .limit_s = job->limit_s,
                                      .nodes = job->nodes,
                                      .interactive = job->interactive,
+                                     .declared = job->declared,
                                      .deadline_s = job->deadline_s};
     TEXT_COPY(pending->names.qos, job->qos);
     TEXT_COPY(pending->names.partition, job->partition);
@@ -212,7 +213,9 @@ bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
     news = !pending->told || pending->told_delay != decision->delay ||
            pending->told_cause != decision->cause;
     pending->decision = *decision;
-    pending->wait = wait;
+    /* A job may be advised in one of its partitions and still wait for another. */
+    if (decision_enforced(decision))
+        pending->wait = wait;
     pending->told = true;
     pending->told_delay = decision->delay;
     pending->told_cause = decision->cause;
@@ -240,7 +243,11 @@ double charge_share_seen(const struct charge *charge, double span_s, double now_
 
 static struct charge charge_for(const struct gate_job *job, double start_s)
 {
-    return (struct charge){*job->pattern, start_s, job->limit_s, .end_s = 0,
+    return (struct charge){*job->pattern,
+                           start_s,
+                           job->limit_s,
+                           .end_s = 0,
+                           .on_trust = job->declared,
                            .nodes = job->nodes ? job->nodes : job->pattern->key.nodes};
 }
 
@@ -260,7 +267,8 @@ static void drop_bookings(struct gate *gate, uint32_t group_id, double from_s, d
 
 void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, double now_s)
 {
-    struct booking *booking = idmap_obtain(&gate->bookings, job->id, sizeof *booking);
+    struct booking *booking =
+        job->declared ? NULL : idmap_obtain(&gate->bookings, job->id, sizeof *booking);
 
     if (!booking)
         return;
@@ -310,11 +318,29 @@ static void drop_old_charges(struct gate *gate, double now_s)
     }
 }
 
+/* A declared demand stands in for the table only while that lags. From then on the job weighs on
+ * others by what it really does, as traffic of no known job. */
+static void end_trust(struct gate *gate, double now_s)
+{
+    const struct load_settings *load = &gate->control->settings.load;
+
+    for (size_t i = 0; i < gate->charges.count; i++) {
+        struct charge *charge = gate->charges.entries[i].object;
+
+        if (charge->on_trust && now_s - charge->start_s > load->window_s * load->windows) {
+            charge->pattern = (struct pattern){0};
+            charge->on_trust = false;
+            gate->charges_revision++;
+        }
+    }
+}
+
 bool gate_review(struct gate *gate, double now_s)
 {
     bool any_may_go = false;
 
     drop_old_charges(gate, now_s);
+    end_trust(gate, now_s);
     drop_bookings(gate, 0, now_s - GATE_BOOKING_LIFE_S, now_s + GATE_BOOKING_LIFE_S);
     bounds_schedule(&gate->pending, policy_of(gate), now_s, &gate->last_shed_s);
     for (size_t i = 0; i < gate->pending.count; i++) {
@@ -322,7 +348,7 @@ bool gate_review(struct gate *gate, double now_s)
         struct pattern pattern;
         struct gate_job job = kept_job(pending, &pattern);
 
-        if (!pending->decision.delay || pending->wait.first_s == 0)
+        if (!decision_holds(&pending->decision) || pending->wait.first_s == 0)
             continue;
         pattern = pending->decision.pattern;
         bounds_tighten(&pending->wait, policy_of(gate), now_s);

@@ -25,6 +25,7 @@ struct gate_job {
     bool interactive;  /* it has no batch script */
     double deadline_s; /* by when it must end; 0 if it has none */
     bool drained;      /* it is wide (policy.wide_share), and nodes were kept idle for it */
+    bool declared;     /* its pattern is only its owner's word */
 };
 
 /* Starts with default settings and no load, so it admits everything. */
@@ -54,7 +55,8 @@ void gate_started(struct gate *gate, const struct gate_job *job, double start_s,
 
 /* Books ahead the demand of a wide job for which nodes are being kept idle until `start_s`, so that
  * smaller heavy jobs wait in its place. Repeat it while that holds, every minute or more often: a
- * booking lapses after GATE_BOOKING_LIFE_S, and ends with gate_started or gate_forget. */
+ * booking lapses after GATE_BOOKING_LIFE_S, and ends with gate_started or gate_forget. A declared
+ * demand is not booked. */
 #define GATE_BOOKING_LIFE_S 300.0
 void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, double now_s);
 

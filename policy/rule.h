@@ -12,6 +12,7 @@ struct charge {
     double limit_s;
     double end_s; /* 0 while it runs */
     uint32_t nodes;
+    bool on_trust; /* it is declared, and the table does not cover the job yet */
 };
 
 /* The share of the table's span, which ends now, during which the job ran. */

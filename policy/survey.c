@@ -206,7 +206,9 @@ static int read_waiters(struct survey *survey, const struct situation *situation
         struct flow flow = survey_flow(survey, pattern);
         double load = flow.rate * flow.duty * reach_of(survey, situation->storage, pattern, &flow);
 
-        if (pending->wait.first_s > 0 && load > 0)
+        /* A backlog lets jobs go, so nobody may declare one. */
+        if (decision_enforced(&pending->decision) && pending->wait.first_s > 0 &&
+            !pending->job.declared && load > 0)
             survey->waiters[survey->waiter_count++] = (struct waiter){
                 load * flow_run_s(pattern, pending->job.limit_s), pending->wait.release_s};
     }

@@ -1,4 +1,4 @@
-# What the gate's tests share: a cluster with three heavy applications, and OSTs to turn up or down.
+# What the gate's tests share: a cluster with four heavy applications, and OSTs to turn up or down.
 # shellcheck shell=bash
 
 # shellcheck source=contrib/lib/cluster.sh
@@ -8,7 +8,8 @@ cleanup cluster_stop
 PATIENCE_S=${PATIENCE_S:-60}
 
 publish_snapshot() {
-    "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" "$(id -un)" heavy 1 pair 2 wide 4
+    "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" "$(id -un)" heavy 1 pair 2 wide 4 \
+        pooled 1.flash
 }
 
 # configure WINDOW MAX_DELAY [POLICY_KEYS]

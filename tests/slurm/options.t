@@ -43,6 +43,10 @@ test_expect_success 'a declared pattern delays an unknown job, within what the O
     wait_held "$job" "$wild" &&
     comment "$job" | grep "60.0 GB every 5m at 1.00 GB/s on 2 OSTs of scratch" &&
     comment "$wild" | grep "120 GB every 1m at 2.00 GB/s on 4 OSTs of scratch" &&
+    cluster_iogate why "$job" >why && grep "^Pattern: .*as declared" why &&
+    grep "^Slowdown: .*; 1.30 is tolerated" why && grep "^Node-hours: .* 0.05[0-9]* idled" why &&
+    grep "^On its OSTs: *0 heavy jobs running" why &&
+    held_has "$job" ".tolerated_slowdown == 1.3" &&
     wait_for_schedulers &&
     held_has "$job" ".user == \"$(id -un)\"" &&
     test "$(count_logged "JobId=$job ")" = 1 &&
@@ -60,6 +64,12 @@ test_expect_success 'neither option, nor a rename, frees a heavy application' '
     cluster_controller_restart &&
     wait_for_schedulers &&
     wait_held "$tagged" "$declared" "$renamed" &&
+    cluster_clear
+'
+
+test_expect_success 'a tag does not move a heavy application to another pool' '
+    job=$(submit heavy --io-app=pooled) &&
+    wait_held "$job" && held_has "$job" ".name == \"heavy\"" &&
     cluster_clear
 '
 

@@ -131,6 +131,134 @@ static void an_overdue_array_goes_task_by_task(void **state)
     assert_true(gate_review(gate, due_s + 30));
 }
 
+/* Starts tasks of the array 7 whenever the gate lets it, until `count` have gone; returns when. */
+static int run_array(uint32_t count, int from_s, int until_s)
+{
+    struct gate_job task = {.id = 100000, .group_id = 7, .pattern = &heavy};
+
+    for (int second = from_s; second <= until_s; second++) {
+        gate_review(gate, T0 + second);
+        while (!decide(7, T0 + second).delay) {
+            gate_started(gate, &task, T0 + second, true);
+            gate_ended(gate, task.id, T0 + second);
+            if (--count == 0)
+                return second;
+        }
+    }
+    return -1;
+}
+
+static void a_large_array_is_through_after_twice_the_maximum_delay(void **state)
+{
+    (void)state;
+    configure("policy.max_delay", "600");
+    set_load(0, OSTS - 1, 1);
+    assert_in_range(run_array(10, 0, 1200), 800, 870);
+    assert_int_equal(run_array(10000, 870, 1200), 1200);
+}
+
+static void the_count_does_not_restart_an_overdue_array(void **state)
+{
+    (void)state;
+    configure("policy.max_delay", "600");
+    configure("policy.max_delayed_jobs", "1");
+    set_load(0, OSTS - 1, 1);
+    assert_int_equal(run_array(1, 0, 600), 600);
+    assert_true(decide(7, T0 + 600).delay && decide(1, T0 + 600).delay);
+    assert_int_equal(run_array(1, 601, 601), 601);
+    assert_near(decide(7, T0 + 602).first_delayed_s, T0, 0);
+}
+
+static void a_lowered_maximum_releases_in_turn(void **state)
+{
+    static const char *const lowered[] = {"600", "1010"}; /* overdue, and nearly so */
+
+    for (size_t i = 0; i < ARRAY_LENGTH(lowered); i++) {
+        gate_fixture_teardown(state);
+        gate_fixture_setup(state);
+        set_load(0, OSTS - 1, 1);
+        for (uint32_t id = 1; id <= 4; id++)
+            assert_true(decide(id, T0).delay);
+        gate_review(gate, T0);
+        configure("policy.max_delay", lowered[i]);
+        assert_true(decide(4, T0 + 1000).delay);
+        for (int second = 0; second <= 90; second++) {
+            gate_review(gate, T0 + 1000 + second);
+            for (int id = 1; id <= 4; id++)
+                assert_int_equal(decide(id, T0 + 1000 + second).delay, second < 30 * (id - 1));
+        }
+    }
+}
+
+static void advice_in_another_partition_does_not_restart_the_wait(void **state)
+{
+    struct gate_job here = heavy_job(1), there = heavy_job(1);
+
+    (void)state;
+    control->settings.policy.enforce.partitions =
+        (struct name_list){.names = {"batch"}, .count = 1};
+    gate_set_control(gate, control);
+    here.partition = "batch";
+    there.partition = "other";
+    set_load(0, OSTS - 1, 1);
+    assert_true(decide_job(here, T0).delay);
+    assert_int_equal(decide_job(there, T0).mode, MODE_ADVISE);
+    assert_false(gate_review(gate, T0 + 1));
+    assert_int_equal(decide_job(here, T0 + MAX_DELAY_S).cause, CAUSE_MAX_DELAY);
+}
+
+/* One node that claims the whole file system, all the time. */
+static struct gate_job boaster(uint32_t id)
+{
+    static const struct pattern boast = {.key = {"bob", "boast", 1},
+                                         .filesystem = "scratch",
+                                         .period_s = 60,
+                                         .burst_bytes = 240e9,
+                                         .burst_bytes_per_s = 4e9,
+                                         .footprint = OSTS};
+
+    return (struct gate_job){
+        .id = id, .group_id = id, .pattern = &boast, .limit_s = 86400, .declared = true};
+}
+
+static void a_false_declaration_counts_only_while_the_table_lags(void **state)
+{
+    static const char *const rules[] = {"aid", "default"};
+    struct gate_job job = boaster(9);
+
+    for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
+        double covered_s;
+
+        gate_fixture_teardown(state);
+        gate_fixture_setup(state);
+        configure("policy.rule", rules[i]);
+        covered_s = T0 + control->settings.load.window_s * control->settings.load.windows + 1;
+        job.nodes = 512;
+        gate_expect(gate, &job, T0 + 60, T0);
+        assert_false(decide(1, T0).delay);
+        gate_started(gate, &job, T0, false);
+        gate_review(gate, T0 + 1);
+        assert_true(decide(1, T0 + 1).delay);
+        assert_true(gate_review(gate, covered_s));
+        assert_int_equal(decide(1, covered_s).cause, CAUSE_WITHIN_LIMIT);
+    }
+}
+
+static void declared_jobs_push_no_known_one_out(void **state)
+{
+    (void)state;
+    configure("policy.rule", "default");
+    configure("policy.max_delayed_jobs", "2");
+    set_load(0, OSTS - 1, 1);
+    assert_true(decide(1, T0).delay);
+    for (uint32_t id = 2; id <= 3; id++)
+        assert_true(decide_job(boaster(id), T0 + 1).delay);
+    assert_true(gate_review(gate, T0 + 2));
+    assert_int_equal(decide_job(boaster(2), T0 + 2).cause, CAUSE_TOO_MANY);
+    assert_true(decide(1, T0 + 2).delay);
+    assert_int_equal(decide(1, T0 + 2).waiting_jobs, 1);
+}
+
 static void a_task_does_not_inherit_the_wait_of_one_that_had_room(void **state)
 {
     struct gate_job task = {.id = 8, .group_id = 7, .pattern = &heavy};
@@ -192,6 +320,12 @@ int main(void)
         GATE_TEST(no_arrival_order_exceeds_the_maximum_delay),
         GATE_TEST(the_bound_outlasts_restarts_reloads_and_clock_steps),
         GATE_TEST(an_overdue_array_goes_task_by_task),
+        GATE_TEST(a_large_array_is_through_after_twice_the_maximum_delay),
+        GATE_TEST(the_count_does_not_restart_an_overdue_array),
+        GATE_TEST(a_lowered_maximum_releases_in_turn),
+        GATE_TEST(advice_in_another_partition_does_not_restart_the_wait),
+        GATE_TEST(a_false_declaration_counts_only_while_the_table_lags),
+        GATE_TEST(declared_jobs_push_no_known_one_out),
         GATE_TEST(a_task_does_not_inherit_the_wait_of_one_that_had_room),
         GATE_TEST(releases_and_exemptions_admit),
         GATE_TEST(advice_is_news_once_per_change_and_starts_no_wait),
