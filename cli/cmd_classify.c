@@ -29,6 +29,8 @@ struct study {
     struct listing *listing;
     double *seconds, *sizes, *cutoffs_s; /* room for one of each observation */
     double new_s, new_bytes;
+    bool sized;    /* the observations have sizes */
+    bool modelled; /* some lie on the new one's side of the page size */
     const char *cause;
     double cause_limit_s;
 };
@@ -60,6 +62,7 @@ static void use_model(struct study *study, const char *group, size_t first, size
     struct latency_model model = latency_fit(study->sizes + first, study->cutoffs_s + first, count);
     double limit_s = model.intercept_s + model.s_per_byte * study->new_bytes;
     bool large = study->sizes[first] > LATENCY_PAGE_BYTES;
+    bool applies = !study->sized || large == (study->new_bytes > LATENCY_PAGE_BYTES);
 
     if (study->view == MODELS) {
         listing_text(study->listing, group);
@@ -67,8 +70,8 @@ static void use_model(struct study *study, const char *group, size_t first, size
         listing_real(study->listing, model.intercept_s);
         listing_real(study->listing, model.s_per_byte);
     }
-    if (large == (study->new_bytes > LATENCY_PAGE_BYTES) && study->new_s <= limit_s &&
-        (!study->cause || limit_s < study->cause_limit_s)) {
+    study->modelled |= applies;
+    if (applies && study->new_s <= limit_s && (!study->cause || limit_s < study->cause_limit_s)) {
         study->cause = group;
         study->cause_limit_s = limit_s;
     }
@@ -124,7 +127,11 @@ static int classify(struct study *study, struct observations *set, enum listing_
     if (study->view == CAUSE) {
         listing_text(study->listing, study->cause);
         listing_real(study->listing, study->cause ? study->cause_limit_s : NAN);
-        if (!study->cause)
+        if (!study->modelled)
+            diag_note("nothing of %s %d bytes has been observed",
+                      study->new_bytes > LATENCY_PAGE_BYTES ? "more than" : "up to",
+                      (int)LATENCY_PAGE_BYTES);
+        else if (!study->cause)
             diag_note("no known condition takes that long at that size");
     }
     free(study->seconds);
@@ -166,8 +173,10 @@ static int run(struct cli *cli)
     while (strcmp(show, view_names[study.view]) != 0)
         if (++study.view == CAUSE)
             return cli_usage(cli, "--show takes classes, density or models, not '%s'", show);
-    if ((explain || bytes) && !(explain && bytes && units_parse_duration(explain, &study.new_s) &&
-                                units_parse_bytes(bytes, &study.new_bytes)))
+    study.sized = !input || columns.bytes;
+    if ((explain || bytes) &&
+        !(explain && units_parse_duration(explain, &study.new_s) &&
+          (bytes ? units_parse_bytes(bytes, &study.new_bytes) : !study.sized)))
         return cli_usage(cli, "give both a time and a size, as in --explain 20ms --bytes 1MiB");
     if (explain)
         study.view = CAUSE;

@@ -32,6 +32,13 @@ test_expect_success 'each condition has two models, and they explain a new durat
     test "$(cause 0.1ms) $(cause 5ms) $(cause 1s)" = "cache disk null"
 '
 
+test_expect_success 'a table without sizes explains any; sizes never observed are said to be so' '
+    classify --group from --explain 0.1ms --json | jq -e "first.cause == \"cache\"" &&
+    classify --group from --explain 0.1ms --bytes 1MiB --json | jq -e "first.cause == \"cache\"" &&
+    head -n 9 times.csv | iogate --state st classify --input - --value s --size size --explain 0.1ms --bytes 1MiB 2>err &&
+    grep "nothing of more than 4096 bytes" err
+'
+
 test_expect_success R 'the density is that of R' '
     classify --show density --csv >density.csv &&
     Rscript -e "d <- density(log10(read.csv(\"times.csv\")[[3]])); o <- read.csv(\"density.csv\")" \
@@ -40,7 +47,7 @@ test_expect_success R 'the density is that of R' '
 
 test_expect_success 'refusals' '
     test_expect_code 1 iogate --state st classify 2>err && grep "iogate probe" err &&
-    test_expect_code 2 classify --explain 1s &&
+    test_expect_code 2 classify --size size --explain 1s &&
     echo disk,1,0 >>times.csv && test_expect_code 1 classify 2>err && grep "of 0 s" err
 '
 
