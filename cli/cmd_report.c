@@ -8,6 +8,7 @@
 #include "cli/range.h"
 #include "common/clock.h"
 #include "common/text.h"
+#include "knowledgebase/darshan.h"
 #include "knowledgebase/summary.h"
 
 #define DEFAULT_SPAN_S (30 * 86400.0)
@@ -21,6 +22,8 @@ static int settle_range(struct report *report, struct error *err)
     if (kb_summary(report->kb, &has, err) < 0)
         return -1;
     last_s = fmax((double)has.last_sample_ms / 1000, (double)has.last_job_s);
+    if (last_s == 0 && kb_darshan_last_s(report->kb, &last_s, err) < 0)
+        return -1;
     if (report->to_s == 0)
         report->to_s =
             last_s > 0 && report->now_s - last_s > 86400 ? last_s : fmax(last_s, report->now_s);

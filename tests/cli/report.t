@@ -26,6 +26,11 @@ test_expect_success 'where nothing is stored, each section says so' '
     grep "delayed 0 jobs" empty.html && grep "neither timed runs nor probes" empty.html
 '
 
+test_expect_success SHARED 'where only Darshan logs are stored, it is about their time' '
+    iogate --state logs import "$SHARED/data/darshan/sample-badost.parser.txt.gz" &&
+    iogate --state logs report --output - | grep OST000e
+'
+
 test_expect_success 'a site with a hostile job name, advice, an event and a slow OST gets its report' '
     iogate generate --days 2 --osts 16 --heavy 2 --light 10 --benchmarks 0 --app "ana:$HOSTILE:4" site &&
     iogate --state s import site/jobs.txt site/traffic.csv && iogate --state s mine &&
