@@ -18,10 +18,10 @@ struct unit {
 };
 
 static const struct unit time_units[] = {
-    {"ms", 1e-3},   {"s", 1},         {"sec", 1},        {"second", 1},   {"seconds", 1},
-    {"m", 60},      {"min", 60},      {"minute", 60},    {"minutes", 60}, {"h", 3600},
-    {"hour", 3600}, {"hours", 3600},  {"d", 86400},      {"day", 86400},  {"days", 86400},
-    {"w", 604800},  {"week", 604800}, {"weeks", 604800}, {NULL, 0},
+    {"us", 1e-6},    {"ms", 1e-3},   {"s", 1},         {"sec", 1},        {"second", 1},
+    {"seconds", 1},  {"m", 60},      {"min", 60},      {"minute", 60},    {"minutes", 60},
+    {"h", 3600},     {"hour", 3600}, {"hours", 3600},  {"d", 86400},      {"day", 86400},
+    {"days", 86400}, {"w", 604800},  {"week", 604800}, {"weeks", 604800}, {NULL, 0},
 };
 
 static const struct unit byte_units[] = {

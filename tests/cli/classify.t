@@ -33,7 +33,7 @@ test_expect_success 'each condition has two models, and they explain a new durat
 '
 
 test_expect_success 'a table without sizes explains any; sizes never observed are said to be so' '
-    classify --group from --explain 0.1ms --json | jq -e "first.cause == \"cache\"" &&
+    classify --group from --explain 100us --json | jq -e "first.cause == \"cache\"" &&
     classify --group from --explain 0.1ms --bytes 1MiB --json | jq -e "first.cause == \"cache\"" &&
     head -n 9 times.csv | iogate --state st classify --input - --value s --size size --explain 0.1ms --bytes 1MiB 2>err &&
     grep "nothing of more than 4096 bytes" err

@@ -4,8 +4,7 @@ test_description='iogate probe really writes and leaves nothing; iogate straggle
 . "$(dirname "$0")/../lib/setup.sh"
 
 NOW=$EPOCHSECONDS
-STRAGGLES='(.troubles // "" | contains("straggler"))'
-export STRAGGLES
+export STRAGGLES='(.troubles // "" | contains("straggler"))'
 nothing_is_left() { [[ -z $(find a b -mindepth 1) ]]; }
 has_file_open() { find "/proc/$1/fd" -lname '*iogate-probe*' 2>/dev/null | grep -q .; }
 slow_osts() { iogate --state "$1" stragglers --json | jq -r '.[] | "\(.ost) \(.source) \(.current)"' | xargs; }
