@@ -136,8 +136,11 @@ static int list_spreads(enum listing_format format, struct probe_result *result,
     size_t count;
     struct spread *spreads = spreads_of(result->samples, result->count, &count);
     const double peaks[] = {peak_of(spreads, count, false), peak_of(spreads, count, true)};
-    struct listing *listing = spreads ? listing_create(format, columns) : NULL;
+    struct listing *listing;
 
+    if (!spreads)
+        return error_no_memory(err);
+    listing = listing_create(format, columns);
     for (size_t i = 0; i < count; i++) {
         const struct spread *spread = &spreads[i];
 

@@ -16,10 +16,10 @@ struct worker {
     pthread_t thread;
     pthread_rwlock_t *start; /* held for writing until all are ready */
     const struct probe_sample *sample;
-    int fd;
     off_t offset;
     char *buffer;
     double end_s;
+    int fd;
     int failure; /* an errno */
 };
 

@@ -35,7 +35,8 @@ static int add(struct places *places, const char *folder, const char *name, bool
     if (ARRAY_RESERVE(places->items, places->capacity, places->count + 1) < 0)
         return error_no_memory(err);
     places->items[places->count] = (struct place){folder, .ost = by_lfs ? target.index : -1};
-    TEXT_COPY(places->items[places->count++].target, target.name);
+    TEXT_COPY(places->items[places->count].target, target.name);
+    places->count++;
     return 0;
 }
 

@@ -32,9 +32,10 @@ static void make_palette(unsigned char palette[LEVELS + 1][3])
 {
     static const double stops[][3] = {
         {255, 252, 235}, {254, 217, 118}, {253, 141, 60}, {215, 35, 35}, {90, 0, 35}};
+    const size_t spans = ARRAY_LENGTH(stops) - 1;
 
     for (int level = 0; level < LEVELS; level++) {
-        double place = (double)level / LEVELS * (ARRAY_LENGTH(stops) - 1);
+        double place = (double)level / LEVELS * spans;
         int stop = (int)place;
 
         for (int i = 0; i < 3; i++) {
