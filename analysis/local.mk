@@ -28,14 +28,6 @@ SCRIPT_TESTS += tests/slurm/advise.t
 endif
 
 # Darshan logs: diagnosis and queries
-libreaders_a_SOURCES += readers/darshan.c readers/darshan.h readers/darshan_binary.c
-libknowledgebase_a_SOURCES += \
-	knowledgebase/critical_path.c knowledgebase/critical_path.h \
-	knowledgebase/darshan.c knowledgebase/darshan.h \
-	knowledgebase/query.c knowledgebase/query.h \
-	knowledgebase/staged_darshan.c knowledgebase/staged_darshan.h \
-	knowledgebase/view_functions.c knowledgebase/views.c knowledgebase/views.h
-libminer_a_SOURCES += miner/profiled.c miner/profiled.h
 libanalysis_a_SOURCES += \
 	analysis/diagnosis.c analysis/diagnosis.h \
 	analysis/named_queries.c analysis/named_queries.h \
@@ -45,9 +37,6 @@ iogate_SOURCES += cli/cmd_diagnose.c cli/cmd_query.c
 SCRIPT_TESTS += tests/cli/diagnose.t tests/cli/query.t
 
 # Probes and stragglers
-libknowledgebase_a_SOURCES += \
-	knowledgebase/probes.c knowledgebase/probes.h knowledgebase/staged_probes.h
-libreaders_a_SOURCES += readers/probe_csv.c
 libanalysis_a_SOURCES += \
 	analysis/probe/burst.c analysis/probe/burst.h \
 	analysis/probe/places.c analysis/probe/places.h \
@@ -71,8 +60,6 @@ UNIT_TESTS += tests/unit/plot
 tests_unit_plot_SOURCES = tests/unit/plot.c
 
 # Trends and latency classes
-libknowledgebase_a_SOURCES += knowledgebase/events.c knowledgebase/events.h
-libminer_a_SOURCES += miner/math/density.c miner/math/density.h
 libanalysis_a_SOURCES += \
 	analysis/latency.c analysis/latency.h \
 	analysis/observations.c analysis/observations.h analysis/observations_table.c \

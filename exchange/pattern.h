@@ -11,8 +11,8 @@
 
 /*
  * Either a train of bursts or, where `steady`, a flow without a period that is known by its mean
- * rate alone: period_s and burst_bytes are then 0. An application whose period the sampling
- * cannot resolve is described in that way too.
+ * rate: period_s is then 0, and so is burst_bytes unless single bursts were seen. An application
+ * whose period the sampling cannot resolve is described in that way too.
  */
 struct pattern {
     struct appkey key;

@@ -70,3 +70,15 @@ SCRIPT_TESTS += tests/cli/traffic.t
 
 noinst_PROGRAMS += contrib/bench/storage
 contrib_bench_storage_SOURCES = contrib/bench/storage.c
+
+# For the analyses
+libknowledgebase_a_SOURCES += \
+	knowledgebase/critical_path.c knowledgebase/critical_path.h \
+	knowledgebase/darshan.c knowledgebase/darshan.h \
+	knowledgebase/events.c knowledgebase/events.h \
+	knowledgebase/probes.c knowledgebase/probes.h \
+	knowledgebase/query.c knowledgebase/query.h \
+	knowledgebase/staged_darshan.c knowledgebase/staged_darshan.h \
+	knowledgebase/staged_probes.h \
+	knowledgebase/view_functions.c \
+	knowledgebase/views.c knowledgebase/views.h

@@ -70,3 +70,8 @@ SCRIPT_TESTS +=
 UNIT_TESTS += tests/unit/attribution
 tests_unit_attribution_SOURCES = tests/unit/attribution.c
 SCRIPT_TESTS += tests/cli/attribution.t
+
+# For the analyses
+libminer_a_SOURCES += \
+	miner/math/density.c miner/math/density.h \
+	miner/profiled.c miner/profiled.h

@@ -64,3 +64,9 @@ tests_unit_reader_lustre_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_DATA='"$(abs_srcdir)/t
 if HAVE_SLURM
 SCRIPT_TESTS += tests/slurm/import-sacct.t
 endif
+
+# For the analyses
+libreaders_a_SOURCES += \
+	readers/darshan.c readers/darshan.h \
+	readers/darshan_binary.c \
+	readers/probe_csv.c
