@@ -13,6 +13,7 @@
 
 #define SQUEUE_TIMEOUT_S 60
 #define OUR_MARK "IOGate"
+#define LOWERED_MARK OUR_MARK ": priority lowered"
 
 /* No field that its user can set is asked for, so a job's name cannot pose as the answer. */
 #define FORMAT "--Format=JobID:0\x1f,State:0\x1f,Reason:0\x1f,system_comment:0"
@@ -35,9 +36,17 @@ static bool is_ours(const char *text)
     return strncmp(text, OUR_MARK, strlen(OUR_MARK)) == 0;
 }
 
+/* The priority factor leaves the reason to Slurm. */
+static bool waits(const struct answer *answer)
+{
+    return is_ours(answer->reason) ||
+           (strcmp(answer->state, "PENDING") == 0 &&
+            strncmp(answer->comment, LOWERED_MARK, strlen(LOWERED_MARK)) == 0);
+}
+
 static int interest(const struct answer *answer)
 {
-    return 4 * is_ours(answer->reason) + 2 * (strcmp(answer->state, "PENDING") == 0) +
+    return 4 * waits(answer) + 2 * (strcmp(answer->state, "PENDING") == 0) +
            is_ours(answer->comment);
 }
 
@@ -86,7 +95,7 @@ static int list_answer(enum listing_format format, const struct answer *answer, 
 
     listing_text(listing, answer->id);
     listing_text(listing, answer->state);
-    listing_text(listing, is_ours(answer->reason) ? "delay" : "run");
+    listing_text(listing, waits(answer) ? "delay" : "run");
     listing_text(listing, is_ours(answer->comment) ? answer->comment : NULL);
     return listing_finish(listing, err);
 }

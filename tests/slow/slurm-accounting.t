@@ -101,7 +101,8 @@ test_expect_success 'without the gate, the factor lowers a heavy job at once and
     light=$(submit light -N 4 --io-app=tagged) &&
     factor_is "$heavy" -500 && factor_is "$light" 0 &&
     comment "$heavy" | grep "^IOGate: priority lowered; delayed: scratch is busy" &&
-    wait_held "$heavy" "$freed" "$by_hand"
+    wait_held "$heavy" "$freed" "$by_hand" &&
+    iogate --state "$PWD/absent" why --json "$heavy" | jq -e ".[0].decision == \"delay\""
 '
 
 test_expect_success 'a later light job passes it; a release lifts; a factor set by hand stays' '

@@ -13,7 +13,7 @@
 
 int main(int argc, char **argv)
 {
-    struct pattern patterns[MAX_APPLICATIONS];
+    struct pattern *patterns;
     struct error err = {"out of memory"};
     struct snapshot *snapshot;
     size_t count = 0;
@@ -23,6 +23,8 @@ int main(int argc, char **argv)
         diag_error("usage: write-snapshot STATE USER NAME NODES [NAME NODES]...");
         return 2;
     }
+    if (!(patterns = calloc(MAX_APPLICATIONS, sizeof *patterns)))
+        return 1;
     for (int i = 3; i < argc; i += 2) {
         const char *dot = strchr(argv[i + 1], '.');
 
@@ -41,5 +43,6 @@ int main(int argc, char **argv)
     if (status < 0)
         diag_error("%s", err.text);
     snapshot_destroy(snapshot);
+    free(patterns);
     return status < 0;
 }
