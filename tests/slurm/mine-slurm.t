@@ -73,7 +73,7 @@ test_expect_success 'the same command resumes, and redoes a shard that is damage
 '
 
 test_expect_success 'the jobs outlive the command, which then only collects their result' '
-    cp -r imported left &&
+    cp -r imported left && : >out &&
     { iogate --config site.yaml --state left mine --slurm 2 --sbatch --hold >out & } &&
     wait_until 60 grep -q "the merge" out &&
     { kill $! && wait $! || true; } &&
