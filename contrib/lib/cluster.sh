@@ -25,6 +25,7 @@
 #   CLUSTER_PLUGINS              the iogate plugins to load ("job_submit burst_buffer"; also
 #                                site_factor and spank); "" for none
 #   CLUSTER_PLUGIN_DIR           where they are ($IOGATE_BUILD/plugins)
+#   CLUSTER_SPANK_DIR            where the SPANK plugin is, if not with them
 #   CLUSTER_SLURM_PREFIX         a Slurm other than the system's, built with --enable-multiple-slurmd
 #   CLUSTER_SLURM_USER           SlurmUser, for a caller who is root (the caller)
 #   CLUSTER_PRELOAD              libraries to preload into slurmctld alone
@@ -206,7 +207,7 @@ cluster_plugin_lines() {
         burst_buffer) echo BurstBufferType=burst_buffer/iogate ;;
         site_factor) printf '%s\n' PriorityType=priority/multifactor PrioritySiteFactorPlugin=site_factor/iogate ;;
         spank)
-            echo "optional $CLUSTER_DIR/plugins/spank_iogate.so" >"$CLUSTER_DIR/spank.conf"
+            echo "optional ${CLUSTER_SPANK_DIR:-$CLUSTER_DIR/plugins}/spank_iogate.so" >"$CLUSTER_DIR/spank.conf"
             echo "PlugStackConfig=$CLUSTER_DIR/spank.conf"
             ;;
         *) cluster_fail "CLUSTER_PLUGINS: no plugin is called $plugin" || return 1 ;;

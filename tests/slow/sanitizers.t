@@ -19,6 +19,9 @@ sanitize() {
         CLUSTER_PRELOAD=$(cc -print-file-name="$3") && export CLUSTER_PRELOAD
 }
 
+# Only slurmctld has the sanitizer's library, and slurmd and the clients load the SPANK plugin.
+export CLUSTER_SPANK_DIR=$BUILD/plugins
+
 runs_clean() {
     local status=0 report
     variant_run "$1" || status=1
@@ -34,7 +37,7 @@ test_expect_success 'the plugins build with AddressSanitizer' '
     nm -D "$CLUSTER_PLUGIN_DIR/burst_buffer_iogate.so" | grep -q __asan_report
 '
 
-for suite in slurm/{gate,gate-jobs,gate-faults}.t slow/slurm-{site,accounting}.t; do
+for suite in slurm/{gate,gate-jobs,gate-faults,options}.t slow/slurm-{site,accounting}.t; do
     test_expect_success "AddressSanitizer: $suite" 'runs_clean "$suite"'
 done
 
