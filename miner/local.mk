@@ -69,7 +69,7 @@ libminer_a_SOURCES += \
 SCRIPT_TESTS +=
 UNIT_TESTS += tests/unit/attribution
 tests_unit_attribution_SOURCES = tests/unit/attribution.c
-SCRIPT_TESTS += tests/cli/attribution.t
+SCRIPT_TESTS += tests/cli/attribution.t tests/cli/campaigns.t
 
 # For the analyses
 libminer_a_SOURCES += \

@@ -41,12 +41,14 @@ struct claim {
     size_t rival; /* the application to which it lost, or with which it tied */
     int examined_runs;
     int runs[SIGHTS];
-    /* These six are of the runs that show it. */
+    /* These eight are of the runs that show it. */
     struct picks members;
     int hidden;  /* bursts that were due, where other traffic could hold them */
     int missing; /* those that were due and are plainly not there */
     double shown_s;
     double job_time_s;
+    double fewest_jobs; /* at once, in one run */
+    double most_jobs;
     double onset_s; /* from a run's start to its first member */
     double onset_spread_s;
     double control_share; /* of like spans at other times, those that show it */

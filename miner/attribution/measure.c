@@ -59,6 +59,12 @@ static double mean_cells(const struct claim *claim)
     return sum / (double)claim->members.count;
 }
 
+/* Bursts that are the same however many jobs run at once are those of a single job. */
+static bool is_of_a_campaign(const struct claim *claim)
+{
+    return claim->period_s > 0 && claim->most_jobs > 2 * claim->fewest_jobs;
+}
+
 /* Tasks of an array that burst in step make one event; those that do not make one each. */
 static double jobs_per_event(const struct claim *claim)
 {
@@ -66,6 +72,8 @@ static double jobs_per_event(const struct claim *claim)
 
     if (claim->period_s == 0)
         return claim->job_time_s / claim->shown_s;
+    if (is_of_a_campaign(claim))
+        return 1;
     return fmax(1, round(claim->job_time_s / claim->period_s / due - 0.2));
 }
 
@@ -204,6 +212,17 @@ static void measure_trains(const struct dossier *dossier, const struct claim *ch
     }
 }
 
+/* A campaign's other trains are several of its jobs bursting at once, not further bursts of one. */
+static void measure_campaign(const struct dossier *dossier, const struct claim *chief,
+                             struct pattern *pattern)
+{
+    struct dossier alone = *dossier;
+
+    alone.claims = chief;
+    alone.count = 1;
+    measure_trains(&alone, chief, pattern);
+}
+
 /* A long sample cannot tell a stream from quick bursts. */
 static void measure_flow(const struct claim *chief, struct pattern *pattern)
 {
@@ -268,7 +287,9 @@ const struct claim *finding_measure(const struct dossier *dossier, struct findin
     }
     if (!chief)
         return NULL;
-    if (chief->period_s > 0)
+    if (is_of_a_campaign(chief))
+        measure_campaign(dossier, chief, pattern);
+    else if (chief->period_s > 0)
         measure_trains(dossier, chief, pattern);
     else
         measure_flow(chief, pattern);

@@ -12,6 +12,8 @@
 #define MAX_TRIES 400
 #define FUNDAMENTAL_SHARE 0.4 /* of the best multiple's excess */
 #define FUNDAMENTAL_SHARE_AMONG_TASKS 0.8
+#define MAX_MULTIPLE 6
+#define COUNT_SLACK 0.2
 #define MAX_CROWDING 1.5 /* bursts in a period, for each job */
 
 struct pairs {
@@ -101,6 +103,20 @@ static double refine(const struct pairs *pairs, double period_s)
     return period_s;
 }
 
+/* Among tasks a shorter distance may be theirs from each other, so it needs a greater share. But
+ * unless `period_s` gives each job just the bursts that were seen, some have collided, and a whole
+ * fraction of it that has the usual share is the period. */
+static double fundamental_of(const struct pairs *pairs, double period_s, double best)
+{
+    if (!pairs->among_tasks || fabs(pairs->bursts * period_s / pairs->job_time_s - 1) < COUNT_SLACK)
+        return period_s;
+    for (int parts = MAX_MULTIPLE; parts > 1; parts--)
+        if (period_s / parts >= 2 * pairs->step_s &&
+            excess(pairs, period_s / parts) >= FUNDAMENTAL_SHARE * best)
+            return refine(pairs, period_s / parts);
+    return period_s;
+}
+
 /* Every multiple of the period does as well as it does, so the shortest good one is taken. */
 static double search(const struct pairs *pairs)
 {
@@ -118,7 +134,7 @@ static double search(const struct pairs *pairs)
     }
     for (int i = 0; i < tries && best > 0; i++)
         if (excesses[i] >= share * best)
-            return refine(pairs, shortest_s * pow(SEARCH_RATIO, i));
+            return fundamental_of(pairs, refine(pairs, shortest_s * pow(SEARCH_RATIO, i)), best);
     return 0;
 }
 

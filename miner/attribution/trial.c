@@ -55,6 +55,9 @@ static void look_at_runs(struct subject *subject, struct claim *claim, bool quic
         claim->missing += sighting.missing;
         claim->shown_s += run->end_s - run->start_s;
         claim->job_time_s += run->job_time_s;
+        claim->fewest_jobs =
+            fmin(claim->most_jobs > 0 ? claim->fewest_jobs : INFINITY, run_concurrency(run));
+        claim->most_jobs = fmax(claim->most_jobs, run_concurrency(run));
         if (!isnan(sighting.onset_s))
             onsets_s[onset_count++] = sighting.onset_s;
     }
