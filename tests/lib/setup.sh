@@ -11,8 +11,11 @@ unset IOGATE_STATE
 SHARNESS_TEST_SRCDIR=$(cd "$(dirname "$0")" && pwd)
 export SHARNESS_TEST_SRCDIR
 
-# Sharness works below the current folder; keep that out of the source tree.
-mkdir -p "$BUILD/tests/scratch" && cd "$BUILD/tests/scratch" || exit 1
+# Sharness works below the current folder, in one named after the script. Keep that out of the
+# source tree, and apart from a namesake in another folder, which may be running too.
+scratch=$BUILD/tests/scratch/${SHARNESS_TEST_SRCDIR##*/}
+mkdir -p "$scratch" && cd "$scratch" || exit 1
+unset scratch
 
 # shellcheck source=/dev/null
 . "${SHARNESS:-/usr/share/sharness/sharness.sh}"
