@@ -232,9 +232,14 @@ int reader_read_file(const char *path, const struct reader_options *options,
     fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return error_errno(err, "%s: cannot open", path);
-    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode))
+    if (fstat(fd, &info) < 0)
+        info.st_mode = 0;
+    if (S_ISREG(info.st_mode))
         reading.path = path;
-    status = read_input(&reading, fd, path, err);
+    if (S_ISDIR(info.st_mode))
+        status = error_set(err, "%s: is a folder; name the files in it", path);
+    else
+        status = read_input(&reading, fd, path, err);
     close(fd);
     return status;
 }

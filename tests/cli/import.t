@@ -62,6 +62,11 @@ test_expect_success 'a bad file stores nothing, and the next file is still read'
     expect_jobs bad 1
 '
 
+test_expect_success 'a folder is refused, with what to give instead' '
+    mkdir folder && test_expect_code 1 iogate --state bad import folder 2>err &&
+    grep "folder: is a folder; name the files in it" err
+'
+
 test_expect_success 'wrong options are wrong usage' '
     test_expect_code 2 iogate --state usage import --timezone Mars/Olympus jobs.txt 2>err &&
     grep "unknown time zone" err &&
