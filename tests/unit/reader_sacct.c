@@ -35,9 +35,7 @@ static void layouts_give_the_same_run(void **state)
 
 static void ids_that_a_spreadsheet_formatted_are_no_steps(void **state)
 {
-    static const char *const ids[] = {"6031.0", "6.031", "6,031", "6.031E+03",
-                                      "6\xc2\xa0"
-                                      "031"};
+    static const char *const ids[] = {"6031.0", "6.031", "6,031", "6.031E+03", "6\u00a0031"};
 
     (void)state;
     for (size_t i = 0; i < ARRAY_LENGTH(ids); i++) {
