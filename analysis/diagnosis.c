@@ -11,6 +11,7 @@
 #include "analysis/ost_times.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "knowledgebase/atlas.h"
 
 #define MOSTLY 0.5
 #define CROWDED_OST 16 /* processes on each OST of one file */
@@ -115,7 +116,7 @@ static void find_slow_osts(struct diagnosis *diagnosis, const struct ost_times *
 
 /* Without counters for most of the time, nothing is said of the neighbours. */
 static int weigh_neighbours(struct diagnosis *diagnosis, struct kb *kb, const struct files *files,
-                            double capacity_bytes_per_s, struct error *err)
+                            struct error *err)
 {
     double ost_s = (files->end_s - files->start_s) * bitmap_count(files->osts);
     struct ost_traffic sum;
@@ -130,7 +131,8 @@ static int weigh_neighbours(struct diagnosis *diagnosis, struct kb *kb, const st
         return 0;
     total_bytes = fmax(files->bytes, (sum.read_bytes + sum.write_bytes) * ost_s / sum.known_s);
     diagnosis->own_share = files->bytes / total_bytes;
-    diagnosis->neighbour_load = (total_bytes - files->bytes) / ost_s / capacity_bytes_per_s;
+    diagnosis->neighbour_load =
+        (total_bytes - files->bytes) / ost_s / diagnosis->ost_capacity_bytes_per_s;
     return 0;
 }
 
@@ -161,8 +163,7 @@ static double time_in_io_s(const struct darshan_summary *log)
 }
 
 static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct darshan_summary *log,
-                                    const struct files *files, const struct ost_times *times,
-                                    double capacity_bytes_per_s)
+                                    const struct files *files, const struct ost_times *times)
 {
     double io_s = time_in_io_s(log);
     bool own, neighbours;
@@ -175,10 +176,12 @@ static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct da
     find_slow_osts(diagnosis, times);
     if (diagnosis->slow_ost >= 0)
         return DIAGNOSIS_SLOW_OST;
+    if (diagnosis->capacity_assumed)
+        find(diagnosis, "set load.ost_capacity",
+             "the verdict rests on an assumed capacity of the OSTs");
     if (diagnosis->efficiency >= GOOD_EFFICIENCY) {
-        find(diagnosis, "",
-             "it reached %.0f%% of its OSTs' capacity, taken as %s each (ost_capacity)",
-             100 * diagnosis->efficiency, units_rate(capacity_bytes_per_s).text);
+        find(diagnosis, "", "it reached %.0f%% of its OSTs' capacity, taken as %s each",
+             100 * diagnosis->efficiency, units_rate(diagnosis->ost_capacity_bytes_per_s).text);
         return DIAGNOSIS_NOT_SLOW;
     }
     own = find_own_causes(diagnosis, log, files);
@@ -202,6 +205,32 @@ static double efficiency(const struct darshan_summary *log, double capacity_byte
            (fmin(osts, log->processes) * capacity_bytes_per_s);
 }
 
+/* Each OST as the gate sees it: by its pool, else as probed or learned. */
+static int find_capacity(struct diagnosis *diagnosis, struct kb *kb,
+                         const struct settings *settings, struct bitmap osts, struct error *err)
+{
+    struct atlas atlas;
+    double sum = 0;
+    int status = atlas_read(&atlas, kb, err);
+
+    for (size_t index = 0; status == 0 && index < 8 * osts.size; index++) {
+        struct target_name target = {.index = (int)index};
+        struct placement placement;
+
+        if (!bitmap_has(osts, index))
+            continue;
+        TEXT_COPY(target.filesystem, diagnosis->filesystem);
+        snprintf(target.name, sizeof target.name, "%s-OST%04x", diagnosis->filesystem,
+                 (unsigned)index);
+        placement = atlas_place(&atlas, settings, &target);
+        sum += placement.capacity_bytes_per_s;
+        diagnosis->capacity_assumed |= placement.origin == CAPACITY_ASSUMED;
+    }
+    diagnosis->ost_capacity_bytes_per_s = sum > 0 ? sum / (double)bitmap_count(osts) : NAN;
+    atlas_release(&atlas);
+    return status;
+}
+
 int diagnosis_make(struct diagnosis *diagnosis, struct kb *kb, const struct settings *settings,
                    const struct darshan_summary *log, struct error *err)
 {
@@ -213,13 +242,12 @@ int diagnosis_make(struct diagnosis *diagnosis, struct kb *kb, const struct sett
     if (ost_times_measure(&times, kb, log, err) == 0 &&
         kb_darshan_files(kb, log->log, take_file, &files, err) == 0 &&
         (!*times.mount ||
-         kb_darshan_filesystem(kb, settings, times.mount, diagnosis->filesystem, err) == 0)) {
-        double capacity_bytes_per_s = settings_ost_capacity(settings, diagnosis->filesystem);
-
+         kb_darshan_filesystem(kb, settings, times.mount, diagnosis->filesystem, err) == 0) &&
+        find_capacity(diagnosis, kb, settings, files.osts, err) == 0) {
         diagnosis->critical_files = files.critical;
-        diagnosis->efficiency = efficiency(log, capacity_bytes_per_s);
-        if ((status = weigh_neighbours(diagnosis, kb, &files, capacity_bytes_per_s, err)) == 0)
-            diagnosis->verdict = judge(diagnosis, log, &files, &times, capacity_bytes_per_s);
+        diagnosis->efficiency = efficiency(log, diagnosis->ost_capacity_bytes_per_s);
+        if ((status = weigh_neighbours(diagnosis, kb, &files, err)) == 0)
+            diagnosis->verdict = judge(diagnosis, log, &files, &times);
     }
     free(times.osts);
     free(files.osts.bits);

@@ -27,6 +27,8 @@ struct diagnosis {
     enum diagnosis_verdict verdict;
     char filesystem[FILESYSTEM_NAME_SIZE];
     size_t critical_files;
+    double ost_capacity_bytes_per_s; /* the mean of its OSTs */
+    bool capacity_assumed;           /* for at least one of them */
     double efficiency;     /* its bandwidth over the capacity of the OSTs that it could keep busy */
     double own_share;      /* of its OSTs' traffic during its I/O: TOKIO's coverage factor */
     double neighbour_load; /* the rest of that traffic, over their capacity */

@@ -157,6 +157,7 @@ static const char *const log_columns[] = {"id",
                                           "verdict",
                                           "findings",
                                           "changes",
+                                          "ost_capacity_bytes_per_s",
                                           NULL};
 
 static void list_diagnosis(struct listing *listing, const struct darshan_summary *log,
@@ -194,6 +195,7 @@ static void list_diagnosis(struct listing *listing, const struct darshan_summary
     listing_text(listing, diagnosis_verdict_names[diagnosis->verdict]);
     listing_text(listing, facts);
     listing_text(listing, remedies);
+    listing_rate(listing, diagnosis->ost_capacity_bytes_per_s);
 }
 
 static int diagnose(struct inquiry *inquiry, const struct darshan_summary *log, struct error *err)

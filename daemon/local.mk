@@ -1,6 +1,5 @@
 # The part of iogated that starts no thread, which the unit tests link too.
 TRACKING_FILES = \
-	daemon/atlas.c daemon/atlas.h \
 	daemon/complaint.c daemon/complaint.h \
 	daemon/conditions.c \
 	daemon/instant.c daemon/instant.h \

@@ -1,11 +1,11 @@
 /* The tracker's insides, for tracker.c and conditions.c. Times are by the steady clock. */
 #pragma once
 
-#include "daemon/atlas.h"
 #include "daemon/complaint.h"
 #include "daemon/meter.h"
 #include "daemon/tracker.h"
 #include "daemon/trail.h"
+#include "knowledgebase/atlas.h"
 
 #define TRACKER_SERVICE_MEMORY_S 120
 

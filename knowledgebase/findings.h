@@ -9,7 +9,7 @@
 
 enum finding_kind {
     FINDING_STRAGGLER, /* the value: how many times slower than its peers it is */
-    FINDING_CAPACITY,  /* bytes per second that a probe has measured */
+    FINDING_CAPACITY,  /* the most bytes per second that a probe has got: a lower bound */
     FINDING_PEAK,      /* bytes per second that the history shows it to reach */
     FINDING_KINDS,
 };

@@ -1,6 +1,8 @@
 libknowledgebase_a_SOURCES = \
 	knowledgebase/apps.c \
 	knowledgebase/apps.h \
+	knowledgebase/atlas.c \
+	knowledgebase/atlas.h \
 	knowledgebase/batch.c \
 	knowledgebase/batch.h \
 	knowledgebase/block.c \

@@ -58,6 +58,24 @@ test_expect_success 'on busy OSTs it is the neighbours, or both' '
     holds busy 5 ".verdict == \"both\""
 '
 
+test_expect_success 'its OSTs have the capacity of their pool, whether configured or reported' '
+    holds busy 6 ".ost_capacity_bytes_per_s == 5e8 and (.findings | contains(\"assumed\"))" &&
+    cp -r busy pooled && printf "Pool: scratch.new\nscratch-OST0002_UUID\nscratch-OST0003_UUID\n" |
+        iogate --state pooled import - &&
+    echo "filesystems: [{name: scratch, ost_capacity: 1GB/s, pools:
+        [{name: flash, osts: 0-1, ost_capacity: 6GB/s}, {name: new, ost_capacity: 3GB/s}]}]" >pools.yaml &&
+    iogate --config pools.yaml --state pooled diagnose --json 6 | jq -e ".[0] | .ost_capacity_bytes_per_s == 4.5e9 and
+        .neighbour_load == 0.1 and .verdict == \"unexplained\" and (.findings | contains(\"assumed\") | not)"
+'
+
+test_expect_success 'or the one that was probed or learned, with no iogated running' '
+    printf "%s\n" time,task,target,operation,bytes,concurrency,layout,seconds \
+        "$EPOCHSECONDS,0,scratch-OST0000,write,900000000,1,separate,1" | iogate --state pooled import - &&
+    iogate --state pooled stragglers --publish && holds pooled 6 ".ost_capacity_bytes_per_s == 7e8" &&
+    sqlite3 pooled/knowledge.db "INSERT INTO finding VALUES (\"scratch-OST0002\", \"peak\", \"scratch\", 8.1e9, 0)" &&
+    holds pooled 6 ".ost_capacity_bytes_per_s == 4.5e9"
+'
+
 test_expect_success 'the heavy jobs that ran beside it are named, as text' '
     printf "%s\n" "JobID|JobIDRaw|User|NNodes|Start|End|State|JobName" \
         "2_1|6|ana|1|$DARSHAN_START|$((DARSHAN_START + 100))|COMPLETED|$(printf "x\033[2J")" \

@@ -188,9 +188,23 @@ static void a_repeated_peak_raises_the_capacity_of_its_pool_alone(void **state)
     expect_capacity(0, 1e9, CAPACITY_CONFIGURED);
 }
 
+static void a_probe_lowers_neither_an_assumed_nor_a_learned_capacity(void **state)
+{
+    struct finding probed = {named(1), FINDING_CAPACITY, 100e6, 0};
+
+    (void)state;
+    store_bursts(1, 50e6, 8 * HOUR_S);
+    assert_int_equal(kb_findings_put(kb, &probed, 1, NULL, FINDING_CAPACITY, NULL), 0);
+    survey_now(0);
+    expect_capacity(1, 500e6, CAPACITY_ASSUMED);
+    store_bursts(0, 4e9, 8 * HOUR_S);
+    learn();
+    expect_capacity(1, 4e9, CAPACITY_LEARNED);
+}
+
 static void findings_reach_the_table_without_emptying_it(void **state)
 {
-    struct finding found[] = {{named(0), FINDING_CAPACITY, 100e6, 0},
+    struct finding found[] = {{named(0), FINDING_CAPACITY, 1e9, 0},
                               {named(0), FINDING_STRAGGLER, 40, 0}};
 
     (void)state;
@@ -202,15 +216,15 @@ static void findings_reach_the_table_without_emptying_it(void **state)
     assert_int_equal(kb_findings_put(kb, found, 2, NULL, FINDING_STRAGGLER, NULL), 0);
     survey_now(20);
     assert_true(look(0, 20).known && look(0, 20).condition.straggler);
-    assert_near(look(0, 20).band_share[15], 1, 1e-6);
+    assert_near(look(0, 20).band_share[3], 1, 1e-6);
     assert_false(look(1, 20).condition.straggler);
-    expect_capacity(1, 100e6, CAPACITY_MEASURED);
+    expect_capacity(1, 1e9, CAPACITY_MEASURED);
     assert_int_equal(kb_findings_put(kb, NULL, 0, "fs", FINDING_STRAGGLER, NULL), 0);
     found[0].value = NAN;
     assert_int_equal(kb_findings_put(kb, found, 1, "fs", FINDING_CAPACITY, NULL), -1);
     survey_now(20);
     assert_false(look(0, 20).condition.straggler);
-    expect_capacity(0, 100e6, CAPACITY_MEASURED);
+    expect_capacity(0, 1e9, CAPACITY_MEASURED);
 }
 
 /* A minute of requests, each of this size and duration. */
@@ -340,6 +354,7 @@ int main(void)
         TEST(an_unclear_range_of_osts_is_refused),
         TEST(a_quiet_history_or_one_spike_teaches_no_capacity),
         TEST(a_repeated_peak_raises_the_capacity_of_its_pool_alone),
+        TEST(a_probe_lowers_neither_an_assumed_nor_a_learned_capacity),
         TEST(findings_reach_the_table_without_emptying_it),
         TEST(an_ost_is_slow_only_against_peers_with_like_work),
         TEST(the_newest_space_counts_for_a_day),

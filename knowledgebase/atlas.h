@@ -28,6 +28,10 @@ struct atlas {
 bool atlas_set_pool(struct atlas *atlas, const struct pool_record *pool);
 bool atlas_set_findings(struct atlas *atlas, const struct finding *findings, size_t count);
 
+/* Starts an atlas from what is stored, so that a command sees the OSTs as iogated does, whether or
+ * not that runs. Release it after a failure too. */
+int atlas_read(struct atlas *atlas, struct kb *kb, struct error *err);
+
 struct placement atlas_place(struct atlas *atlas, const struct settings *settings,
                              const struct target_name *target);
 

@@ -1,13 +1,15 @@
 /* Places OSTs. Peers, the OSTs of one file system and pool, are taken to be alike. */
-#include "daemon/atlas.h"
+#include "knowledgebase/atlas.h"
 
 #include <gsl/gsl_statistics_double.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/array.h"
 #include "common/hash.h"
 #include "common/text.h"
+#include "knowledgebase/facts.h"
 
 /* The busier OSTs come nearer to what all can do, but the very busiest may be a fluke. */
 #define PEAK_QUANTILE 0.75
@@ -17,7 +19,7 @@ struct atlas_pool {
     char filesystem[FILESYSTEM_NAME_SIZE];
     char name[POOL_NAME_SIZE];
     uint64_t *members; /* hashes of their names */
-    size_t count;
+    size_t count, capacity;
 };
 
 struct atlas_entry {
@@ -66,7 +68,7 @@ bool atlas_set_pool(struct atlas *atlas, const struct pool_record *record)
               (pool->members && memcmp(pool->members, members, pool->count * sizeof *members) != 0);
     free(pool->members);
     pool->members = members;
-    pool->count = record->count;
+    pool->count = pool->capacity = record->count;
     atlas->settled &= !changed;
     return changed;
 }
@@ -93,6 +95,36 @@ bool atlas_set_findings(struct atlas *atlas, const struct finding *findings, siz
     atlas->findings_hash = hash;
     atlas->settled = false;
     return true;
+}
+
+static int add_member(void *arg, const struct pool_member *member, struct error *err)
+{
+    struct atlas_pool *pool =
+        find_pool(arg, &(struct pool_record){member->filesystem, member->pool, NULL, 0});
+
+    if (!pool) /* passed over, as by atlas_set_pool */
+        return 0;
+    if (ARRAY_RESERVE(pool->members, pool->capacity, pool->count + 1) < 0)
+        return error_no_memory(err);
+    pool->members[pool->count++] = hash_text(HASH_START, member->target);
+    return 0;
+}
+
+int atlas_read(struct atlas *atlas, struct kb *kb, struct error *err)
+{
+    struct finding *findings;
+    size_t count;
+    int status = kb_findings(kb, &findings, &count, err);
+
+    *atlas = (struct atlas){0};
+    if (status == 0 && count > 0 && !atlas_set_findings(atlas, findings, count))
+        status = error_no_memory(err);
+    free(findings);
+    if (status < 0 || kb_pools_each(kb, add_member, atlas, err) < 0)
+        return -1;
+    for (size_t i = 0; i < atlas->pool_count; i++)
+        qsort(atlas->pools[i].members, atlas->pools[i].count, sizeof(uint64_t), by_hash);
+    return 0;
 }
 
 /* Lustre lets an OST be in several pools. Those that the configuration names come first, in its
@@ -201,24 +233,26 @@ static struct atlas_entry entry_of(const struct atlas *atlas, const struct targe
     return made;
 }
 
-/* History shows only what was asked of an OST. So it raises a capacity and never lowers one: after
- * quiet weeks a modest load would look like saturation, and jobs would wait for nothing. */
+static void raise_capacity(struct placement *placement, double bytes_per_s,
+                           enum capacity_origin origin)
+{
+    if (bytes_per_s > placement->capacity_bytes_per_s) {
+        placement->capacity_bytes_per_s = bytes_per_s;
+        placement->origin = origin;
+    }
+}
+
+/* History shows only what was asked of an OST, and a probe only what one client could send. So
+ * both raise a capacity and never lower one: else a modest load would look like saturation, and
+ * jobs would wait for nothing. An OST that is slower than its peers is a straggler instead. */
 static void estimate_capacity(struct placement *placement, const struct atlas_entry *entry)
 {
-    double measured = entry->values[FINDING_CAPACITY] > 0 ? entry->values[FINDING_CAPACITY]
-                                                          : entry->peers_measured_bytes_per_s;
-
-    placement->origin = measured > 0 ? CAPACITY_MEASURED : CAPACITY_ASSUMED;
-    placement->capacity_bytes_per_s =
-        measured > 0 ? measured : SETTINGS_ASSUMED_CAPACITY_BYTES_PER_S;
-    /* An OST that was measured itself may well be slower than its peers. */
-    double peak = entry->values[FINDING_CAPACITY] > 0 ? entry->values[FINDING_PEAK]
-                                                      : entry->peers_peak_bytes_per_s;
-
-    if (peak > placement->capacity_bytes_per_s) {
-        placement->origin = CAPACITY_LEARNED;
-        placement->capacity_bytes_per_s = peak;
-    }
+    placement->origin = CAPACITY_ASSUMED;
+    placement->capacity_bytes_per_s = SETTINGS_ASSUMED_CAPACITY_BYTES_PER_S;
+    raise_capacity(placement,
+                   fmax(entry->values[FINDING_CAPACITY], entry->peers_measured_bytes_per_s),
+                   CAPACITY_MEASURED);
+    raise_capacity(placement, entry->peers_peak_bytes_per_s, CAPACITY_LEARNED);
 }
 
 struct placement atlas_place(struct atlas *atlas, const struct settings *settings,
