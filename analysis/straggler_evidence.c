@@ -14,6 +14,7 @@
 #include "knowledgebase/probes.h"
 
 #define DAY_S 86400.0
+#define HOUR_S 3600.0
 #define MAX_DAYS 30
 #define MIN_PEERS 3  /* with the OST itself */
 #define MIN_BURSTS 3 /* in a day */
@@ -28,6 +29,7 @@ struct measure {
     double time_s, seconds;
     double requests; /* that the seconds are the mean of */
     double usual_seconds;
+    double slowness; /* 0 without enough peers */
 };
 
 struct measures {
@@ -39,7 +41,7 @@ struct measures {
 static struct measure *add_measure(struct measures *measures, const char *name, double time_s,
                                    struct error *err)
 {
-    const struct pool_settings *pool = settings_ost_pool(measures->evidence->settings, name);
+    const struct evidence *evidence = measures->evidence;
     struct target_name target = {0};
     struct measure *measure;
 
@@ -51,7 +53,7 @@ static struct measure *add_measure(struct measures *measures, const char *name, 
     measure = &measures->items[measures->count++];
     *measure = (struct measure){.day = floor(time_s / DAY_S), .time_s = time_s};
     snprintf(measure->peers, sizeof measure->peers, "%s.%s", target.filesystem,
-             pool ? pool->name : "");
+             atlas_place(evidence->atlas, evidence->settings, &target).pool);
     TEXT_COPY(measure->target, name);
     return measure;
 }
@@ -74,11 +76,6 @@ static int by_target(const void *a, const void *b)
                                    : strcmp(left->target, right->target);
 }
 
-static double slowness_of(const struct measure *measure)
-{
-    return measure->usual_seconds > 0 ? measure->seconds / measure->usual_seconds : 0;
-}
-
 static int by_peers_then_target(const void *a, const void *b)
 {
     return by_peers(a, b) ? by_peers(a, b) : by_target(a, b);
@@ -86,7 +83,9 @@ static int by_peers_then_target(const void *a, const void *b)
 
 static int by_target_then_slowness(const void *a, const void *b)
 {
-    return by_target(a, b) ? by_target(a, b) : ORDER(slowness_of(a), slowness_of(b));
+    const struct measure *left = a, *right = b;
+
+    return by_target(a, b) ? by_target(a, b) : ORDER(left->slowness, right->slowness);
 }
 
 static size_t run_length(const struct measures *measures, size_t first,
@@ -99,23 +98,98 @@ static size_t run_length(const struct measures *measures, size_t first,
     return end - first;
 }
 
-static void find_usual(struct measures *measures, double *spare)
+/* Returns whether any of the group is slow. */
+static bool compare_with_usual(struct measure *group, size_t count, double *spare)
 {
+    size_t targets = 1;
+    double usual_seconds;
+    bool slow = false;
+
+    for (size_t i = 0; i < count; i++) {
+        spare[i] = group[i].seconds;
+        targets += i > 0 && by_target(&group[i - 1], &group[i]) != 0;
+    }
+    usual_seconds = targets >= MIN_PEERS ? gsl_stats_median(spare, 1, count) : 0;
+    for (size_t i = 0; i < count && usual_seconds > 0; i++) {
+        group[i].usual_seconds = usual_seconds;
+        group[i].slowness = group[i].seconds / usual_seconds;
+        slow |= group[i].slowness >= STRAGGLER_SLOWNESS;
+    }
+    return slow;
+}
+
+static int by_name(const void *name, const void *target)
+{
+    return strcmp(name, ((const struct target_name *)target)->name);
+}
+
+/* Each OST's service time for one byte that day; 0 where its bytes are not known. */
+static int time_bytes(struct kb *kb, const struct measure *group, size_t count, double *byte_s,
+                      struct error *err)
+{
+    /* Bounds take in the hour on either side. */
+    int64_t from_ms = (int64_t)(1000 * (group->day * DAY_S + HOUR_S));
+    int64_t to_ms = from_ms + (int64_t)(1000 * (DAY_S - 2 * HOUR_S));
+    struct target_name first = {0}, *targets = NULL;
+    struct traffic_bound *bounds = NULL;
+    size_t named = 0, bounded = 0;
+    int status;
+
+    target_parse(&first, group->target);
+    status = kb_targets(kb, first.filesystem, &targets, &named, err);
+    if (status == 0)
+        status = kb_traffic_bounds(kb, first.filesystem, from_ms, to_ms, &bounds, &bounded, err);
+    for (size_t i = 0; status == 0 && i < count; i++) {
+        const struct target_name *target =
+            named > 0 && named == bounded
+                ? bsearch(group[i].target, targets, named, sizeof *targets, by_name)
+                : NULL;
+        double bytes = target ? bounds[target - targets].bytes : 0;
+
+        byte_s[i] = bytes > 0 ? group[i].seconds * group[i].requests / bytes : 0;
+    }
+    free(targets);
+    free(bounds);
+    return status;
+}
+
+/* Large requests take long on any OST. One that is slow also takes long for each byte, so the
+ * smaller ratio counts. `spare` has room for twice the group. */
+static int allow_for_sizes(struct kb *kb, struct measure *group, size_t count, double *spare,
+                           struct error *err)
+{
+    double *byte_s = spare + count, usual_s;
+    size_t known = 0;
+
+    if (time_bytes(kb, group, count, byte_s, err) < 0)
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        if (byte_s[i] > 0)
+            spare[known++] = byte_s[i];
+    if (known < MIN_PEERS)
+        return 0;
+    usual_s = gsl_stats_median(spare, 1, known);
+    for (size_t i = 0; i < count; i++)
+        if (byte_s[i] > 0)
+            group[i].slowness = fmin(group[i].slowness, byte_s[i] / usual_s);
+    return 0;
+}
+
+static int find_slowness(struct measures *measures, enum straggler_source source, struct error *err)
+{
+    double *spare = calloc(2 * measures->count, sizeof *spare);
+    int status = spare ? 0 : error_no_memory(err);
+
     qsort(measures->items, measures->count, sizeof *measures->items, by_peers_then_target);
-    for (size_t first = 0, n; first < measures->count; first += n) {
+    for (size_t first = 0, n; status == 0 && first < measures->count; first += n) {
         struct measure *group = measures->items + first;
-        size_t targets = 1;
-        double usual_seconds;
 
         n = run_length(measures, first, by_peers);
-        for (size_t i = 0; i < n; i++) {
-            spare[i] = group[i].seconds;
-            targets += i > 0 && by_target(&group[i - 1], &group[i]) != 0;
-        }
-        usual_seconds = targets >= MIN_PEERS ? gsl_stats_median(spare, 1, n) : 0;
-        for (size_t i = 0; i < n; i++)
-            group[i].usual_seconds = usual_seconds;
+        if (compare_with_usual(group, n, spare) && source == STRAGGLER_SERVICE)
+            status = allow_for_sizes(measures->evidence->kb, group, n, spare, err);
     }
+    free(spare);
+    return status;
 }
 
 /* An OST's day is its median measure, so that a passing load does not count. */
@@ -123,15 +197,12 @@ static int observe_days(struct measures *measures, enum straggler_source source,
                         struct error *err)
 {
     const struct evidence *evidence = measures->evidence;
-    double *spare = calloc(measures->count + 1, sizeof *spare);
 
-    if (!spare)
-        return error_no_memory(err);
-    if (measures->count > 0) {
-        find_usual(measures, spare);
-        qsort(measures->items, measures->count, sizeof *measures->items, by_target_then_slowness);
-    }
-    free(spare);
+    if (measures->count == 0)
+        return 0;
+    if (find_slowness(measures, source, err) < 0)
+        return -1;
+    qsort(measures->items, measures->count, sizeof *measures->items, by_target_then_slowness);
     for (size_t first = 0, n; first < measures->count; first += n) {
         const struct measure *middle;
         struct observation seen;
@@ -139,8 +210,8 @@ static int observe_days(struct measures *measures, enum straggler_source source,
         n = run_length(measures, first, by_target);
         middle = &measures->items[first + (n - 1) / 2];
         seen = (struct observation){middle->target,       source,
-                                    middle->time_s,       slowness_of(middle) >= STRAGGLER_SLOWNESS,
-                                    slowness_of(middle),  middle->seconds,
+                                    middle->time_s,       middle->slowness >= STRAGGLER_SLOWNESS,
+                                    middle->slowness,     middle->seconds,
                                     middle->usual_seconds};
         if (n >= least && seen.slowness > 0 && evidence->observe(evidence->arg, &seen, err) < 0)
             return -1;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/stragglers.h"
+#include "knowledgebase/atlas.h"
 
 struct observation {
     const char *target;
@@ -14,6 +15,7 @@ struct observation {
 struct evidence {
     struct kb *kb;
     const struct settings *settings;
+    struct atlas *atlas;
     double from_s, to_s;
     int (*observe)(void *arg, const struct observation *observation, struct error *err);
     void *arg;

@@ -83,11 +83,15 @@ int stragglers_find(struct stragglers *found, struct kb *kb, const struct settin
                     double from_s, double to_s, double now_s, struct error *err)
 {
     struct tally tally = {.found = found, .now_s = now_s};
-    const struct evidence evidence = {kb, settings, from_s, to_s, observe, &tally};
+    struct atlas atlas;
+    const struct evidence evidence = {kb, settings, &atlas, from_s, to_s, observe, &tally};
+    bool failed;
 
     *found = (struct stragglers){0};
-    if (evidence_of_probes(&evidence, err) < 0 || evidence_of_service(&evidence, err) < 0 ||
-        evidence_of_darshan(&evidence, err) < 0)
+    failed = atlas_read(&atlas, kb, err) < 0 || evidence_of_probes(&evidence, err) < 0 ||
+             evidence_of_service(&evidence, err) < 0 || evidence_of_darshan(&evidence, err) < 0;
+    atlas_release(&atlas);
+    if (failed)
         return -1;
     found->observed = found->count;
     if (found->count > 0)
@@ -129,6 +133,26 @@ static int take_capacity(void *arg, const struct probe_sample *sample, struct er
     return raise_finding(arg, finding, err);
 }
 
+/* A later probe that gets less may have had a weaker client or a busy OST, so the best stays. */
+static int publish_capacities(struct kb *kb, double now_s, struct error *err)
+{
+    struct findings best = {0};
+    struct finding *stored;
+    size_t count;
+    int status = kb_findings(kb, &stored, &count, err);
+
+    for (size_t i = 0; status == 0 && i < count; i++)
+        if (stored[i].kind == FINDING_CAPACITY)
+            status = raise_finding(&best, stored[i], err);
+    if (status == 0)
+        status = kb_probes_each(kb, now_s - STRAGGLER_CURRENT_S, 0, take_capacity, &best, err);
+    if (status == 0)
+        status = kb_findings_put(kb, best.items, best.count, NULL, FINDING_CAPACITY, err);
+    free(stored);
+    free(best.items);
+    return status;
+}
+
 static int withdraw_others(struct kb *kb, const struct findings *current, struct error *err)
 {
     struct finding *stored;
@@ -146,7 +170,7 @@ static int withdraw_others(struct kb *kb, const struct findings *current, struct
 int stragglers_publish(struct kb *kb, const struct settings *settings, double now_s,
                        struct error *err)
 {
-    struct findings slow = {0}, capacities = {0};
+    struct findings slow = {0};
     struct stragglers found;
     int status = stragglers_find(&found, kb, settings, now_s - STRAGGLER_CURRENT_S, 0, now_s, err);
 
@@ -162,11 +186,9 @@ int stragglers_publish(struct kb *kb, const struct settings *settings, double no
     if (status == 0 &&
         (withdraw_others(kb, &slow, err) < 0 ||
          kb_findings_put(kb, slow.items, slow.count, NULL, FINDING_STRAGGLER, err) < 0 ||
-         kb_probes_each(kb, now_s - STRAGGLER_CURRENT_S, 0, take_capacity, &capacities, err) < 0 ||
-         kb_findings_put(kb, capacities.items, capacities.count, NULL, FINDING_CAPACITY, err) < 0))
+         publish_capacities(kb, now_s, err) < 0))
         status = -1;
     free(found.items);
     free(slow.items);
-    free(capacities.items);
     return status;
 }

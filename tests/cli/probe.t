@@ -75,25 +75,35 @@ test_expect_success 'on Lustre it puts files on each active OST' '
 '
 
 test_expect_success 'probes show a slow OST, among its own pool' '
-    probes $((NOW - 86400)) 0.25 0.2 1.0 0.2 0.21 | iogate --state p import - &&
+    probes $((NOW - 86400)) 0.05 0.1 1.0 0.1 0.11 | iogate --state p import - &&
     test "$(slow_osts p)" = "2 probe true" &&
     echo "filesystems: [{name: scratch, pools: [{name: old, osts: \"2\"}]}]" >pools.yaml &&
-    test "$(iogate --config pools.yaml --state p stragglers --json)" = "[]"
+    test "$(iogate --config pools.yaml --state p stragglers --json)" = "[]" &&
+    cp -r p reported && printf "Pool: scratch.old\nscratch-OST0002_UUID\n" | iogate --state reported import - &&
+    test "$(slow_osts reported)" = ""
 '
 
-test_expect_success 'the load table learns of it and of the capacities, and of its recovery' '
+test_expect_success 'the load table learns of it and of its recovery, and no capacity falls' '
     iogate --state p stragglers --publish && echo "history: {flush_interval: 0.2s}" >quick.yaml &&
     { stats $((EPOCHSECONDS - 5)) 1 1 1 1 && stats "$EPOCHSECONDS" 2 1 1 1; } >counters &&
     { iogated --state p --config quick.yaml --stdin <counters >log 2>&1 & } && pid=$! &&
     test_when_finished "kill $pid; wait $pid" &&
-    wait_until 60 load_is p ".[] | $STRAGGLES, .capacity_bytes_per_s" "false 400000000 false 500000000 true 100000000" &&
+    wait_until 60 load_is p ".[] | $STRAGGLES, .capacity_bytes_per_s" "false 2000000000 false 1000000000 true 1000000000" &&
+    sqlite3 -cmd ".timeout 60000" p/knowledge.db "DELETE FROM probe WHERE target = \"scratch-OST0000\"" &&
     probes "$NOW" 0.2 0.2 0.2 0.2 0.2 | iogate --state p import - && iogate --state p stragglers --publish &&
-    test "$(slow_osts p)" = "2 probe false" && wait_until 60 load_is p ".[] | $STRAGGLES" "false false false"
+    test "$(slow_osts p)" = "2 probe false" && wait_until 60 load_is p ".[] | $STRAGGLES" "false false false" &&
+    load_is p ".[0].capacity_bytes_per_s" 2000000000
 '
 
 test_expect_success 'service times show one too' '
     { stats 1700000000 1 700 800 750 9000 && stats 1700000120 5001 700 800 750 9000; } | iogate --state t import - &&
     test "$(slow_osts t)" = "3 service false"
+'
+
+test_expect_success 'but not an OST whose requests take longer because they are larger' '
+    { stats 1700000000 1 700 800 750 9000 && stats 1700000120 5001 700 800 750 9000; } |
+        awk "/OST/ { large = /OST0003/ } large && /^write_bytes/ { \$NF *= 12 } 1" | iogate --state large import - &&
+    test "$(slow_osts large)" = ""
 '
 
 test_expect_success SHARED 'Darshan shows OST 14 in sample-badost, and none in sample-goodost' '
