@@ -91,21 +91,37 @@ static int measure(struct session *session, const struct place *place, struct pr
     return status;
 }
 
-static int visit(struct session *session, const struct place *place, struct error *err)
+/* Each kind of burst goes round all places before the next, so that a probe that is cut short has
+ * left none out, and an OST and its peers are timed close together. */
+static int go_round(struct session *session, struct probe_sample sample, struct error *err)
+{
+    const struct places *places = &session->plan->places;
+    size_t own = session->team.size > 1 ? 1 : places->count;
+
+    for (size_t i = 0; i < own; i++) {
+        const struct place *place = &places->items[(session->team.rank + i) % places->count];
+
+        sample.target = place->target;
+        if (measure(session, place, sample, err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static int try_each_kind(struct session *session, struct error *err)
 {
     const struct probe_plan *plan = session->plan;
 
     for (size_t i = 0; i < plan->size_count * plan->concurrency_count; i++) {
         struct probe_sample sample = {
-            .target = place->target,
             .bytes = (uint64_t)plan->sizes[i / plan->concurrency_count],
             .concurrency = (uint32_t)plan->concurrencies[i % plan->concurrency_count]};
 
         /* With one writer the layouts are the same. */
-        if ((plan->separate || sample.concurrency == 1) && measure(session, place, sample, err) < 0)
+        if ((plan->separate || sample.concurrency == 1) && go_round(session, sample, err) < 0)
             return -1;
         sample.shared = true;
-        if (plan->shared && sample.concurrency > 1 && measure(session, place, sample, err) < 0)
+        if (plan->shared && sample.concurrency > 1 && go_round(session, sample, err) < 0)
             return -1;
     }
     return 0;
@@ -117,15 +133,13 @@ int probe_run(const struct probe_plan *plan, struct probe_result *result, struct
     const struct places *places = &plan->places;
     int status = team_join(&session.team, places->items[0].folder, plan->max_s + LATE_TASK_S,
                            plan->interrupted, err);
-    size_t own = session.team.size > 1 ? 1 : places->count;
 
     *result = (struct probe_result){.rank = session.team.rank, .tasks = session.team.size};
     /* Before anything can fail, so that the others hear of it. */
     if (status == 0)
         status = team_meet(&session.team, (struct team_note){0}, err);
-    /* Each repeat visits every place, so a probe that is cut short has treated them alike. */
-    for (uint64_t i = 0; status == 0 && !result->cut_short && i < plan->repeats * own; i++)
-        status = visit(&session, &places->items[(result->rank + i % own) % places->count], err);
+    for (uint64_t i = 0; status == 0 && !result->cut_short && i < plan->repeats; i++)
+        status = try_each_kind(&session, err);
     team_leave(&session.team);
     return status;
 }

@@ -47,6 +47,10 @@ test_expect_success 'the bytes are really written, up to --max-bytes' '
     iogate --state r import raw | grep "6 samples (6 new)" && iogate --state r import raw | grep "(0 new)"
 '
 
+test_expect_success 'a probe that is cut short has been to every target' '
+    iogate probe --raw --json --sizes 4kB,1MB --max-bytes 1.1MB a b | jq -e "group_by(.target) | map(length) == [8, 6]"
+'
+
 test_expect_success 'a probe that is killed leaves nothing' '
     for signal in TERM KILL; do
         iogate probe --raw --sizes 8MiB --concurrency 1 --repeats 100000 --max-time 2m a >/dev/null &
