@@ -162,23 +162,12 @@ static double time_in_io_s(const struct darshan_summary *log)
     return log->slowest_s > 0 ? log->slowest_s : log->io_s;
 }
 
-static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct darshan_summary *log,
-                                    const struct files *files, const struct ost_times *times)
+static enum diagnosis_verdict judge_bandwidth(struct diagnosis *diagnosis,
+                                              const struct darshan_summary *log,
+                                              const struct files *files)
 {
-    double io_s = time_in_io_s(log);
     bool own, neighbours;
 
-    if (io_s < NEGLIGIBLE_IO_S || io_s < NEGLIGIBLE_IO * (log->end_s - log->start_s)) {
-        find(diagnosis, "", "it spent only %s of %s on I/O", units_duration(io_s).text,
-             units_duration(log->end_s - log->start_s).text);
-        return DIAGNOSIS_NOT_SLOW;
-    }
-    find_slow_osts(diagnosis, times);
-    if (diagnosis->slow_ost >= 0)
-        return DIAGNOSIS_SLOW_OST;
-    if (diagnosis->capacity_assumed)
-        find(diagnosis, "set load.ost_capacity",
-             "the verdict rests on an assumed capacity of the OSTs");
     if (diagnosis->efficiency >= GOOD_EFFICIENCY) {
         find(diagnosis, "", "it reached %.0f%% of its OSTs' capacity, taken as %s each",
              100 * diagnosis->efficiency, units_rate(diagnosis->ost_capacity_bytes_per_s).text);
@@ -192,6 +181,27 @@ static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct da
         find(diagnosis, "look at the critical files (--files)",
              "none of the five factors stands out");
     return neighbours ? DIAGNOSIS_NEIGHBOURS : DIAGNOSIS_UNEXPLAINED;
+}
+
+static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct darshan_summary *log,
+                                    const struct files *files, const struct ost_times *times)
+{
+    double io_s = time_in_io_s(log);
+    enum diagnosis_verdict verdict;
+
+    if (io_s < NEGLIGIBLE_IO_S || io_s < NEGLIGIBLE_IO * (log->end_s - log->start_s)) {
+        find(diagnosis, "", "it spent only %s of %s on I/O", units_duration(io_s).text,
+             units_duration(log->end_s - log->start_s).text);
+        return DIAGNOSIS_NOT_SLOW;
+    }
+    find_slow_osts(diagnosis, times);
+    if (diagnosis->slow_ost >= 0)
+        return DIAGNOSIS_SLOW_OST;
+    verdict = judge_bandwidth(diagnosis, log, files);
+    if (diagnosis->capacity_assumed)
+        find(diagnosis, "set load.ost_capacity",
+             "the verdict rests on an assumed capacity of the OSTs");
+    return verdict;
 }
 
 /* Many processes that fill a few OSTs are slow all the same: they could have had more. */

@@ -7,6 +7,7 @@
 #include "analysis/neighbours.h"
 #include "cli/commands.h"
 #include "common/array.h"
+#include "common/diag.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "knowledgebase/jobs.h"
@@ -57,15 +58,17 @@ static int find_logs(struct inquiry *inquiry, struct error *err)
         return -1;
     if (inquiry->count > 0)
         return 0;
-    /* The job log may be in the wrong time zone, or hold another job of that number. */
     *subject->description = '\0';
     if (kb_darshan_logs(inquiry->kb, subject->id, 0, INFINITY, &inquiry->logs, &inquiry->count,
                         err) < 0)
         return -1;
-    return inquiry->count > 0
-               ? 0
-               : error_set(err, "there is no Darshan log of job %s: give it to 'iogate import'",
-                           asked);
+    if (inquiry->count == 0)
+        return error_set(err, "there is no Darshan log of job %s: give it to 'iogate import'",
+                         asked);
+    diag_warning("no log lies within the run of job %s: these may be of an earlier run or job, or "
+                 "the job log was imported in the wrong time zone",
+                 asked);
+    return 0;
 }
 
 static void print_share(const char *label, double share)

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <search.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,6 +27,16 @@ enum column {
     MOUNT,
     COLUMNS
 };
+
+enum module {
+    POSIX,
+    MPIIO,
+    LUSTRE,
+    STDIO,
+    MODULES
+};
+
+static const char *const module_names[MODULES] = {"POSIX", "MPI-IO", "LUSTRE", "STDIO"};
 
 enum effect {
     ADD,
@@ -68,6 +79,7 @@ struct parser {
     size_t rank_capacity;
     double shared_s;
     bool incomplete;
+    unsigned announced, seen; /* a bit for each module */
 };
 
 static bool ends_with(const char *text, const char *end)
@@ -78,6 +90,17 @@ static bool ends_with(const char *text, const char *end)
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* The one whose name starts `text` and is followed by `then`; else MODULES. */
+static enum module module_at(const char *text, const char *then)
+{
+    enum module module = POSIX;
+
+    while (module < MODULES && !(starts_with(text, module_names[module]) &&
+                                 starts_with(text + strlen(module_names[module]), then)))
+        module++;
+    return module;
 }
 
 static int by_id(const void *a, const void *b)
@@ -235,14 +258,14 @@ static bool split(char *line, char **fields)
 
 static int take_counter(struct parser *parser, char *line, struct error *err)
 {
-    bool posix = starts_with(line, "POSIX\t"), mpiio = starts_with(line, "MPI-IO\t");
-    bool lustre = starts_with(line, "LUSTRE\t");
+    enum module module = module_at(line, "\t");
     struct darshan_file *file;
     char *fields[COLUMNS], *name;
     double rank, value;
 
-    if (!posix && !mpiio && !lustre && !starts_with(line, "STDIO\t"))
+    if (module == MODULES)
         return 0; /* other modules, and the totals */
+    parser->seen |= 1U << module;
     if (!split(line, fields) || !(name = strchr(fields[COUNTER], '_')))
         return error_set(err, "expected darshan-parser's eight columns, parted by tabs");
     if (!units_parse_real(fields[RANK], &rank) || rank >= (double)parser->log.processes)
@@ -250,17 +273,17 @@ static int take_counter(struct parser *parser, char *line, struct error *err)
     if (*fields[PATH] == '<') /* <STDOUT> and its like */
         return 0;
     if (!units_parse_real(fields[VALUE], &value) || value > 0x1p63)
-        return lustre && !strstr(name, "OST_ID_")
+        return module == LUSTRE && !strstr(name, "OST_ID_")
                    ? 0
                    : error_set(err, "'%.40s' is not a number", fields[VALUE]);
     if (!(file = file_of(parser, fields, err)))
         return -1;
     if (value < 0) /* not recorded */
         return 0;
-    if (lustre)
+    if (module == LUSTRE)
         return take_layout(parser, file, name + 1, value, err);
-    if (!mpiio)
-        return take_access(parser, file, posix, name + 1, rank, value, err);
+    if (module != MPIIO)
+        return take_access(parser, file, module == POSIX, name + 1, rank, value, err);
     take_mpiio(file, name + 1, value);
     return 0;
 }
@@ -282,6 +305,8 @@ static int take_header(struct parser *parser, const char *line, struct error *er
         TEXT_COPY(log->command, line + strlen("# exe: "));
     if (starts_with(line, "# jobid: "))
         TEXT_COPY(log->job_id, line + strlen("# jobid: "));
+    if (starts_with(line, "# ") && module_at(line + 2, " module: ") != MODULES)
+        parser->announced |= 1U << module_at(line + 2, " module: ");
     parser->incomplete |= strstr(line, "contains incomplete data") != NULL;
     for (size_t i = 0; i < ARRAY_LENGTH(numbers); i++) {
         if (starts_with(line, numbers[i].start) &&
@@ -299,6 +324,26 @@ static void settle_flow(struct darshan_flow *flow)
         flow->start_s = 0;
 }
 
+/* darshan-parser stops at an incomplete module, which in a pipe looks like the end of the log. */
+static int check_modules(const struct parser *parser, struct reading *reading, struct error *err)
+{
+    unsigned missing = parser->announced & ~parser->seen;
+
+    if (missing && !parser->seen)
+        return error_set(err,
+                         "job %s has none of the counters that its header lists: run "
+                         "darshan-parser with --show-incomplete, and without --total or --perf",
+                         parser->log.job_id);
+    if (parser->incomplete)
+        TEXT_COPY(reading->report->doubt, "Darshan ran out of memory, so some files are missing");
+    else if (missing)
+        snprintf(reading->report->doubt, sizeof reading->report->doubt,
+                 "the header lists %s counters, but none follow; darshan-parser may need "
+                 "--show-incomplete",
+                 module_names[__builtin_ctz(missing)]);
+    return 0;
+}
+
 static int deliver(struct parser *parser, struct reading *reading, struct error *err)
 {
     struct darshan_log *log = &parser->log;
@@ -314,8 +359,8 @@ static int deliver(struct parser *parser, struct reading *reading, struct error 
         log->slowest_s = fmax(log->slowest_s, parser->rank_s[rank]);
     log->slowest_s += parser->shared_s;
     log->digest = hash_text(log->digest, log->command);
-    if (parser->incomplete)
-        TEXT_COPY(reading->report->doubt, "Darshan ran out of memory, so some files are missing");
+    if (check_modules(parser, reading, err) < 0)
+        return -1;
     reading->report->jobs++;
     return sink->darshan ? sink->darshan(sink->arg, log, err) : 0;
 }

@@ -40,6 +40,26 @@ static int read_text(struct reading *reading, const char *text, struct error *er
     return status;
 }
 
+/* Newer parsers refuse a log in which Darshan ran out of memory, unless given an option that the
+ * older ones do not know. */
+static char *run_parser(const char *path, struct error *err)
+{
+    struct error cause;
+    char *text =
+        subprocess_output((const char *[]){"darshan-parser", path, NULL}, PARSER_TIMEOUT_S, &cause);
+
+    if (text)
+        return text;
+    if (errno != ENOENT && strstr(cause.text, "incomplete data"))
+        return subprocess_output(
+            (const char *[]){"darshan-parser", "--show-incomplete", path, NULL}, PARSER_TIMEOUT_S,
+            err);
+    error_format(err, "%s",
+                 errno == ENOENT ? "a binary Darshan log needs darshan-parser, which is not in PATH"
+                                 : cause.text);
+    return NULL;
+}
+
 static int read_log(struct reading *reading, struct error *err)
 {
     char path[PATH_MAX], *text;
@@ -49,12 +69,8 @@ static int read_log(struct reading *reading, struct error *err)
         return error_set(
             err, "a binary Darshan log must be a plain file; or pipe in darshan-parser's output");
     snprintf(path, sizeof path, "%s%s", *reading->path == '/' ? "" : "./", reading->path);
-    if (!(text = subprocess_output((const char *[]){"darshan-parser", path, NULL}, PARSER_TIMEOUT_S,
-                                   err)))
-        return errno == ENOENT
-                   ? error_set(err,
-                               "a binary Darshan log needs darshan-parser, which is not in PATH")
-                   : -1;
+    if (!(text = run_parser(path, err)))
+        return -1;
     status = read_text(reading, text, err);
     free(text);
     return status;

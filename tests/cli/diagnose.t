@@ -86,6 +86,12 @@ test_expect_success 'the heavy jobs that ran beside it are named, as text' '
     grep -F "x\\x1b[2J of ana" out
 '
 
+test_expect_success 'a log from outside the latest run is not passed off as its own' '
+    printf "%s\n" "JobID|User|NNodes|Start|End|State|JobName" "5|ana|1|1710000000|1710000100|COMPLETED|later" |
+        iogate --state busy import - && iogate --state busy diagnose 5 >out 2>err &&
+    grep "earlier run or job" err && ! grep later out
+'
+
 test_expect_success 'without counters the neighbours are unknown, not idle' '
     iogate --state s import tidy.txt && holds s 6 ".neighbour_load == null and (.findings | contains(\"no counters\"))"
 '
@@ -115,6 +121,25 @@ test_expect_success 'a binary log goes through darshan-parser, where there is on
     four_writers 10 >parsed.txt && printf "#!/bin/sh\ntest -f \"\$1\" && cat parsed.txt\n" >tools/darshan-parser &&
     chmod +x tools/darshan-parser && PATH=$PWD/tools:$PATH iogate --state s import log.darshan &&
     holds s 10 ".processes == 4"
+'
+
+test_expect_success 'an incomplete one, which darshan-parser shows only when asked, comes with a warning' '
+    { echo "# *WARNING*: The POSIX module contains incomplete data!" && four_writers 12 | tail -n +2; } >rest.txt &&
+    cat >tools/darshan-parser <<-"END" &&
+	#!/bin/sh
+	echo "# darshan log version: 3.41"
+	test "$1" = --show-incomplete && test -f "$2" && exec cat rest.txt
+	echo "# *ERROR*: The POSIX module contains incomplete data!" >&2
+	exit 255
+	END
+    PATH=$PWD/tools:$PATH iogate --state s import log.darshan 2>err && grep "some files are missing" err &&
+    holds s 12 ".processes == 4"
+'
+
+test_expect_success 'text that lacks the counters of its header is no log without I/O' '
+    { darshan_header 13 4 100 && printf "# %s module: 90 bytes (compressed), ver=4\n" POSIX LUSTRE; } >stopped.txt &&
+    test_expect_code 1 iogate --state s import stopped.txt 2>err && grep "stopped.txt:9: .*--show-incomplete" err &&
+    darshan_file 1 0 "" 1000 0 10 >>stopped.txt && iogate --state s import stopped.txt 2>err && grep "LUSTRE counters" err
 '
 
 test_expect_success 'one logged run gives the miner a pattern, and a light one does not' '
