@@ -39,6 +39,7 @@ SCRIPT_TESTS += tests/cli/diagnose.t tests/cli/query.t
 # Probes and stragglers
 libanalysis_a_SOURCES += \
 	analysis/probe/burst.c analysis/probe/burst.h \
+	analysis/probe/levels.c analysis/probe/levels.h \
 	analysis/probe/places.c analysis/probe/places.h \
 	analysis/probe/probe.c analysis/probe/probe.h \
 	analysis/probe/spread.c analysis/probe/spread.h \

@@ -6,8 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/probe/levels.h"
 #include "common/array.h"
 #include "knowledgebase/probes.h"
+
+#define STEPS_IN_WINDOW 14
 
 int observations_add(struct observations *set, const struct observation *item, struct error *err)
 {
@@ -60,17 +63,30 @@ void observations_sort(struct observations *set)
         qsort(set->items, set->count, sizeof(*set->items), compare_times);
 }
 
-void observations_to_fractions(struct observations *set)
+/* `items` are of one group, with each kind's peak first. */
+static void scale_group(struct observation *items, size_t count)
 {
+    bool negative = false;
     double peak = 0;
 
+    for (size_t i = 0; i < count; i++)
+        negative |= items[i].value < 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || compare_kinds(&items[i - 1], &items[i]) != 0)
+            peak = items[i].value;
+        items[i].unscaled = negative;
+        if (!negative && peak > 0)
+            items[i].value /= peak;
+    }
+}
+
+void observations_to_fractions(struct observations *set)
+{
     if (set->count > 0)
         qsort(set->items, set->count, sizeof(*set->items), compare_peaks_first);
-    for (size_t i = 0; i < set->count; i++) {
-        if (i == 0 || compare_kinds(&set->items[i - 1], &set->items[i]) != 0)
-            peak = set->items[i].value;
-        if (peak > 0)
-            set->items[i].value /= peak;
+    for (size_t first = 0, count; first < set->count; first += count) {
+        count = observations_in_group(set, first);
+        scale_group(set->items + first, count);
     }
     observations_sort(set);
 }
@@ -97,31 +113,36 @@ void observations_release(struct observations *set)
     *set = (struct observations){0};
 }
 
-struct probe_reading {
-    struct observations *set;
-    bool durations;
-};
-
-static int add_probe(void *arg, const struct probe_sample *probe, struct error *err)
+static int add_duration(void *arg, const struct probe_sample *probe, struct error *err)
 {
-    const struct probe_reading *reading = arg;
-    char way[64], kind[96], group[4200];
-    struct observation item = {group, kind, probe->time_s, .bytes = (double)probe->bytes};
+    char group[TARGET_NAME_SIZE + 64];
+    struct observation item = {group, "", probe->time_s, probe->seconds,
+                               .bytes = (double)probe->bytes};
 
-    if (!(probe->seconds > 0))
-        return 0;
-    snprintf(way, sizeof way, ",%s,%u,%s", probe->read ? "read" : "write", probe->concurrency,
-             probe->shared ? "shared" : "separate");
-    snprintf(kind, sizeof kind, "%.0f%s", item.bytes, way);
-    snprintf(group, sizeof group, "%s%s", probe->target, reading->durations ? way : "");
-    item.value = reading->durations ? probe->seconds : item.bytes / probe->seconds;
-    return observations_add(reading->set, &item, err);
+    snprintf(group, sizeof group, "%s,%s,%u,%s", probe->target, probe->read ? "read" : "write",
+             probe->concurrency, probe->shared ? "shared" : "separate");
+    return probe->seconds > 0 ? observations_add(arg, &item, err) : 0;
 }
 
-int observations_of_probes(struct observations *set, struct kb *kb, bool durations,
+int observations_of_bursts(struct observations *set, struct kb *kb, struct error *err)
+{
+    if (kb_probes_each(kb, 0, 0, add_duration, set, err) < 0)
+        return -1;
+    observations_sort(set);
+    return 0;
+}
+
+static int add_level(void *arg, const struct probe_level *level, struct error *err)
+{
+    return observations_add(
+        arg, &(struct observation){(char *)level->target, "", level->time_s, .value = level->share},
+        err);
+}
+
+int observations_of_probes(struct observations *set, struct kb *kb, double short_s,
                            struct error *err)
 {
-    if (kb_probes_each(kb, 0, 0, add_probe, &(struct probe_reading){set, durations}, err) < 0)
+    if (probe_levels_each(kb, short_s / STEPS_IN_WINDOW, add_level, set, err) < 0)
         return -1;
     observations_sort(set);
     return 0;

@@ -12,6 +12,7 @@
 #include "readers/table.h"
 
 #define TITLE_LINES_MAX 100
+#define MIDNIGHT " 00:00"
 
 struct selection {
     int columns[OBSERVATION_MAX_ATTRIBUTES];
@@ -155,6 +156,16 @@ static int read_numbers(struct input *input, const struct selection *selection, 
     return 0;
 }
 
+/* So that the error quotes only what the file has. */
+static int unsay_midnight(struct error *err)
+{
+    char *added = strstr(err->text, MIDNIGHT "'");
+
+    if (added)
+        memmove(added, added + strlen(MIDNIGHT), strlen(added + strlen(MIDNIGHT)) + 1);
+    return -1;
+}
+
 /* A date alone means its midnight. */
 static int read_time(struct input *input, double *time_s, struct error *err)
 {
@@ -165,9 +176,9 @@ static int read_time(struct input *input, double *time_s, struct error *err)
     if (timestamp_parse(&input->times, text, &time, err) < 0) {
         if (!*text || strchr(text, ':'))
             return -1;
-        text_append(midnight, sizeof midnight, "%.40s 00:00", text);
+        text_append(midnight, sizeof midnight, "%.40s" MIDNIGHT, text);
         if (timestamp_parse(&input->times, midnight, &time, err) < 0)
-            return -1;
+            return unsay_midnight(err);
     }
     *time_s = (double)time.ms[0] / 1000;
     return 0;
@@ -181,7 +192,20 @@ static int join(const struct input *input, const struct selection *selection, ch
     return strlen(to) + 1 < size ? 0 : error_set(err, "a group's name passes %zu bytes", size - 2);
 }
 
-static int read_row(struct input *input, const char *value_name, struct error *err)
+static int check_value(const struct observation_columns *names, const struct observation *item,
+                       struct error *err)
+{
+    if (names->durations && item->value <= 0)
+        return error_set(err, "a duration of %g s has no logarithm", item->value);
+    if (item->bytes < 0)
+        return error_set(err, "a size of %g bytes is negative", item->bytes);
+    if (names->kind && item->value < 0)
+        return error_set(err, "%g is negative, so it is no fraction of a peak: leave out --peak-by",
+                         item->value);
+    return 0;
+}
+
+static int read_row(struct input *input, const struct observation_columns *names, struct error *err)
 {
     char group[1024] = "", kind[1024] = "";
     double attributes[OBSERVATION_MAX_ATTRIBUTES] = {0};
@@ -191,7 +215,7 @@ static int read_row(struct input *input, const char *value_name, struct error *e
     if (count < input->table.named_count || count > input->table.column_count)
         return error_set(err, "%d fields, where the header has %d", count,
                          input->table.named_count);
-    if (strcasecmp(input->fields[input->value.columns[0]], value_name) == 0)
+    if (strcasecmp(input->fields[input->value.columns[0]], names->value) == 0)
         return 0; /* the header of a second table, joined to the first */
     if (read_numbers(input, &input->value, &item.value, err) < 0 ||
         read_numbers(input, &input->bytes, &item.bytes, err) < 0 ||
@@ -204,7 +228,7 @@ static int read_row(struct input *input, const char *value_name, struct error *e
         input->set->skipped++;
         return 0;
     }
-    return observations_add(input->set, &item, err);
+    return check_value(names, &item, err) < 0 ? -1 : observations_add(input->set, &item, err);
 }
 
 static int read_lines(struct input *input, const struct observation_columns *names,
@@ -215,8 +239,7 @@ static int read_lines(struct input *input, const struct observation_columns *nam
     if (read_header(input, names, err) < 0)
         return -1;
     while ((more = lines_next(&input->lines, err)) > 0)
-        if (!table_is_blank(&input->table, input->lines.text) &&
-            read_row(input, names->value, err) < 0)
+        if (!table_is_blank(&input->table, input->lines.text) && read_row(input, names, err) < 0)
             return -1;
     return more;
 }

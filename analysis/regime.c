@@ -44,7 +44,7 @@ static double clarity(struct stretch all, double since_s, double at_s)
     double shift = fabs(a.mean - b.mean);
 
     if (fmin(a.days, b.days) < MIN_DAYS || all.items[all.count - 1].time_s - at_s < REGIME_MIN_S ||
-        shift < MIN_SHIFT * fmax(a.mean, b.mean))
+        shift < MIN_SHIFT * fmax(fabs(a.mean), fabs(b.mean)))
         return 0;
 
     double t =
@@ -75,6 +75,16 @@ static double last_change_s(const struct trend *trend)
     return since_s;
 }
 
+int regime_of_group(struct stretch group, double *start_s, struct error *err)
+{
+    struct trend trend;
+    int status = trend_make(&trend, group, TREND_SHORT_S, TREND_LONG_S, err);
+
+    *start_s = last_change_s(&trend);
+    trend_release(&trend);
+    return status;
+}
+
 int regime_find(const struct observations *set, double *start_s, struct error *err)
 {
     int status = 0;
@@ -82,11 +92,10 @@ int regime_find(const struct observations *set, double *start_s, struct error *e
     *start_s = 0;
     for (size_t first = 0; status == 0 && first < set->count;) {
         struct stretch group = {set->items + first, observations_in_group(set, first)};
-        struct trend trend;
+        double group_s;
 
-        status = trend_make(&trend, group, TREND_SHORT_S, TREND_LONG_S, err);
-        *start_s = fmax(*start_s, last_change_s(&trend));
-        trend_release(&trend);
+        status = regime_of_group(group, &group_s, err);
+        *start_s = fmax(*start_s, group_s);
         first += group.count;
     }
     return status;
@@ -104,7 +113,7 @@ int regime_of_runs(const struct slowdowns *runs, double *start_s, struct error *
 int regime_of_probes(struct kb *kb, double *start_s, struct error *err)
 {
     struct observations set = {0};
-    int status = observations_of_probes(&set, kb, false, err);
+    int status = observations_of_probes(&set, kb, TREND_SHORT_S, err);
 
     if (status == 0) {
         observations_to_fractions(&set);

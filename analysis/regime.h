@@ -6,6 +6,9 @@
 /* A change is not seen until it has lasted this long. */
 #define REGIME_MIN_S (TREND_SHORT_S / 2)
 
+/* 0 if there has been no change. */
+int regime_of_group(struct stretch group, double *start_s, struct error *err);
+
 /* The latest of any group, whose values are fractions of the peak; 0 if there is none. */
 int regime_find(const struct observations *set, double *start_s, struct error *err);
 

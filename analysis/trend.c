@@ -28,7 +28,8 @@ static void average(struct stretch all, double window_s, double *means)
 
 bool trend_is_above(const struct trend *trend, size_t i)
 {
-    return trend->short_means[i] > trend->long_means[i] + ROUNDING;
+    return trend->short_means[i] >
+           trend->long_means[i] + ROUNDING * fmax(1, fabs(trend->long_means[i]));
 }
 
 int trend_make(struct trend *trend, struct stretch all, double short_s, double long_s,

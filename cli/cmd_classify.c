@@ -7,6 +7,7 @@
 #include "analysis/observations.h"
 #include "cli/commands.h"
 #include "common/diag.h"
+#include "common/text.h"
 #include "common/units.h"
 
 enum view {
@@ -104,13 +105,10 @@ static void classify_group(struct study *study, const struct observation *items,
 static int classify(struct study *study, struct observations *set, enum listing_format format,
                     struct error *err)
 {
-    for (size_t i = 0; i < set->count; i++) {
-        if (set->items[i].value <= 0)
-            return error_set(err, "a duration of %g s has no logarithm", set->items[i].value);
+    for (size_t i = 0; i < set->count; i++)
         set->items[i].time_s = set->items[i].bytes; /* to sort by */
-    }
-    if (set->count == 0)
-        return error_set(err, "there are no durations; run 'iogate probe', or give --input");
+    if (set->skipped > 0)
+        diag_note("left out %zu row%s without a value", set->skipped, text_plural(set->skipped));
     observations_sort(set);
     study->seconds = calloc(3 * set->count, sizeof(double));
     if (!study->seconds)
@@ -141,7 +139,7 @@ static int classify(struct study *study, struct observations *set, enum listing_
 static int read_probes(struct observations *set, const struct config *config, struct error *err)
 {
     struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, err);
-    int status = kb ? observations_of_probes(set, kb, true, err) : -1;
+    int status = kb ? observations_of_bursts(set, kb, err) : -1;
 
     kb_close(kb);
     return status;
@@ -150,10 +148,12 @@ static int read_probes(struct observations *set, const struct config *config, st
 static int run(struct cli *cli)
 {
     const char *input = NULL, *show = "classes", *explain = NULL, *bytes = NULL;
-    struct observation_columns columns = {0};
+    struct observation_columns columns = {.durations = true};
+    bool probes = false;
     const struct cli_option options[] = {
         {"show", "WHAT", "classes (the default), density or models", .value = &show},
-        {"input", "FILE", "study this table rather than the probes", .value = &input},
+        {"probes", NULL, "study the probes (the default)", .flag = &probes},
+        {"input", "FILE", "study this table instead", .value = &input},
         {"value", "COL", "its column of durations, in seconds", .value = &columns.value},
         {"size", "COL", "its column of sizes, in bytes", .value = &columns.bytes},
         {"group", "COL[,COL]", "columns that name the conditions", .value = &columns.group},
@@ -168,8 +168,8 @@ static int run(struct cli *cli)
 
     if (status != CLI_PROCEED)
         return status;
-    if (input ? !columns.value : columns.value || columns.bytes || columns.group)
-        return cli_usage(cli, "--input and --value go together");
+    if (input ? !columns.value || probes : columns.value || columns.bytes || columns.group)
+        return cli_usage(cli, "--input and --value go together, and exclude --probes");
     while (strcmp(show, view_names[study.view]) != 0)
         if (++study.view == CAUSE)
             return cli_usage(cli, "--show takes classes, density or models, not '%s'", show);
@@ -182,6 +182,10 @@ static int run(struct cli *cli)
         study.view = CAUSE;
     status = input ? observations_read(&set, input, &columns, &err)
                    : read_probes(&set, &cli->config, &err);
+    if (status == 0 && set.count == 0)
+        status =
+            input ? error_set(&err, "%s: no row has a value", input)
+                  : error_set(&err, "there are no durations; run 'iogate probe', or give --input");
     if (status == 0)
         status = classify(&study, &set, cli->format, &err);
     observations_release(&set);

@@ -117,19 +117,60 @@ static int read_study(struct trend_study *study, const struct config *config,
     if (status == 0 && request->input)
         status = observations_read(&study->set, request->input, &request->columns, err);
     else if (status == 0 && request->probes)
-        status = observations_of_probes(&study->set, kb, false, err);
+        status = observations_of_probes(&study->set, kb, request->short_s, err);
     else if (status == 0 && strcmp(request->show, "events") != 0)
         status = read_runs(&study->set, kb, config, err);
     kb_close(kb);
     return status;
 }
 
+static void remark_on_input(const struct trend_study *study, const struct request *request)
+{
+    size_t skipped = study->set.skipped, unscaled = 0, with_regions = 0;
+
+    for (size_t i = 0; i < study->count; i++) {
+        unscaled += study->trends[i].all.items->unscaled;
+        with_regions += study->trends[i].crossover_count >= 2;
+    }
+    if (skipped > 0)
+        diag_note("left out %zu row%s without a value", skipped, text_plural(skipped));
+    if (unscaled > 0)
+        diag_note("negative values leave %zu group%s without a fraction of peak; the averages are "
+                  "then in the table's own unit",
+                  unscaled, text_plural(unscaled));
+    if (study->count == 0 && request->input)
+        diag_note("%s: no row has a value", request->input);
+    else if (study->count == 0 && strcmp(request->show, "events") != 0)
+        diag_note("there is nothing to go on; run 'iogate %s'", request->probes ? "probe" : "mine");
+    else if (with_regions == 0 && strcmp(request->show, "regions") == 0)
+        diag_note("a region takes two crossovers, and no group has had them; see --show averages");
+}
+
+static int remark_on_regime(const struct trend_study *study, struct error *err)
+{
+    const char *group = "";
+    double last_s = 0, start_s;
+
+    for (size_t i = 0; i < study->count; i++) {
+        if (regime_of_group(study->trends[i].all, &start_s, err) < 0)
+            return -1;
+        if (start_s > last_s) {
+            last_s = start_s;
+            group = study->trends[i].all.items->group;
+        }
+    }
+    if (last_s > 0)
+        diag_note("the last lasting change was at %s%s%s", units_time(last_s).text,
+                  *group ? ", in " : "", group);
+    return 0;
+}
+
 static int analyse(struct trend_study *study, const struct request *request, struct error *err)
 {
     struct observations *set = &study->set;
-    double start_s;
 
     observations_to_fractions(set);
+    study->count = 0;
     study->trends = calloc(set->count + 1, sizeof(*study->trends));
     if (!study->trends)
         return error_no_memory(err);
@@ -141,15 +182,8 @@ static int analyse(struct trend_study *study, const struct request *request, str
             return -1;
         first += group.count;
     }
-    if (set->skipped > 0)
-        diag_note("left out %zu row%s without a value", set->skipped, text_plural(set->skipped));
-    if (set->count == 0 && !request->input && strcmp(request->show, "events") != 0)
-        diag_note("there is nothing to go on; run 'iogate %s'", request->probes ? "probe" : "mine");
-    if (regime_find(set, &start_s, err) < 0)
-        return -1;
-    if (start_s > 0)
-        diag_note("the last lasting change was at %s", units_time(start_s).text);
-    return 0;
+    remark_on_input(study, request);
+    return remark_on_regime(study, err);
 }
 
 static int list(const struct cli *cli, const struct request *request, struct error *err)

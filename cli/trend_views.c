@@ -22,6 +22,11 @@ static void list_events_near(struct listing *listing, const struct trend_study *
     listing_text(listing, *text ? text : NULL);
 }
 
+static void list_fraction(struct listing *listing, struct stretch of, double value)
+{
+    listing_real(listing, of.items->unscaled ? NAN : value);
+}
+
 static void list_bounds(struct listing *listing, struct stretch region)
 {
     listing_text(listing, region.items->group);
@@ -38,7 +43,7 @@ static void list_regions(struct listing *listing, const struct trend_study *stud
         list_bounds(listing, region);
         listing_count(listing, region.count);
         listing_text(listing, trend_is_above(trend, trend->crossovers[k]) ? "above" : "below");
-        listing_real(listing, stretch_mean(region));
+        list_fraction(listing, region, stretch_mean(region));
         list_events_near(listing, study, region.items->time_s);
     }
 }
@@ -63,7 +68,7 @@ static void list_averages(struct listing *listing, const struct trend_study *stu
     for (size_t i = 0; i < trend->all.count; i++) {
         listing_text(listing, trend->all.items[i].group);
         listing_time(listing, trend->all.items[i].time_s);
-        listing_real(listing, trend->all.items[i].value);
+        list_fraction(listing, trend->all, trend->all.items[i].value);
         listing_real(listing, trend->short_means[i]);
         listing_real(listing, trend->long_means[i]);
     }
@@ -113,7 +118,7 @@ static void list_transients(struct listing *listing, const struct trend_study *s
             continue;
         list_bounds(listing, region);
         listing_time(listing, stretch_least(region)->time_s);
-        listing_real(listing, stretch_least(region)->value);
+        list_fraction(listing, region, stretch_least(region)->value);
         listing_text(listing, *causes ? causes : NULL);
     }
 }

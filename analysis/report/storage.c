@@ -106,14 +106,14 @@ static int group_by_filesystem(struct observations *grouped, const struct observ
 static int draw_probes(struct charts *charts, struct kb *kb, struct error *err)
 {
     struct observations by_target = {0}, grouped = {0};
-    int status = observations_of_probes(&by_target, kb, false, err);
+    int status = observations_of_probes(&by_target, kb, TREND_SHORT_S, err);
 
     if (status == 0) {
         observations_to_fractions(&by_target);
         status = group_by_filesystem(&grouped, &by_target, err);
     }
     if (status == 0)
-        status = draw_groups(charts, &grouped, "probes", err);
+        status = draw_groups(charts, &grouped, "a day's probes of one OST", err);
     observations_release(&by_target);
     observations_release(&grouped);
     return status;

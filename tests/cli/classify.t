@@ -39,6 +39,15 @@ test_expect_success 'a table without sizes explains any; sizes never observed ar
     grep "nothing of more than 4096 bytes" err
 '
 
+test_expect_success 'probes are classed by target and way of access' '
+    awk -F, "NR == 1 { print \"time,task,target,operation,bytes,concurrency,layout,seconds\" }
+        NR > 1 { print 1700000000 + NR \",0,a,\" (\$1 == \"disk\" ? \"write,\" : \"read,\") \$2 \",1,separate,\" \$3 }" \
+        times.csv | iogate --state probed import - &&
+    classify --size size --group from --csv | sed "s/^cache/\"a,read,1,separate\"/; s/^disk/\"a,write,1,separate\"/" >expect &&
+    iogate --state probed classify --csv >actual && test_cmp expect actual &&
+    iogate --state probed classify --probes --bytes 100kB --explain 5ms --json | jq -e "first.cause == \"a,write,1,separate\""
+'
+
 test_expect_success R 'the density is that of R' '
     classify --show density --csv >density.csv &&
     Rscript -e "d <- density(log10(read.csv(\"times.csv\")[[3]])); o <- read.csv(\"density.csv\")" \
@@ -48,7 +57,7 @@ test_expect_success R 'the density is that of R' '
 test_expect_success 'refusals' '
     test_expect_code 1 iogate --state st classify 2>err && grep "iogate probe" err &&
     test_expect_code 2 classify --size size --explain 1s &&
-    echo disk,1,0 >>times.csv && test_expect_code 1 classify 2>err && grep "of 0 s" err
+    echo disk,1,0 >>times.csv && test_expect_code 1 classify 2>err && grep "times.csv:2802: .*of 0 s" err
 '
 
 test_done

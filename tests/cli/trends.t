@@ -36,6 +36,40 @@ test_expect_success 'noise makes crossovers but no regime' '
     jq -e "length > 0" out && test_must_be_empty err
 '
 
+test_expect_success 'negative values have the same regions, but no fraction of peak' '
+    steps --group fs --json | jq "map(.fraction_of_peak = null)" >expect &&
+    awk -F, -v OFS=, "NR > 1 { \$3 = (\$3 - 80) \"e9\" } 1" steps.csv >negative.csv &&
+    negative() { trends --input negative.csv --time day --value speed --json "$@"; } &&
+    negative --group fs 2>err | jq . >actual && test_cmp expect actual && grep "leave 2 groups without" err &&
+    negative --group fs --show averages | jq -e "last | .fraction_of_peak == null and .long == -79.9e9" &&
+    test_expect_code 1 negative --peak-by fs 2>err && grep "negative.csv:3: .*negative" err
+'
+
+# A probe of two OSTs each night, in two sizes. The second OST halves its speed on 11 April.
+awk 'BEGIN {
+    print "time,task,target,operation,bytes,concurrency,layout,seconds"
+    for (i = 0; i < 200 * 12; i++) {
+        day = int(i / 12); ost = i % 2; large = i % 4 > 1
+        printf "%d,0,fs-OST000%d,write,%d,1,separate,%g\n", 1767232800 + 86400 * day + i % 12, ost,
+            large ? 1e8 : 1e6, (large ? 0.1 : 0.01) * (ost && day >= 100 ? 2 : 1) * (1 + i * i % 101 / 1000)
+    }
+}' >probes.csv
+
+test_expect_success 'probes count once a day, each kind of burst against its own peak' '
+    trends --probes 2>err && grep "iogate probe" err && iogate --state st import probes.csv &&
+    trends --probes --json 2>err | jq -e "length > 0 and all(.end - .start >= 86400)" &&
+    grep "lasting change was at 2026-04-1[012].*, in fs-OST0001" err &&
+    trends --probes --show averages --json |
+        jq -e "group_by(.group) | map([length, (last.short * 10 | round)]) == [[200, 10], [200, 5]]" &&
+    trends --probes --short 1m --long 1h --show averages --json | jq -e "length > 400"
+'
+
+test_expect_success 'an empty listing says why' '
+    head -n 9 steps.csv | trends --input - --time day --value speed --group fs 2>err && grep "two crossovers" err &&
+    head -n 1 steps.csv >header.csv && trends --input header.csv --time day --value speed 2>err &&
+    grep "header.csv: no row" err
+'
+
 test_expect_success 'a table saved from a spreadsheet gives the clean result' '
     steps --group fs --show averages --csv >expect &&
     {
@@ -62,6 +96,8 @@ test_expect_success 'what could be read in two ways is refused' '
 
 test_expect_success 'refusals name the file, line and cause' '
     test_expect_code 1 steps --group site 2>err && grep "steps.csv:1: .*\"site\"" err &&
+    { cat steps.csv && echo Total,,1; } >total.csv &&
+    test_expect_code 1 trends --input total.csv --time day --value speed 2>err && grep "csv:402: .Total. is not" err &&
     echo 1767225600,a,fast >>steps.csv &&
     test_expect_code 1 steps 2>err && grep "steps.csv:402: .*\"fast\"" err &&
     test_expect_code 1 trends --forget --at 2026-01-01 &&
