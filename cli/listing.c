@@ -266,7 +266,7 @@ static void put_quantity(struct listing *listing, double value, struct units_tex
 static struct units_text few_digits(double value)
 {
     struct units_text out;
-    bool fixed = value == 0 || (fabs(value) >= 0.01 && fabs(value) < 1e9);
+    bool fixed = value == 0 || (fabs(value) >= 0.1 && fabs(value) < 1e9);
 
     snprintf(out.text, sizeof out.text, fixed ? "%.2f" : "%.2g", value);
     return out;
