@@ -37,8 +37,8 @@ static int take_job(void *arg, const struct job_record *job, struct error *err)
 
     (void)err;
     TEXT_COPY(subject->id, job->id);
-    snprintf(subject->description, sizeof subject->description, ", %.256s of %.64s on %u node%s",
-             job->name, job->user, job->nodes, text_plural(job->nodes));
+    snprintf(subject->description, sizeof subject->description, ", %.256s%s%.64s on %u node%s",
+             job->name, *job->user ? " of " : "", job->user, job->nodes, text_plural(job->nodes));
     subject->from_s = (double)job->start_s - CLOCK_SLACK_S;
     subject->to_s = job->end_s ? (double)job->end_s + CLOCK_SLACK_S : INFINITY;
     return 0;

@@ -104,7 +104,7 @@ bool appkey_of_job(struct appkey *key, const struct appkey_rules *rules, const c
 
     name = name ? name : "";
     appkey_make(key, user, name, appkey_band(rules, nodes).least);
-    if (is_generic(rules, name))
+    if (!*key->user || is_generic(rules, name))
         return false;
     if (strlen(name) > LONGEST_NAME)
         return !holds_uuid(name);

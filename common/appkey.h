@@ -42,8 +42,8 @@ struct appkey_rules {
 };
 
 /* The key of a job. Returns false if its name is generic, such as `wrap` or a UUID: it says nothing
- * of the program, and is never grounds for a delay. Such a name is not folded. Allocates nothing.
- */
+ * of the program, and is never grounds for a delay. Such a name is not folded. Also false without a
+ * user. Allocates nothing. */
 bool appkey_of_job(struct appkey *key, const struct appkey_rules *rules, const char *user,
                    const char *name, uint32_t nodes);
 

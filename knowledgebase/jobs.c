@@ -8,13 +8,14 @@
     " eligible_s, end_s, limit_s"
 #define COLUMNS "start_s, id, cluster, " DETAILS
 
-/* The only change that a stored run accepts is its end. */
-#define COMPLETE_IF_RUNNING                                                              \
-    " ON CONFLICT (start_s, id, cluster) DO UPDATE SET (" DETAILS ") = (excluded.label," \
-    " excluded.user, excluded.name, excluded.account, excluded.partition, excluded.qos," \
-    " excluded.reservation, excluded.state, excluded.nodes, excluded.submit_s,"          \
-    " excluded.eligible_s, excluded.end_s, excluded.limit_s)"                            \
-    " WHERE end_s = 0 AND excluded.end_s != 0"
+/* A stored run changes only to gain its end or its user, and never loses either. */
+#define COMPLETE_IF_LACKING                                                                    \
+    " ON CONFLICT (start_s, id, cluster) DO UPDATE SET (" DETAILS ") = (excluded.label,"       \
+    " coalesce(nullif(excluded.user, ''), user), excluded.name, excluded.account,"             \
+    " excluded.partition, excluded.qos, excluded.reservation, excluded.state, excluded.nodes," \
+    " excluded.submit_s, excluded.eligible_s, excluded.end_s, excluded.limit_s)"               \
+    " WHERE (end_s = 0 AND excluded.end_s != 0)"                                               \
+    " OR (user = '' AND excluded.user != '' AND (end_s = 0 OR excluded.end_s != 0))"
 
 int staged_jobs_reset(struct kb *kb, struct error *err)
 {
@@ -30,7 +31,7 @@ int staged_jobs_add(struct kb *kb, const struct job_record *job, struct error *e
 {
     return db_run(kb, err,
                   "INSERT INTO staged_job VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-                  "?)" COMPLETE_IF_RUNNING,
+                  "?)" COMPLETE_IF_LACKING,
                   "issssssssssiiiii", job->start_s, job->id, job->cluster, job->label, job->user,
                   job->name, job->account, job->partition, job->qos, job->reservation, job->state,
                   (int64_t)job->nodes, job->submit_s, job->eligible_s, job->end_s, job->limit_s);
@@ -40,7 +41,7 @@ int staged_jobs_publish(struct kb *kb, size_t *added, struct error *err)
 {
     if (db_run(kb, err,
                "INSERT INTO job (" COLUMNS
-               ") SELECT * FROM staged_job WHERE true" COMPLETE_IF_RUNNING,
+               ") SELECT * FROM staged_job WHERE true" COMPLETE_IF_LACKING,
                "") < 0)
         return -1;
     *added = (size_t)sqlite3_changes(kb->db);

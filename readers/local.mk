@@ -8,6 +8,7 @@ libreaders_a_SOURCES = \
 	readers/diskstats.c \
 	readers/exposition.c \
 	readers/format.h \
+	readers/hostlist.c readers/hostlist.h \
 	readers/http.c readers/http.h \
 	readers/influx.c \
 	readers/matrix.c readers/matrix.h \

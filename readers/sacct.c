@@ -14,6 +14,7 @@
 #define RECORD_LINES_MAX 1000
 #define ID_SIZE 32
 #define OTHER_TEXT SACCT_FIELD_COUNT /* the role of unused columns that hold users' text */
+#define NODE_LIST (SACCT_FIELD_COUNT + 1)
 
 #define EXPORT_COMMAND                                                                        \
     "SLURM_TIME_FORMAT=%s sacct -a -X -D -P --noconvert -S FROM -E TO -o "                    \
@@ -37,6 +38,7 @@ static const struct table_name names[] = {
     {"nnodes", SACCT_NODES},
     {"allocnodes", SACCT_NODES},
     {"nodes", SACCT_NODES},
+    {"nodelist", NODE_LIST},
     {"submit", SACCT_SUBMIT},
     {"eligible", SACCT_ELIGIBLE},
     {"start", SACCT_START},
@@ -119,9 +121,9 @@ static int check_header(const struct table *table, struct error *err)
         int role;
         int alternative;
     } needed[] = {
-        {"JobID", SACCT_ID, SACCT_ID_RAW},   {"User", SACCT_USER, SACCT_USER},
-        {"JobName", SACCT_NAME, SACCT_NAME}, {"NNodes", SACCT_NODES, SACCT_NODES},
-        {"Start", SACCT_START, SACCT_START}, {"End", SACCT_END, SACCT_ELAPSED},
+        {"JobID", SACCT_ID, SACCT_ID_RAW},  {"JobName", SACCT_NAME, SACCT_NAME},
+        {"NNodes", SACCT_NODES, NODE_LIST}, {"Start", SACCT_START, SACCT_START},
+        {"End", SACCT_END, SACCT_ELAPSED},
     };
     char missing[64] = "";
 
@@ -145,8 +147,10 @@ static int split_record(struct sacct *sacct, int wide, struct sacct_job *job)
     count =
         table_split(table, sacct->scratch, wide, sacct->field_count - table->column_count, fields);
     job->has_end = has(table, SACCT_END);
+    job->lacks_users = !has(table, SACCT_USER);
+    job->nodes_listed = !has(table, SACCT_NODES);
     for (int role = 0; role < SACCT_FIELD_COUNT; role++) {
-        int column = table->column_of[role];
+        int column = table->column_of[role == SACCT_NODES && job->nodes_listed ? NODE_LIST : role];
 
         if (column < 0)
             job->fields[role] = "";
@@ -227,11 +231,14 @@ static void repair_ids(struct sacct *sacct, struct sacct_job *job)
     }
 }
 
-/* A footer below the table cannot be told from the second line of a name. */
-static void doubt_line_break(const struct sacct *sacct, const struct sacct_job *job)
+static void note_doubts(const struct sacct *sacct, const struct sacct_job *job)
 {
     struct reader_report *report = sacct->reading->report;
 
+    if (job->lacks_users)
+        TEXT_COPY(report->doubt, "it has no User column, so its jobs validate no application "
+                                 "until they are imported again with one");
+    /* A footer below the table cannot be told from the second line of a name. */
     if (!*report->doubt && strchr(job->fields[SACCT_NAME], '\n'))
         text_append(report->doubt, sizeof report->doubt,
                     "what follows line %zu is no row, and was read as part of that line's job name",
@@ -258,7 +265,7 @@ static int finish_record(struct sacct *sacct, struct error *err)
         return -1;
     split_record(sacct, wide, &job);
     repair_ids(sacct, &job);
-    doubt_line_break(sacct, &job);
+    note_doubts(sacct, &job);
     if (sacct_job_add(sacct->reading, &job, err) < 0)
         return -1;
     sacct->reading->error_line = 0;

@@ -10,6 +10,7 @@
 #include "common/array.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "readers/hostlist.h"
 #include "readers/number.h"
 
 #define DIGITS "0123456789"
@@ -76,7 +77,7 @@ static int parse_times(struct reading *reading, const struct sacct_job *job,
 }
 
 /* Without --noconvert, multiples of 512 from 1024 up are written as 1K, 1.50K and so on. */
-static int parse_nodes(const char *text, uint32_t *nodes, struct error *err)
+static int parse_node_count(const char *text, uint32_t *nodes, struct error *err)
 {
     uint64_t count = 0;
     enum number_status status = number_parse(text, &count);
@@ -96,6 +97,18 @@ static int parse_nodes(const char *text, uint32_t *nodes, struct error *err)
     if (count > INT32_MAX)
         return error_set(err, "NNodes '%.60s' is too large", text);
     *nodes = count;
+    return 0;
+}
+
+static int parse_nodes(const struct sacct_job *job, uint32_t *nodes, struct error *err)
+{
+    const char *text = job->fields[SACCT_NODES];
+
+    if (!job->nodes_listed)
+        return parse_node_count(text, nodes, err);
+    *nodes = 0;
+    if (*text && strcasecmp(text, "None assigned") != 0 && !hostlist_count(text, nodes))
+        return error_set(err, "NodeList '%.60s' is not a list of hosts", text);
     return 0;
 }
 
@@ -214,9 +227,9 @@ int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct e
         return -1;
     copy_state(state, sizeof state, fields[SACCT_STATE]);
     no_run = is_step ? "job step|job steps" : place_run(job, &times, &run);
-    if (!no_run && parse_nodes(fields[SACCT_NODES], &run.nodes, err) < 0)
+    if (!no_run && parse_nodes(job, &run.nodes, err) < 0)
         return -1;
-    if (!no_run && (!*run.user || run.nodes == 0))
+    if (!no_run && ((!*run.user && !job->lacks_users) || run.nodes == 0))
         no_run = "job without a user or nodes|jobs without a user or nodes";
     if (no_run) {
         reading_skip(reading, no_run);
@@ -232,6 +245,5 @@ bool sacct_job_is_plausible(struct reading *reading, const struct sacct_job *job
     struct job_times times;
     uint32_t nodes;
 
-    return parse_times(reading, job, &times, NULL) == 0 &&
-           parse_nodes(job->fields[SACCT_NODES], &nodes, NULL) == 0;
+    return parse_times(reading, job, &times, NULL) == 0 && parse_nodes(job, &nodes, NULL) == 0;
 }

@@ -27,7 +27,9 @@ enum sacct_field {
 /* A field that the log does not have is "". */
 struct sacct_job {
     const char *fields[SACCT_FIELD_COUNT];
-    bool has_end; /* without an End column, Start and Elapsed give the end */
+    bool has_end;      /* without an End column, Start and Elapsed give the end */
+    bool lacks_users;  /* the log has no User column */
+    bool nodes_listed; /* SACCT_NODES names the hosts, for lack of their count */
 };
 
 /* Delivers the run, or counts why it is none. */

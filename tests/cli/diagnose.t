@@ -161,7 +161,9 @@ test_expect_success SHARED "NERSC's logs give their known answers" '
     holds real 4478544 "(.slowest_bytes_per_s / 1048576 * 100 | round) == 2453528 and .collective and
         .ost_count == 24 and .verdict == \"not-slow\"" &&
     holds real 6265799 ".verdict == \"slow-ost\" and .slow_ost == 14 and (.findings | contains(\"546.43 s\"))" &&
-    holds real 6909118 ".slow_ost == null"
+    holds real 6909118 ".slow_ost == null" &&
+    iogate --state real import --timezone America/Los_Angeles "$SHARED/data/darshan/sample.sacct.txt" &&
+    iogate --state real diagnose 4478544 | grep "tokio-abc-edison-scratch2 on 128 nodes"
 '
 
 test_done

@@ -62,6 +62,15 @@ test_expect_success 'a bad file stores nothing, and the next file is still read'
     expect_jobs bad 1
 '
 
+test_expect_success 'jobs without users are kept with a warning, and gain them from a later import' '
+    printf "%s\n" "JobID|JobName|NNodes|Start|End" "7|sim|4|1700000000|1700003600" >nobody.txt &&
+    sed "1s/$/|User/; 2s/$/|ana/" nobody.txt >somebody.txt &&
+    iogate --state users import nobody.txt 2>err && grep "no User column" err &&
+    iogate --state users jobs --csv | grep "^7,,sim,4," &&
+    iogate --state users import somebody.txt nobody.txt &&
+    iogate --state users jobs --json | jq -e "map(.user) == [\"ana\"]"
+'
+
 test_expect_success 'a folder is refused, with what to give instead' '
     mkdir folder && test_expect_code 1 iogate --state bad import folder 2>err &&
     grep "folder: is a folder; name the files in it" err

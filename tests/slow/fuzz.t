@@ -74,7 +74,8 @@ fuzz compression input csv.gz csv.zst csv.utf16
 fuzz lmt input lmt.sqlite3
 fuzz lctl input "$DATA"/{server-dump,stats-missing-read,boot-relative-clock}/*.txt
 fuzz job_stats input "$DATA"/jobstats-{expiry,new-lines,no-space}/*.txt
-fuzz sacct input "$DATA"/sacct-*/*.txt
+fuzz sacct input "$DATA"/sacct-*/*.txt \
+    'JobID|JobName|Start|End|NodeList\n1|a|1700000000|1700000060|a,r[1-2]n[01-16,20]\n'
 fuzz sacct-json input "$DATA"/job-logs/*.json
 fuzz jobcomp input "$DATA/job-logs/jobcomp.txt"
 fuzz swf input "$DATA/job-logs/jobs.swf"

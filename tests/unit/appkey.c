@@ -37,6 +37,7 @@ static void names_stay_exact_by_default(void **state)
     (void)state;
     expect_name(&no_rules, "ana", "run_0173", "run_0173");
     expect_name(&no_rules, "ana", "wrapper", "wrapper");
+    expect_name(&no_rules, "", "run_0173", NULL);
     assert_int_equal(appkey_band(&no_rules, 48).least, 48);
 }
 

@@ -105,6 +105,29 @@ static void the_repeated_hour_is_resolved_or_counted(void **state)
                    NULL, "3 ana [a] 1 1698538200 1698542400 UNKNOWN\n");
 }
 
+static void a_list_of_nodes_stands_in_for_their_count(void **state)
+{
+    static const char *const lists[] = {"nid0[5301-5364]", "r[1-4]n[01-15,20].ib",
+                                        "login,gpu-[1,3,5-6],c[001-059]"};
+    static const char *const bad[] = {
+        "n[1-64", "n[64-1]", "n[]", "a,,b", "a,", "n[1-60],n[6+", "n[1-99999]m[1-99999]"};
+    const char *head = "JobID|User|Start|End|State|JobName|NodeList\n1|ana|" HOUR "|COMPLETED|a|";
+    char text[256];
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        snprintf(text, sizeof text, "%s%s\n", head, lists[i]);
+        expect_records(text, NULL, RUN("1", "a"));
+    }
+    for (size_t i = 0; i < ARRAY_LENGTH(bad); i++) {
+        snprintf(text, sizeof text, "%s%s\n", head, bad[i]);
+        expect_refusal(text, "in:2: NodeList");
+    }
+    snprintf(text, sizeof text, "%sNone assigned\n", head);
+    expect_records(text, NULL, "");
+    expect_records("NodeList|" HEADER "n[1-|" ROW "a\n", NULL, RUN("1", "a"));
+}
+
 static void bad_logs_are_refused_with_line_and_cause(void **state)
 {
     (void)state;
@@ -131,6 +154,7 @@ int main(void)
         cmocka_unit_test(names_keep_their_delimiters_quotes_and_line_breaks),
         cmocka_unit_test(only_runs_are_delivered_and_the_rest_is_counted),
         cmocka_unit_test(the_repeated_hour_is_resolved_or_counted),
+        cmocka_unit_test(a_list_of_nodes_stands_in_for_their_count),
         cmocka_unit_test(bad_logs_are_refused_with_line_and_cause),
     };
 
