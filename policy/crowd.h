@@ -18,6 +18,12 @@ struct crowd crowd_of(const struct flow *flow, double reach, double nodes);
 /* Adds `more`, times `weight`, which is negative to take it out. */
 void crowd_add(struct crowd *crowd, const struct crowd *more, double weight);
 
+/* Its mean demand, steady or not. */
+static inline double crowd_load(const struct crowd *crowd)
+{
+    return crowd->steady + crowd->bursty;
+}
+
 /* The mean size of the jobs whose bursts are met; `otherwise` if there are none. */
 double crowd_nodes(const struct crowd *crowd, double otherwise);
 

@@ -31,6 +31,10 @@ struct hearing {
     double slowness;
     double patience_used; /* from 0 to 1 */
     double other_load;    /* that no heavy job accounts for */
+    /* By the steady part of that. It will be there after any wait, so it is no reason for one. */
+    double least_slowdown;
+    double overlap;     /* the share of its run for which the running jobs' load lasts */
+    double first_end_s; /* from now until one of them is expected to end */
 };
 
 /* The traffic that the books cannot explain, shaped like the table's. Whose it is, nobody knows, so
@@ -47,39 +51,73 @@ static struct crowd strangers(const struct hearing *hearing)
                           bursty * hearing->nodes};
 }
 
-/* `meetings` is one of struct stagger's. */
-static struct crowd crowd_met(const struct hearing *hearing, const struct crowd *heavy,
-                              double meetings)
+/* `meetings` is one of struct stagger's. The running jobs count by `share`. */
+static struct crowd crowd_met(const struct hearing *hearing, double meetings, double share)
 {
     struct crowd crowd = strangers(hearing);
 
-    crowd_add(&crowd, heavy, 1);
-    crowd_add(&crowd, &hearing->stagger.peers, meetings - 1);
+    crowd_add(&crowd, &hearing->survey->charged, share);
+    crowd_add(&crowd, &hearing->stagger.peers, share * (meetings - 1));
     return crowd;
 }
 
-/* Node-hours for each hour that it runs. The jobs that it meets are held up for as long as it. */
+static double slowdown_in(const struct hearing *hearing, const struct crowd *crowd)
+{
+    return crowd_slowdown(crowd, &hearing->flow, hearing->slowness);
+}
+
+static double stall_share(const struct hearing *hearing, double slowdown)
+{
+    return flow_stall_share(&hearing->flow, hearing->job->pattern,
+                            hearing->policy->client_buffer_bytes * hearing->nodes, slowdown);
+}
+
+/* The node-hours that a wait would save, for each hour that the job runs in the crowd. The jobs
+ * that it meets are held up for as long as it. */
 static double stalled_nodes(const struct hearing *hearing, const struct crowd *crowd,
                             double slowdown)
 {
     return (hearing->nodes + crowd_nodes(crowd, hearing->nodes)) *
-           flow_stall_share(&hearing->flow, hearing->job->pattern,
-                            hearing->policy->client_buffer_bytes * hearing->nodes, slowdown);
+           fmax(0, stall_share(hearing, slowdown) - stall_share(hearing, hearing->least_slowdown));
 }
 
-/* Judges the job beside the heavy jobs in `heavy`, at the best moment of its period. An hour's
- * wait spares it an hour beside them, so the rates are compared and no run time need be known. */
-static int weigh(const struct hearing *hearing, const struct crowd *heavy,
+/* The node-hours that an hour's wait costs. */
+static double idle_rate(const struct hearing *hearing)
+{
+    return hearing->nodes * hearing->policy->idle_cost *
+           (1 + IDLE_COST_GROWS * hearing->patience_used);
+}
+
+/* An hour's wait spares the job an hour in the crowd, but no wait spares it more than its run. So
+ * this is the cost of each hour that is spared. Traffic of no known job has no known end: it is
+ * taken to last as long again as it has been waited for. */
+static double idled_nodes(const struct hearing *hearing)
+{
+    double wait_s =
+        hearing->survey->rival_count > 0 ? hearing->first_end_s : hearing->situation->waited_s;
+
+    return idle_rate(hearing) * fmax(1, wait_s / hearing->run_s);
+}
+
+/* Judges the job beside the running and the `booked` jobs, at the best moment of its period. Its
+ * slowdown is that of the whole run, but what a wait spares it is the crowd as it is now. */
+static int weigh(const struct hearing *hearing, const struct crowd *booked,
                  struct decision *decision)
 {
-    struct crowd crowd = crowd_met(hearing, heavy, hearing->stagger.later);
+    struct crowd now = crowd_met(hearing, hearing->stagger.later, 1);
+    struct crowd over_run = crowd_met(hearing, hearing->stagger.later, hearing->overlap);
+    double heavy_load = crowd_load(&hearing->survey->charged) + crowd_load(booked), slowdown_now;
 
-    decision->load = hearing->other_load + (heavy->steady + heavy->bursty) * hearing->slowness;
-    decision->slowdown = crowd_slowdown(&crowd, &hearing->flow, hearing->slowness);
-    decision->stalled_nodes = stalled_nodes(hearing, &crowd, decision->slowdown);
+    crowd_add(&now, booked, 1);
+    crowd_add(&over_run, booked, 1);
+    slowdown_now = slowdown_in(hearing, &now);
+    decision->load = hearing->other_load + heavy_load * hearing->slowness;
+    decision->slowdown = hearing->overlap < 1 ? slowdown_in(hearing, &over_run) : slowdown_now;
+    decision->stalled_nodes = stalled_nodes(hearing, &now, slowdown_now);
     if (decision->load > decision->limit)
         return CAUSE_BUSY;
-    if (decision->slowdown > hearing->policy->tolerated_slowdown &&
+    decision->tolerated_slowdown = hearing->policy->tolerated_slowdown * hearing->least_slowdown;
+    if (decision->slowdown > decision->tolerated_slowdown &&
         decision->stalled_nodes > decision->idled_nodes)
         return CAUSE_CONTENTION;
     return CAUSE_WITHIN_LIMIT;
@@ -93,7 +131,7 @@ static bool clears_backlog(const struct hearing *hearing, struct decision *decis
     const struct survey *survey = hearing->survey;
     const struct flow *flow = &hearing->flow;
     double own = flow->rate * flow->duty * flow->osts / (double)survey->osts;
-    double charged = survey->charged.steady + survey->charged.bursty, load_s = 0;
+    double charged = crowd_load(&survey->charged), load_s = 0;
     double span_s = fmax(0, decision->latest_release_s - decision->time_s) + hearing->run_s;
 
     if (decision->first_delayed_s == 0 || hearing->other_load > decision->limit ||
@@ -102,7 +140,7 @@ static bool clears_backlog(const struct hearing *hearing, struct decision *decis
     for (size_t i = 0; i < survey->rival_count; i++) {
         const struct rival *rival = &survey->rivals[i];
 
-        load_s += (rival->crowd.steady + rival->crowd.bursty) * fmin(rival->left_s, span_s);
+        load_s += crowd_load(&rival->crowd) * fmin(rival->left_s, span_s);
     }
     for (size_t i = 0; i < survey->waiter_count; i++) {
         if (survey->waiters[i].latest_s < decision->time_s + span_s)
@@ -122,12 +160,12 @@ static struct crowd booked_crowd(const struct hearing *hearing, double *first_du
         double due_s = booking->charge.start_s - situation->now_s;
         struct crowd crowd;
 
-        if (booking->group_id == hearing->job->group_id ||
+        if (booking->charge.group_id == hearing->job->group_id ||
             booking->charge.nodes <= hearing->nodes || due_s >= hearing->run_s)
             continue;
         crowd = survey_crowd(hearing->survey, situation->storage, &booking->charge);
         crowd_add(&booked, &crowd, 1);
-        if (crowd.steady + crowd.bursty > 0)
+        if (crowd_load(&crowd) > 0)
             *first_due_s = fmin(*first_due_s, fmax(0, due_s));
     }
     return booked;
@@ -136,14 +174,13 @@ static struct crowd booked_crowd(const struct hearing *hearing, double *first_du
 static bool yields_to_drain(const struct hearing *hearing, struct decision *decision)
 {
     double due_s = INFINITY;
-    struct crowd heavy = booked_crowd(hearing, &due_s);
+    struct crowd booked = booked_crowd(hearing, &due_s);
     struct decision with_booked;
 
     if (isinf(due_s))
         return false;
     with_booked = *decision;
-    crowd_add(&heavy, &hearing->survey->charged, 1);
-    if (weigh(hearing, &heavy, &with_booked) == CAUSE_WITHIN_LIMIT)
+    if (weigh(hearing, &booked, &with_booked) == CAUSE_WITHIN_LIMIT)
         return false;
     *decision = with_booked;
     decision->due_in_s = due_s;
@@ -168,18 +205,19 @@ static bool waits_for_readers(const struct hearing *hearing, struct decision *de
 static bool waits_for_gap(const struct hearing *hearing, struct decision *decision)
 {
     const struct stagger *stagger = &hearing->stagger;
-    struct crowd crowd;
+    struct crowd now, in_gap;
     double slowdown, stalled;
     bool waits;
 
     if (stagger->wait_s == 0)
         return false;
-    crowd = crowd_met(hearing, &hearing->survey->charged, stagger->now);
-    slowdown = crowd_slowdown(&crowd, &hearing->flow, hearing->slowness);
-    stalled = stalled_nodes(hearing, &crowd, slowdown);
-    waits = slowdown - decision->slowdown > STAGGER_GAIN &&
-            (stalled - decision->stalled_nodes) * hearing->run_s >
-                decision->idled_nodes * stagger->wait_s;
+    now = crowd_met(hearing, stagger->now, 1);
+    in_gap = crowd_met(hearing, stagger->later, 1);
+    slowdown = slowdown_in(hearing, &now);
+    stalled = stalled_nodes(hearing, &now, slowdown);
+    waits =
+        slowdown - slowdown_in(hearing, &in_gap) > STAGGER_GAIN &&
+        (stalled - decision->stalled_nodes) * hearing->run_s > idle_rate(hearing) * stagger->wait_s;
     decision->slowdown = slowdown;
     decision->stalled_nodes = stalled;
     decision->due_in_s = waits ? stagger->wait_s : 0;
@@ -200,7 +238,7 @@ static bool waits_out_storm(const struct hearing *hearing, struct decision *deci
 
 static int find_cause(const struct hearing *hearing, struct decision *decision)
 {
-    int cause = weigh(hearing, &hearing->survey->charged, decision);
+    int cause = weigh(hearing, &(struct crowd){0}, decision);
 
     if (cause != CAUSE_WITHIN_LIMIT && !clears_backlog(hearing, decision))
         return cause;
@@ -223,7 +261,7 @@ static void state_facts(const struct hearing *hearing, struct decision *decision
 
     decision->measured_load = survey_load(survey, &hearing->flow);
     decision->limit = policy->load_limit + (1 - policy->load_limit) * LOAD_LIMIT_RELAXES * used;
-    decision->idled_nodes = hearing->nodes * policy->idle_cost * (1 + IDLE_COST_GROWS * used);
+    decision->idled_nodes = idled_nodes(hearing);
     decision->tolerated_slowdown = policy->tolerated_slowdown;
     decision->running_jobs = (int)survey->rival_count;
     decision->waiting_jobs = (int)survey->waiter_count;
@@ -232,6 +270,29 @@ static void state_facts(const struct hearing *hearing, struct decision *decision
     decision->full_osts = (int)survey->full_osts;
     if (hearing->slowness > 1 && (condition->slow || condition->straggler))
         TEXT_COPY(decision->slow_ost, survey->bottleneck->name);
+}
+
+/* A job that ends makes room, unless a waiting job or this array's next task takes its place. */
+static void look_ahead(struct hearing *hearing)
+{
+    const struct survey *survey = hearing->survey;
+    uint32_t group_id = hearing->job->group_id;
+    double whole_s = crowd_load(&survey->charged) * hearing->run_s, freed_s = 0;
+
+    hearing->first_end_s = INFINITY;
+    for (size_t i = 0; i < survey->rival_count; i++) {
+        const struct rival *rival = &survey->rivals[i];
+
+        if (rival->left_s < hearing->run_s && rival->group_id != group_id)
+            freed_s += crowd_load(&rival->crowd) * (hearing->run_s - rival->left_s);
+        if (rival->left_s < hearing->first_end_s)
+            hearing->first_end_s = rival->left_s;
+    }
+    for (size_t i = 0; i < survey->waiter_count && freed_s > 0; i++) {
+        if (survey->waiters[i].group_id != group_id)
+            freed_s -= survey->waiters[i].load_s;
+    }
+    hearing->overlap = freed_s > 0 ? fmax(0, 1 - freed_s / whole_s) : 1;
 }
 
 static struct hearing open_hearing(const struct situation *situation, const struct gate_job *job,
@@ -254,6 +315,9 @@ static struct hearing open_hearing(const struct situation *situation, const stru
     hearing.patience_used = fmin(1, situation->waited_s / hearing.policy->max_delay_s);
     hearing.other_load =
         fmax(0, survey_load(survey, &hearing.flow) - survey->seen_load * hearing.slowness);
+    hearing.least_slowdown =
+        slowdown_in(&hearing, &(struct crowd){.steady = strangers(&hearing).steady});
+    look_ahead(&hearing);
     return hearing;
 }
 

@@ -247,6 +247,7 @@ static struct charge charge_for(const struct gate_job *job, double start_s)
                            start_s,
                            job->limit_s,
                            .end_s = 0,
+                           .group_id = job->group_id,
                            .on_trust = job->declared,
                            .nodes = job->nodes ? job->nodes : job->pattern->key.nodes};
 }
@@ -257,7 +258,7 @@ static void drop_bookings(struct gate *gate, uint32_t group_id, double from_s, d
     for (size_t i = gate->bookings.count; i-- > 0;) {
         const struct booking *booking = gate->bookings.entries[i].object;
 
-        if (booking->group_id == group_id || booking->renewed_s < from_s ||
+        if (booking->charge.group_id == group_id || booking->renewed_s < from_s ||
             booking->renewed_s > until_s) {
             idmap_remove(&gate->bookings, gate->bookings.entries[i].id);
             gate->charges_revision++;
@@ -273,7 +274,7 @@ void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, 
     if (!booking)
         return;
     gate->charges_revision += booking->charge.start_s != start_s;
-    *booking = (struct booking){charge_for(job, start_s), job->group_id, now_s};
+    *booking = (struct booking){charge_for(job, start_s), now_s};
 }
 
 void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending)

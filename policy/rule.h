@@ -11,6 +11,7 @@ struct charge {
     double start_s;
     double limit_s;
     double end_s; /* 0 while it runs */
+    uint32_t group_id;
     uint32_t nodes;
     bool on_trust; /* it is declared, and the table does not cover the job yet */
 };
@@ -21,7 +22,6 @@ double charge_share_seen(const struct charge *charge, double span_s, double now_
 /* A wide job that is expected to start at charge.start_s. */
 struct booking {
     struct charge charge;
-    uint32_t group_id;
     double renewed_s;
 };
 

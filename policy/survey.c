@@ -184,8 +184,8 @@ static void add_rival(struct survey *survey, const struct charge *charge, const 
     double left_s = fmax(charge->start_s + run_s - survey->made_s, run_s / 8);
 
     *rival = (struct rival){
-        crowd_of(flow, reach, charge->nodes), flow->period_s, flow->burst_s, charge->start_s,
-        charge->start_s + flow->lead_s,       left_s};
+        crowd_of(flow, reach, charge->nodes), flow->period_s, flow->burst_s,   charge->start_s,
+        charge->start_s + flow->lead_s,       left_s,         charge->group_id};
     crowd_add(&survey->charged, &rival->crowd, 1);
     if (flow->startup_rate > 0 && startup_ends_s > survey->made_s) {
         survey->startup_load += flow->startup_rate * reach;
@@ -209,8 +209,9 @@ static int read_waiters(struct survey *survey, const struct situation *situation
         /* A backlog lets jobs go, so nobody may declare one. */
         if (decision_enforced(&pending->decision) && pending->wait.first_s > 0 &&
             !pending->job.declared && load > 0)
-            survey->waiters[survey->waiter_count++] = (struct waiter){
-                load * flow_run_s(pattern, pending->job.limit_s), pending->wait.release_s};
+            survey->waiters[survey->waiter_count++] =
+                (struct waiter){load * flow_run_s(pattern, pending->job.limit_s),
+                                pending->wait.release_s, pending->job.group_id};
     }
     return 0;
 }

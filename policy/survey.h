@@ -13,12 +13,14 @@ struct rival {
     double start_s;
     double beat_s; /* the middle of its first burst */
     double left_s; /* of its expected run */
+    uint32_t group_id;
 };
 
 /* A job that the gate delays. */
 struct waiter {
     double load_s;   /* its mean load, times its expected run */
     double latest_s; /* when it goes whatever the load */
+    uint32_t group_id;
 };
 
 struct survey {

@@ -193,6 +193,72 @@ static void stalled_node_hours_are_weighed_against_idled_ones(void **state)
     assert_false(ask(&wide, 12, T0).delay);
 }
 
+static void steady_traffic_of_no_job_is_no_reason_to_wait(void **state)
+{
+    struct decision decision;
+
+    (void)state;
+    set_steady_load(0.4);
+    decision = ask(&wide, 10, T0);
+    assert_int_equal(decision.cause, CAUSE_WITHIN_LIMIT);
+    assert_near(decision.slowdown, (0.8 + 0.4) * 1.25, 1e-6);
+    assert_near(decision.tolerated_slowdown, 1.3 * decision.slowdown, 1e-6);
+    assert_near(decision.stalled_nodes, 0, 1e-9);
+    configure("policy.load_limit", "1");
+    run_unrelated(1, 3, T0);
+    assert_int_equal(ask(&wide, 11, T0).cause, CAUSE_CONTENTION);
+}
+
+static void jobs_about_to_end_count_only_if_others_will_take_their_place(void **state)
+{
+    const double late_s = T0 + wide.runtime_s - 900;
+
+    (void)state;
+    run_unrelated(1, 3, T0);
+    assert_true(ask(&wide, 10, T0).slowdown > 1.5);
+    assert_true(ask(&wide, 10, late_s).slowdown < 1.1);
+    assert_false(ask(&wide, 10, late_s).delay);
+    for (uint32_t id = 11; id < 14; id++)
+        assert_true(ask(&wide, id, T0 + 60).delay);
+    assert_int_equal(ask(&wide, 20, late_s).cause, CAUSE_CONTENTION);
+}
+
+static void the_tasks_of_an_array_take_each_others_place(void **state)
+{
+    const double late_s = T0 + wide.runtime_s - 900;
+    struct gate_job task = job_of(&wide, 1);
+
+    (void)state;
+    for (task.id = 2; task.id < 5; task.id++)
+        gate_started(gate, &task, T0, true);
+    assert_int_equal(decide_job(task, late_s).cause, CAUSE_CONTENTION);
+}
+
+static void a_short_job_does_not_wait_hours_to_save_a_minute(void **state)
+{
+    struct pattern brief = wide;
+
+    (void)state;
+    brief.runtime_s = 300;
+    run_unrelated(1, 3, T0);
+    assert_false(ask(&brief, 10, T0).delay);
+    assert_near(ask(&brief, 10, T0).idled_nodes, 64 * 0.05 * 7200 / 600, 1e-6);
+    assert_int_equal(ask(&brief, 11, T0 + 6000).cause, CAUSE_CONTENTION);
+}
+
+static void a_job_gives_up_on_bursts_of_no_known_job(void **state)
+{
+    struct pattern brief = wide;
+
+    (void)state;
+    brief.runtime_s = 300;
+    set_load(0, OSTS - 1, 0.4);
+    assert_int_equal(ask(&brief, 1, T0).cause, CAUSE_CONTENTION);
+    assert_int_equal(ask(&wide, 2, T0).cause, CAUSE_CONTENTION);
+    assert_false(ask(&brief, 1, T0 + 5400).delay);
+    assert_true(ask(&wide, 2, T0 + 5400).delay);
+}
+
 /* Xie et al. 2012, section II. */
 static void the_buffer_model_has_both_cases(void **state)
 {
@@ -379,7 +445,7 @@ static void a_slow_ost_is_the_bottleneck_only_under_load(void **state)
     osts[5].condition = slow;
     gate_set_load(gate, &view, NULL);
     assert_false(ask(&wide, 1, T0).delay);
-    set_steady_load(0.2);
+    set_steady_load(0.25);
     assert_false(ask(&wide, 2, T0).delay);
     osts[5].condition = slow;
     TEXT_COPY(osts[5].name, "scratch-OST0005");
@@ -460,6 +526,11 @@ int main(void)
         RULE_TEST(the_first_burst_sets_the_timing),
         RULE_TEST(jobs_read_their_input_in_turn),
         RULE_TEST(stalled_node_hours_are_weighed_against_idled_ones),
+        RULE_TEST(steady_traffic_of_no_job_is_no_reason_to_wait),
+        RULE_TEST(jobs_about_to_end_count_only_if_others_will_take_their_place),
+        RULE_TEST(the_tasks_of_an_array_take_each_others_place),
+        RULE_TEST(a_short_job_does_not_wait_hours_to_save_a_minute),
+        RULE_TEST(a_job_gives_up_on_bursts_of_no_known_job),
         RULE_TEST(the_buffer_model_has_both_cases),
         RULE_TEST(a_hidden_peak_keeps_the_mean_and_raises_the_rate),
         RULE_TEST(a_backlog_goes_in_waves_and_never_onto_unexplained_load),
