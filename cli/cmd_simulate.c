@@ -15,7 +15,7 @@
 struct words {
     bool compare;
     const char *policy, *setting, *seed, *scenario, *patterns, *warm_up, *trace;
-    const char *days, *nodes, *osts, *load, *heavy_share;
+    const char *days, *nodes, *osts, *load, *heavy_share, *background;
 };
 
 struct request {
@@ -75,6 +75,8 @@ static int parse_scenario(const struct words *words, struct scenario *scenario, 
         parse_number("osts", words->osts, 1, 4096, true, &osts, err) < 0 ||
         parse_number("days", words->days, 0.1, 366, false, &scenario->days, err) < 0 ||
         parse_number("load", words->load, 0.01, 2, false, &scenario->load, err) < 0 ||
+        parse_number("background", words->background, 0, 0.8, false, &scenario->background, err) <
+            0 ||
         parse_number("heavy-share", words->heavy_share, 0, 1, false, &scenario->heavy_share, err) <
             0)
         return -1;
@@ -259,6 +261,8 @@ static int run(struct cli *cli)
         {"load", "SHARE", "of the cluster's node-hours that is submitted (0.85)", NULL,
          &words.load},
         {"heavy-share", "SHARE", "of those that is I/O-heavy (0.15)", NULL, &words.heavy_share},
+        {"background", "SHARE", "of each OST that traffic of no job takes (0)", NULL,
+         &words.background},
         {0},
     };
     struct request request = {0};

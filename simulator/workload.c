@@ -24,10 +24,10 @@ enum stream {
 };
 
 const struct scenario scenarios[] = {
-    {"default", 1024, 32, 3, 0.85, 0.15, 2, 13},
-    {"calm", 1024, 32, 3, 0.5, 0.05, 1, 3},
-    {"overloaded", 1024, 32, 3, 0.95, 0.5, 2, 13},
-    {"no-campaigns", 1024, 32, 3, 0.85, 0.15, 1, 1},
+    {"default", 1024, 32, 3, 0.85, 0.15, 2, 13, 0},
+    {"calm", 1024, 32, 3, 0.5, 0.05, 1, 3, 0},
+    {"overloaded", 1024, 32, 3, 0.95, 0.5, 2, 13, 0},
+    {"no-campaigns", 1024, 32, 3, 0.85, 0.15, 1, 1, 0},
     {0},
 };
 
@@ -38,7 +38,8 @@ struct workload *workload_create(const struct scenario *scenario)
     if (!workload)
         return NULL;
     workload->filesystem =
-        (struct cluster_filesystem){"scratch", scenario->osts, WORKLOAD_OST_BYTES_PER_S, 0};
+        (struct cluster_filesystem){"scratch", scenario->osts, WORKLOAD_OST_BYTES_PER_S,
+                                    scenario->background * WORKLOAD_OST_BYTES_PER_S};
     workload->cluster = (struct cluster_workload){
         .nodes = scenario->nodes, .filesystems = &workload->filesystem, .filesystem_count = 1};
     return workload;

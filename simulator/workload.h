@@ -12,6 +12,7 @@ struct scenario {
     double load;                       /* the node-hours submitted, as a share of the cluster's */
     double heavy_share;                /* of those node-hours */
     int least_campaign, most_campaign; /* identical heavy jobs submitted together */
+    double background; /* the share of each OST that steady traffic of no job takes */
 };
 
 /* The first is the default. A NULL name ends them. */

@@ -59,6 +59,13 @@ test_expect_success 'the configuration counts' '
         jq -e ".[0].longest_delay_s | . > 0 and . <= 600"
 '
 
+test_expect_success 'a steady background slows the jobs, and the gate still pays' '
+    simulate --compare --seed 1 --background 0.4 --days 1 --patterns known --json >noisy &&
+    simulate --policy none --seed 1 --days 1 --patterns known --json >quiet &&
+    jq -se "add | .[0].mean_io_slowdown > .[5].mean_io_slowdown + 0.2 and
+        .[4].mean_io_slowdown < .[0].mean_io_slowdown" noisy quiet
+'
+
 test_expect_success 'jobs come from an SWF trace' '
     write_trace >trace.swf &&
     simulate --compare --trace trace.swf --heavy-share 1 --json >traced &&
@@ -82,6 +89,7 @@ test_expect_success 'wrong options are refused' '
     refuses "whole number" --policy licences --setting 1.5 &&
     refuses "--seed" --seed -1 &&
     refuses "--days" --days nan &&
+    refuses "--background" --background 1 &&
     refuses "is not default, calm" --scenario stormy &&
     refuses "neither mined nor known" --patterns guessed &&
     refuses "neither single nor campaigns" --warm-up long &&
