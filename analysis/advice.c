@@ -50,12 +50,26 @@ static void charge_started(struct adviser *adviser, const struct queued_job *job
                    job->end_s > 0 && job->end_s < now_s ? job->end_s : now_s);
 }
 
+/* How many more of its tasks Slurm would start: 4-99%10 lets only ten run at once. */
+static uint32_t startable_tasks(const struct queue *queue, const struct queued_job *job)
+{
+    const char *throttle = strchr(job->task_ids, '%');
+    unsigned long room = throttle ? strtoul(throttle + 1, NULL, 10) : 0;
+
+    if (room == 0)
+        return job->tasks;
+    for (size_t i = 0; i < queue->count && room > 0; i++)
+        room -= queue->jobs[i].group_id == job->group_id && queue->jobs[i].state == QUEUED_RUNNING;
+    return room < job->tasks ? (uint32_t)room : job->tasks;
+}
+
 static void judge(struct adviser *adviser, struct advice *advice)
 {
     const struct queued_job *job = advice->job;
     struct gate_job described = describe(adviser, job);
     char partition[SETTINGS_NAME_SIZE];
     double now_s = adviser->input->now_s;
+    uint32_t tasks = startable_tasks(adviser->input->queue, job);
     struct decision decision;
 
     TEXT_COPY(partition, job->partitions);
@@ -64,10 +78,10 @@ static void judge(struct adviser *adviser, struct advice *advice)
     gate_ask(adviser->gate, &described, now_s, &advice->decision);
     decision = advice->decision;
     if (adviser->input->alone || !job->eligible) {
-        advice->tasks_to_run = !decision.delay;
+        advice->tasks_to_run = !decision.delay && tasks > 0;
         return;
     }
-    while (!decision.delay && advice->tasks_to_run < job->tasks &&
+    while (!decision.delay && advice->tasks_to_run < tasks &&
            advice->tasks_to_run < ADVICE_MAX_TASKS) {
         described.id = adviser->spare_id--;
         gate_started(adviser->gate, &described, now_s, true);

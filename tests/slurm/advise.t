@@ -54,6 +54,13 @@ test_expect_success 'the jobs ahead in the queue count against a job, unless the
     scancel "$array" "$job"
 '
 
+test_expect_success 'an array counts only by the tasks that its throttle lets start' '
+    array=$(submit heavy -p closed --array=1-50%2) &&
+    echo "policy: {stagger: false, load_limit: 1, tolerated_slowdown: 100}" >lax.yaml &&
+    CLUSTER_CONFIG=$PWD/lax.yaml job_has "$array" ".tasks == 50 and .tasks_to_run == 2" &&
+    scancel "$array"
+'
+
 test_expect_success 'a running job is charged' '
     cluster_iogate advise --json | jq ".[0].load" >before &&
     running=$(submit heavy) && wait_running "$running" &&
