@@ -74,6 +74,7 @@ static struct cluster_job make_job(const struct reading *reading, const struct j
         .qos = keep_text(history, record->qos),
         .partition = keep_text(history, record->partition),
         .account = keep_text(history, record->account),
+        .reservation = keep_text(history, record->reservation),
     };
 }
 
@@ -102,8 +103,8 @@ static int add_job(void *arg, const struct job_record *record, struct error *err
         (struct history_job){keep_text(history, record->id), keep_text(history, record->label),
                              keep_text(history, record->user), keep_text(history, record->name),
                              reading->options->requeue ? 0 : queued_s};
-    if (!job->qos || !job->partition || !job->account || !detail->id || !detail->label ||
-        !detail->user || !detail->name)
+    if (!job->qos || !job->partition || !job->account || !job->reservation || !detail->id ||
+        !detail->label || !detail->user || !detail->name)
         return error_no_memory(err);
     history->mean_queued_s += (detail->queued_s - history->mean_queued_s) / ((double)at + 1);
     history->workload.job_count++;

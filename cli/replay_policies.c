@@ -8,7 +8,11 @@
 #include "common/diag.h"
 
 #define BASIS "estimate"
+/* Two slowdowns disagree beyond this factor. So do their excesses over 1, from which the gain
+ * comes, beyond theirs, unless they are as close as the timing of runs is exact. */
 #define MAX_DISAGREEMENT 1.3
+#define MAX_EXCESS_DISAGREEMENT 2.0
+#define TIMING_ERROR 0.1
 
 struct replay {
     const struct replay_request *request;
@@ -128,6 +132,32 @@ static int print(const struct cli *cli, const struct replay *replay, struct erro
     return listing_finish(listing, err);
 }
 
+static void warn_of_disagreement(double simulated, double measured)
+{
+    double low = fmin(simulated, measured), high = fmax(simulated, measured);
+
+    if (high > MAX_DISAGREEMENT * low)
+        diag_warning("those disagree, so distrust the estimates; check load.ost_capacity, and the "
+                     "patterns in 'iogate apps'");
+    else if (high - 1 > MAX_EXCESS_DISAGREEMENT * (low - 1) && high - low > TIMING_ERROR)
+        diag_warning(simulated < measured
+                         ? "the simulation shows under half of the measured excess, so the gain "
+                           "may be larger; it lacks the bursts of jobs that are not known as heavy"
+                         : "the simulation shows over twice the measured excess, so the gain is "
+                           "likely to be smaller; check load.ost_capacity");
+}
+
+static void warn_of_wide_jobs(const struct cluster_workload *workload)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < workload->job_count; i++)
+        count += workload->jobs[i].nodes > workload->nodes;
+    if (count > 0)
+        diag_warning("--nodes %u is too few for %zu of the jobs; each gets the whole cluster",
+                     workload->nodes, count);
+}
+
 /* How far to trust the estimate: without a gate, it should come out as the history did. */
 static void note_basis(const struct replay *replay)
 {
@@ -146,9 +176,7 @@ static void note_basis(const struct replay *replay)
     diag_note("as a check: with no gate the simulated I/O slowdown is %.2f, and the one measured "
               "in %zu of the %zu heavy runs is %.2f",
               simulated, slowdowns->measured, slowdowns->count, measured);
-    if (fmax(simulated, measured) > MAX_DISAGREEMENT * fmin(simulated, measured))
-        diag_warning("those disagree, so distrust the estimates; check load.ost_capacity, and the "
-                     "patterns in 'iogate apps'");
+    warn_of_disagreement(simulated, measured);
 }
 
 static int simulate_and_print(const struct cli *cli, struct replay *replay, struct error *err)
@@ -169,6 +197,9 @@ static int simulate_and_print(const struct cli *cli, struct replay *replay, stru
             return -1;
     if (print(cli, replay, err) < 0)
         return -1;
+    if (replay->request->by_job && replay->summaries[replay->request->policy].delayed_jobs == 0)
+        diag_note("no job would have waited");
+    warn_of_wide_jobs(&replay->history.workload);
     note_basis(replay);
     return 0;
 }

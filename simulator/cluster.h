@@ -28,7 +28,8 @@ struct cluster_job {
     double limit_s;              /* what backfill plans with; 0: its run time. No job is killed. */
     const struct pattern *truth; /* the I/O that it does; NULL: none that matters */
     const struct pattern *known; /* what the gate is told; NULL: it never reaches the gate */
-    const char *qos, *partition, *account; /* for exemptions and roll-out; each may be NULL */
+    /* For exemptions and roll-out; each may be NULL. */
+    const char *qos, *partition, *account, *reservation;
 };
 
 /* A pattern whose file system is not listed does no I/O. Jobs may come in any order. */

@@ -212,6 +212,7 @@ static struct gate_job describe(const struct cluster_keeper *keeper, size_t inde
                              .qos = job->qos,
                              .partition = job->partition,
                              .account = job->account,
+                             .reservation = job->reservation,
                              .drained = keeper->standings[index].drained};
 }
 

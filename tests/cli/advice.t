@@ -85,12 +85,31 @@ test_expect_success 'with a wrong capacity it says not to trust the estimate' '
     site --config wrong.yaml replay --policy none 2>&1 | grep "distrust the estimates"
 '
 
+test_expect_success 'it says so too where the slowdown is small, but the simulation misses most of it' '
+    iogate generate --seed 77 --days 2 --osts 16 --light 20 mild &&
+    iogate --state mild import mild/jobs.txt mild/traffic.csv && iogate --state mild mine &&
+    iogate --state mild replay --policy none 2>&1 | grep "under half of the measured excess"
+'
+
 test_expect_success 'it lists who would have waited, within the configured maximum' '
     echo "policy: {max_delay: 10m, aid: {impact_factor: 1.1}}" >tight.yaml &&
     waited=$(site --config tight.yaml replay --policy aid --json | jq ".[1].delayed_jobs") &&
     holds "length == $waited and length > 0 and (map(.delay_s) | max) <= 660" \
         --config tight.yaml replay --policy aid --jobs &&
     jq -r ".[].id" out >ids && cut -d, -f1 runs.csv >heavy && ! grep -vxFf heavy ids
+'
+
+test_expect_success 'the jobs of an exempt reservation would not have waited' '
+    mkdir course && cp state/knowledge.db course &&
+    sqlite3 course/knowledge.db "UPDATE job SET reservation = '\''course'\''" &&
+    iogate --state course replay --jobs --json | jq -e "length > 0" &&
+    echo "policy: {exempt: {reservations: [course]}}" >course.yaml &&
+    iogate --config course.yaml --state course replay --jobs --json 2>err | jq -e "length == 0" &&
+    grep "no job would have waited" err
+'
+
+test_expect_success 'a cluster smaller than a job is warned of' '
+    site replay --policy none --nodes 200 2>&1 | grep "nodes 200 is too few"
 '
 
 test_expect_success 'a smaller cluster lengthens turnaround' '
