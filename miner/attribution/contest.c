@@ -88,14 +88,34 @@ static bool have_same_period(const struct claim *a, const struct claim *b)
            fabs(a->period_s - b->period_s) <= SAME_PERIOD * a->period_s;
 }
 
-static bool are_rivals(const struct claim *claim, const struct claim *other)
+static bool lies_within(const struct claim *claim, const struct app_runs *app, double share)
+{
+    const struct picks *members = &claim->members;
+    double longest_s = COMPANY_LENGTH * claim->shown_s / claim->runs[SIGHT_SHOWN];
+    size_t outside = 0, most = (size_t)((1 - share) * (double)members->count);
+
+    for (size_t i = 0; i < members->count && outside <= most; i++) {
+        const struct run *run = run_at(app, members->items[i]->start_s);
+
+        outside += !run || run->end_s - run->start_s > longest_s;
+    }
+    return outside <= most;
+}
+
+/* One that has lost to a third may still be the owner. And collisions give a train several shapes,
+ * so within the other's runs its period is enough. */
+static bool are_rivals(const struct round *round, const struct claim *claim,
+                       const struct claim *other)
 {
     const struct picks *a = &claim->members, *b = &other->members;
     size_t shared = 0;
 
-    if (claim->app == other->app || other->verdict != VERDICT_PLAUSIBLE ||
-        !have_same_period(claim, other))
+    if (claim->app == other->app || !have_same_period(claim, other) ||
+        (other->verdict != VERDICT_PLAUSIBLE && other->verdict != VERDICT_LOST))
         return false;
+    if (claim->period_s > 0 &&
+        lies_within(claim, round->contestants[other->app].app, CLOSE_COMPANY_SHARE))
+        return true;
     for (size_t i = 0, j = 0; i < a->count; i++) {
         while (j < b->count && b->items[j] < a->items[i])
             j++;
@@ -111,13 +131,24 @@ static bool starts_on_the_beat(const struct claim *claim)
                                       ONSET_SHARE * claim->period_s + claim->shape.step_s;
 }
 
+/* Bursts that all lie in the other's runs are the other's to claim as well. If it has fewer, that
+ * is the luck of which runs were obscured, unless its runs plainly lack some. */
+static bool leads_by_luck(const struct round *round, const struct claim *leader,
+                          const struct claim *other)
+{
+    return other->missing < leader->missing + DECISIVE_BURSTS &&
+           other->runs[SIGHT_ABSENT] <= leader->runs[SIGHT_ABSENT] + 1 &&
+           lies_within(leader, round->contestants[other->app].app, CLOSE_COMPANY_SHARE);
+}
+
 /* Whether `a` is clearly the better of two claims on much the same events. */
-static bool beats(const struct claim *a, const struct claim *b)
+static bool beats(const struct round *round, const struct claim *a, const struct claim *b)
 {
     double margin = fmax(DECISIVE_BURSTS * fmax(a->shape.footprint, b->shape.footprint),
                          DECISIVE_SHARE * fmax(a->merit, b->merit));
 
-    if (fabs(a->merit - b->merit) >= margin)
+    if (fabs(a->merit - b->merit) >= margin &&
+        !(a->merit > b->merit ? leads_by_luck(round, a, b) : leads_by_luck(round, b, a)))
         return a->merit > b->merit;
     if (starts_on_the_beat(a) != starts_on_the_beat(b))
         return starts_on_the_beat(a);
@@ -168,18 +199,19 @@ static bool is_in_tune(const struct claim *a, const struct claim *b)
            fabs(longer_s / shorter_s / multiple - 1) < IN_TUNE;
 }
 
-static bool lies_within(const struct claim *claim, const struct app_runs *app, double share)
+/* Whether, at most of the claim's bursts, `inner` starts after `outer` and ends before it. */
+static bool runs_inside(const struct app_runs *inner, const struct app_runs *outer,
+                        const struct claim *claim)
 {
-    const struct picks *members = &claim->members;
-    double longest_s = COMPANY_LENGTH * claim->shown_s / claim->runs[SIGHT_SHOWN];
-    size_t outside = 0, most = (size_t)((1 - share) * (double)members->count);
+    size_t inside = 0;
 
-    for (size_t i = 0; i < members->count && outside <= most; i++) {
-        const struct run *run = run_at(app, members->items[i]->start_s);
+    for (size_t i = 0; i < claim->members.count; i++) {
+        const struct run *a = run_at(inner, claim->members.items[i]->start_s);
+        const struct run *b = run_at(outer, claim->members.items[i]->start_s);
 
-        outside += !run || run->end_s - run->start_s > longest_s;
+        inside += a && b && a->start_s > b->start_s && a->end_s < b->end_s;
     }
-    return outside <= most;
+    return (double)inside > COMPANY_SHARE * (double)claim->members.count;
 }
 
 /* Whether the claim's bursts come while one other application runs, and that is suspect: what its
@@ -191,7 +223,8 @@ static bool keeps_company(const struct round *round, const struct claim *claim, 
         bool is_known = other->held.count > 0 && other->held.items->shape.kind == claim->shape.kind;
 
         if (*host != claim->app && (is_known || claim->runs[SIGHT_OUTLASTS] > 0) &&
-            lies_within(claim, other->app, is_known ? COMPANY_SHARE : CLOSE_COMPANY_SHARE))
+            lies_within(claim, other->app, is_known ? COMPANY_SHARE : CLOSE_COMPANY_SHARE) &&
+            (is_known || !runs_inside(other->app, round->contestants[claim->app].app, claim)))
             return true;
     }
     return false;
@@ -292,9 +325,9 @@ static int settle(struct round *round, struct claim *claim)
     for (size_t i = 0; i < round->count; i++) {
         struct claim *rival = round->claims[i];
 
-        if (!are_rivals(claim, rival) || beats(claim, rival))
+        if (!are_rivals(round, claim, rival) || beats(round, claim, rival))
             continue;
-        if (beats(rival, claim)) {
+        if (beats(round, rival, claim)) {
             defeat(claim, VERDICT_LOST, rival->app);
             return 0;
         }
