@@ -54,6 +54,8 @@ libminer_a_SOURCES += \
 	miner/attribution/layers.h \
 	miner/attribution/measure.c \
 	miner/attribution/period.c \
+	miner/attribution/pieces.c \
+	miner/attribution/pieces.h \
 	miner/attribution/pools.c \
 	miner/attribution/pools.h \
 	miner/attribution/pulses.c \

@@ -5,6 +5,7 @@
 #include "miner/attribution/shape.h"
 
 #define CLAIM_MAX_RUNS 32 /* the newest are examined */
+#define CLAIM_LATE_SHARE 0.35
 
 enum habit {
     HABIT_TRAIN,   /* bursts all through a run */
@@ -25,6 +26,7 @@ enum sight {
 enum verdict {
     VERDICT_NONE,
     VERDICT_UNSUPPORTED,
+    VERDICT_UNTIED, /* it starts with the runs, but is not seen to end with them */
     VERDICT_CHANCE,
     VERDICT_LOST,
     VERDICT_AMBIGUOUS,
@@ -34,17 +36,18 @@ enum verdict {
 
 struct claim {
     size_t app; /* in the run log */
-    enum habit habit;
     struct shape shape;
     double period_s; /* of a train; 0 if it keeps none */
+    enum habit habit;
     enum verdict verdict;
     size_t rival; /* the application to which it lost, or with which it tied */
     int examined_runs;
     int runs[SIGHTS];
-    /* These eight are of the runs that show it. */
+    /* These nine are of the runs that show it. */
     struct picks members;
     int hidden;  /* bursts that were due, where other traffic could hold them */
     int missing; /* those that were due and are plainly not there */
+    int late;    /* members in the last CLAIM_LATE_SHARE of their run */
     double shown_s;
     double job_time_s;
     double fewest_jobs; /* at once, in one run */
@@ -57,6 +60,12 @@ struct claim {
     double merit; /* the OSTs of its members, less those of the missing */
     size_t round; /* of the contest, in which it was upheld */
 };
+
+/* Whether several jobs ran at once in the runs that show it. */
+static inline bool claim_has_tasks(const struct claim *claim)
+{
+    return claim->job_time_s > 1.5 * claim->shown_s;
+}
 
 /* One application's examined runs on one file system. */
 struct subject {

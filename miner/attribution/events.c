@@ -10,6 +10,7 @@
 #include "common/array.h"
 
 #define WORD_BYTES sizeof(uint32_t)
+#define LAYER_BIT (UINT32_C(1) << 31)
 #define EVENT_BYTES (9 * WORD_BYTES)
 
 int event_list_add(struct event_list *list, const struct event *event, struct error *err)
@@ -111,7 +112,7 @@ static uint8_t *put_event(uint8_t *out, const struct event *event, uint32_t kind
     out = put_real(out, event->size);
     out = put_real(out, event->step_s);
     out = put_word(out, event->footprint);
-    out = put_word(out, event->hidden);
+    out = put_word(out, event->hidden | (event->layer ? LAYER_BIT : 0));
     return put_word(out, kind | (uint32_t)event->pool << 16);
 }
 
@@ -125,7 +126,8 @@ static uint16_t get_event(const uint8_t *in, struct event *event)
         .size = get_real(in, 4),
         .step_s = get_real(in, 5),
         .footprint = get_word(in, 6),
-        .hidden = get_word(in, 7),
+        .hidden = get_word(in, 7) & ~LAYER_BIT,
+        .layer = (get_word(in, 7) & LAYER_BIT) != 0,
         .pool = (uint16_t)(get_word(in, 8) >> 16),
     };
     return (uint16_t)get_word(in, 8);

@@ -33,10 +33,11 @@ struct event {
     float size;     /* the sum */
     float step_s;   /* of the samples */
     uint32_t footprint;
-    uint32_t hidden; /* OSTs that were busy otherwise as it began, and may belong to it */
-    uint32_t owner;  /* the application that has taken it, counting from 1; never stored */
-    uint16_t cells;  /* samples that it touches; 0 for a step in the base */
-    uint16_t pool;   /* as pools.h numbers them; 0 if no one pool holds it */
+    uint32_t hidden : 31; /* OSTs that were busy otherwise as it began, and may belong to it */
+    uint32_t layer : 1;   /* other events may hold some of its bytes too */
+    uint32_t owner;       /* the application that has taken it, counting from 1; never stored */
+    uint16_t cells;       /* samples that it touches; 0 for a step in the base */
+    uint16_t pool;        /* as pools.h numbers them; 0 if no one pool holds it */
 };
 
 /* Starts zeroed. */

@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "miner/attribution/findings.h"
+#include "miner/attribution/pieces.h"
 
 #define SAY(finding, ...) text_append((finding)->evidence, sizeof((finding)->evidence), __VA_ARGS__)
 
@@ -42,7 +43,7 @@ static void say_runs(const struct claim *claim, struct finding *finding)
     if (claim->period_s > 0 && claim->members.count > 0)
         SAY(finding, "\nbursts: %zu seen, %d due under other traffic, %d due but missing",
             claim->members.count, claim->hidden, claim->missing);
-    if (claim->verdict > VERDICT_UNSUPPORTED)
+    if (claim->verdict >= VERDICT_CHANCE)
         SAY(finding,
             "\nchance: %.1f%% of like spans at other times show it at all; p = %.0e for these runs",
             100 * claim->control_share, claim->chance);
@@ -69,6 +70,8 @@ static void say_verdict(const struct dossier *dossier, const struct claim *claim
     SAY(finding, " in %d of %d examined runs", claim->runs[SIGHT_SHOWN], claim->examined_runs);
     if (claim->verdict == VERDICT_UNSUPPORTED) {
         SAY(finding, ", which is too few");
+    } else if (claim->verdict == VERDICT_UNTIED) {
+        SAY(finding, ", but they are not seen to end when the runs do");
     } else if (claim->verdict == VERDICT_CHANCE) {
         SAY(finding, ", which could be chance");
     } else if (claim->verdict != VERDICT_UPHELD) {
@@ -90,6 +93,16 @@ static void say_sampling(const struct claim *chief, struct finding *finding)
     else if (pattern->peak_is_lower_bound)
         SAY(finding, "\nsampling: a burst is under two steps of %s, so its rate is a lower bound",
             step.text);
+}
+
+static void say_pieces(const struct dossier *dossier, const struct claim *chief,
+                       struct finding *finding)
+{
+    struct whole_burst whole;
+
+    if (pieces_join(dossier->events, chief, &whole))
+        SAY(finding, "\npieces: that is a part of each burst, and a whole one is %s",
+            units_bytes(whole.bytes).text);
 }
 
 static void say_rest(const struct dossier *dossier, const struct claim *chief,
@@ -131,9 +144,10 @@ void finding_explain(const struct dossier *dossier, const struct claim *chief,
     say_verdict(dossier, claim, finding);
     say_runs(claim, finding);
     if (chief) {
-        if (chief->job_time_s > 1.5 * chief->shown_s)
+        if (claim_has_tasks(chief))
             SAY(finding, "\ntasks: %.1f jobs run at once, and the pattern is that of one",
                 chief->job_time_s / chief->shown_s);
+        say_pieces(dossier, chief, finding);
         say_sampling(chief, finding);
         say_rest(dossier, chief, finding);
     }

@@ -10,6 +10,7 @@ struct dossier {
     const struct miner_input *input;
     const char *filesystem;
     const struct pools *pools;
+    const struct events *events;
     const struct claim *claims; /* those upheld */
     size_t count;
     const struct claim *closest; /* of the others; its verdict may be VERDICT_NONE */

@@ -147,6 +147,7 @@ static struct event describe(struct grouper *grouper, double size)
         .hidden =
             (uint32_t)(is_burst(grouper) ? fmax(0, grouper->busy[(size_t)typical.start] - count)
                                          : count),
+        .layer = grouper->layered,
         .cells = typical.cells,
         .pool = in_pool >= POOL_SHARE * count ? typical.pool : 0,
     };
@@ -166,6 +167,7 @@ static bool is_known(struct grouper *grouper, const struct event *event)
         if (event->footprint > known->footprint) {
             same->size *= (float)event->footprint / (float)known->footprint;
             same->footprint = event->footprint;
+            same->layer = true;
         }
         return true;
     }

@@ -3,9 +3,11 @@
 
 #include "common/text.h"
 #include "miner/attribution/findings.h"
+#include "miner/attribution/pieces.h"
 
 #define POOL_SHARE 0.9
 #define EARLY_SHARE 0.05
+#define SLIGHT_SHARE 0.1 /* of a burst: a smaller one adds its bytes, and is no beat */
 #define MOSTLY 0.6
 #define SINGLE_SHARE 0.25
 #define LONG_STEP_S 20.0
@@ -106,7 +108,9 @@ static enum timing timing_of(const struct claim *chief, const struct claim *othe
         while (at + 1 < beats->count &&
                beats->items[at + 1]->start_s <= burst->start_s + chief->shape.step_s)
             at++;
-        if (fabs(burst->start_s - beats->items[at]->start_s) <= chief->shape.step_s)
+        if (fabs(burst->start_s - beats->items[at]->start_s) <= chief->shape.step_s ||
+            pieces_touch(chief, beats->items[at], burst) ||
+            (at + 1 < beats->count && pieces_touch(chief, beats->items[at + 1], burst)))
             votes[TIMING_TOGETHER]++;
         else if (train_in_phase(chief, beats->items[at], burst, 2))
             votes[TIMING_INSTEAD]++;
@@ -133,10 +137,20 @@ static void add_bursts(struct blend *blend, const struct claim *claim, double pe
     blend->sampled_share += per_s * mean_cells(claim) * claim->shape.step_s;
 }
 
+/* Adds what the whole bursts have beyond the claim's own events. */
+static void add_pieces(struct blend *blend, const struct claim *claim,
+                       const struct whole_burst *whole)
+{
+    add_bytes(blend, claim, (whole->bytes / claim_size(claim) - 1) / claim->period_s);
+    blend->busy_share += (whole->length_s - burst_length_s(claim)) / claim->period_s;
+}
+
 /* The quickest train sets the beat, and the others fall on it or between. */
 static struct blend blend_trains(const struct dossier *dossier, const struct claim *quickest)
 {
     struct blend blend = {0};
+    struct whole_burst whole;
+    bool joined = pieces_join(dossier->events, quickest, &whole);
 
     for (size_t i = 0; i < dossier->count; i++) {
         const struct claim *claim = &dossier->claims[i];
@@ -146,7 +160,10 @@ static struct blend blend_trains(const struct dossier *dossier, const struct cla
 
         enum timing timing = claim == quickest ? TIMING_APART : timing_of(quickest, claim);
 
-        if (timing == TIMING_TOGETHER)
+        if (timing == TIMING_TOGETHER && joined && claim->shape.kind == quickest->shape.kind)
+            continue;
+        if (timing == TIMING_TOGETHER ||
+            (timing == TIMING_APART && claim_size(claim) < SLIGHT_SHARE * claim_size(quickest)))
             add_bytes(&blend, claim, 1 / claim->period_s);
         else
             add_bursts(&blend, claim, 1 / claim->period_s);
@@ -154,6 +171,8 @@ static struct blend blend_trains(const struct dossier *dossier, const struct cla
             add_bursts(&blend, quickest, -1 / claim->period_s);
         blend.sizes++;
     }
+    if (joined)
+        add_pieces(&blend, quickest, &whole);
     return blend;
 }
 
@@ -172,7 +191,7 @@ static bool comes_sooner(const struct claim *claim)
 
     for (size_t i = 1; i < members->count; i++)
         early += members->items[i]->start_s - members->items[i - 1]->start_s < soonest_s;
-    return claim->period_s < 5 * claim->shape.step_s && claim->job_time_s < 1.5 * claim->shown_s &&
+    return claim->period_s < 5 * claim->shape.step_s && !claim_has_tasks(claim) &&
            early > EARLY_SHARE * (double)members->count;
 }
 
@@ -238,13 +257,15 @@ static void measure_place(const struct dossier *dossier, const struct claim *chi
                           struct pattern *pattern)
 {
     double pool = picks_quantile(&chief->members, 0.5, pool_of), inside = 0;
+    struct whole_burst whole;
 
     for (size_t i = 0; i < chief->members.count; i++)
         inside += chief->members.items[i]->pool == pool;
     TEXT_COPY(pattern->filesystem, dossier->filesystem);
     if (inside >= POOL_SHARE * (double)chief->members.count)
         TEXT_COPY(pattern->pool, pools_name(dossier->pools, (size_t)pool));
-    pattern->footprint = (int)lround(chief->shape.footprint);
+    pattern->footprint = (int)lround(
+        pieces_join(dossier->events, chief, &whole) ? whole.footprint : chief->shape.footprint);
 }
 
 static void measure_start(const struct dossier *dossier, struct pattern *pattern)

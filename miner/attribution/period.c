@@ -16,7 +16,7 @@
 #define MAX_MULTIPLE 6
 #define COUNT_SLACK 0.2
 #define COMPLETE_SHARE 0.8 /* of the bursts have a follower, where none have collided */
-#define MAX_CROWDING 1.5 /* bursts in a period, for each job */
+#define MAX_CROWDING 1.5   /* bursts in a period, for each job */
 
 /* An application's bursts, of which some were paired with those that follow them. */
 struct pairs {

@@ -11,7 +11,7 @@
 #include "miner/attribution/pulses.h"
 
 /* Change it with anything that changes a slice's events, so that kept ones are made again. */
-#define REDUCTION_VERSION "1"
+#define REDUCTION_VERSION "2"
 /* Read on each side, so that a burst or a stream across midnight is seen whole. */
 #define MARGIN_MS ((int64_t)(2.5 * EVENT_LONGEST_BURST_S * 1000))
 

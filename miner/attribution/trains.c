@@ -75,7 +75,11 @@ static const struct event_list *bursts_of(const struct subject *subject, const s
 static bool may_hide(const struct subject *subject, const struct claim *claim, double from_s,
                      double to_s)
 {
-    EVENTS_EACH(burst, bursts_of(subject, claim), from_s - EVENT_LONGEST_BURST_S, to_s)
+    const struct event_list *list = bursts_of(subject, claim);
+
+    /* Backwards, since the latest are the likeliest to reach into it. */
+    for (const struct event *burst = event_list_from(list, to_s);
+         burst > list->items && (--burst)->start_s >= from_s - EVENT_LONGEST_BURST_S;)
         if (burst->start_s + burst->length_s > from_s && shape_may_hide_in(&claim->shape, burst))
             return true;
     return events_known_s(subject->events, from_s, to_s) < to_s - from_s - claim->shape.step_s / 2;

@@ -12,8 +12,9 @@
 #define HIDDEN_TRIALS 30
 #define SPARSE_SHARE 0.3
 #define PLAUSIBLE_CHANCE 1e-3
-#define SHOWN_SHARE 0.3 /* of all runs, however many are obscured */
-
+#define SHOWN_SHARE 0.3   /* of all runs, however many are obscured */
+#define FALLING_SHARE 0.3 /* of a stream's runs must show its fall */
+#define LATE_MEMBERS_SHARE 0.05
 #define MOST_CONFIDENCE 0.999 /* the model of chance deserves no more */
 #define GOLDEN_RATIO 0.6180339887498949
 
@@ -31,6 +32,16 @@ static void sum_up_onsets(struct claim *claim, double *onsets_s, size_t count)
     for (size_t i = 0; i < count; i++)
         onsets_s[i] = fabs(onsets_s[i] - claim->onset_s);
     claim->onset_spread_s = count >= 3 ? median_of(onsets_s, count) : NAN;
+}
+
+static int count_late(const struct picks *members, size_t first, const struct run *run)
+{
+    double from_s = run->end_s - CLAIM_LATE_SHARE * (run->end_s - run->start_s);
+    int late = 0;
+
+    for (size_t i = first; i < members->count; i++)
+        late += members->items[i]->start_s >= from_s;
+    return late;
 }
 
 /* Lists the strengths of the runs that show it. */
@@ -53,6 +64,7 @@ static void look_at_runs(struct subject *subject, struct claim *claim, bool quic
         *strengths++ = sighting.strength;
         claim->hidden += sighting.hidden;
         claim->missing += sighting.missing;
+        claim->late += count_late(&claim->members, had, run);
         claim->shown_s += run->end_s - run->start_s;
         claim->job_time_s += run->job_time_s;
         claim->fewest_jobs =
@@ -172,6 +184,17 @@ static bool is_often_shown(const struct claim *claim)
            (claim->habit != HABIT_TRAIN || (double)claim->members.count >= FEWEST_PER_RUN * shown);
 }
 
+/* Other traffic may hide the end of one run, but not of all. What only starts with the runs may be
+ * started by the same clock or the same script. */
+static bool ends_with_the_runs(const struct claim *claim)
+{
+    double members = (double)claim->members.count;
+
+    if (claim->habit == HABIT_STREAM)
+        return members - claim->hidden >= FALLING_SHARE * members;
+    return claim->habit == HABIT_STARTUP || claim->late >= LATE_MEMBERS_SHARE * members;
+}
+
 /* Most claims fail at a glance, which saves telling obscured runs from those without it. */
 void claim_try(struct subject *subject, struct claim *claim)
 {
@@ -191,6 +214,9 @@ void claim_try(struct subject *subject, struct claim *claim)
     if (!is_often_shown(claim) ||
         !miner_has_support(subject->settings, claim->runs[SIGHT_SHOWN],
                            claim->examined_runs - claim->runs[SIGHT_OBSCURED]))
+        return;
+    claim->verdict = VERDICT_UNTIED;
+    if (!ends_with_the_runs(claim))
         return;
     weigh_chance(subject, claim, strengths);
     /* The odds against it are the number of claims on this site that would do as well by luck. */

@@ -85,6 +85,12 @@ test_expect_success 'a calm site of 96 OSTs, with scattered bursts' '
     scores wide wide-site/truth.json ".found >= 10 and .innocent == 0 and $exact"
 '
 
+test_expect_success 'on a crowded site, no job is blamed for the one that it runs inside' '
+    iogate generate --seed 515 --heavy 30 --shadows 30 --step 15 --light 100 shadowed-site &&
+    mine shadowed shadowed-site/jobs.txt shadowed-site/traffic.csv &&
+    scores shadowed shadowed-site/truth.json ".found >= 24 and .innocent == 0"
+'
+
 test_expect_success 'readers, start-up reads, streams and alternating sizes' '
     iogate generate --seed 22 --days 4 --step 10 --osts 24 --placement scattered --heavy 0 \
         --one-offs 12 --readers 2 --loaders 2 --streamers 2 --alternators 2 site &&
@@ -171,6 +177,21 @@ test_expect_success 'untidy applications are found' '
     app rough slow-start "(.period_s | near(300)) and .first_burst_s > 370" &&
     app rough uneven "(.burst_bytes | near(96e9)) and .footprint == 24" &&
     app rough irregular ".steady and (.burst_bytes_per_s / 74e6 - 1 | fabs < 0.2)"
+'
+
+test_expect_success 'a burst that tails off, or whose OSTs start apart, is measured whole' '
+    app rough tailing "(.period_s | near(300)) and (.burst_bytes | near(34e9)) and .footprint == 8" &&
+    app rough ragged "(.period_s | near(300)) and (.burst_bytes | near(33.6e9)) and .footprint == 16" &&
+    explains rough ragged "pieces: "
+'
+
+test_expect_success 'runs that fail at once do not count against a pattern' '
+    app rough false-starts ".status == \"validated\" and .runs == 32 and .examined_runs == 8"
+'
+
+test_expect_success 'a job is not blamed for a stream that only starts with it' '
+    app rough same-clock ".status == \"light\"" &&
+    explains rough same-clock "not seen to end when the runs do"
 '
 
 test_expect_success 'the pool is learned' '

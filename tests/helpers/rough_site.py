@@ -86,7 +86,37 @@ def irregular(start, end):
             writes[time : time + 20] += anywhere() * 60e6
 
 
+def tailing(start, end):
+    job("tailing", start, end)
+    for time in range(start + 240, end - 60, 300):
+        writes[time : time + 60] += np.outer(np.exp(-np.arange(60) / 15), anywhere() * 280e6)
+
+
+def ragged(start, end):
+    job("ragged", start, end)
+    for time in range(start + 260, end - 40, 300):
+        for ost in range(16):
+            begin = time + int(rng.integers(12))
+            writes[begin : begin + 30, ost] += 70e6
+
+
+def false_starts(start, end):
+    for ahead_s in (500, 400, 300):
+        job("false-starts", start - ahead_s, start - ahead_s + 20)
+    plain("false-starts", rate=420e6)(start, end)
+
+
+def mover(start, end):
+    """A stream from outside the cluster, and a short job that the same clock starts."""
+    writes[start + 20 : end, 8:16] += 150e6
+    job("same-clock", start, start + 600)
+
+
 APPS = [
+    tailing,
+    ragged,
+    false_starts,
+    mover,
     host,
     twins,
     slow_start,
