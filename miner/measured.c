@@ -78,8 +78,11 @@ static int choose_jobs(struct survey *survey, struct error *err)
     for (size_t app = 0; app < input->log->count; app++) {
         const struct app_runs *runs = &input->log->apps[app];
         int wanted = RUNS_PER_MIN_RUN * input->settings->miner.min_runs;
+        double shortest_s = run_false_start_s(runs);
 
         for (size_t i = runs->count; i-- > 0 && wanted > 0;) {
+            if (runs->runs[i].end_s - runs->runs[i].start_s < shortest_s)
+                continue;
             if (ARRAY_RESERVE(survey->jobs, survey->job_capacity, survey->job_count + 1) < 0)
                 return error_no_memory(err);
             wanted -= runs->runs[i].start_s < known_until_s;

@@ -1,6 +1,7 @@
 /* The stored jobs, grouped into applications (Liu 2016, 5.3.1). */
 #include "miner/runs.h"
 
+#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <search.h>
 #include <stdlib.h>
@@ -12,6 +13,10 @@
 #include "knowledgebase/decisions.h"
 #include "knowledgebase/jobs.h"
 #include "miner/publish.h"
+
+#define FALSE_START_S 300.0
+#define FALSE_START_SHARE 0.1 /* of the upper quartile of the newest runs */
+#define NEWEST_RUNS 32
 
 struct grouping {
     struct run_log *log;
@@ -208,6 +213,19 @@ struct key_usage run_log_usage(const struct run_log *log, int min_runs)
             usage.rare_node_s += node_s;
     }
     return usage;
+}
+
+double run_false_start_s(const struct app_runs *app)
+{
+    double lengths_s[NEWEST_RUNS];
+    size_t count = 0;
+
+    for (size_t i = app->count; i-- > 0 && count < NEWEST_RUNS;)
+        lengths_s[count++] = app->runs[i].end_s - app->runs[i].start_s;
+    if (count == 0)
+        return 0;
+    return fmin(FALSE_START_S,
+                FALSE_START_SHARE * gsl_stats_select(lengths_s, 1, count, 3 * count / 4));
 }
 
 double run_concurrency(const struct run *run)

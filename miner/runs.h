@@ -65,6 +65,9 @@ struct key_usage run_log_usage(const struct run_log *log, int min_runs);
 
 double run_node_s(const struct app_runs *app);
 
+/* A run shorter than this ended before its work began, and says nothing of the application. */
+double run_false_start_s(const struct app_runs *app);
+
 /* The mean number of jobs that ran at once. */
 double run_concurrency(const struct run *run);
 

@@ -1,7 +1,5 @@
 /* The default method: each application lays claim to events on the OSTs, each claim is tried
  * against chance, and the claims then compete. docs/attribution.md describes it. */
-#include <gsl/gsl_statistics_double.h>
-#include <math.h>
 #include <stdlib.h>
 
 #include "common/array.h"
@@ -11,8 +9,6 @@
 #include "miner/attribution/workers.h"
 
 #define TRIALS_PER_APP 4
-#define FALSE_START_S 300.0
-#define FALSE_START_SHARE 0.1
 
 /* The work on one file system. */
 struct inquiry {
@@ -25,21 +21,9 @@ struct inquiry {
     struct contestant *contestants; /* one for each application */
 };
 
-/* A run shorter than this ended before its work began, and says nothing of the application. */
-static double false_start_s(const struct app_runs *app)
-{
-    double lengths_s[CLAIM_MAX_RUNS];
-    size_t count = 0;
-
-    for (size_t i = app->count; i-- > 0 && count < CLAIM_MAX_RUNS;)
-        lengths_s[count++] = app->runs[i].end_s - app->runs[i].start_s;
-    return fmin(FALSE_START_S,
-                FALSE_START_SHARE * gsl_stats_select(lengths_s, 1, count, 3 * count / 4));
-}
-
 static void choose_runs(struct subject *subject)
 {
-    double shortest_s = false_start_s(subject->app);
+    double shortest_s = run_false_start_s(subject->app);
     struct run newest[CLAIM_MAX_RUNS];
     size_t count = 0;
 

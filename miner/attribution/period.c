@@ -90,9 +90,9 @@ static void count_followed(const struct pairs *pairs, size_t run, double period_
                            double *leaders, double *followed)
 {
     const struct event *const *bursts = pairs->runs[run].items;
-    size_t count = pairs->runs[run].count, next = 0;
+    size_t count = pairs->runs[run].count, stride = 1 + count / MAX_LEADERS, next = 0;
 
-    for (size_t i = 0; i < count; i += 1 + count / MAX_LEADERS) {
+    for (size_t i = 0; i < count; i += stride) {
         double due_s = bursts[i]->start_s + period_s;
 
         if (due_s + within_s > pairs->runs[run].end_s)
@@ -126,14 +126,13 @@ static double excess(const struct pairs *pairs, double period_s)
 {
     double within_s = JITTER * period_s + pairs->step_s / 2, expected = 0;
 
-    if (pairs->among_tasks)
-        return excess_among_tasks(pairs, period_s, within_s);
-
     double found =
         (double)(count_below(pairs, period_s + within_s) - count_below(pairs, period_s - within_s));
 
     if (found < 3)
         return 0;
+    if (pairs->among_tasks)
+        return excess_among_tasks(pairs, period_s, within_s);
     for (size_t i = 0; i < pairs->run_count; i++) {
         double bursts = pairs->runs[i].bursts * fmax(0, 1 - period_s / pairs->runs[i].length_s);
 

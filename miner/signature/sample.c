@@ -68,6 +68,7 @@ int sample_set_read(struct sample_set *set, struct kb *kb, const struct kb_files
     double step_s = fmax(1, (double)filesystem->step_ms / 1000);
     double first_s = (double)filesystem->first_ms / 1000;
     double max_s = fmin(SIGNATURE_MAX_SECONDS, MAX_GRID_CELLS / filesystem->target_count * step_s);
+    double shortest_s = run_false_start_s(app);
 
     *set = (struct sample_set){.osts = filesystem->target_count, .step_s = step_s};
     for (size_t i = app->count; i-- > 0 && set->count < SIGNATURE_MAX_RUNS;) {
@@ -78,7 +79,8 @@ int sample_set_read(struct sample_set *set, struct kb *kb, const struct kb_files
         struct run_sample frame = {.duration_s = fmin(run->end_s - run->start_s, max_s),
                                    .first_cell_s = from_s - run->start_s};
 
-        if (run->end_s <= first_s || run->start_s * 1000 >= (double)filesystem->last_ms)
+        if (run->end_s <= first_s || run->start_s * 1000 >= (double)filesystem->last_ms ||
+            run->end_s - run->start_s < shortest_s)
             continue;
         frame.cells = (size_t)ceil((frame.duration_s - frame.first_cell_s) / step_s) + MARGIN_CELLS;
 

@@ -95,6 +95,12 @@ test_expect_success 'a later mining measures only what has changed, and agrees w
     iogate --state late apps --all --json | cmp - scratch.json
 '
 
+test_expect_success 'runs that fail at once do not count against it' '
+    awk -F"|" -v OFS="|" "NR == 1; /heavy/ { \$1 += 100; \$4 += 1020; \$5 = \$4 + 30; print }" jobs.txt >failed.txt &&
+    iogate --state late import failed.txt && iogate --state late mine &&
+    apps_are late "$TRUE and .runs == 12"
+'
+
 test_expect_success '--no-job-stats and the aid baseline only infer' '
     iogate --state both mine --no-job-stats &&
     apps_are both ".[0] | .status == \"validated\" and .source == \"inferred\"" &&

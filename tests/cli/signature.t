@@ -57,6 +57,12 @@ test_expect_success 'irregular bursts are found beside a neighbour, before any m
     near 100 130 6e9 <odd.json && near 450 460 2e9 <odd.json && near 0 600 8e9 <odd.json
 '
 
+test_expect_success 'runs that fail at once do not cut it short' '
+    awk -F"|" -v OFS="|" "NR == 1; /odd/ { \$1 += 100; \$4 += 700; \$5 = \$4 + 15; print }" jobs.txt >failed.txt &&
+    iogate --state st import failed.txt &&
+    signature "<b>&odd" --json | test_cmp odd.json -
+'
+
 test_expect_success 'every method lists the same two fields' '
     for method in iosi thesis dtw median; do
         signature reader --reads --method $method --csv >out.csv &&
