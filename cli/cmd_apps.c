@@ -82,7 +82,7 @@ static int run(struct cli *cli)
 const struct command command_apps = {
     .name = "apps",
     .operands = "[pin|forget|reset|keys]",
-    .summary = "list and explain the heavy applications, or override the miner",
+    .summary = "List and explain the heavy applications, or override the miner",
     .max_operands = 1,
     .lists = true,
     .rescues = true,

@@ -223,7 +223,7 @@ static int run(struct cli *cli)
 const struct command command_generate = {
     .name = "generate",
     .operands = "DIR",
-    .summary = "write the logs of a simulated site, and the truth about it",
+    .summary = "Write the logs of a simulated site, and the truth about it",
     .min_operands = 1,
     .max_operands = 1,
     .run = run,

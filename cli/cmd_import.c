@@ -120,7 +120,7 @@ static int run(struct cli *cli)
 const struct command command_import = {
     .name = "import",
     .operands = "[FILE...]",
-    .summary = "add job logs and traffic to the history",
+    .summary = "Add job logs and traffic to the history",
     .max_operands = -1,
     .run = run,
 };

@@ -71,7 +71,7 @@ static int run(struct cli *cli)
 const struct command command_jobs = {
     .name = "jobs",
     .operands = "",
-    .summary = "list the finished runs",
+    .summary = "List the finished runs",
     .lists = true,
     .run = run,
 };

@@ -168,6 +168,6 @@ static int run(struct cli *cli)
 
 const struct command command_mine = {
     .name = "mine",
-    .summary = "learn which applications are I/O-heavy, and publish their patterns",
+    .summary = "Learn which applications are I/O-heavy, and publish their patterns",
     .run = run,
 };

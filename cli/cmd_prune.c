@@ -109,6 +109,6 @@ static int run(struct cli *cli)
 
 const struct command command_prune = {
     .name = "prune",
-    .summary = "remove old history, and keep what was learned from it",
+    .summary = "Remove old history, and keep what was learned from it",
     .run = run,
 };

@@ -139,7 +139,7 @@ static int run(struct cli *cli)
 const struct command command_traffic = {
     .name = "traffic",
     .operands = "",
-    .summary = "list the bytes that each OST moved in each known interval",
+    .summary = "List the bytes that each OST moved in each known interval",
     .lists = true,
     .run = run,
 };
