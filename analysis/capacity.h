@@ -2,7 +2,6 @@
 #pragma once
 
 #include "knowledgebase/kb.h"
-#include "loadtable/view.h"
 
 #define CAPACITY_WARNING \
     "the OSTs' capacity is only assumed, and the result depends on it; set load.ost_capacity"
@@ -13,6 +12,6 @@ struct capacities {
     bool assumed; /* for at least one OST, nothing better than the default was known */
 };
 
-/* As configured; else as iogated has measured or learned them, if there is a `table`. */
+/* As configured; else as they were measured or learned, whether or not iogated runs. */
 int capacities_read(struct capacities *capacities, struct kb *kb, const struct settings *settings,
-                    const struct load_view *table, const char *filesystem, struct error *err);
+                    const char *filesystem, struct error *err);

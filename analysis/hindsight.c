@@ -166,7 +166,7 @@ int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state
     status = kb_decisions_each(kb, state_dir, 0, add_start, &starts, err);
     if (status == 0 && starts.count > 0)
         status = slowdowns_measure(&hindsight->slowdowns, kb, settings,
-                                   &(struct slowdown_filter){.table = filter->table}, err);
+                                   &(struct slowdown_filter){0}, err);
     if (status == 0 && starts.count > 0)
         status = compare_groups(hindsight, &starts, err);
     free(starts.items);

@@ -167,8 +167,7 @@ static int add_filesystem(const struct reading *reading, struct kb *kb,
 
     TEXT_COPY(made->name, stored->name);
     made->osts = (int)stored->target_count;
-    if (capacities_read(&capacities, kb, reading->settings, reading->options->table, stored->name,
-                        err) < 0)
+    if (capacities_read(&capacities, kb, reading->settings, stored->name, err) < 0)
         return -1;
     free(capacities.bytes_per_s);
     made->ost_bytes_per_s = capacities.mean_bytes_per_s;
@@ -209,8 +208,7 @@ static int read_all(struct reading *reading, struct kb *kb, struct error *err)
 {
     const struct history_options *options = reading->options;
     struct history *history = reading->history;
-    struct slowdown_filter runs = {
-        .from_s = options->from_s, .to_s = options->to_s, .table = options->table};
+    struct slowdown_filter runs = {.from_s = options->from_s, .to_s = options->to_s};
     struct kb_job_filter jobs = {.from_s = (int64_t)options->from_s,
                                  .to_s = (int64_t)options->to_s};
 

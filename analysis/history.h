@@ -11,7 +11,6 @@ struct history_options {
     /* Jobs arrive when they became eligible. Otherwise they arrive when they really started, which
      * keeps the effect of the site's priorities, limits and dependencies. */
     bool requeue;
-    const struct load_view *table; /* as in struct slowdown_filter */
 };
 
 /* What the simulator has no use for. */

@@ -291,7 +291,7 @@ static int measure_application(struct survey *survey, struct measured_run *runs,
                                struct error *err)
 {
     int status = capacities_read(&survey->capacities, survey->kb, survey->settings,
-                                 survey->filter->table, runs->pattern->filesystem, err);
+                                 runs->pattern->filesystem, err);
 
     survey->result->capacity_assumed |= survey->capacities.assumed;
     for (size_t i = 0; status == 0 && i < count; i++) {

@@ -6,7 +6,6 @@
 #include <stddef.h>
 
 #include "knowledgebase/apps.h"
-#include "loadtable/view.h"
 #include "readers/records.h"
 
 /* The load table's figures, averaged over the OSTs that a run used. */
@@ -35,9 +34,8 @@ struct measured_run {
 struct slowdown_filter {
     double from_s; /* runs that start in [from_s, to_s); 0 leaves that end open */
     double to_s;
-    size_t max_runs;               /* the newest of each application; 0 for all */
-    const struct appkey *key;      /* NULL for every heavy application */
-    const struct load_view *table; /* for the capacities that are not configured; may be NULL */
+    size_t max_runs;          /* the newest of each application; 0 for all */
+    const struct appkey *key; /* NULL for every heavy application */
 };
 
 struct slowdowns {

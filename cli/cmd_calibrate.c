@@ -15,7 +15,6 @@
 #include "common/diag.h"
 #include "common/units.h"
 #include "knowledgebase/events.h"
-#include "loadtable/reader.h"
 
 /* Enough for a fit, and it keeps one busy application from outvoting the others. */
 #define MAX_RUNS_PER_APPLICATION 200
@@ -198,17 +197,14 @@ static int learn(struct study *study, const struct request *request, struct erro
 {
     const struct config *config = &study->cli->config;
     struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, err);
-    struct load_view *table = loadtable_read(config->state_dir, clock_steady_s(), NULL);
     struct slowdown_filter filter = request->filter;
     double max_slowdown = request->max_slowdown;
     int status = -1;
 
-    filter.table = table;
     if (kb)
         status = slowdowns_measure(&study->slowdowns, kb, config->settings, &filter, err);
     if (status == 0 && filter.from_s == 0 && filter.to_s == 0)
         status = keep_to_regime(&study->slowdowns, kb, config->settings, &filter, err);
-    load_view_destroy(table);
     kb_close(kb);
     if (status < 0)
         return -1;

@@ -6,9 +6,7 @@
 #include "cli/commands.h"
 #include "cli/range.h"
 #include "cli/replay.h"
-#include "common/clock.h"
 #include "common/units.h"
-#include "loadtable/reader.h"
 
 struct arguments {
     const char *from, *to, *policy, *nodes, *seed;
@@ -63,7 +61,6 @@ static int run(struct cli *cli)
     };
     int status = cli_parse(cli, options);
     struct error err;
-    struct load_view *table;
     struct kb *kb;
 
     if (status != CLI_PROCEED)
@@ -72,9 +69,7 @@ static int run(struct cli *cli)
         return cli_usage(cli, "%s", err.text);
     if (!(kb = kb_open(cli->config.state_dir, KB_READ, &cli->config.settings->history, &err)))
         return cli_fail(&err);
-    request.history.table = table = loadtable_read(cli->config.state_dir, clock_steady_s(), NULL);
     status = (given.decisions ? replay_decisions : replay_policies)(cli, kb, &request, &err);
-    load_view_destroy(table);
     kb_close(kb);
     return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }

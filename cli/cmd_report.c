@@ -10,7 +10,6 @@
 #include "common/text.h"
 #include "knowledgebase/darshan.h"
 #include "knowledgebase/summary.h"
-#include "loadtable/reader.h"
 
 #define DEFAULT_SPAN_S (30 * 86400.0)
 
@@ -78,7 +77,6 @@ static int run(struct cli *cli)
                             .settings = cli->config.settings,
                             .now_s = clock_now_s()};
     int64_t from_ms = 0, to_ms = 0;
-    struct load_view *table;
     struct error err;
     char *page = NULL;
     size_t size = 0;
@@ -89,12 +87,10 @@ static int run(struct cli *cli)
         return cli_usage(cli, "%s", err.text);
     report.from_s = (double)from_ms / 1000;
     report.to_s = (double)to_ms / 1000;
-    report.table = table = loadtable_read(report.state_dir, clock_steady_s(), NULL);
     report.kb = kb_open(report.state_dir, KB_READ, &report.settings->history, &err);
     status =
         report.kb && compose(&report, &page, &size, &err) == 0 ? save(path, page, size, &err) : -1;
     kb_close(report.kb);
-    load_view_destroy(table);
     free(page);
     return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }

@@ -7,11 +7,9 @@
 #include "cli/commands.h"
 #include "cli/range.h"
 #include "cli/trend_views.h"
-#include "common/clock.h"
 #include "common/diag.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "loadtable/reader.h"
 
 struct request {
     const char *input, *show, *short_window, *long_window, *note, *at;
@@ -87,16 +85,13 @@ static void keep_regime(const struct config *config, double start_s)
 static int read_runs(struct observations *set, struct kb *kb, const struct config *config,
                      struct error *err)
 {
-    struct load_view *table = loadtable_read(config->state_dir, clock_steady_s(), NULL);
     struct slowdowns runs;
     double start_s, known_s;
-    int status = slowdowns_measure(&runs, kb, config->settings,
-                                   &(struct slowdown_filter){.table = table}, err);
+    int status = slowdowns_measure(&runs, kb, config->settings, &(struct slowdown_filter){0}, err);
 
     if (status == 0)
         status = observations_of_runs(set, &runs, err);
     slowdowns_release(&runs);
-    load_view_destroy(table);
     if (status < 0 || regime_find(set, &start_s, err) < 0 || kb_regime(kb, &known_s, err) < 0)
         return -1;
     if (start_s != known_s)

@@ -78,7 +78,7 @@ int replay_decisions(const struct cli *cli, struct kb *kb, const struct replay_r
                      struct error *err)
 {
     const struct history_options *options = &request->history;
-    struct slowdown_filter filter = {options->from_s, options->to_s, .table = options->table};
+    struct slowdown_filter filter = {.from_s = options->from_s, .to_s = options->to_s};
     struct hindsight hindsight;
     int status =
         hindsight_read(&hindsight, kb, cli->config.state_dir, cli->config.settings, &filter, err);

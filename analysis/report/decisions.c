@@ -159,8 +159,7 @@ static int plot_runs(FILE *out, const struct hindsight *hindsight, struct error 
 
 int report_hindsight(const struct report *report, struct error *err)
 {
-    struct slowdown_filter filter = {
-        .from_s = report->from_s, .to_s = report->to_s, .table = report->table};
+    struct slowdown_filter filter = {.from_s = report->from_s, .to_s = report->to_s};
     struct hindsight hindsight;
     int status =
         hindsight_read(&hindsight, report->kb, report->state_dir, report->settings, &filter, err);

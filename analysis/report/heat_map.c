@@ -179,8 +179,7 @@ static int write_map(const struct report *report, struct heat_map *map, size_t m
     int status =
         pixels ? kb_targets(report->kb, name, &map->targets, &osts, err) : error_no_memory(err);
 
-    if (status < 0 ||
-        capacities_read(&capacities, report->kb, report->settings, report->table, name, err) < 0 ||
+    if (status < 0 || capacities_read(&capacities, report->kb, report->settings, name, err) < 0 ||
         !(grid = kb_traffic_grid(report->kb, name, (int64_t)(1000 * map->from_s), (int64_t)step_ms,
                                  (size_t)fmin(COLUMNS, ceil(span_ms / step_ms)), err)))
         status = -1;

@@ -4,14 +4,12 @@
 #include <stdio.h>
 
 #include "knowledgebase/kb.h"
-#include "loadtable/view.h"
 
 struct report {
     FILE *out; /* the caller checks it for errors */
     struct kb *kb;
     const char *state_dir;
     const struct settings *settings;
-    const struct load_view *table; /* for the capacities that are not configured; may be NULL */
     double from_s, to_s;
     double now_s;
 };

@@ -121,8 +121,7 @@ static int draw_probes(struct charts *charts, struct kb *kb, struct error *err)
 
 static int draw_runs(struct charts *charts, const struct report *report, struct error *err)
 {
-    struct slowdown_filter filter = {
-        .from_s = report->from_s - TREND_LONG_S, .to_s = report->to_s, .table = report->table};
+    struct slowdown_filter filter = {.from_s = report->from_s - TREND_LONG_S, .to_s = report->to_s};
     struct observations set = {0};
     struct slowdowns runs;
     int status = -1;

@@ -85,6 +85,15 @@ test_expect_success 'with a wrong capacity it says not to trust the estimate' '
     site --config wrong.yaml replay --policy none 2>&1 | grep "distrust the estimates"
 '
 
+test_expect_success 'a learned capacity counts as that same one configured, with no iogated running' '
+    ost=$(site query --json "SELECT min(target) AS t, filesystem FROM targets" |
+        jq -r ".[0] | [.t, \"peak\", .filesystem] | @csv") &&
+    cp -r state learned && sqlite3 learned/knowledge.db "INSERT INTO finding VALUES ($ost, 2e9, 0)" &&
+    iogate --state learned replay --policy none --csv >learned.csv 2>err && ! grep "only assumed" err &&
+    echo "load: {ost_capacity: 2GB/s}" >given.yaml &&
+    site --config given.yaml replay --policy none --csv >given.csv && cmp learned.csv given.csv
+'
+
 test_expect_success 'it says so too where the slowdown is small, but the simulation misses most of it' '
     iogate generate --seed 77 --days 2 --osts 16 --light 20 mild &&
     iogate --state mild import mild/jobs.txt mild/traffic.csv && iogate --state mild mine &&
