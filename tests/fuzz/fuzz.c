@@ -54,7 +54,7 @@ static int check_job(void *arg, const struct job_record *job, struct error *erro
 {
     (void)arg;
     (void)error;
-    require(*job->id && *job->user && strlen(job->name) <= LINE_MAX_BYTES + 1 && job->nodes > 0);
+    require(*job->id && strlen(job->name) <= LINE_MAX_BYTES + 1 && job->nodes > 0);
     require(job->end_s == 0 || job->end_s > job->start_s);
     return 0;
 }

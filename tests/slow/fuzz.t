@@ -17,7 +17,7 @@ build_fuzzer() {
     flags=$(make -s --no-print-directory -C "$BUILD" lint-flags | tail -n 1) &&
         mkdir -p "$WORK"/{objects,failures} &&
         (cd "$SOURCE" && ls {common,exchange,knowledgebase,readers}/*.c analysis/observations*.c \
-            tests/fuzz/fuzz.c) >sources &&
+            analysis/probe/levels.c tests/fuzz/fuzz.c) >sources &&
         make -s -j 2 -C "$WORK" -f - <<END
 VPATH = $SOURCE
 fuzz: $(sed 's|^|objects/|; s|c$|o|' sources | xargs)
