@@ -5,7 +5,7 @@
 accounting_database() {
     local dir=$CLUSTER_DIR/database
     local options=(--no-defaults "--datadir=$dir" "--user=$(id -un)" --innodb-log-file-size=8M
-        --innodb-buffer-pool-size=32M --innodb-flush-log-at-trx-commit=0)
+        --innodb-buffer-pool-size=32M --innodb-flush-log-at-trx-commit=0 "--tmpdir=$CLUSTER_DIR")
     (umask 077 && echo "CREATE USER slurm@'127.0.0.1' IDENTIFIED BY '$2';
         GRANT ALL ON accounts.* TO slurm@'127.0.0.1';" >"$CLUSTER_DIR/database.sql") &&
         mariadb-install-db "${options[@]}" --skip-test-db >/dev/null || return
