@@ -45,7 +45,9 @@ test_expect_success 'a QOS, partition, account or reservation waits until the si
     scontrol delete Reservation=course
 '
 
+# The gate takes the jobs that have just ended off the load, although these OSTs stay as busy.
 test_expect_success 'a job with two partitions starts in the exempt one' '
+    wait_for_busy &&
     job=$(submit heavy -p main,debug) &&
     wait_running "$job" &&
     test "$(cluster_job_field "$job" Partition)" = debug &&
