@@ -28,7 +28,8 @@ struct survey {
     struct kb_filesystem *filesystems;
     size_t filesystem_count;
     struct spans spans;
-    struct capacities capacities; /* on the file system of the application at hand */
+    const char *capacities_of; /* the file system of the application at hand */
+    struct capacities capacities;
 };
 
 static int read_patterns(struct survey *survey, struct error *err)
@@ -287,18 +288,26 @@ static int compare_with_best(struct measured_run *runs, size_t count, struct err
     return 0;
 }
 
+/* Most applications use the file system of the one before. */
+static int turn_to_filesystem(struct survey *survey, const char *filesystem, struct error *err)
+{
+    if (survey->capacities_of && strcmp(survey->capacities_of, filesystem) == 0)
+        return 0;
+    free(survey->capacities.bytes_per_s);
+    survey->capacities_of = filesystem;
+    return capacities_read(&survey->capacities, survey->kb, survey->settings, filesystem, err);
+}
+
 static int measure_application(struct survey *survey, struct measured_run *runs, size_t count,
                                struct error *err)
 {
-    int status = capacities_read(&survey->capacities, survey->kb, survey->settings,
-                                 runs->pattern->filesystem, err);
+    int status = turn_to_filesystem(survey, runs->pattern->filesystem, err);
 
     survey->result->capacity_assumed |= survey->capacities.assumed;
     for (size_t i = 0; status == 0 && i < count; i++) {
         status = measure_run(survey, &runs[i], err);
         survey->result->measured += runs[i].bursts > 0;
     }
-    free(survey->capacities.bytes_per_s);
     return status < 0 ? -1 : compare_with_best(runs, count, err);
 }
 
@@ -336,6 +345,7 @@ int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct sett
         return -1;
     status = survey_runs(&survey, err);
     kb_view_end(kb);
+    free(survey.capacities.bytes_per_s);
     free(survey.filesystems);
     free(survey.spans.items);
     return status;
