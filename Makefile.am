@@ -1,4 +1,4 @@
-# The one, non-recursive makefile. Each folder lists its sources and tests in its local.mk.
+# The one, non-recursive makefile. Each folder lists its files in its local.mk.
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) $(DEPS_CFLAGS) \
 	-DIOGATE_DEFAULT_STATE='"$(localstatedir)/lib/iogate"' \
@@ -10,38 +10,31 @@ AM_CFLAGS = -std=c11 -pthread -fPIC -fvisibility=hidden \
 ARFLAGS = cr
 
 # In dependency order: an archive may use those after it, never those before it.
-CONTROLLER_ARCHIVES = libpolicy.a libloadtable.a libexchange.a libcommon.a
-ARCHIVES = libanalysis.a libsimulator.a libminer.a libknowledgebase.a libreaders.a $(CONTROLLER_ARCHIVES)
+CONTROLLER_ARCHIVES = libpolicy.a libloadtable.a libstatefiles.a libcommon.a
+ARCHIVES = libdaemon.a libanalysis.a libsimulator.a libminer.a libknowledgebase.a \
+	libreaders.a $(CONTROLLER_ARCHIVES)
 noinst_LIBRARIES = $(ARCHIVES)
 LDADD = $(ARCHIVES) $(DEPS_LIBS) $(CMOCKA_IF_TEST)
 
-bin_PROGRAMS =
-iogate_SOURCES =
-sbin_PROGRAMS =
-noinst_PROGRAMS =
-UNIT_TESTS =
-SCRIPT_TESTS =
-TEST_HELPERS =
 EXTRA_DIST = README.md contrib docs etc tests
 AM_DISTCHECK_CONFIGURE_FLAGS = $(addprefix --with-slurm-source=,$(SLURM_SOURCE))
 
 include common/local.mk
-include exchange/local.mk
+include statefiles/local.mk
 include loadtable/local.mk
 include policy/local.mk
 include plugin/local.mk
 include readers/local.mk
 include knowledgebase/local.mk
 include miner/local.mk
-include miner/signature/local.mk
 include simulator/local.mk
 include analysis/local.mk
 include daemon/local.mk
 include cli/local.mk
 include etc/local.mk
 include tests/local.mk
+include contrib/bench/local.mk
 
-# tests/unit/NAME.c is a cmocka program; tests/*/NAME.t is a script. Both speak TAP.
 check_PROGRAMS = $(TEST_HELPERS)
 TESTS = $(SCRIPT_TESTS)
 if HAVE_CMOCKA

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "knowledgebase/atlas.h"
+#include "knowledgebase/ost_inventory.h"
 #include "knowledgebase/traffic.h"
 
 static int place_all(struct capacities *capacities, struct atlas *atlas,

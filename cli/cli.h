@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-#include "cli/listing.h"
+#include "cli/output/listing.h"
 #include "readers/config.h"
 
 #define EXIT_USAGE 2

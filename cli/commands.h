@@ -1,4 +1,4 @@
-/* The commands, in the order of `iogate --help`. cli/cmd_NAME.c defines command_NAME. */
+/* The commands, in the order of `iogate --help`. A file NAME.c below cli/ defines command_NAME. */
 #pragma once
 
 #include "cli/cli.h"

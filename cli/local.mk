@@ -1,18 +1,57 @@
-bin_PROGRAMS += iogate
-# Each folder's local.mk adds the commands that front it.
-iogate_SOURCES += \
+bin_PROGRAMS = iogate
+iogate_SOURCES = \
+	cli/apps/apps.c cli/apps/apps.h \
+	cli/apps/keys.c \
+	cli/apps/list.c \
+	cli/apps/mine.c cli/apps/mine.h \
+	cli/apps/mine_finish.c \
+	cli/apps/mine_slurm.c \
+	cli/apps/override.c \
+	cli/apps/signature.c \
 	cli/cli.c cli/cli.h \
 	cli/commands.h \
-	cli/listing.c cli/listing.h \
-	cli/main.c
-
-# Operations.
-iogate_SOURCES += \
-	cli/cmd_doctor.c cli/doctor.h cli/doctor_permissions.c cli/doctor_plugins.c \
-	cli/cmd_metrics.c \
-	cli/health.c cli/health.h \
-	cli/why_user.c cli/why_user.h
-SCRIPT_TESTS += tests/cli/doctor.t tests/cli/installed.t
-if HAVE_SLURM
-SCRIPT_TESTS += tests/slurm/operations.t
-endif
+	cli/control_edit.c cli/control_edit.h \
+	cli/gate/advise.c \
+	cli/gate/calibrate.c \
+	cli/gate/decisions.c cli/gate/decisions.h \
+	cli/gate/held.c \
+	cli/gate/jobid.c cli/gate/jobid.h \
+	cli/gate/mode.c \
+	cli/gate/release.c \
+	cli/gate/reload.c \
+	cli/gate/replay.c cli/gate/replay.h \
+	cli/gate/replay_decisions.c \
+	cli/gate/replay_policies.c \
+	cli/gate/why.c \
+	cli/gate/why_user.c cli/gate/why_user.h \
+	cli/health/doctor.c cli/health/doctor.h \
+	cli/health/doctor_permissions.c \
+	cli/health/doctor_plugins.c \
+	cli/health/health.c cli/health/health.h \
+	cli/health/heatmap.c cli/health/heatmap.h \
+	cli/health/load.c \
+	cli/health/metrics.c \
+	cli/health/osts.c cli/health/osts.h \
+	cli/health/status.c \
+	cli/history/import.c \
+	cli/history/importer.c cli/history/importer.h \
+	cli/history/jobs.c \
+	cli/history/prune.c \
+	cli/history/query.c \
+	cli/history/traffic.c \
+	cli/history/traffic_jobs.c \
+	cli/history/traffic_targets.c \
+	cli/history/traffic_views.h \
+	cli/main.c \
+	cli/output/listing.c cli/output/listing.h \
+	cli/output/progress.c cli/output/progress.h \
+	cli/range.c cli/range.h \
+	cli/simulate/generate.c \
+	cli/simulate/simulate.c \
+	cli/storage/classify.c \
+	cli/storage/diagnose.c \
+	cli/storage/probe.c \
+	cli/storage/report.c \
+	cli/storage/stragglers.c \
+	cli/storage/trend_views.c cli/storage/trend_views.h \
+	cli/storage/trends.c

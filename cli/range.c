@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "readers/timestamp.h"
+#include "readers/io/timestamp.h"
 
 /* A bare date is its midnight. `which` chooses within the hour that repeats after summer time. */
 static int parse_time(const struct zone *zone, const char *text, int which, int64_t *time_ms,

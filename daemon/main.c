@@ -14,11 +14,11 @@
 #include "common/units.h"
 #include "daemon/notify.h"
 #include "daemon/options.h"
-#include "daemon/sources.h"
-#include "exchange/control.h"
-#include "exchange/stamp.h"
+#include "daemon/sources/sources.h"
 #include "loadtable/reader.h"
 #include "loadtable/writer.h"
+#include "statefiles/control.h"
+#include "statefiles/file_changed.h"
 
 #define LOCK_NAME "iogated"
 #define LOCK_WAIT_S 1 /* for a predecessor that is on its way out */

@@ -1,7 +1,7 @@
 /* One callback for each kind of record. */
 #include "daemon/relay.h"
 
-#include "daemon/recorder.h"
+#include "daemon/history/recorder.h"
 
 #define YEAR_10000_MS INT64_C(253402300800000)
 

@@ -3,7 +3,7 @@
 
 #include <stdatomic.h>
 
-#include "daemon/tracker.h"
+#include "daemon/load/tracker.h"
 
 struct recorder;
 

@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "exchange/record.h"
-#include "exchange/rules.h"
-#include "knowledgebase/db.h"
+#include "knowledgebase/db/db.h"
+#include "statefiles/record.h"
+#include "statefiles/rules.h"
 
 const char *const app_status_names[] = {"light", "probation", "validated", NULL};
 const char *const app_source_names[] = {"inferred", "measured",  "darshan",

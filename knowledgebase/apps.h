@@ -3,9 +3,9 @@
 
 #include <stddef.h>
 
-#include "exchange/pattern.h"
-#include "exchange/record.h"
 #include "knowledgebase/kb.h"
+#include "statefiles/pattern.h"
+#include "statefiles/record.h"
 
 enum app_status {
     APP_LIGHT,

@@ -1,7 +1,7 @@
 /* Keeps bookmarks among the properties. */
 #include "knowledgebase/bookmark.h"
 
-#include "knowledgebase/db.h"
+#include "knowledgebase/db/db.h"
 
 int kb_bookmark(struct kb *kb, const char *source, int64_t *through_s, struct error *err)
 {

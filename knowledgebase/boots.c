@@ -1,7 +1,7 @@
 /* Remembers where imports have put the boots of servers. */
 #include "knowledgebase/boots.h"
 
-#include "knowledgebase/db.h"
+#include "knowledgebase/db/db.h"
 
 #define NEAR_MS HOUR_MS
 #define COPIED_TOGETHER_MS INT64_C(60000)

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "readers/darshan.h"
+#include "common/darshan.h"
 
 /* For each file, the part of that time which is its alone; 0 for one that is not critical. The sum
  * is the time with any I/O under way. Free it. NULL when memory runs out. */

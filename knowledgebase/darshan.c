@@ -7,8 +7,8 @@
 
 #include "common/array.h"
 #include "common/text.h"
+#include "knowledgebase/db/views.h"
 #include "knowledgebase/traffic.h"
-#include "knowledgebase/views.h"
 
 #define LAST_EPOCH_S 253402300799.0
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "common/text.h"
-#include "exchange/journal.h"
-#include "knowledgebase/db.h"
+#include "knowledgebase/db/db.h"
+#include "statefiles/journal.h"
 
 /* Job ids come round again, so a tag belongs to a run that started near its time. Slurm moves a
  * start while nodes boot, and a log may have been imported in the wrong time zone. */

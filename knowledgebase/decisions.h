@@ -1,10 +1,10 @@
 /* The stored decisions of the gate, and the tags that users gave their runs. */
 #pragma once
 
-#include "exchange/decision.h"
-#include "exchange/tag.h"
+#include "common/records.h"
 #include "knowledgebase/kb.h"
-#include "readers/records.h"
+#include "statefiles/decision.h"
+#include "statefiles/tag.h"
 
 /* Moves the journal's new entries in, each exactly once, and says how many were decisions. */
 int kb_decisions_collect(struct kb *kb, const char *state_dir, size_t *added, struct error *err);

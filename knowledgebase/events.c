@@ -3,7 +3,7 @@
 
 #include "common/array.h"
 #include "common/text.h"
-#include "knowledgebase/db.h"
+#include "knowledgebase/db/db.h"
 
 int kb_event_set(struct kb *kb, double time_s, const char *text, struct error *err)
 {

@@ -1,7 +1,7 @@
 /* Stores and lists runs. */
 #include "knowledgebase/jobs.h"
 
-#include "knowledgebase/staged_jobs.h"
+#include "knowledgebase/import/staged_jobs.h"
 
 #define DETAILS                                                                        \
     "label, user, name, account, partition, qos, reservation, state, nodes, submit_s," \

@@ -1,8 +1,8 @@
 /* The stored runs. */
 #pragma once
 
+#include "common/records.h"
 #include "knowledgebase/kb.h"
-#include "readers/records.h"
 
 struct kb_job_filter {
     int64_t from_s; /* runs that overlap [from_s, to_s); 0 leaves that end open */

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "knowledgebase/frozen.h"
-#include "knowledgebase/schema.h"
+#include "knowledgebase/db/frozen.h"
+#include "knowledgebase/db/schema.h"
 
 static int attach(struct kb *kb, const char *path, int flags, const char *vfs, struct error *err)
 {

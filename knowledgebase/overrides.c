@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "common/units.h"
-#include "exchange/record.h"
 #include "knowledgebase/apps.h"
-#include "knowledgebase/db.h"
+#include "knowledgebase/db/db.h"
+#include "statefiles/record.h"
 
 struct override {
     int64_t id;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "knowledgebase/staged_probes.h"
+#include "knowledgebase/import/staged_probes.h"
 
 int staged_probes_reset(struct kb *kb, struct error *err)
 {

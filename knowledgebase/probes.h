@@ -2,8 +2,8 @@
  * They come in through kb_import_sink. */
 #pragma once
 
+#include "common/records.h"
 #include "knowledgebase/kb.h"
-#include "readers/records.h"
 
 typedef int kb_probe_fn(void *arg, const struct probe_sample *sample, struct error *err);
 

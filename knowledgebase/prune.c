@@ -2,7 +2,7 @@
 #include "knowledgebase/prune.h"
 
 #include "common/array.h"
-#include "knowledgebase/store.h"
+#include "knowledgebase/series/store.h"
 
 #define HOUR_S 3600
 #define VACUUM_PAGES "512"

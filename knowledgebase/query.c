@@ -2,7 +2,7 @@
 #include "knowledgebase/query.h"
 
 #include "knowledgebase/darshan.h"
-#include "knowledgebase/views.h"
+#include "knowledgebase/db/views.h"
 
 static int authorize(void *arg, int action, const char *first, const char *second,
                      const char *schema, const char *view)

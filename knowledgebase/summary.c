@@ -2,7 +2,7 @@
 #include "knowledgebase/summary.h"
 
 #include "common/text.h"
-#include "knowledgebase/db.h"
+#include "knowledgebase/db/db.h"
 
 int kb_summary(struct kb *kb, struct kb_summary *summary, struct error *err)
 {

@@ -5,7 +5,7 @@
 
 #include "common/array.h"
 #include "common/text.h"
-#include "knowledgebase/series.h"
+#include "knowledgebase/series/series.h"
 
 /* The usual step is the median of some intervals from each of several places in the history. */
 #define STEP_PLACES 15

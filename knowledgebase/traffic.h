@@ -4,9 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "common/records.h"
 #include "common/target.h"
 #include "knowledgebase/kb.h"
-#include "readers/records.h"
 
 struct kb_filesystem {
     char name[FILESYSTEM_NAME_SIZE];

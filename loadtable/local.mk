@@ -5,6 +5,3 @@ libloadtable_a_SOURCES = \
 	loadtable/reader.c loadtable/reader.h \
 	loadtable/view.c loadtable/view.h \
 	loadtable/writer.c loadtable/writer.h
-
-UNIT_TESTS += tests/unit/loadtable
-tests_unit_loadtable_SOURCES = tests/unit/loadtable.c

@@ -9,8 +9,8 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "knowledgebase/darshan.h"
-#include "miner/kept.h"
-#include "miner/profiled.h"
+#include "miner/darshan.h"
+#include "miner/pruned_apps.h"
 #include "miner/verdict.h"
 
 /* The first is the default. */

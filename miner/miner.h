@@ -4,7 +4,7 @@
 #include <stddef.h>
 
 #include "knowledgebase/apps.h"
-#include "miner/measured.h"
+#include "miner/jobstats/jobstats.h"
 #include "miner/method.h"
 
 /* NULL asks for the default. An unknown name gives NULL, and `err` lists the known ones. */

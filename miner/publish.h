@@ -1,8 +1,8 @@
 /* From the knowledge base to the snapshot, and from another host's snapshot into it. */
 #pragma once
 
-#include "exchange/snapshot.h"
 #include "knowledgebase/kb.h"
+#include "statefiles/snapshot.h"
 
 /* The stored applications that are validated, overrides included, and the rules that keyed them. */
 struct snapshot *miner_snapshot(struct kb *kb, struct error *err);

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "exchange/record.h"
-#include "exchange/sealed.h"
+#include "statefiles/checked_file.h"
+#include "statefiles/record.h"
 
 /* Evidence goes in pieces, which stay within a field's limit however they are escaped. */
 struct piece {

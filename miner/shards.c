@@ -10,11 +10,11 @@
 
 #include "common/hash.h"
 #include "common/text.h"
-#include "exchange/control.h"
-#include "exchange/record.h"
-#include "exchange/sealed.h"
-#include "knowledgebase/frozen.h"
+#include "knowledgebase/db/frozen.h"
 #include "miner/result_file.h"
+#include "statefiles/checked_file.h"
+#include "statefiles/control.h"
+#include "statefiles/record.h"
 
 /* What a shard or the merge works with: nothing but the folder. */
 struct worker {

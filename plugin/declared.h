@@ -1,9 +1,9 @@
 /* Completes a user's declaration into a pattern. Nothing here knows of Slurm. */
 #pragma once
 
-#include "exchange/pattern.h"
-#include "exchange/tag.h"
 #include "loadtable/view.h"
+#include "statefiles/pattern.h"
+#include "statefiles/tag.h"
 
 /* What a declaration is held against: the file systems in the load table, largest first. */
 struct declared_limits {

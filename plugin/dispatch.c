@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 #include "common/array.h"
-#include "plugin/fit.h"
-#include "plugin/labels.h"
+#include "plugin/backfill_plan.h"
+#include "plugin/job_reason.h"
 #include "plugin/options.h"
-#include "plugin/plans.h"
-#include "plugin/sweep.h"
+#include "plugin/reconcile.h"
+#include "plugin/will_run.h"
 
 struct refusal {
     uint32_t job_id;

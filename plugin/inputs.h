@@ -2,10 +2,10 @@
 #pragma once
 
 #include "common/state.h"
-#include "exchange/control.h"
-#include "exchange/stamp.h"
-#include "plugin/catalog.h"
 #include "plugin/logging.h"
+#include "plugin/uid_index.h"
+#include "statefiles/control.h"
+#include "statefiles/file_changed.h"
 
 struct input_file {
     struct stamp stamp;

@@ -4,12 +4,12 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "exchange/explain.h"
 #include "plugin/compat.h"
 #include "plugin/inputs.h"
 #include "plugin/jobrec.h"
 #include "plugin/options.h"
 #include "plugin/worker.h"
+#include "statefiles/explain.h"
 
 /* Slurm finds these by name, and fixes their parameters. */
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"

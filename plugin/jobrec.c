@@ -3,8 +3,8 @@
 
 #include <stdio.h>
 
-#include "exchange/explain.h"
 #include "plugin/options.h"
+#include "statefiles/explain.h"
 
 static int add_part(void *job, void *arg)
 {

@@ -1,8 +1,8 @@
 /* Reads Slurm's job records in the gate's terms. The caller holds Slurm's job lock. */
 #pragma once
 
-#include "plugin/books.h"
 #include "plugin/compat.h"
+#include "plugin/gate_state.h"
 
 /* Slurm's limit for one heterogeneous job. */
 #define JOBREC_MAX_PARTS 128

@@ -4,22 +4,22 @@ if HAVE_SLURM
 # What the controller plugins are made of. Each links only the members that it uses.
 noinst_LIBRARIES += libplugin.a
 libplugin_a_SOURCES = \
-	plugin/books.c plugin/books.h \
-	plugin/catalog.c plugin/catalog.h \
+	plugin/backfill_plan.c plugin/backfill_plan.h \
 	plugin/compat.h \
 	plugin/declared.c plugin/declared.h \
 	plugin/dispatch.c plugin/dispatch.h \
 	plugin/features.c plugin/features.h \
-	plugin/fit.c plugin/fit.h \
+	plugin/gate_state.c plugin/gate_state.h \
 	plugin/inputs.c plugin/inputs.h \
+	plugin/job_reason.c plugin/job_reason.h \
 	plugin/jobrec.c plugin/jobrec.h \
-	plugin/labels.c plugin/labels.h \
+	plugin/journal_queue.c plugin/journal_queue.h \
 	plugin/logging.c plugin/logging.h \
 	plugin/options.c plugin/options.h \
-	plugin/outbox.c plugin/outbox.h \
-	plugin/plans.c plugin/plans.h \
 	plugin/ranking.c plugin/ranking.h \
-	plugin/sweep.c plugin/sweep.h \
+	plugin/reconcile.c plugin/reconcile.h \
+	plugin/uid_index.c plugin/uid_index.h \
+	plugin/will_run.c plugin/will_run.h \
 	plugin/worker.c plugin/worker.h
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(SLURM_SOURCE)
 libplugin_a_CPPFLAGS = $(PLUGIN_CPPFLAGS)
@@ -49,29 +49,11 @@ plugins_site_factor_iogate_so_LINK = $(PLUGIN_LINK)
 
 plugins_spank_iogate_so_SOURCES = plugin/spank.c
 plugins_spank_iogate_so_CPPFLAGS = $(PLUGIN_CPPFLAGS)
-plugins_spank_iogate_so_LDADD = libexchange.a libcommon.a
+plugins_spank_iogate_so_LDADD = libstatefiles.a libcommon.a
 plugins_spank_iogate_so_LINK = $(PLUGIN_LINK)
 
 noinst_DATA = plugins/entry-points.checked
 MOSTLYCLEANFILES = plugins/entry-points.checked
 plugins/entry-points.checked: $(slurmplugin_PROGRAMS)
 	$(AM_V_GEN)$(srcdir)/plugin/check-entry-points $(SLURM_SOURCE) $(slurmplugin_PROGRAMS) && touch $@
-
-TEST_HELPERS += tests/slurm/write-snapshot
-tests_slurm_write_snapshot_SOURCES = tests/slurm/write-snapshot.c
-TEST_HELPERS += tests/slurm/write-table
-tests_slurm_write_table_SOURCES = tests/slurm/write-table.c
-TEST_HELPERS += tests/slurm/dead-directory.so
-tests_slurm_dead_directory_so_SOURCES = tests/slurm/dead-directory.c
-tests_slurm_dead_directory_so_LDADD = -ldl
-tests_slurm_dead_directory_so_LINK = $(PLUGIN_LINK)
-SCRIPT_TESTS += tests/slurm/gate-names.t tests/slurm/mine-slurm.t
-TEST_HELPERS += contrib/bench/hook contrib/bench/submit
-contrib_bench_hook_SOURCES = contrib/bench/hook.c
-contrib_bench_hook_LDADD = libplugin.a $(CONTROLLER_ARCHIVES)
-contrib_bench_submit_SOURCES = contrib/bench/submit.c
-contrib_bench_submit_CPPFLAGS = $(PLUGIN_CPPFLAGS)
-contrib_bench_submit_LDADD = libcommon.a -ldl
-SCRIPT_TESTS += tests/slurm/gate.t tests/slurm/gate-jobs.t tests/slurm/gate-faults.t \
-	tests/slurm/options.t
 endif

@@ -3,9 +3,9 @@
  * it. Values are checked again here, since a client can send anything. */
 #pragma once
 
-#include "exchange/tag.h"
-#include "plugin/catalog.h"
 #include "plugin/compat.h"
+#include "plugin/uid_index.h"
+#include "statefiles/tag.h"
 
 /* Each may be NULL. They point into the job. */
 struct options {

@@ -1,10 +1,10 @@
 /* What a job's priority should do. */
 #include "plugin/ranking.h"
 
-#include "exchange/explain.h"
-#include "plugin/labels.h"
+#include "plugin/job_reason.h"
 #include "plugin/options.h"
-#include "plugin/sweep.h"
+#include "plugin/reconcile.h"
+#include "statefiles/explain.h"
 
 enum rank ranking_follow_gate(const job_record_t *job)
 {

@@ -8,7 +8,7 @@ SPANK_PLUGIN(iogate, 1)
 #pragma GCC visibility pop
 
 #include "common/text.h"
-#include "exchange/tag.h"
+#include "statefiles/tag.h"
 
 #define PATTERN_EXAMPLE "--io-pattern=volume=120GB,period=5m"
 

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "exchange/pattern.h"
+#include "statefiles/pattern.h"
 
 /* Rates are shares of one OST's capacity. A senseless pattern gives a flow of zeros. */
 struct flow {

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "common/text.h"
-#include "policy/bounds.h"
-#include "policy/rule.h"
-#include "policy/scope.h"
-#include "policy/storages.h"
+#include "policy/delay_limits.h"
+#include "policy/exemptions.h"
+#include "policy/fs_load.h"
+#include "policy/rules/rule.h"
 
 /* Job ids come round again, so a release does not last for ever. It outlasts the longest delay. */
 #define RELEASE_LIFE_S (7 * 86400.0)

@@ -4,9 +4,9 @@
 #pragma once
 
 #include "common/settings.h"
-#include "exchange/control.h"
-#include "exchange/decision.h"
 #include "loadtable/view.h"
+#include "statefiles/control.h"
+#include "statefiles/decision.h"
 
 struct gate;
 

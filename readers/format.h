@@ -1,9 +1,9 @@
 /* What an input format implements, and what it is given. The formats are listed in reader.c. */
 #pragma once
 
-#include "readers/lines.h"
+#include "readers/io/lines.h"
+#include "readers/io/timestamp.h"
 #include "readers/reader.h"
-#include "readers/timestamp.h"
 
 #define READING_SKIP_KINDS 16
 

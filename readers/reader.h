@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "readers/records.h"
+#include "common/records.h"
 
 /* When a target's server booted, judging by when a file of times since then was last written. */
 struct boot_guess {

@@ -1,7 +1,7 @@
 /* One timed burst of real writes or reads (Xie et al. 2012, III). */
 #pragma once
 
-#include "readers/records.h"
+#include "common/records.h"
 
 #define BURST_MAX_CONCURRENCY 64
 

@@ -4,7 +4,7 @@
 #include <signal.h>
 
 #include "analysis/probe/places.h"
-#include "readers/records.h"
+#include "common/records.h"
 
 #define PROBE_MAX_CHOICES 16
 

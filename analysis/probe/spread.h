@@ -1,7 +1,7 @@
 /* The distribution of bandwidth in each kind of burst on each target. */
 #pragma once
 
-#include "readers/records.h"
+#include "common/records.h"
 
 struct spread {
     struct probe_sample kind; /* its first sample */

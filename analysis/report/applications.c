@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "analysis/report/sections.h"
-#include "analysis/signature_plot.h"
-#include "exchange/explain.h"
+#include "analysis/report/signature_plot.h"
 #include "knowledgebase/apps.h"
+#include "statefiles/explain.h"
 
 #define LISTED 20
 #define PLOTTED 6

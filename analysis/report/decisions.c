@@ -2,14 +2,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/hindsight.h"
-#include "analysis/plot.h"
+#include "analysis/gate/advice_accuracy.h"
+#include "analysis/report/plot.h"
 #include "analysis/report/sections.h"
+#include "common/idmap.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "exchange/explain.h"
 #include "knowledgebase/decisions.h"
-#include "policy/idmap.h"
+#include "statefiles/explain.h"
 
 #define LISTED 200
 #define PLOT_HEIGHT_PX 300

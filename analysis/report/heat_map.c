@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "analysis/capacity.h"
-#include "analysis/plot_scale.h"
+#include "analysis/report/plot_scale.h"
 #include "analysis/report/png.h"
 #include "analysis/report/sections.h"
 #include "common/array.h"

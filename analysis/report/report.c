@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "analysis/plot.h"
+#include "analysis/report/plot.h"
 #include "analysis/report/sections.h"
 #include "common/array.h"
 #include "common/units.h"

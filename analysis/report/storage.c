@@ -1,10 +1,10 @@
 /* How the storage is doing: trends and stragglers. */
 #include <stdlib.h>
 
-#include "analysis/plot.h"
+#include "analysis/report/plot.h"
 #include "analysis/report/sections.h"
-#include "analysis/stragglers.h"
-#include "analysis/trend.h"
+#include "analysis/storage/stragglers.h"
+#include "analysis/storage/trend.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "knowledgebase/events.h"

@@ -8,10 +8,10 @@
 
 #include "common/clock.h"
 #include "common/diag.h"
-#include "exchange/snapshot.h"
 #include "loadtable/reader.h"
-#include "plugin/catalog.h"
+#include "plugin/uid_index.h"
 #include "policy/gate.h"
+#include "statefiles/snapshot.h"
 
 #define APPLICATIONS 10000
 #define RUNNING 200

@@ -11,8 +11,8 @@
 #include <stdlib.h>
 
 #include "common/units.h"
-#include "knowledgebase/import.h"
-#include "simulator/site_files.h"
+#include "knowledgebase/import/import.h"
+#include "simulator/logs/site_files.h"
 
 #define DAY_S 86400
 #define STEP_S 2

@@ -8,7 +8,7 @@
 #include "common/diag.h"
 #include "common/state.h"
 #include "common/units.h"
-#include "knowledgebase/import.h"
+#include "knowledgebase/import/import.h"
 #include "knowledgebase/traffic.h"
 
 #define START_MS INT64_C(1699999200000)

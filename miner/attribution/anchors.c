@@ -1,7 +1,7 @@
 /* Habits that are tied to a run's ends rather than to a period: streams and start-up reads. */
 #include <math.h>
 
-#include "miner/attribution/claim.h"
+#include "miner/attribution/candidate.h"
 
 /* How far into a run its start, or back its end, reaches. */
 #define LONGEST_LEAD_S 600.0

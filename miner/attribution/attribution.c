@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "common/array.h"
-#include "miner/attribution/contest.h"
+#include "miner/attribution/conflicts.h"
 #include "miner/attribution/findings.h"
 #include "miner/attribution/history.h"
 #include "miner/attribution/workers.h"

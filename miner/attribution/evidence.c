@@ -3,8 +3,8 @@
 
 #include "common/text.h"
 #include "common/units.h"
+#include "miner/attribution/burst_merge.h"
 #include "miner/attribution/findings.h"
-#include "miner/attribution/pieces.h"
 
 #define SAY(finding, ...) text_append((finding)->evidence, sizeof((finding)->evidence), __VA_ARGS__)
 

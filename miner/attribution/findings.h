@@ -1,7 +1,7 @@
 /* From one application's claims on one file system to its pattern, and the evidence in words. */
 #pragma once
 
-#include "miner/attribution/claim.h"
+#include "miner/attribution/candidate.h"
 #include "miner/attribution/pools.h"
 #include "miner/method.h"
 

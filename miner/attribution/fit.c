@@ -1,7 +1,7 @@
 /* From a seed to the shape and period of a train. */
 #include <math.h>
 
-#include "miner/attribution/claim.h"
+#include "miner/attribution/candidate.h"
 
 #define MAX_ON_BEAT 256
 #define PEAK_SIZE 1.04

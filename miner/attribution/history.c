@@ -7,9 +7,9 @@
 
 #include "common/array.h"
 #include "common/text.h"
-#include "exchange/record.h"
 #include "miner/attribution/slice.h"
 #include "miner/attribution/workers.h"
+#include "statefiles/record.h"
 
 #define SHARD_HEAD "iogate-slices 1\n"
 #define SHARD_END "end\n"

@@ -2,8 +2,8 @@
 #include <math.h>
 
 #include "common/text.h"
+#include "miner/attribution/burst_merge.h"
 #include "miner/attribution/findings.h"
-#include "miner/attribution/pieces.h"
 
 #define POOL_SHARE 0.9
 #define EARLY_SHARE 0.05

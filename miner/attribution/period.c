@@ -3,7 +3,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
-#include "miner/attribution/claim.h"
+#include "miner/attribution/candidate.h"
 
 #define MAX_DISTANCES 2048
 #define FOLLOWERS 4 /* paired with each burst, for each job that runs at once */

@@ -7,7 +7,7 @@
 #include "common/array.h"
 #include "common/hash.h"
 #include "common/text.h"
-#include "knowledgebase/facts.h"
+#include "knowledgebase/target_stats.h"
 
 struct pool_entry {
     char target[TARGET_NAME_SIZE];

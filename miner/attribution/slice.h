@@ -1,7 +1,7 @@
 /* Reduces one day of one file system to its events, from that day's samples and little else. */
 #pragma once
 
-#include "knowledgebase/digests.h"
+#include "knowledgebase/burst_cache.h"
 
 #define SLICE_S INT64_C(86400) /* slice N starts N days after the epoch */
 

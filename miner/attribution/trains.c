@@ -1,7 +1,7 @@
 /* Whether a train of bursts fills a span of time, and begins and ends with it. */
 #include <math.h>
 
-#include "miner/attribution/claim.h"
+#include "miner/attribution/candidate.h"
 
 #define JITTER 0.07        /* of one period */
 #define LINK_PERIODS 4     /* bursts further apart say nothing of each other's phase */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "common/diag.h"
-#include "exchange/journal.h"
+#include "statefiles/journal.h"
 
 int main(int argc, char **argv)
 {

@@ -4,7 +4,7 @@
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/text.h"
-#include "exchange/delayed.h"
+#include "statefiles/delayed.h"
 
 int main(int argc, char **argv)
 {

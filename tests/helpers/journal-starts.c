@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/diag.h"
-#include "exchange/journal.h"
+#include "statefiles/journal.h"
 
 int main(int argc, char **argv)
 {

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "knowledgebase/import.h"
+#include "knowledgebase/import/import.h"
 #include "tests/lib/unit.h"
 
 #define START_MS INT64_C(1699999200000) /* on the hour */

@@ -16,8 +16,8 @@ build_fuzzer() {
     local flags
     flags=$(make -s --no-print-directory -C "$BUILD" lint-flags | tail -n 1) &&
         mkdir -p "$WORK"/{objects,failures} &&
-        (cd "$SOURCE" && ls {common,exchange,knowledgebase,readers}/*.c analysis/observations*.c \
-            analysis/probe/levels.c tests/fuzz/fuzz.c) >sources &&
+        (cd "$SOURCE" && find common statefiles knowledgebase readers analysis/storage/observations*.c \
+            analysis/probe/levels.c tests/fuzz/fuzz.c -name "*.c") >sources &&
         make -s -j 2 -C "$WORK" -f - <<END
 VPATH = $SOURCE
 fuzz: $(sed 's|^|objects/|; s|c$|o|' sources | xargs)

@@ -57,7 +57,7 @@ install_packages() {
 # contrib/check has run the whole suite already, so this runs a sample of it.
 test_expect_success 'make distcheck' '
     mkdir "$WORK/dist" && (cd "$WORK/dist" && "$SOURCE/configure" -q --with-slurm-source="$SLURM_SOURCE" &&
-        make -s -j2 distcheck TESTS="tests/unit/exchange tests/cli/control.t tests/cli/installed.t")
+        make -s -j2 distcheck TESTS="tests/unit/statefiles tests/cli/control.t tests/cli/installed.t")
 '
 
 test_expect_success 'the Debian packages hold Slurm at the version of the plugins' '

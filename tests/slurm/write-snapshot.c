@@ -7,7 +7,7 @@
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/text.h"
-#include "exchange/snapshot.h"
+#include "statefiles/snapshot.h"
 
 #define MAX_APPLICATIONS 16
 

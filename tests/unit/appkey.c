@@ -6,7 +6,7 @@
 #include "common/settings.h"
 #include "common/state.h"
 #include "common/wildcard.h"
-#include "exchange/snapshot.h"
+#include "statefiles/snapshot.h"
 #include "tests/lib/unit.h"
 
 #define UUID "0a1b2c3d-1111-4222-8333-4444444444EF"

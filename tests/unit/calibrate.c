@@ -4,7 +4,7 @@
 #include <gsl/gsl_randist.h>
 #include <unistd.h>
 
-#include "analysis/calibrate.h"
+#include "analysis/gate/calibrate.h"
 #include "common/state.h"
 
 #define RUNS 600

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "simulator/workload.h"
+#include "simulator/workload/workload.h"
 
 #define T0 1700000020.0
 #define MOST_JOBS 16

@@ -5,10 +5,10 @@
 #include <stdlib.h>
 
 #include "common/text.h"
-#include "daemon/peaks.h"
-#include "daemon/queue.h"
-#include "daemon/survey.h"
-#include "knowledgebase/import.h"
+#include "daemon/history/queue.h"
+#include "daemon/load/kb_refresh.h"
+#include "daemon/load/peaks.h"
+#include "knowledgebase/import/import.h"
 #include "loadtable/reader.h"
 
 #define EPOCH_S 1800000000

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-#include "knowledgebase/block.h"
+#include "knowledgebase/series/block.h"
 #include "tests/lib/kb_fixture.h"
 
 static struct block_codec *codec;

@@ -1,8 +1,8 @@
 /* Stored job_stats against a simulated OST, whose entries expire while their jobs run. */
 #include <stdio.h>
 
-#include "knowledgebase/facts.h"
 #include "knowledgebase/jobstats.h"
+#include "knowledgebase/target_stats.h"
 #include "tests/lib/kb_fixture.h"
 
 #define JOBS 6

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "knowledgebase/frozen.h"
-#include "knowledgebase/schema.h"
+#include "knowledgebase/db/frozen.h"
+#include "knowledgebase/db/schema.h"
 #include "miner/shards.h"
 #include "tests/lib/unit.h"
 

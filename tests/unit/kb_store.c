@@ -6,13 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "exchange/journal.h"
 #include "knowledgebase/apps.h"
+#include "knowledgebase/db/schema.h"
 #include "knowledgebase/decisions.h"
 #include "knowledgebase/jobs.h"
-#include "knowledgebase/schema.h"
 #include "knowledgebase/summary.h"
 #include "knowledgebase/traffic.h"
+#include "statefiles/journal.h"
 #include "tests/lib/kb_fixture.h"
 
 static char dir[32];

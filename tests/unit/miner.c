@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "knowledgebase/import.h"
+#include "knowledgebase/import/import.h"
 #include "miner/miner.h"
 #include "tests/lib/unit.h"
 

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/plot.h"
+#include "analysis/report/plot.h"
 
 #define POINTS 200000
 

@@ -4,8 +4,8 @@
 #include <stdio.h>
 
 #include "common/text.h"
-#include "exchange/explain.h"
-#include "policy/crowd.h"
+#include "policy/rules/contention.h"
+#include "statefiles/explain.h"
 
 /* A fifth of its time in I/O, at 80% of every OST: a mean load of 0.16. */
 static const struct pattern wide = {.key = {"bo", "quake", 64},

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <sys/socket.h>
 
-#include "readers/lines.h"
+#include "readers/io/lines.h"
 #include "tests/lib/records.h"
 
 #define CSV "time,target,read_bytes,write_bytes\r\n1700000000,x,1,2\r\n"

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "readers/matrix.h"
+#include "readers/metrics/matrix.h"
 
 #define SERIES(kind, values)                                                           \
     "{\"metric\":{\"__name__\":\"lustre_" kind "_bytes_total\",\"component\":\"ost\"," \

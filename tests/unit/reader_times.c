@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "readers/number.h"
-#include "readers/timestamp.h"
+#include "readers/io/number.h"
+#include "readers/io/timestamp.h"
 #include "tests/lib/unit.h"
 
 static int parse_in_berlin(const char *text, struct timestamp *time, struct error *err)

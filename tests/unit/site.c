@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/hash.h"
-#include "simulator/site.h"
+#include "simulator/logs/site.h"
 
 #define MAX_OSTS 16
 #define MAX_JOBS 2000

@@ -2,8 +2,8 @@
 #include <unistd.h>
 
 #include "common/state.h"
-#include "exchange/journal.h"
 #include "knowledgebase/decisions.h"
+#include "statefiles/journal.h"
 #include "tests/lib/kb_fixture.h"
 
 static struct error err;

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "daemon/tracker.h"
+#include "daemon/load/tracker.h"
 #include "loadtable/reader.h"
 
 #define EPOCH_S 1800000000.0

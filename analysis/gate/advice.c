@@ -1,0 +1,149 @@
+/* Drives a private gate with the jobs of the queue. */
+#include "analysis/gate/advice.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "statefiles/explain.h"
+
+struct adviser {
+    const struct advice_input *input;
+    struct gate *gate;
+    uint32_t spare_id; /* pending tasks have no ids yet; these count down from above Slurm's */
+};
+
+static const struct pattern *pattern_of(const struct adviser *adviser, const struct queued_job *job)
+{
+    return snapshot_match(adviser->input->snapshot, job->user, job->name, job->nodes);
+}
+
+static struct gate_job describe(const struct adviser *adviser, const struct queued_job *job)
+{
+    return (struct gate_job){
+        .id = job->id,
+        .group_id = job->group_id,
+        .pattern = pattern_of(adviser, job),
+        .limit_s = job->limit_s,
+        .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
+        .nodes = job->nodes,
+        .qos = job->qos,
+        .account = job->account,
+        .reservation = job->reservation,
+        .interactive = !job->batch,
+        .deadline_s = job->deadline_s,
+    };
+}
+
+/* Jobs that ended lately still show in the load table, and the rule allows for that. */
+static void charge_started(struct adviser *adviser, const struct queued_job *job)
+{
+    struct gate_job described = describe(adviser, job);
+    double now_s = adviser->input->now_s;
+
+    if (!described.pattern || job->state == QUEUED_PENDING || job->start_s == 0 ||
+        (job->state == QUEUED_ENDED && job->end_s == job->start_s))
+        return;
+    gate_started(adviser->gate, &described, job->start_s < now_s ? job->start_s : now_s, false);
+    if (job->state == QUEUED_ENDED)
+        gate_ended(adviser->gate, job->id,
+                   job->end_s > 0 && job->end_s < now_s ? job->end_s : now_s);
+}
+
+/* How many more of its tasks Slurm would start: 4-99%10 lets only ten run at once. */
+static uint32_t startable_tasks(const struct queue *queue, const struct queued_job *job)
+{
+    const char *throttle = strchr(job->task_ids, '%');
+    unsigned long room = throttle ? strtoul(throttle + 1, NULL, 10) : 0;
+
+    if (room == 0)
+        return job->tasks;
+    for (size_t i = 0; i < queue->count && room > 0; i++)
+        room -= queue->jobs[i].group_id == job->group_id && queue->jobs[i].state == QUEUED_RUNNING;
+    return room < job->tasks ? (uint32_t)room : job->tasks;
+}
+
+static void judge(struct adviser *adviser, struct advice *advice)
+{
+    const struct queued_job *job = advice->job;
+    struct gate_job described = describe(adviser, job);
+    char partition[SETTINGS_NAME_SIZE];
+    double now_s = adviser->input->now_s;
+    uint32_t tasks = startable_tasks(adviser->input->queue, job);
+    struct decision decision;
+
+    TEXT_COPY(partition, job->partitions);
+    partition[strcspn(partition, ",")] = '\0';
+    described.partition = partition;
+    gate_ask(adviser->gate, &described, now_s, &advice->decision);
+    decision = advice->decision;
+    if (adviser->input->alone || !job->eligible) {
+        advice->tasks_to_run = !decision.delay && tasks > 0;
+        return;
+    }
+    while (!decision.delay && advice->tasks_to_run < tasks &&
+           advice->tasks_to_run < ADVICE_MAX_TASKS) {
+        described.id = adviser->spare_id--;
+        gate_started(adviser->gate, &described, now_s, true);
+        advice->tasks_to_run++;
+        described.id = job->id;
+        described.first_delayed_s = 0;
+        gate_ask(adviser->gate, &described, now_s, &decision);
+    }
+}
+
+static int compare_priorities(const void *left, const void *right)
+{
+    const struct queued_job *a = ((const struct advice *)left)->job;
+    const struct queued_job *b = ((const struct advice *)right)->job;
+
+    if (a->eligible != b->eligible)
+        return b->eligible - a->eligible;
+    if (a->priority != b->priority)
+        return a->priority > b->priority ? -1 : 1;
+    return (a->id > b->id) - (a->id < b->id);
+}
+
+static struct gate *open_gate(const struct advice_input *input)
+{
+    struct control *control = malloc(sizeof *control);
+    struct gate *gate = control ? gate_create() : NULL;
+
+    if (gate) {
+        *control = *input->control;
+        control->mode = MODE_ENFORCE;
+        memset(&control->settings.policy.enforce, 0, sizeof control->settings.policy.enforce);
+        gate_set_control(gate, control);
+        gate_set_load(gate, input->load, input->load_problem);
+    }
+    free(control);
+    return gate;
+}
+
+int advice_give(const struct advice_input *input, struct advice **advice, size_t *count,
+                struct error *err)
+{
+    const struct queue *queue = input->queue;
+    struct adviser adviser = {input, open_gate(input), UINT32_MAX};
+    size_t pending = 0;
+
+    for (size_t i = 0; i < queue->count; i++)
+        pending += queue->jobs[i].state == QUEUED_PENDING;
+    *count = 0;
+    if (!(*advice = adviser.gate ? calloc(pending + 1, sizeof **advice) : NULL)) {
+        gate_destroy(adviser.gate);
+        return error_no_memory(err);
+    }
+    for (size_t i = 0; i < queue->count; i++) {
+        const struct queued_job *job = &queue->jobs[i];
+
+        charge_started(&adviser, job);
+        if (job->state == QUEUED_PENDING && pattern_of(&adviser, job))
+            (*advice)[(*count)++].job = job;
+    }
+    qsort(*advice, *count, sizeof **advice, compare_priorities);
+    for (size_t i = 0; i < *count; i++)
+        judge(&adviser, &(*advice)[i]);
+    gate_destroy(adviser.gate);
+    return 0;
+}

@@ -1,0 +1,360 @@
+/* Reads each heavy run's traffic, times its bursts and sums up the load around it. */
+#include "analysis/gate/slowdown.h"
+
+#include <gsl/gsl_sort.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/capacity.h"
+#include "analysis/gate/burst_timing.h"
+#include "analysis/gate/shortfall.h"
+#include "common/array.h"
+#include "common/text.h"
+#include "knowledgebase/jobs.h"
+#include "knowledgebase/traffic.h"
+#include "loadtable/histogram.h"
+
+/* These bound the time and memory that one run takes. */
+#define MAX_CELLS_PER_PERIOD 256
+#define MAX_GRID_CELLS (8 << 20)
+
+struct survey {
+    struct slowdowns *result;
+    size_t capacity;
+    struct kb *kb;
+    const struct settings *settings;
+    const struct slowdown_filter *filter;
+    struct kb_filesystem *filesystems;
+    size_t filesystem_count;
+    struct spans spans;
+    const char *capacities_of; /* the file system of the application at hand */
+    struct capacities capacities;
+};
+
+static int read_patterns(struct survey *survey, struct error *err)
+{
+    struct slowdowns *result = survey->result;
+    const struct appkey *wanted = survey->filter->key;
+    struct application *apps;
+    size_t count;
+
+    if (!(result->mining = calloc(1, sizeof *result->mining)))
+        return error_no_memory(err);
+    if (kb_mining(survey->kb, result->mining, err) < 0 ||
+        kb_apps_list(survey->kb, &apps, &count, err) < 0)
+        return -1;
+    result->patterns = calloc(count + 1, sizeof *result->patterns);
+    for (size_t i = 0; result->patterns && i < count; i++)
+        if (apps[i].status == APP_VALIDATED &&
+            (!wanted || appkey_compare(wanted, &apps[i].pattern.key) == 0))
+            result->patterns[result->pattern_count++] = apps[i].pattern;
+    free(apps);
+    return result->patterns ? 0 : error_no_memory(err);
+}
+
+static int compare_key(const void *key, const void *pattern)
+{
+    return appkey_compare(key, &((const struct pattern *)pattern)->key);
+}
+
+const struct pattern *slowdowns_pattern(const struct slowdowns *result,
+                                        const struct job_record *job)
+{
+    struct appkey key;
+
+    if (!appkey_of_job(&key, &result->mining->rules, job->user, job->name, job->nodes))
+        return NULL;
+    return bsearch(&key, result->patterns, result->pattern_count, sizeof *result->patterns,
+                   compare_key);
+}
+
+static int add_span(struct spans *spans, const struct measured_run *run)
+{
+    if (ARRAY_RESERVE(spans->items, spans->capacity, spans->count + 1) < 0)
+        return -1;
+    spans->items[spans->count++] = (struct span){run->pattern, run->start_s, run->end_s};
+    spans->longest_s = fmax(spans->longest_s, run->end_s - run->start_s);
+    return 0;
+}
+
+static int add_run(void *arg, const struct job_record *job, struct error *err)
+{
+    struct survey *survey = arg;
+    struct slowdowns *result = survey->result;
+    struct measured_run run = {.start_s = (double)job->start_s, .end_s = (double)job->end_s};
+
+    if (run.start_s < survey->filter->from_s || !(run.pattern = slowdowns_pattern(result, job)))
+        return 0;
+    if (ARRAY_RESERVE(result->runs, survey->capacity, result->count + 1) < 0 ||
+        add_span(&survey->spans, &run) < 0)
+        return error_no_memory(err);
+    TEXT_COPY(run.id, job->id);
+    TEXT_COPY(run.label, job->label);
+    run.burst_s = run.period_s = run.io_s = run.slowdown = NAN;
+    result->runs[result->count++] = run;
+    return 0;
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+    const struct measured_run *a = left, *b = right;
+
+    if (a->pattern != b->pattern)
+        return a->pattern < b->pattern ? -1 : 1;
+    if (a->start_s != b->start_s)
+        return a->start_s < b->start_s ? -1 : 1;
+    return strverscmp(a->id, b->id);
+}
+
+const struct measured_run *slowdowns_run(const struct slowdowns *result,
+                                         const struct job_record *job)
+{
+    struct measured_run key = {slowdowns_pattern(result, job), .start_s = (double)job->start_s};
+
+    if (!key.pattern || result->count == 0)
+        return NULL;
+    TEXT_COPY(key.id, job->id);
+    return bsearch(&key, result->runs, result->count, sizeof key, compare_runs);
+}
+
+static void keep_newest(struct slowdowns *result, size_t max_runs)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < result->count; i++)
+        if (max_runs == 0 || max_runs >= result->count - i ||
+            result->runs[i + max_runs].pattern != result->runs[i].pattern)
+            result->runs[kept++] = result->runs[i];
+    result->count = kept;
+}
+
+/* Plays cells [from, to) of each used target into the load table's own histogram. */
+static int sum_load(struct run_load *load, const struct load_settings *shape,
+                    const double *capacities, const struct pace_traffic *traffic,
+                    const double *uses, size_t from, size_t to)
+{
+    double step_s = traffic->step_s, all_uses = 0;
+
+    for (size_t target = 0; target < traffic->targets; target++) {
+        const float *row = traffic->bytes_per_s + target * traffic->length;
+        struct histogram *histogram;
+        struct load_ost ost;
+
+        if (uses[target] == 0)
+            continue;
+        if (!(histogram = histogram_create(shape, capacities[target])))
+            return -1;
+        for (size_t i = from; i < to; i++)
+            if (!isnan(row[i]))
+                histogram_add(histogram, (double)(i - from) * step_s,
+                              (double)(i - from + 1) * step_s, 0, row[i] * step_s);
+        histogram_summarize(histogram, (double)(to - from) * step_s, &ost);
+        free(histogram);
+        if (!ost.known)
+            continue;
+        all_uses += uses[target];
+        load->utilization += uses[target] * ost.mean_bytes_per_s / ost.capacity_bytes_per_s;
+        for (int band = 0; band < shape->bands; band++)
+            load->band_share[band] += (float)uses[target] * ost.band_share[band];
+    }
+    load->known = all_uses > 0;
+    load->utilization = load->known ? load->utilization / all_uses : NAN;
+    for (int band = 0; load->known && band < shape->bands; band++)
+        load->band_share[band] /= (float)all_uses;
+    return 0;
+}
+
+static int sum_loads(struct measured_run *run, const struct survey *survey,
+                     const struct pace_traffic *traffic, const double *uses)
+{
+    const struct load_settings *table = &survey->settings->load;
+    const double *capacities = survey->capacities.bytes_per_s;
+    struct load_settings whole_run = *table;
+
+    run->ost_capacity_bytes_per_s = survey->capacities.mean_bytes_per_s;
+    whole_run.windows = 1;
+    whole_run.window_s = whole_run.stale_after_s = (double)traffic->length * traffic->step_s;
+    if (sum_load(&run->at_start, table, capacities, traffic, uses, 0, traffic->first_cell) < 0)
+        return -1;
+    return sum_load(&run->met, &whole_run, capacities, traffic, uses, traffic->first_cell,
+                    traffic->length);
+}
+
+/* Time without counters is taken to be like the rest. */
+static double least_slowdown(const struct survey *survey, const struct measured_run *run,
+                             const struct pace_traffic *traffic)
+{
+    size_t cells = traffic->length - traffic->first_cell, known = 0;
+    double length_s = (double)cells * traffic->step_s, sum = 0;
+
+    for (size_t target = 0; target < traffic->targets; target++) {
+        const float *row = traffic->bytes_per_s + target * traffic->length + traffic->first_cell;
+
+        for (size_t i = 0; i < cells; i++) {
+            sum += isnan(row[i]) ? 0 : row[i];
+            known += !isnan(row[i]);
+        }
+    }
+    if (known == 0)
+        return 1;
+    return shortfall_slowdown(&survey->spans,
+                              &(struct span){run->pattern, run->start_s, run->start_s + length_s},
+                              sum / (double)known * (double)traffic->targets * length_s);
+}
+
+static int measure_in_grid(struct measured_run *run, const struct survey *survey,
+                           struct traffic_grid *grid, size_t first_cell, struct error *err)
+{
+    struct pace_traffic traffic = {grid->write_bytes_per_s,      grid->target_count, grid->length,
+                                   (double)grid->step_ms / 1000, first_cell,         0};
+    struct pace pace = {.target_uses = calloc(traffic.targets + 1, sizeof(double))};
+    int status;
+
+    if (!pace.target_uses)
+        return error_no_memory(err);
+    for (size_t i = 0; i < traffic.targets * traffic.length; i++)
+        traffic.bytes_per_s[i] += grid->read_bytes_per_s[i];
+    traffic.least_slowdown = least_slowdown(survey, run, &traffic);
+    status = pace_measure(&pace, &traffic, run->pattern, err);
+    if (status == 0 && pace.bursts > 0 && pace.burst_s > 0) {
+        run->bursts = pace.bursts;
+        run->burst_s = pace.burst_s;
+        run->period_s = pace.period_s;
+        run->io_s = (run->end_s - run->start_s) * pace.burst_s / pace.period_s;
+        if (sum_loads(run, survey, &traffic, pace.target_uses) < 0)
+            status = error_no_memory(err);
+    }
+    free(pace.target_uses);
+    return status;
+}
+
+static const struct kb_filesystem *find_filesystem(const struct survey *survey, const char *name)
+{
+    for (size_t i = 0; i < survey->filesystem_count; i++)
+        if (strcmp(survey->filesystems[i].name, name) == 0 && survey->filesystems[i].step_ms > 0)
+            return &survey->filesystems[i];
+    return NULL;
+}
+
+static int measure_run(const struct survey *survey, struct measured_run *run, struct error *err)
+{
+    const struct kb_filesystem *filesystem = find_filesystem(survey, run->pattern->filesystem);
+    const struct load_settings *table = &survey->settings->load;
+    double period_s = run->pattern->period_s, span_s = table->window_s * table->windows;
+    double length_s = fmin(run->end_s - run->start_s, SLOWDOWN_MAX_PERIODS * period_s);
+
+    if (!filesystem || !(period_s > 0) || length_s <= 0 ||
+        run->end_s * 1000 <= (double)filesystem->first_ms ||
+        run->start_s * 1000 >= (double)filesystem->last_ms)
+        return 0;
+
+    double finest_s = fmax(period_s / MAX_CELLS_PER_PERIOD,
+                           (span_s + length_s) * (double)filesystem->target_count / MAX_GRID_CELLS);
+    int64_t step_ms =
+        filesystem->step_ms * (int64_t)ceil(finest_s * 1000 / (double)filesystem->step_ms);
+    int64_t before = (int64_t)ceil(span_s * 1000 / (double)step_ms);
+    int64_t start_ms = (int64_t)(run->start_s * 1000);
+    /* Cells that line up with the samples keep the edges sharp. */
+    int64_t skew_ms = ((start_ms - filesystem->first_ms) % step_ms + step_ms) % step_ms;
+    struct traffic_grid *grid =
+        kb_traffic_grid(survey->kb, filesystem->name, start_ms - skew_ms - before * step_ms,
+                        step_ms, before + (int64_t)(length_s * 1000) / step_ms + 1, err);
+    int status = grid ? measure_in_grid(run, survey, grid, before, err) : -1;
+
+    traffic_grid_destroy(grid);
+    return status;
+}
+
+/* Not the single shortest, which would be the one with the largest error of measurement. An
+ * application that only runs in campaigns has no good run, but its pattern is without contention.
+ */
+static int compare_with_best(struct measured_run *runs, size_t count, struct error *err)
+{
+    double *times_s = calloc(count, sizeof *times_s);
+    double alone_s = pattern_io_share(runs->pattern) * runs->pattern->period_s;
+    size_t timed = 0;
+
+    if (!times_s)
+        return error_no_memory(err);
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].bursts > 0)
+            times_s[timed++] = runs[i].burst_s;
+    gsl_sort(times_s, 1, timed);
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].bursts > 0)
+            runs[i].slowdown = fmax(1, runs[i].burst_s / fmin(times_s[timed / 10], alone_s));
+    free(times_s);
+    return 0;
+}
+
+/* Most applications use the file system of the one before. */
+static int turn_to_filesystem(struct survey *survey, const char *filesystem, struct error *err)
+{
+    if (survey->capacities_of && strcmp(survey->capacities_of, filesystem) == 0)
+        return 0;
+    free(survey->capacities.bytes_per_s);
+    survey->capacities_of = filesystem;
+    return capacities_read(&survey->capacities, survey->kb, survey->settings, filesystem, err);
+}
+
+static int measure_application(struct survey *survey, struct measured_run *runs, size_t count,
+                               struct error *err)
+{
+    int status = turn_to_filesystem(survey, runs->pattern->filesystem, err);
+
+    survey->result->capacity_assumed |= survey->capacities.assumed;
+    for (size_t i = 0; status == 0 && i < count; i++) {
+        status = measure_run(survey, &runs[i], err);
+        survey->result->measured += runs[i].bursts > 0;
+    }
+    return status < 0 ? -1 : compare_with_best(runs, count, err);
+}
+
+static int survey_runs(struct survey *survey, struct error *err)
+{
+    struct slowdowns *result = survey->result;
+    struct kb_job_filter jobs = {.from_s = (int64_t)survey->filter->from_s,
+                                 .to_s = (int64_t)survey->filter->to_s};
+
+    if (read_patterns(survey, err) < 0 ||
+        kb_filesystems(survey->kb, &survey->filesystems, &survey->filesystem_count, err) < 0 ||
+        kb_jobs_each(survey->kb, &jobs, add_run, survey, err) < 0)
+        return -1;
+    if (result->count > 0)
+        qsort(result->runs, result->count, sizeof *result->runs, compare_runs);
+    keep_newest(result, survey->filter->max_runs);
+    for (size_t first = 0, i = 0; i < result->count; i++) {
+        if (i + 1 < result->count && result->runs[i + 1].pattern == result->runs[i].pattern)
+            continue;
+        if (measure_application(survey, result->runs + first, i + 1 - first, err) < 0)
+            return -1;
+        first = i + 1;
+    }
+    return 0;
+}
+
+int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct settings *settings,
+                      const struct slowdown_filter *filter, struct error *err)
+{
+    struct survey survey = {.result = result, .kb = kb, .settings = settings, .filter = filter};
+    int status;
+
+    *result = (struct slowdowns){0};
+    if (kb_view_begin(kb, err) < 0)
+        return -1;
+    status = survey_runs(&survey, err);
+    kb_view_end(kb);
+    free(survey.capacities.bytes_per_s);
+    free(survey.filesystems);
+    free(survey.spans.items);
+    return status;
+}
+
+void slowdowns_release(struct slowdowns *result)
+{
+    free(result->mining);
+    free(result->patterns);
+    free(result->runs);
+    *result = (struct slowdowns){0};
+}

@@ -1,0 +1,48 @@
+/* iogate held: the jobs that the gate delays now. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "cli/gate/decisions.h"
+#include "common/clock.h"
+#include "common/diag.h"
+#include "common/units.h"
+#include "statefiles/delayed.h"
+
+static void note_circumstances(const struct delayed_list *list)
+{
+    if (!delayed_is_current(list, clock_now_s()))
+        diag_warning("this list is from %s: the controller is down, or no longer loads the gate",
+                     units_time(list->written_s).text);
+    else if (list->mode != MODE_ENFORCE)
+        diag_note("the mode is %s, so no job is delayed", gate_mode_names[list->mode]);
+    else if (*list->failing_open)
+        diag_warning("the gate is failing open: %s", list->failing_open);
+}
+
+static int run(struct cli *cli)
+{
+    int status = cli_parse(cli, NULL);
+    struct delayed_list list;
+    struct error err;
+
+    if (status != CLI_PROCEED)
+        return status;
+    if (delayed_read(cli->config.state_dir, &list, &err) == 0)
+        note_circumstances(&list);
+    else if (errno == ENOENT)
+        diag_note("no controller has run the gate on %s", cli->config.state_dir);
+    else
+        return cli_fail(&err);
+    status = decisions_list(cli->format, list.jobs, list.count, &err);
+    free(list.jobs);
+    return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;
+}
+
+const struct command command_held = {
+    .name = "held",
+    .summary = "List the jobs that the gate delays now",
+    .lists = true,
+    .rescues = true,
+    .run = run,
+};

@@ -1,0 +1,192 @@
+/* iogate why: one job's decision in full. */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/gate/decisions.h"
+#include "cli/gate/jobid.h"
+#include "cli/gate/why_user.h"
+#include "common/clock.h"
+#include "common/diag.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "knowledgebase/decisions.h"
+#include "statefiles/delayed.h"
+#include "statefiles/explain.h"
+
+#define SHOWN_CHANGES 10
+
+/* A job's latest decisions, oldest first. */
+struct story {
+    struct decision changes[SHOWN_CHANGES];
+    size_t count;
+    size_t earlier;
+};
+
+static int add_change(void *arg, const struct decision *decision, struct error *err)
+{
+    struct story *story = arg;
+
+    (void)err;
+    if (story->count == SHOWN_CHANGES) {
+        memmove(story->changes, story->changes + 1, --story->count * sizeof *story->changes);
+        story->earlier++;
+    }
+    story->changes[story->count++] = *decision;
+    return 0;
+}
+
+/* A knowledge base that cannot be read must not hide why a job waits now. */
+static void read_story(const struct config *config, uint32_t id, struct story *story)
+{
+    struct error err;
+    struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, &err);
+
+    if (!kb || kb_decisions_each(kb, config->state_dir, id, add_change, story, &err) < 0)
+        diag_warning("earlier decisions are missing: %s", err.text);
+    kb_close(kb);
+}
+
+static bool find_waiting(const char *state_dir, uint32_t id, struct decision *decision)
+{
+    struct delayed_list list;
+    const struct decision *found = NULL;
+
+    if (delayed_read(state_dir, &list, NULL) == 0 && delayed_is_current(&list, clock_now_s()))
+        found = delayed_find(&list, id);
+    if (found)
+        *decision = *found;
+    free(list.jobs);
+    return found != NULL;
+}
+
+static void print_load(const struct decision *decision)
+{
+    if (isnan(decision->load)) {
+        puts("Load:           unknown");
+        return;
+    }
+    if (decision->cause == CAUSE_METADATA)
+        printf("Metadata load:  %.2f times the rate of a storm\n", decision->load);
+    else
+        printf("Load:           %.2f; the load table alone gives %.2f\n", decision->load,
+               decision->measured_load);
+    if (decision->newborn_jobs + decision->dying_jobs > 0)
+        printf("Heavy jobs:     %d charged on top of the table, %d ending and taken off\n",
+               decision->newborn_jobs, decision->dying_jobs);
+    printf("OSTs:           %d, of which %d without fresh counters\n", decision->osts,
+           decision->unknown_osts);
+    printf("Limit:          %.2f, by the rule '%s'\n", decision->limit,
+           TEXT_ESCAPED(decision->rule));
+}
+
+/* The default rule's figures, whichever of its tests decided. */
+static void print_balance(const struct decision *decision)
+{
+    if (!(decision->slowdown > 0))
+        return;
+    printf("Slowdown:       %.2f expected of its I/O; %.2f is tolerated\n", decision->slowdown,
+           decision->tolerated_slowdown);
+    printf("Node-hours:     %.3g stalled for each hour that it runs; %.3g idled for each that it "
+           "waits\n",
+           decision->stalled_nodes, decision->idled_nodes);
+    printf("On its OSTs:    %d heavy job%s running, %d waiting\n", decision->running_jobs,
+           text_plural(decision->running_jobs), decision->waiting_jobs);
+    if (*decision->slow_ost)
+        printf("Slow OST:       %s\n", TEXT_ESCAPED(decision->slow_ost));
+    if (decision->full_osts > 0)
+        printf("Left out:       %d nearly full OST%s\n", decision->full_osts,
+               text_plural(decision->full_osts));
+}
+
+static void print_decision(const struct decision *decision, bool waiting)
+{
+    const struct appkey *key = &decision->pattern.key;
+    char text[EXPLAIN_SIZE];
+
+    explain_cause(decision, text);
+    printf("Job:            %" PRIu32 "\n", decision->job_id);
+    printf("Decision:       %s (%s mode, at %s)\n", explain_verdict(decision),
+           gate_mode_names[decision->mode], units_time(decision->time_s).text);
+    printf("Because:        %s\n", text);
+    printf("Application:    %s of user %s on %" PRIu32 " node%s\n", TEXT_ESCAPED(key->name),
+           TEXT_ESCAPED(key->user), key->nodes, text_plural(key->nodes));
+    explain_pattern(&decision->pattern, text);
+    if (decision->pattern.runs > 0)
+        printf("Pattern:        %s, from %d runs\n", text, decision->pattern.runs);
+    else
+        printf("Pattern:        %s, as declared with --io-pattern\n", text);
+    print_load(decision);
+    print_balance(decision);
+    if (decision->first_delayed_s > 0) {
+        printf("Waited:         %s, since %s\n",
+               units_duration(decision->time_s - decision->first_delayed_s).text,
+               units_time(decision->first_delayed_s).text);
+        printf("Latest release: %s\n", units_time(decision->latest_release_s).text);
+    }
+    if (decision->delay && decision->mode == MODE_ENFORCE && !waiting)
+        puts("Now:            the gate is not delaying it");
+}
+
+static void print_story(const struct story *story)
+{
+    char cause[EXPLAIN_SIZE];
+
+    if (story->count > 1)
+        puts("History:");
+    if (story->earlier > 0)
+        printf("  (%zu earlier)\n", story->earlier);
+    for (size_t i = 0; story->count > 1 && i < story->count; i++) {
+        const struct decision *change = &story->changes[i];
+
+        explain_cause(change, cause);
+        printf("  %s  job %" PRIu32 " %s: %s\n", units_time(change->time_s).text, change->job_id,
+               explain_verdict(change), cause);
+    }
+}
+
+static int run(struct cli *cli)
+{
+    int status = cli_parse(cli, NULL);
+    struct story story = {0};
+    struct decision latest;
+    struct error err;
+    bool waiting;
+    uint32_t id;
+
+    if (status != CLI_PROCEED || (status = jobid_parse(cli, cli->operands[0], &id)) != CLI_PROCEED)
+        return status;
+    if (!why_sees_state(cli->config.state_dir))
+        return why_ask_slurm(cli, id);
+    waiting = find_waiting(cli->config.state_dir, id, &latest);
+    read_story(&cli->config, id, &story);
+    if (!waiting && story.count == 0) {
+        diag_error(
+            "the gate has made no decision about job %" PRIu32 ", so it is not delaying it. "
+            "It decides only about validated applications ('iogate apps'), when Slurm is about "
+            "to start them",
+            id);
+        return EXIT_FAILURE;
+    }
+    if (!waiting)
+        latest = story.changes[story.count - 1];
+    if (cli->format != LISTING_TABLE)
+        return decisions_list(cli->format, &latest, 1, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
+    print_decision(&latest, waiting);
+    print_story(&story);
+    return EXIT_SUCCESS;
+}
+
+const struct command command_why = {
+    .name = "why",
+    .operands = "JOB",
+    .summary = "Explain the gate's decision about one job",
+    .min_operands = 1,
+    .max_operands = 1,
+    .lists = true,
+    .rescues = true,
+    .run = run,
+};

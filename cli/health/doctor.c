@@ -1,0 +1,117 @@
+/* iogate doctor: what to fix before slurmctld is restarted. */
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/health/doctor.h"
+#include "common/array.h"
+#include "common/text.h"
+
+struct queue_limit {
+    const char *name;
+    long fallback; /* Slurm's default; 0 is no limit */
+};
+
+static const struct queue_limit queue_limits[] = {
+    {"default_queue_depth", 100}, {"bf_max_job_test", 500}, {"partition_job_depth", 0},
+    {"bf_max_job_part", 0},       {"bf_max_job_user", 0},   {"bf_max_job_user_part", 0},
+    {"bf_max_job_assoc", 0},
+};
+
+static const char *find_slurm_conf(void)
+{
+    static const char *const places[] = {"/etc/slurm/slurm.conf", "/etc/slurm-llnl/slurm.conf",
+                                         "/usr/local/etc/slurm.conf"};
+    const char *named = getenv("SLURM_CONF");
+
+    if (named && *named)
+        return named;
+    for (size_t i = 0; i < ARRAY_LENGTH(places); i++)
+        if (access(places[i], F_OK) == 0)
+            return places[i];
+    return places[0];
+}
+
+static long limit_in(const char *parameters, const struct queue_limit *limit)
+{
+    size_t length = strlen(limit->name);
+
+    for (const char *at = parameters; (at = strcasestr(at, limit->name)); at += length)
+        if ((at == parameters || at[-1] == ',') && at[length] == '=')
+            return strtol(at + length + 1, NULL, 10);
+    return limit->fallback;
+}
+
+/* Delayed jobs use up what the schedulers look at. Those over the cap take a moment to go. */
+static void check_queue_limits(struct health *health, const struct slurm_conf *conf)
+{
+    const char *parameters = slurm_conf_value(conf, "SchedulerParameters");
+    long delayed = health->config->settings->policy.max_delayed_jobs;
+    char wanted[256] = "";
+
+    for (size_t i = 0; i < ARRAY_LENGTH(queue_limits); i++) {
+        long limit = limit_in(parameters, &queue_limits[i]);
+
+        if (limit > 0 && limit < 2 * delayed)
+            text_append(wanted, sizeof wanted, "%s%s=%ld", *wanted ? "," : "", queue_limits[i].name,
+                        delayed + (limit > delayed ? limit : delayed));
+    }
+    health_begin(health, "queue_limits", NULL);
+    if (*wanted)
+        health_row(health, HEALTH_WARNING,
+                   "%ld delayed jobs could hide the light ones behind them: put %s in "
+                   "SchedulerParameters",
+                   delayed, wanted);
+    else
+        health_row(health, HEALTH_OK, "the schedulers look well past %ld delayed jobs", delayed);
+}
+
+static void check_slurm(struct health *health, const char *conf_path, const char *slurmctld)
+{
+    struct error err;
+    struct slurm_conf *conf = slurm_conf_read(conf_path, &err);
+
+    health_begin(health, "slurm_conf", NULL);
+    TEXT_COPY(health->path, conf_path);
+    if (!conf) {
+        health_row(health, HEALTH_PROBLEM, "%s; correct it, or name another with --slurm-conf",
+                   err.text);
+        return;
+    }
+    health_row(health, HEALTH_OK, "%s", conf_path);
+    doctor_check_plugins(health, conf, conf_path, slurmctld);
+    check_queue_limits(health, conf);
+    doctor_check_permissions(health, conf);
+    slurm_conf_destroy(conf);
+}
+
+static int run(struct cli *cli)
+{
+    const char *conf_path = find_slurm_conf(), *slurmctld = NULL;
+    const struct cli_option options[] = {
+        {"slurm-conf", "FILE", "the slurm.conf to check", .value = &conf_path},
+        {"slurmctld", "PROGRAM", "the controller that will be started", .value = &slurmctld},
+        {0},
+    };
+    int status = cli_parse(cli, options);
+    struct health health;
+
+    if (status != CLI_PROCEED)
+        return status;
+    health_start(&health, cli);
+    check_slurm(&health, conf_path, slurmctld);
+    health_check_snapshot(&health);
+    health_check_mode(&health);
+    health_check_configuration(&health);
+    health_check_load_table(&health);
+    return health_finish(&health, true);
+}
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .summary = "Say what to fix before slurmctld is restarted",
+    .lists = true,
+    .rescues = true,
+    .run = run,
+};

@@ -1,0 +1,271 @@
+/* The checks that `status` and `doctor` share. */
+#include "cli/health/health.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/clock.h"
+#include "common/hash.h"
+#include "common/state.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "knowledgebase/summary.h"
+#include "loadtable/name.h"
+#include "loadtable/reader.h"
+#include "statefiles/control.h"
+#include "statefiles/delayed.h"
+#include "statefiles/snapshot.h"
+
+/* iogated writes every second; a table that is older than this has lost its writer. */
+#define WRITER_SILENT_S 10
+
+static const char *const columns[] = {"item", "state", "detail", "+path", NULL};
+
+void health_start(struct health *health, const struct cli *cli)
+{
+    *health = (struct health){
+        .listing = listing_create(cli->format, columns),
+        .config = &cli->config,
+        .config_error = cli->config_is_bad ? cli->config_error.text : NULL,
+        .now_s = clock_now_s(),
+    };
+}
+
+int health_finish(struct health *health, bool strict)
+{
+    struct error err;
+
+    free(health->control);
+    if (listing_finish(health->listing, &err) < 0)
+        return cli_fail(&err);
+    return strict && health->problems > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+void health_begin(struct health *health, const char *item, const char *state_file)
+{
+    health->item = item;
+    TEXT_COPY(health->path,
+              state_file ? state_path(health->config->state_dir, state_file).text : "");
+}
+
+void health_row(struct health *health, enum health_state state, const char *format, ...)
+{
+    static const char *const names[] = {"ok", "warning", "problem"};
+    char detail[2048];
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(detail, sizeof detail, format, args);
+    va_end(args);
+    health->problems += state == HEALTH_PROBLEM;
+    listing_text(health->listing, health->item);
+    listing_text(health->listing, names[state]);
+    listing_text(health->listing, detail);
+    listing_text(health->listing, *health->path ? health->path : NULL);
+}
+
+void health_check_knowledge(struct health *health)
+{
+    const struct config *config = health->config;
+    struct kb_summary has;
+    struct error err;
+    struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, &err);
+
+    health_begin(health, "knowledge_base", STATE_KNOWLEDGE);
+    if (!kb || kb_summary(kb, &has, &err) < 0)
+        health_row(health, HEALTH_PROBLEM, "%s; check its permissions, or restore it from a backup",
+                   err.text);
+    else if (has.jobs == 0)
+        health_row(health, HEALTH_WARNING,
+                   "no jobs, traffic of %zu OST%s: add sacct's log with 'iogate import'",
+                   has.targets, text_plural(has.targets));
+    else if (has.targets == 0)
+        health_row(health, HEALTH_WARNING,
+                   "%zu job%s but no traffic: run iogated, or 'iogate import' some", has.jobs,
+                   text_plural(has.jobs));
+    else
+        health_row(health, HEALTH_OK,
+                   "%zu job%s up to %s, traffic of %zu OST%s up to %s, %zu decision%s", has.jobs,
+                   text_plural(has.jobs), units_time((double)has.last_job_s).text, has.targets,
+                   text_plural(has.targets), units_time((double)has.last_sample_ms / 1000).text,
+                   has.decisions, text_plural(has.decisions));
+    if (kb)
+        kb_close(kb);
+}
+
+void health_check_snapshot(struct health *health)
+{
+    struct error err;
+    struct snapshot *snapshot = snapshot_read(health->config->state_dir, &err);
+    bool absent = !snapshot && errno == ENOENT;
+    size_t count;
+
+    health_begin(health, "snapshot", STATE_SNAPSHOT);
+    if (!snapshot) {
+        health_row(health, HEALTH_PROBLEM, "%s, so no job is delayed: run 'iogate mine'",
+                   absent ? "nothing has been mined" : err.text);
+        return;
+    }
+    snapshot_patterns(snapshot, &count);
+    health->snapshot_mined_s = snapshot_mined_s(snapshot);
+    health_row(health, count ? HEALTH_OK : HEALTH_WARNING, "%zu heavy application%s, mined %s%s",
+               count, text_plural(count), units_time(health->snapshot_mined_s).text,
+               count ? "" : ": see why with 'iogate apps --all'");
+    snapshot_destroy(snapshot);
+}
+
+void health_check_mode(struct health *health)
+{
+    static const char *const meanings[] = {
+        [MODE_ADVISE] = "decisions are logged, and no job is delayed",
+        [MODE_OFF] = "the gate decides nothing",
+        [MODE_ENFORCE] = "heavy jobs may be delayed",
+    };
+    struct error err;
+
+    health->control = control_read(health->config->state_dir, &err);
+    health->control_written = health->control != NULL;
+    if (!health->control && errno == ENOENT && !(health->control = control_create()))
+        error_format(&err, "out of memory");
+    health_begin(health, "mode", STATE_CONTROL);
+    if (health->control)
+        health_row(health, HEALTH_OK, "%s: %s", gate_mode_names[health->control->mode],
+                   meanings[health->control->mode]);
+    else
+        health_row(health, HEALTH_PROBLEM,
+                   "%s; write it anew with 'iogate reload', then set the mode", err.text);
+}
+
+/* The control file has no sources: they are iogated's alone. */
+static void hash_setting(void *arg, const char *key, const char *value)
+{
+    uint64_t *hash = arg;
+
+    if (strncmp(key, "sources.", strlen("sources.")) != 0)
+        *hash = hash_text(hash_text(*hash, key), value);
+}
+
+static uint64_t hash_settings(const struct settings *settings)
+{
+    uint64_t hash = HASH_START;
+
+    settings_each(settings, "", hash_setting, &hash);
+    return hash;
+}
+
+void health_check_configuration(struct health *health)
+{
+    const struct config *config = health->config;
+
+    health_begin(health, "configuration", NULL);
+    TEXT_COPY(health->path, config->path);
+    if (health->config_error)
+        health_row(health, HEALTH_PROBLEM,
+                   "it cannot be read, so 'iogate reload' would refuse it: %s",
+                   health->config_error);
+    else if (!health->control)
+        health_row(health, HEALTH_WARNING,
+                   "cannot tell what the controller has: run 'iogate reload'");
+    else if (hash_settings(config->settings) == hash_settings(&health->control->settings))
+        health_row(health, HEALTH_OK, "the controller's settings are %s%s",
+                   config->path ? "those of " : "", config->path ? config->path : "the defaults");
+    else if (!config->path)
+        health_row(health, HEALTH_WARNING,
+                   "a file was loaded, but none is given here: name it with --config");
+    else
+        health_row(health, HEALTH_WARNING, "%s differs from %s: run 'iogate reload'", config->path,
+                   health->control_written ? "what was last reloaded"
+                                           : "the defaults, which are in force");
+}
+
+static void describe_table(struct health *health, const struct load_view *view)
+{
+    const char *example = NULL;
+    size_t unknown = 0;
+
+    for (size_t i = 0; i < view->count; i++)
+        if (!view->osts[i].known && unknown++ == 0)
+            example = view->osts[i].name;
+    if (view->stale)
+        health_row(health, HEALTH_PROBLEM,
+                   "stale, last written %s ago, so every job is admitted: restart iogated",
+                   units_duration(view->age_s).text);
+    else if (view->age_s > WRITER_SILENT_S)
+        health_row(health, HEALTH_WARNING, "last written %s ago, and soon stale: restart iogated",
+                   units_duration(view->age_s).text);
+    else if (view->count == 0)
+        health_row(health, HEALTH_PROBLEM,
+                   "iogated has had no counters yet: check its sources and its log");
+    else if (unknown > 0)
+        health_row(health, 2 * unknown > view->count ? HEALTH_PROBLEM : HEALTH_WARNING,
+                   "%zu of %zu OSTs unknown, such as %s: see 'iogate load' and iogated's log",
+                   unknown, view->count, example);
+    else
+        health_row(health, HEALTH_OK, "%zu OST%s, all known", view->count,
+                   text_plural(view->count));
+}
+
+void health_check_load_table(struct health *health)
+{
+    struct loadtable_name name;
+    struct load_view *view;
+    struct error err;
+
+    health_begin(health, "load_table", NULL);
+    if (loadtable_name(&name, health->config->state_dir, NULL) == 0)
+        TEXT_COPY(health->path, name.path);
+    if ((view = loadtable_read(health->config->state_dir, clock_steady_s(), &err)))
+        describe_table(health, view);
+    else
+        health_row(health, HEALTH_PROBLEM, "%s; every job is admitted until you %s iogated",
+                   err.text, errno == ENOENT ? "start" : "restart");
+    load_view_destroy(view);
+}
+
+static void describe_gate(struct health *health, const struct delayed_list *gate)
+{
+    if (!delayed_is_current(gate, health->now_s))
+        health_row(health, HEALTH_PROBLEM,
+                   "silent since %s: check that slurmctld runs and still loads the gate",
+                   units_time(gate->written_s).text);
+    else if (*gate->failing_open)
+        health_row(health, HEALTH_PROBLEM,
+                   "failing open: %s; put that right, and it recovers by itself",
+                   gate->failing_open);
+    else if (health->control && gate->control_revision != health->control->revision)
+        health_row(health, HEALTH_WARNING,
+                   "running in %s mode, without the last mode, release or reload: if "
+                   "this lasts, check that SlurmUser can read the control file",
+                   gate_mode_names[gate->mode]);
+    else if (gate->snapshot_mined_s != health->snapshot_mined_s)
+        health_row(health, HEALTH_WARNING,
+                   "running in %s mode, with another snapshot: if this lasts, check "
+                   "that SlurmUser can read the snapshot",
+                   gate_mode_names[gate->mode]);
+    else
+        health_row(health, HEALTH_OK, "running in %s mode, %zu job%s delayed",
+                   gate_mode_names[gate->mode], gate->count, text_plural(gate->count));
+}
+
+void health_check_gate(struct health *health)
+{
+    struct delayed_list gate;
+    struct error err;
+
+    health_begin(health, "gate", STATE_DELAYED);
+    if (delayed_read(health->config->state_dir, &gate, &err) == 0) {
+        describe_gate(health, &gate);
+        free(gate.jobs);
+    } else if (errno == ENOENT) {
+        health_row(health, HEALTH_PROBLEM,
+                   "has never run here: set BurstBufferType=burst_buffer/iogate in "
+                   "slurm.conf, and let SlurmUser write %s",
+                   state_path(health->config->state_dir, STATE_CONTROLLER).text);
+    } else {
+        health_row(health, HEALTH_PROBLEM, "%s; check its permissions, and slurmctld's log",
+                   err.text);
+    }
+}

@@ -1,0 +1,65 @@
+/* Heap objects by job id. */
+#include "common/idmap.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+
+/* Sets `at` to where `id` is, or would go. */
+static bool locate(const struct idmap *map, uint32_t id, size_t *at)
+{
+    size_t low = 0, high = map->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (map->entries[middle].id < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    *at = low;
+    return low < map->count && map->entries[low].id == id;
+}
+
+void *idmap_find(const struct idmap *map, uint32_t id)
+{
+    size_t at;
+
+    return locate(map, id, &at) ? map->entries[at].object : NULL;
+}
+
+void *idmap_obtain(struct idmap *map, uint32_t id, size_t size)
+{
+    void *object;
+    size_t at;
+
+    if (locate(map, id, &at))
+        return map->entries[at].object;
+    if (ARRAY_RESERVE(map->entries, map->capacity, map->count + 1) < 0 ||
+        !(object = calloc(1, size)))
+        return NULL;
+    memmove(map->entries + at + 1, map->entries + at, (map->count++ - at) * sizeof *map->entries);
+    map->entries[at] = (struct idmap_entry){id, object};
+    return object;
+}
+
+void idmap_remove(struct idmap *map, uint32_t id)
+{
+    size_t at;
+
+    if (!locate(map, id, &at))
+        return;
+    free(map->entries[at].object);
+    memmove(map->entries + at, map->entries + at + 1, (--map->count - at) * sizeof *map->entries);
+}
+
+void idmap_clear(struct idmap *map)
+{
+    for (size_t i = 0; i < map->count; i++)
+        free(map->entries[i].object);
+    free(map->entries);
+    *map = (struct idmap){0};
+}

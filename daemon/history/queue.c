@@ -1,0 +1,133 @@
+/* An entry is a byte for its kind, the record, and then the strings that the record points to. */
+#include "daemon/history/queue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+
+union record {
+    const char *first; /* every record starts with a string */
+    struct counter_sample counters;
+    struct job_sample job;
+    struct job_census census;
+    struct service_sample service;
+    struct metadata_sample metadata;
+    struct space_sample space;
+    struct pool_record pool;
+};
+
+static const size_t sizes[] = {
+    [QUEUE_COUNTERS] = sizeof(struct counter_sample),
+    [QUEUE_JOB_COUNTERS] = sizeof(struct job_sample),
+    [QUEUE_CENSUS] = sizeof(struct job_census),
+    [QUEUE_SERVICE] = sizeof(struct service_sample),
+    [QUEUE_METADATA] = sizeof(struct metadata_sample),
+    [QUEUE_SPACE] = sizeof(struct space_sample),
+    [QUEUE_POOL] = sizeof(struct pool_record),
+};
+
+static bool append(struct queue *queue, const void *bytes, size_t size)
+{
+    /* Not ARRAY_RESERVE, which touches, and so takes, the memory that it keeps in reserve. */
+    if (queue->size + size > queue->capacity) {
+        size_t capacity = 2 * (queue->size + size);
+        char *larger = realloc(queue->bytes, capacity);
+
+        if (!larger)
+            return false;
+        queue->bytes = larger;
+        queue->capacity = capacity;
+    }
+    memcpy(queue->bytes + queue->size, bytes, size);
+    queue->size += size;
+    return true;
+}
+
+static bool append_text(struct queue *queue, const char *text)
+{
+    return append(queue, text, strlen(text) + 1);
+}
+
+int queue_add(struct queue *queue, enum queue_kind kind, const void *record)
+{
+    size_t before = queue->size;
+    union record copy;
+    bool added;
+
+    memcpy(&copy, record, sizes[kind]);
+    added = append(queue, &(char){(char)kind}, 1) && append(queue, record, sizes[kind]) &&
+            append_text(queue, copy.first);
+    if (kind == QUEUE_JOB_COUNTERS)
+        added = added && append_text(queue, copy.job.jobid);
+    if (kind == QUEUE_POOL) {
+        added = added && append_text(queue, copy.pool.name);
+        for (size_t i = 0; i < copy.pool.count; i++)
+            added = added && append_text(queue, copy.pool.targets[i]);
+    }
+    queue->size = added ? queue->size : before;
+    queue->count += added;
+    return added ? 0 : -1;
+}
+
+static const char *next_text(const char **at)
+{
+    const char *text = *at;
+
+    *at += strlen(text) + 1;
+    return text;
+}
+
+static int replay_pool(struct pool_record *pool, const char **at, const struct record_sink *sink,
+                       struct error *err)
+{
+    const char **targets = calloc(pool->count + 1, sizeof *targets);
+    int status;
+
+    if (!targets)
+        return error_no_memory(err);
+    pool->name = next_text(at);
+    for (size_t i = 0; i < pool->count; i++)
+        targets[i] = next_text(at);
+    pool->targets = targets;
+    status = sink->pool ? sink->pool(sink->arg, pool, err) : 0;
+    free(targets);
+    return status;
+}
+
+static int replay_one(const char **at, const struct record_sink *sink, struct error *err)
+{
+    enum queue_kind kind = (unsigned char)**at;
+    union record record;
+
+    memcpy(&record, *at + 1, sizes[kind]);
+    *at += 1 + sizes[kind];
+    record.first = next_text(at);
+    switch (kind) {
+    case QUEUE_COUNTERS:
+        return sink->counters ? sink->counters(sink->arg, &record.counters, err) : 0;
+    case QUEUE_JOB_COUNTERS:
+        record.job.jobid = next_text(at);
+        return sink->job_counters ? sink->job_counters(sink->arg, &record.job, err) : 0;
+    case QUEUE_CENSUS:
+        return sink->job_census ? sink->job_census(sink->arg, &record.census, err) : 0;
+    case QUEUE_SERVICE:
+        return sink->service ? sink->service(sink->arg, &record.service, err) : 0;
+    case QUEUE_METADATA:
+        return sink->metadata ? sink->metadata(sink->arg, &record.metadata, err) : 0;
+    case QUEUE_SPACE:
+        return sink->space ? sink->space(sink->arg, &record.space, err) : 0;
+    default:
+        return replay_pool(&record.pool, at, sink, err);
+    }
+}
+
+int queue_replay(const struct queue *queue, const struct record_sink *sink, struct error *err)
+{
+    const char *at = queue->bytes;
+
+    for (size_t i = 0; i < queue->count; i++)
+        if (replay_one(&at, sink, err) < 0)
+            return -1;
+    return 0;
+}

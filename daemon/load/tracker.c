@@ -1,0 +1,311 @@
+/* From samples to histograms. */
+#include "daemon/load/tracker.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/text.h"
+#include "daemon/load/tracker_parts.h"
+#include "loadtable/histogram.h"
+
+/* The two clocks drift apart by far less than this between samples, unless one is stepped. */
+#define CLOCK_STEP_S 2
+/* A backlog's samples are late but follow each other closely; only its last one tells of skew. */
+#define BACKLOG_PAUSE_S 0.08
+
+struct tracker *tracker_create(const struct settings *settings)
+{
+    struct tracker *tracker = calloc(1, sizeof *tracker);
+
+    if (tracker) {
+        pthread_mutex_init(&tracker->mutex, NULL);
+        tracker->settings = *settings;
+    }
+    return tracker;
+}
+
+void tracker_destroy(struct tracker *tracker)
+{
+    if (!tracker)
+        return;
+    for (size_t i = 0; i < tracker->count; i++)
+        free(tracker->osts[i].histogram);
+    free(tracker->osts);
+    for (size_t i = 0; i < tracker->metadata_count; i++)
+        free(tracker->metadata[i].mdts);
+    free(tracker->metadata);
+    atlas_release(&tracker->atlas);
+    pthread_mutex_destroy(&tracker->mutex);
+    free(tracker);
+}
+
+static int renew_histogram(const struct settings *settings, struct tracked_ost *ost)
+{
+    struct histogram *histogram =
+        histogram_create(&settings->load, ost->placement.capacity_bytes_per_s);
+
+    if (!histogram)
+        return -1;
+    free(ost->histogram);
+    ost->histogram = histogram;
+    ost->recalled_to_s = -INFINITY;
+    ost->sampled_from_s = INFINITY;
+    return 0;
+}
+
+static bool has_shape(const struct tracked_ost *ost, const struct settings *settings)
+{
+    const struct load_settings *shape = &ost->histogram->shape, *wanted = &settings->load;
+
+    return shape->window_s == wanted->window_s && shape->windows == wanted->windows &&
+           shape->bands == wanted->bands &&
+           shape->ost_capacity_bytes_per_s == ost->placement.capacity_bytes_per_s;
+}
+
+int tracker_configure(struct tracker *tracker, const struct settings *settings)
+{
+    int result = 0;
+
+    pthread_mutex_lock(&tracker->mutex);
+    tracker->settings = *settings;
+    tracker->atlas.settled = false;
+    for (size_t i = 0; i < tracker->count && result >= 0; i++) {
+        struct tracked_ost *ost = &tracker->osts[i];
+
+        ost->histogram->shape.stale_after_s = settings->load.stale_after_s;
+        ost->placement = atlas_place(&tracker->atlas, settings, &ost->target);
+        if (!has_shape(ost, settings))
+            result = renew_histogram(settings, ost) < 0 ? -1 : 1;
+    }
+    tracker->changed = true;
+    pthread_mutex_unlock(&tracker->mutex);
+    return result;
+}
+
+/* The histograms are converted, not emptied: an OST that went unknown would admit delayed jobs. */
+void tracker_place_all(struct tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->count; i++) {
+        struct tracked_ost *ost = &tracker->osts[i];
+
+        ost->placement = atlas_place(&tracker->atlas, &tracker->settings, &ost->target);
+        histogram_rescale(ost->histogram, ost->placement.capacity_bytes_per_s);
+    }
+    tracker->changed = true;
+}
+
+/* The OST, or NULL; `at` is where it stands or would stand. */
+static struct tracked_ost *search(struct tracker *tracker, const struct target_name *target,
+                                  size_t *at)
+{
+    size_t low = 0, high = tracker->count;
+
+    while (low < high) {
+        struct tracked_ost *ost = &tracker->osts[ *at = low + (high - low) / 2];
+        int order = strcmp(target->filesystem, ost->target.filesystem);
+
+        if (order == 0 && (order = strcmp(target->name, ost->target.name)) == 0)
+            return ost;
+        if (order < 0)
+            high = *at;
+        else
+            low = *at + 1;
+    }
+    *at = low;
+    return NULL;
+}
+
+struct tracked_ost *tracker_find_or_add(struct tracker *tracker, const char *name, double steady_s)
+{
+    struct tracked_ost added = {.heard_s = steady_s}, *ost;
+    size_t at;
+
+    if (!target_parse(&added.target, name))
+        return NULL;
+    if ((ost = search(tracker, &added.target, &at)))
+        return ost;
+    added.placement = atlas_place(&tracker->atlas, &tracker->settings, &added.target);
+    if (tracker->count == LOAD_MAX_OSTS ||
+        ARRAY_RESERVE(tracker->osts, tracker->capacity, tracker->count + 1) < 0 ||
+        renew_histogram(&tracker->settings, &added) < 0) {
+        complain(&tracker->no_room, "no room for %s in the load table, which holds %d OSTs at most",
+                 name, LOAD_MAX_OSTS);
+        return NULL;
+    }
+    ost = &tracker->osts[at];
+    memmove(ost + 1, ost, (tracker->count++ - at) * sizeof *ost);
+    *ost = added;
+    tracker->changed = true;
+    return ost;
+}
+
+/* Adds the part of `interval` that lies between `from_s` and `to_s`; says where that part is. A
+ * server's clock may be a little ahead, but nothing that has been reported ends after `now`. */
+static bool add_part(struct tracked_ost *ost, const struct traffic_interval *interval,
+                     struct instant now, double *from_s, double *to_s)
+{
+    double length_s = (double)(interval->end_ms - interval->start_ms) / 1000;
+    double end_s = now.steady_s - fmax(0, now.epoch_s - (double)interval->end_ms / 1000);
+    double share;
+
+    *from_s = fmax(*from_s, end_s - length_s);
+    *to_s = fmin(*to_s, end_s);
+    if (*to_s <= *from_s)
+        return false;
+    share = (*to_s - *from_s) / length_s;
+    histogram_add(ost->histogram, *from_s, *to_s, share * (double)interval->read_bytes,
+                  share * (double)interval->write_bytes);
+    return true;
+}
+
+static void follow(struct tracker *tracker, struct tracked_ost *ost,
+                   const struct counter_sample *sample, struct instant now)
+{
+    double offset_s = now.epoch_s - now.steady_s, from_s = ost->recalled_to_s, to_s = INFINITY;
+    double skew_s = (double)sample->time_ms / 1000 - now.epoch_s;
+    struct traffic_interval interval;
+
+    /* Across a step of the clock, two time stamps do not say how much time has passed. */
+    if (fabs(offset_s - ost->last_offset_s) > CLOCK_STEP_S)
+        ost->trail.count = 0;
+    if (!trail_is_new(&ost->trail, sample))
+        return;
+    ost->heard_s = now.steady_s;
+    ost->skew_s = skew_s;
+    if (skew_s > TRACKER_MAX_AHEAD_S)
+        return;
+    meter_add(&ost->traffic,
+              (struct meter_reading){sample->time_ms, sample->read_bytes, sample->write_bytes},
+              TRACKER_SERVICE_MEMORY_S, tracker->settings.history.max_gap_s, now);
+    if (trail_extend(&ost->trail, sample, tracker->settings.history.max_gap_s, &interval) &&
+        add_part(ost, &interval, now, &from_s, &to_s))
+        ost->sampled_from_s = fmin(ost->sampled_from_s, from_s);
+    tracker->changed = true;
+    ost->last_offset_s = offset_s;
+}
+
+void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
+                    struct instant now)
+{
+    struct tracked_ost *ost;
+
+    pthread_mutex_lock(&tracker->mutex);
+    if ((ost = tracker_find_or_add(tracker, sample->target, now.steady_s)))
+        follow(tracker, ost, sample, now);
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,
+                    struct instant now)
+{
+    struct tracked_ost *ost;
+
+    pthread_mutex_lock(&tracker->mutex);
+    if ((ost = tracker_find_or_add(tracker, interval->target, now.steady_s)) &&
+        (double)interval->end_ms / 1000 <= now.epoch_s + TRACKER_MAX_AHEAD_S) {
+        double from_s = ost->recalled_to_s, to_s = ost->sampled_from_s;
+
+        if (add_part(ost, interval, now, &from_s, &to_s))
+            ost->recalled_to_s = to_s;
+        tracker->changed = true;
+    }
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_expect(struct tracker *tracker, const char *target, struct instant now)
+{
+    pthread_mutex_lock(&tracker->mutex);
+    tracker_find_or_add(tracker, target, now.steady_s);
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+bool tracker_lists(struct tracker *tracker, const char *target)
+{
+    struct target_name name;
+    size_t at;
+    bool found;
+
+    pthread_mutex_lock(&tracker->mutex);
+    found = target_parse(&name, target) && search(tracker, &name, &at);
+    pthread_mutex_unlock(&tracker->mutex);
+    return found;
+}
+
+bool tracker_changed(struct tracker *tracker)
+{
+    bool changed;
+
+    pthread_mutex_lock(&tracker->mutex);
+    changed = tracker->changed;
+    pthread_mutex_unlock(&tracker->mutex);
+    return changed;
+}
+
+static void forget_retired(struct tracker *tracker, double steady_s)
+{
+    for (size_t i = tracker->count; i-- > 0;) {
+        struct tracked_ost *ost = &tracker->osts[i];
+
+        if (steady_s - ost->heard_s <= TRACKER_REMEMBER_S)
+            continue;
+        free(ost->histogram);
+        memmove(ost, ost + 1, (--tracker->count - i) * sizeof *ost);
+    }
+}
+
+static void fill_view(struct tracker *tracker, struct load_view *view, double steady_s)
+{
+    const struct load_settings *load = &tracker->settings.load;
+
+    view->bands = load->bands;
+    view->span_s = load->window_s * load->windows;
+    view->stale_after_s = load->stale_after_s;
+    view->count = tracker->count;
+    for (size_t i = 0; i < tracker->count; i++) {
+        TEXT_COPY(view->osts[i].name, tracker->osts[i].target.name);
+        TEXT_COPY(view->osts[i].filesystem, tracker->osts[i].target.filesystem);
+        histogram_summarize(tracker->osts[i].histogram, steady_s, &view->osts[i]);
+        TEXT_COPY(view->osts[i].pool, tracker->osts[i].placement.pool);
+        view->osts[i].capacity_origin = tracker->osts[i].placement.origin;
+    }
+    tracker_judge(tracker, view, steady_s);
+    tracker->changed = false;
+}
+
+struct load_view *tracker_view(struct tracker *tracker, double steady_s)
+{
+    struct load_view *view = calloc(1, sizeof *view);
+
+    pthread_mutex_lock(&tracker->mutex);
+    forget_retired(tracker, steady_s);
+    if (view && (view->osts = calloc(tracker->count + 1, sizeof *view->osts))) {
+        fill_view(tracker, view, steady_s);
+    } else {
+        free(view);
+        view = NULL;
+    }
+    pthread_mutex_unlock(&tracker->mutex);
+    return view;
+}
+
+double tracker_skew_s(struct tracker *tracker, double steady_s, char target[TARGET_NAME_SIZE])
+{
+    double worst_s = 0;
+
+    pthread_mutex_lock(&tracker->mutex);
+    for (size_t i = 0; i < tracker->count; i++) {
+        struct tracked_ost *ost = &tracker->osts[i];
+
+        if (steady_s - ost->heard_s < BACKLOG_PAUSE_S)
+            continue;
+        if (fabs(ost->skew_s) > fmax(TRACKER_SKEW_S, fabs(worst_s))) {
+            worst_s = ost->skew_s;
+            text_copy(target, TARGET_NAME_SIZE, ost->target.name);
+        }
+        ost->skew_s = 0;
+    }
+    pthread_mutex_unlock(&tracker->mutex);
+    return worst_s;
+}

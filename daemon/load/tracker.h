@@ -1,0 +1,64 @@
+/* Follows every OST: turns its counter samples into the histograms of the load table. Any thread
+ * may call any function. Time is passed in. */
+#pragma once
+
+#include "common/records.h"
+#include "daemon/instant.h"
+#include "knowledgebase/ost_health.h"
+#include "knowledgebase/traffic.h"
+#include "loadtable/view.h"
+
+/* A silent OST is listed as unknown for this long, and is then taken to have been retired. */
+#define TRACKER_REMEMBER_S 86400
+/* Time stamps that are off by more than this are reported. */
+#define TRACKER_SKEW_S 30
+/* A sample stamped further ahead than this says nothing of the present. */
+#define TRACKER_MAX_AHEAD_S 300
+
+struct tracker;
+
+/* NULL when memory runs out. */
+struct tracker *tracker_create(const struct settings *settings);
+void tracker_destroy(struct tracker *tracker);
+
+/* Takes new settings. Returns 1 if histograms were emptied, because their windows or bands have
+ * changed; else 0, or -1 when memory runs out. */
+int tracker_configure(struct tracker *tracker, const struct settings *settings);
+
+/* Takes a sample that has just arrived. One that is no later than the OST's last is ignored. */
+void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
+                    struct instant now);
+
+/* Each of these takes a record of its kind, which has just arrived or comes from the history. */
+void tracker_service(struct tracker *tracker, const struct service_sample *sample,
+                     struct instant now);
+void tracker_metadata(struct tracker *tracker, const struct metadata_sample *sample,
+                      struct instant now);
+void tracker_space(struct tracker *tracker, const struct space_sample *sample, struct instant now);
+void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
+
+/* Takes all that kb_findings gives, in place of the earlier ones. */
+void tracker_findings(struct tracker *tracker, const struct finding *findings, size_t count);
+
+/* Sets the rate of metadata operations against which a storm is told. */
+void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, double ops_per_s);
+
+/* Takes an interval from the history, but for the time that samples have covered already. Each
+ * OST's intervals come in order. */
+void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,
+                    struct instant now);
+
+/* Lists an OST, as unknown if nothing else is heard of it. */
+void tracker_expect(struct tracker *tracker, const char *target, struct instant now);
+
+bool tracker_lists(struct tracker *tracker, const char *target);
+
+/* Whether there is news since the last view. */
+bool tracker_changed(struct tracker *tracker);
+
+/* The load now, for load_view_destroy. NULL when memory runs out. */
+struct load_view *tracker_view(struct tracker *tracker, double steady_s);
+
+/* The largest offset past TRACKER_SKEW_S of an OST's newest sample, once for each such sample: its
+ * stamp less the time that it arrived, with the OST's name. 0 if there is none. */
+double tracker_skew_s(struct tracker *tracker, double steady_s, char target[TARGET_NAME_SIZE]);

@@ -1,0 +1,30 @@
+/* Adds records, all or nothing. They are staged, then published in one short transaction, so
+ * other writers never wait for a long import. Adding what is there already changes nothing. */
+#pragma once
+
+#include <stddef.h>
+
+#include "common/records.h"
+#include "knowledgebase/kb.h"
+
+struct kb_import;
+
+struct kb_import_counts {
+    size_t new_jobs; /* a run that was running and has now ended counts again */
+    size_t new_samples;
+    size_t new_job_samples; /* entries of job_stats; those without bytes are not stored */
+    size_t new_facts;
+    size_t conflicting_samples; /* left out: their instant already had other counters */
+};
+
+/* A handle runs one import at a time. */
+struct kb_import *kb_import_begin(struct kb *kb, struct error *err);
+
+/* Takes records in any order. */
+struct record_sink kb_import_sink(struct kb_import *import);
+
+/* Once only. `counts` may be NULL. What it acknowledges is on disk. */
+int kb_import_commit(struct kb_import *import, struct kb_import_counts *counts, struct error *err);
+
+/* Discards whatever was not committed. */
+void kb_import_destroy(struct kb_import *import);

@@ -1,0 +1,282 @@
+/* Places OSTs. Peers, the OSTs of one file system and pool, are taken to be alike. */
+#include "knowledgebase/ost_inventory.h"
+
+#include <gsl/gsl_statistics_double.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/hash.h"
+#include "common/text.h"
+#include "knowledgebase/target_stats.h"
+
+/* The busier OSTs come nearer to what all can do, but the very busiest may be a fluke. */
+#define PEAK_QUANTILE 0.75
+#define MEASURED_QUANTILE 0.5
+
+struct atlas_pool {
+    char filesystem[FILESYSTEM_NAME_SIZE];
+    char name[POOL_NAME_SIZE];
+    uint64_t *members; /* hashes of their names */
+    size_t count, capacity;
+};
+
+struct atlas_entry {
+    struct target_name target;
+    double values[FINDING_KINDS]; /* 0 for none */
+    char pool[POOL_NAME_SIZE];
+    bool grouped;
+    double peers_measured_bytes_per_s;
+    double peers_peak_bytes_per_s;
+};
+
+static struct atlas_pool *find_pool(struct atlas *atlas, const struct pool_record *record)
+{
+    struct atlas_pool added = {0};
+
+    for (size_t i = 0; i < atlas->pool_count; i++)
+        if (strcmp(atlas->pools[i].filesystem, record->filesystem) == 0 &&
+            strcmp(atlas->pools[i].name, record->name) == 0)
+            return &atlas->pools[i];
+    if (atlas->pool_count == ATLAS_MAX_POOLS || !TEXT_COPY(added.name, record->name) ||
+        !TEXT_COPY(added.filesystem, record->filesystem) ||
+        ARRAY_RESERVE(atlas->pools, atlas->pool_capacity, atlas->pool_count + 1) < 0)
+        return NULL;
+    atlas->pools[atlas->pool_count] = added;
+    return &atlas->pools[atlas->pool_count++];
+}
+
+static int by_hash(const void *a, const void *b)
+{
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+bool atlas_set_pool(struct atlas *atlas, const struct pool_record *record)
+{
+    struct atlas_pool *pool = find_pool(atlas, record);
+    uint64_t *members = pool ? calloc(record->count + 1, sizeof *members) : NULL;
+    bool changed;
+
+    if (!members)
+        return false;
+    for (size_t i = 0; i < record->count; i++)
+        members[i] = hash_text(HASH_START, record->targets[i]);
+    qsort(members, record->count, sizeof *members, by_hash);
+    changed = pool->count != record->count ||
+              (pool->members && memcmp(pool->members, members, pool->count * sizeof *members) != 0);
+    free(pool->members);
+    pool->members = members;
+    pool->count = pool->capacity = record->count;
+    atlas->settled &= !changed;
+    return changed;
+}
+
+bool atlas_set_findings(struct atlas *atlas, const struct finding *findings, size_t count)
+{
+    struct atlas_entry *entries;
+    uint64_t hash = 0;
+    size_t used = 0;
+
+    for (size_t i = 0; i < count; i++)
+        hash = hash_bytes(hash_text(hash + findings[i].kind + 1, findings[i].target.name),
+                          &findings[i].value, sizeof findings[i].value);
+    if (hash == atlas->findings_hash || !(entries = calloc(count + 1, sizeof *entries)))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        if (used == 0 || strcmp(entries[used - 1].target.name, findings[i].target.name) != 0)
+            entries[used++].target = findings[i].target;
+        entries[used - 1].values[findings[i].kind] = findings[i].value;
+    }
+    free(atlas->entries);
+    atlas->entries = entries;
+    atlas->entry_count = used;
+    atlas->findings_hash = hash;
+    atlas->settled = false;
+    return true;
+}
+
+static int add_member(void *arg, const struct pool_member *member, struct error *err)
+{
+    struct atlas_pool *pool =
+        find_pool(arg, &(struct pool_record){member->filesystem, member->pool, NULL, 0});
+
+    if (!pool) /* passed over, as by atlas_set_pool */
+        return 0;
+    if (ARRAY_RESERVE(pool->members, pool->capacity, pool->count + 1) < 0)
+        return error_no_memory(err);
+    pool->members[pool->count++] = hash_text(HASH_START, member->target);
+    return 0;
+}
+
+int atlas_read(struct atlas *atlas, struct kb *kb, struct error *err)
+{
+    struct finding *findings;
+    size_t count;
+    int status = kb_findings(kb, &findings, &count, err);
+
+    *atlas = (struct atlas){0};
+    if (status == 0 && count > 0 && !atlas_set_findings(atlas, findings, count))
+        status = error_no_memory(err);
+    free(findings);
+    if (status < 0 || kb_pools_each(kb, add_member, atlas, err) < 0)
+        return -1;
+    for (size_t i = 0; i < atlas->pool_count; i++)
+        qsort(atlas->pools[i].members, atlas->pools[i].count, sizeof(uint64_t), by_hash);
+    return 0;
+}
+
+/* Lustre lets an OST be in several pools. Those that the configuration names come first, in its
+ * order, and then the smallest, which says the most about the OST. */
+static bool outranks(const struct atlas_pool *a, const struct atlas_pool *b,
+                     const struct filesystem_settings *configured)
+{
+    for (size_t i = 0; configured && i < configured->pool_count; i++) {
+        if (strcmp(configured->pools[i].name, a->name) == 0)
+            return true;
+        if (strcmp(configured->pools[i].name, b->name) == 0)
+            return false;
+    }
+    return a->count != b->count ? a->count < b->count : strcmp(a->name, b->name) < 0;
+}
+
+static const char *pool_of(const struct atlas *atlas, const struct settings *settings,
+                           const struct target_name *target)
+{
+    const struct pool_settings *listed = settings_ost_pool(settings, target->name);
+    uint64_t hash = hash_text(HASH_START, target->name);
+    const struct atlas_pool *best = NULL;
+
+    if (listed)
+        return listed->name;
+    for (size_t i = 0; i < atlas->pool_count; i++) {
+        const struct atlas_pool *pool = &atlas->pools[i];
+
+        if (pool->count > 0 && bsearch(&hash, pool->members, pool->count, sizeof hash, by_hash) &&
+            (!best || outranks(pool, best, settings_filesystem(settings, target->filesystem))))
+            best = pool;
+    }
+    return best ? best->name : "";
+}
+
+static bool is_peer(const struct atlas_entry *entry, const char *filesystem, const char *pool)
+{
+    return strcmp(entry->pool, pool) == 0 && strcmp(entry->target.filesystem, filesystem) == 0;
+}
+
+/* Of the peers of `first` that have such a finding; 0 if none has. */
+static double peers_quantile(const struct atlas *atlas, const struct atlas_entry *first,
+                             enum finding_kind kind, double quantile)
+{
+    double *values = calloc(atlas->entry_count, sizeof *values), result = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; values && i < atlas->entry_count; i++)
+        if (atlas->entries[i].values[kind] > 0 &&
+            is_peer(&atlas->entries[i], first->target.filesystem, first->pool))
+            values[count++] = atlas->entries[i].values[kind];
+    if (count > 0)
+        result = gsl_stats_select(values, 1, count, (size_t)(quantile * (double)count));
+    free(values);
+    return result;
+}
+
+static void settle_peers(struct atlas *atlas, const struct atlas_entry *first)
+{
+    double measured = peers_quantile(atlas, first, FINDING_CAPACITY, MEASURED_QUANTILE);
+    double peak = peers_quantile(atlas, first, FINDING_PEAK, PEAK_QUANTILE);
+
+    for (size_t i = 0; i < atlas->entry_count; i++) {
+        struct atlas_entry *entry = &atlas->entries[i];
+
+        if (!is_peer(entry, first->target.filesystem, first->pool))
+            continue;
+        entry->grouped = true;
+        entry->peers_measured_bytes_per_s = measured;
+        entry->peers_peak_bytes_per_s = peak;
+    }
+}
+
+static void settle(struct atlas *atlas, const struct settings *settings)
+{
+    for (size_t i = 0; i < atlas->entry_count; i++) {
+        TEXT_COPY(atlas->entries[i].pool, pool_of(atlas, settings, &atlas->entries[i].target));
+        atlas->entries[i].grouped = false;
+    }
+    for (size_t i = 0; i < atlas->entry_count; i++)
+        if (!atlas->entries[i].grouped)
+            settle_peers(atlas, &atlas->entries[i]);
+    atlas->settled = true;
+}
+
+static int by_name(const void *name, const void *entry)
+{
+    return strcmp(name, ((const struct atlas_entry *)entry)->target.name);
+}
+
+/* The OST's own entry, or else one made from a peer's. */
+static struct atlas_entry entry_of(const struct atlas *atlas, const struct target_name *target,
+                                   const char *pool)
+{
+    const struct atlas_entry *own = NULL;
+    struct atlas_entry made = {0};
+
+    if (atlas->entry_count > 0)
+        own = bsearch(target->name, atlas->entries, atlas->entry_count, sizeof *own, by_name);
+    if (own)
+        return *own;
+    for (size_t i = 0; i < atlas->entry_count && !made.grouped; i++)
+        if (is_peer(&atlas->entries[i], target->filesystem, pool))
+            made = atlas->entries[i];
+    memset(made.values, 0, sizeof made.values);
+    return made;
+}
+
+static void raise_capacity(struct placement *placement, double bytes_per_s,
+                           enum capacity_origin origin)
+{
+    if (bytes_per_s > placement->capacity_bytes_per_s) {
+        placement->capacity_bytes_per_s = bytes_per_s;
+        placement->origin = origin;
+    }
+}
+
+/* History shows only what was asked of an OST, and a probe only what one client could send. So
+ * both raise a capacity and never lower one: else a modest load would look like saturation, and
+ * jobs would wait for nothing. An OST that is slower than its peers is a straggler instead. */
+static void estimate_capacity(struct placement *placement, const struct atlas_entry *entry)
+{
+    placement->origin = CAPACITY_ASSUMED;
+    placement->capacity_bytes_per_s = SETTINGS_ASSUMED_CAPACITY_BYTES_PER_S;
+    raise_capacity(placement,
+                   fmax(entry->values[FINDING_CAPACITY], entry->peers_measured_bytes_per_s),
+                   CAPACITY_MEASURED);
+    raise_capacity(placement, entry->peers_peak_bytes_per_s, CAPACITY_LEARNED);
+}
+
+struct placement atlas_place(struct atlas *atlas, const struct settings *settings,
+                             const struct target_name *target)
+{
+    struct placement placement = {.origin = CAPACITY_CONFIGURED};
+    struct atlas_entry entry;
+
+    if (!atlas->settled)
+        settle(atlas, settings);
+    TEXT_COPY(placement.pool, pool_of(atlas, settings, target));
+    entry = entry_of(atlas, target, placement.pool);
+    placement.straggler = entry.values[FINDING_STRAGGLER] > 0;
+    placement.capacity_bytes_per_s =
+        settings_given_capacity(settings, target->filesystem, placement.pool);
+    if (placement.capacity_bytes_per_s == 0)
+        estimate_capacity(&placement, &entry);
+    return placement;
+}
+
+void atlas_release(struct atlas *atlas)
+{
+    for (size_t i = 0; i < atlas->pool_count; i++)
+        free(atlas->pools[i].members);
+    free(atlas->pools);
+    free(atlas->entries);
+}

@@ -1,0 +1,130 @@
+/* Stores and finds sheets. */
+#include "knowledgebase/series/chunk.h"
+
+#include <string.h>
+
+#include "common/text.h"
+
+/* Short, because a live source rewrites the current sheet at each flush. */
+#define JOB_SLOT_MS INT64_C(600000)
+#define LOOK_BACK_MS (24 * HOUR_MS)
+#define VALUES " VALUES (?, ?, ?, ?, ?, ?, ?)"
+
+int64_t sheet_slot(enum sheet_kind kind, int64_t time_ms)
+{
+    return time_ms / (kind == SHEET_JOBS ? JOB_SLOT_MS : HOUR_MS);
+}
+
+struct sheet sheet_of(sqlite3_stmt *row)
+{
+    struct sheet sheet = {
+        .kind = (enum sheet_kind)sqlite3_column_int(row, 0),
+        .target = db_text(row, 1),
+        .slot = sqlite3_column_int64(row, 2),
+        .first_ms = sqlite3_column_int64(row, 3),
+        .last_ms = sqlite3_column_int64(row, 4),
+        .whole = sqlite3_column_int(row, 5),
+        .data = sqlite3_column_blob(row, 6),
+    };
+
+    sheet.size = (size_t)sqlite3_column_bytes(row, 6);
+    return sheet;
+}
+
+static int insert(struct kb *kb, const char *sql, const struct sheet *sheet, struct error *err)
+{
+    return db_run(kb, err, sql, "isiiiib", (int64_t)sheet->kind, sheet->target, sheet->slot,
+                  sheet->first_ms, sheet->last_ms, (int64_t)sheet->whole, sheet->data, sheet->size);
+}
+
+int sheet_store(struct kb *kb, const struct sheet *sheet, struct error *err)
+{
+    return insert(kb, "REPLACE INTO sheet" VALUES, sheet, err);
+}
+
+int sheet_stage(struct kb *kb, const struct sheet *sheet, struct error *err)
+{
+    return insert(kb, "INSERT INTO staged_sheet" VALUES, sheet, err);
+}
+
+bool sheet_in_range(const struct kb_traffic_filter *filter, int64_t start_ms, int64_t end_ms)
+{
+    return (end_ms > filter->from_ms || start_ms >= filter->from_ms) &&
+           (!filter->to_ms || start_ms < filter->to_ms);
+}
+
+static bool is_selected(const struct kb_traffic_filter *filter, const char *name)
+{
+    struct target_name target;
+
+    if (filter->target && strcmp(filter->target, name) != 0)
+        return false;
+    return !filter->filesystem ||
+           ((target_parse_mdt(&target, name) || target_parse(&target, name)) &&
+            strcmp(target.filesystem, filter->filesystem) == 0);
+}
+
+/* Replaces `name` by the next target's. Returns 1, 0 after the last, or -1. */
+static int next_target(struct kb *kb, enum sheet_kind kind, char name[TARGET_NAME_SIZE],
+                       struct error *err)
+{
+    char previous[TARGET_NAME_SIZE];
+    sqlite3_stmt *row;
+    int found;
+
+    TEXT_COPY(previous, name);
+    row = db_query(kb, err,
+                   "SELECT target FROM sheet WHERE kind = ? AND target > ? ORDER BY target LIMIT 1",
+                   "is", (int64_t)kind, previous);
+    found = db_row(kb, row, err);
+    if (found > 0 && !text_copy(name, TARGET_NAME_SIZE, db_text(row, 0)))
+        found = error_set(err, "%s: a target's name is too long", kb->path.text);
+    sqlite3_reset(row);
+    return found;
+}
+
+static sqlite3_stmt *select_sheets(struct kb *kb, enum sheet_kind kind, const char *target,
+                                   const struct kb_traffic_filter *filter, struct error *err)
+{
+    return db_query_once(
+        kb, err,
+        "SELECT * FROM sheet WHERE kind = ?1 AND target = ?2 AND slot BETWEEN"
+        " ifnull((SELECT slot FROM sheet WHERE kind = ?1 AND target = ?2 AND slot < ?3 AND whole"
+        "  ORDER BY slot DESC LIMIT 1), ?4) AND"
+        " ifnull((SELECT min(slot) FROM sheet WHERE kind = ?1 AND target = ?2 AND slot > ?5), ?5)"
+        " ORDER BY slot",
+        "isiii", (int64_t)kind, target, sheet_slot(kind, filter->from_ms),
+        sheet_slot(kind, filter->from_ms - LOOK_BACK_MS),
+        sheet_slot(kind, filter->to_ms ? filter->to_ms : SAMPLE_TIME_LIMIT_MS));
+}
+
+static int visit_rows(struct kb *kb, sqlite3_stmt *row, sheet_fn *visit, void *arg,
+                      struct error *err)
+{
+    int status;
+
+    for (bool first = true; (status = db_row(kb, row, err)) > 0; first = false) {
+        struct sheet sheet = sheet_of(row);
+
+        if ((status = visit(arg, &sheet, first, err)) < 0)
+            break;
+    }
+    sqlite3_finalize(row);
+    return status;
+}
+
+int sheet_each(struct kb *kb, enum sheet_kind kind, const struct kb_traffic_filter *filter,
+               sheet_fn *visit, void *arg, struct error *err)
+{
+    char target[TARGET_NAME_SIZE] = "";
+    int status = 0;
+
+    if (kb_view_begin(kb, err) < 0)
+        return -1;
+    while (status == 0 && (status = next_target(kb, kind, target, err)) > 0)
+        status = is_selected(filter, target)
+                     ? visit_rows(kb, select_sheets(kb, kind, target, filter, err), visit, arg, err)
+                     : 0;
+    kb_view_end(kb);
+    return status;
+}

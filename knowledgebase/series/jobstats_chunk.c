@@ -1,0 +1,125 @@
+/* Keeps a sheet of job readings in order. */
+#include "knowledgebase/series/jobstats_chunk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+int job_sheet_add(struct job_sheet *jobs, const struct job_reading *reading, struct error *err)
+{
+    if (ARRAY_RESERVE(jobs->readings, jobs->capacity, jobs->count + 1) < 0)
+        return error_no_memory(err);
+    jobs->readings[jobs->count++] = *reading;
+    return 0;
+}
+
+int job_sheet_add_census(struct job_sheet *jobs, int64_t time_ms, struct error *err)
+{
+    if (ARRAY_RESERVE(jobs->censuses_ms, jobs->census_capacity, jobs->census_count + 1) < 0)
+        return error_no_memory(err);
+    jobs->censuses_ms[jobs->census_count++] = time_ms;
+    return 0;
+}
+
+void job_sheet_clear(struct job_sheet *jobs)
+{
+    free(jobs->readings);
+    free(jobs->censuses_ms);
+    *jobs = (struct job_sheet){0};
+}
+
+static int compare_times(const void *a, const void *b)
+{
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
+}
+
+/* Of readings at one instant the fullest comes first, whatever the order of the imports. */
+static int compare_readings(const void *left, const void *right)
+{
+    const struct job_reading *a = left;
+    const struct job_reading *b = right;
+    int order = strcmp(a->id, b->id);
+
+    if (order == 0)
+        order = COMPARE(a->first_ms, b->first_ms);
+    if (order == 0)
+        order = COMPARE(b->write_bytes, a->write_bytes);
+    if (order == 0)
+        order = COMPARE(b->read_bytes, a->read_bytes);
+    return order ? order : COMPARE(b->requests, a->requests);
+}
+
+int64_t job_sheet_census_before(const struct job_sheet *jobs, int64_t time_ms)
+{
+    size_t low = 0;
+
+    for (size_t high = jobs->census_count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+
+        if (jobs->censuses_ms[middle] < time_ms)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? jobs->censuses_ms[low - 1] : 0;
+}
+
+static int compare_to_span(const void *key, const void *item)
+{
+    const struct job_reading *wanted = key;
+    const struct job_reading *reading = item;
+    int order = strcmp(wanted->id, reading->id);
+
+    return order ? order
+                 : (wanted->last_ms > reading->last_ms) - (wanted->last_ms < reading->first_ms);
+}
+
+bool job_sheet_covers(const struct job_sheet *jobs, const struct job_reading *reading)
+{
+    return jobs->count > 0 &&
+           bsearch(reading, jobs->readings, jobs->count, sizeof *reading, compare_to_span);
+}
+
+static bool is_unchanged(const struct job_reading *a, const struct job_reading *b)
+{
+    return a->read_bytes == b->read_bytes && a->write_bytes == b->write_bytes &&
+           a->requests == b->requests && a->active_ms == b->active_ms && a->made_ms == b->made_ms;
+}
+
+/* True if `next` adds nothing but time to `kept`, or contradicts it. */
+static bool absorb(const struct job_sheet *jobs, struct job_reading *kept,
+                   const struct job_reading *next)
+{
+    if (strcmp(kept->id, next->id) != 0)
+        return false;
+    if (!is_unchanged(kept, next))
+        return next->first_ms <= kept->last_ms;
+    if (job_sheet_census_before(jobs, next->first_ms) > kept->last_ms)
+        return false;
+    if (next->last_ms > kept->last_ms)
+        kept->last_ms = next->last_ms;
+    return true;
+}
+
+void job_sheet_settle(struct job_sheet *jobs)
+{
+    size_t kept = 0;
+
+    if (jobs->census_count > 1)
+        qsort(jobs->censuses_ms, jobs->census_count, sizeof(int64_t), compare_times);
+    for (size_t i = 0; i < jobs->census_count; i++)
+        if (kept == 0 || jobs->censuses_ms[i] != jobs->censuses_ms[kept - 1])
+            jobs->censuses_ms[kept++] = jobs->censuses_ms[i];
+    jobs->census_count = kept;
+
+    if (jobs->count > 1)
+        qsort(jobs->readings, jobs->count, sizeof *jobs->readings, compare_readings);
+    kept = 0;
+    for (size_t i = 0; i < jobs->count; i++)
+        if (kept == 0 || !absorb(jobs, &jobs->readings[kept - 1], &jobs->readings[i]))
+            jobs->readings[kept++] = jobs->readings[i];
+    jobs->count = kept;
+}

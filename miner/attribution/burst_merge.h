@@ -1,0 +1,18 @@
+/* A burst whose OSTs start apart or get unlike shares, or that tails off, makes several events. A
+ * train is found by one of them; this adds the others. */
+#pragma once
+
+#include "miner/attribution/candidate.h"
+
+struct whole_burst {
+    double bytes;
+    double length_s;
+    double footprint;
+};
+
+/* Whether `other` is so close to one of the train's bursts that it may be a piece of it. */
+bool pieces_touch(const struct claim *claim, const struct event *burst, const struct event *other);
+
+/* Measures the bursts of an upheld train with what regularly touches them, or among tasks by
+ * the OSTs that their collisions cut off. False if there is nothing to add. */
+bool pieces_join(const struct events *events, const struct claim *claim, struct whole_burst *whole);

@@ -1,0 +1,172 @@
+/* Patterns from Darshan logs. */
+#include "miner/darshan.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "knowledgebase/darshan.h"
+#include "miner/jobstats/bursts.h"
+
+#define MAX_BINS 4096
+#define CLOCK_SLACK_S 60
+
+/* One run's I/O on the Lustre mount that was longest on its critical path. */
+struct profile {
+    struct flow flow;
+    float bytes[MAX_BINS], read_bytes[MAX_BINS], squares[MAX_BINS];
+    char mount[256];
+    struct bitmap osts;
+    double start_s;
+    double stripes; /* summed over its files */
+};
+
+/* Darshan knows a file's first and last access alone, so its bytes are spread evenly between. */
+static void spread(struct profile *profile, const struct darshan_file_row *file)
+{
+    struct flow *flow = &profile->flow;
+    double last = (double)flow->length - 1;
+    size_t from = (size_t)fmax(0, fmin(last, (file->start_s - profile->start_s) / flow->bin_s));
+    size_t to =
+        (size_t)fmax((double)from, fmin(last, (file->end_s - profile->start_s) / flow->bin_s));
+
+    for (size_t bin = from; bin <= to; bin++) {
+        flow->bytes[bin] += (float)((file->read_bytes + file->write_bytes) / (to - from + 1));
+        flow->read_bytes[bin] += (float)(file->read_bytes / (to - from + 1));
+    }
+    flow->total_bytes += file->read_bytes + file->write_bytes;
+}
+
+static int take_file(void *arg, const struct darshan_file_row *file, struct error *err)
+{
+    struct profile *profile = arg;
+
+    if (bitmap_count(file->osts) == 0 || file->read_bytes + file->write_bytes == 0)
+        return 0;
+    if (!*profile->mount)
+        TEXT_COPY(profile->mount, file->mount);
+    if (strcmp(profile->mount, file->mount) != 0)
+        return 0;
+    spread(profile, file);
+    profile->stripes += (double)bitmap_count(file->osts);
+    return bitmap_merge(&profile->osts, file->osts) < 0 ? error_no_memory(err) : 0;
+}
+
+static int shape_of_profile(const struct miner_input *input, struct profile *profile,
+                            struct shape *shape, struct error *err)
+{
+    struct flow *flow = &profile->flow;
+    double osts = (double)bitmap_count(profile->osts);
+
+    if (kb_darshan_filesystem(input->kb, input->settings, profile->mount, flow->filesystem, err) <
+        0)
+        return -1;
+    for (size_t bin = 0; bin < flow->length; bin++)
+        flow->squares[bin] = (float)((double)flow->bytes[bin] * flow->bytes[bin] / osts);
+    if (shape_of_flow(shape, flow, settings_ost_capacity(input->settings, flow->filesystem)) < 0)
+        return error_no_memory(err);
+    /* Bursts that can be told apart have files of their own. In one long-lived file they cannot. */
+    shape->pattern.footprint = (int)ceil(
+        fmin(osts, profile->stripes / (shape->pattern.steady ? 1 : fmax(1, shape->bursts))));
+    shape->pattern.peak_is_lower_bound |= shape->pattern.steady;
+    return 0;
+}
+
+/* Returns 1 if the run has a Darshan log, 0 if not, or -1. */
+static int shape_of_run(const struct miner_input *input, const struct run *run, struct shape *shape,
+                        struct error *err)
+{
+    double length_s = run->longest.end_s - run->longest.start_s;
+    struct darshan_summary *logs;
+    struct profile *profile = NULL;
+    size_t count;
+    char id[16];
+    int status;
+
+    *shape = (struct shape){0};
+    snprintf(id, sizeof id, "%" PRIu32, run->longest.id);
+    status = kb_darshan_logs(input->kb, id, run->longest.start_s - CLOCK_SLACK_S,
+                             run->longest.end_s + CLOCK_SLACK_S, &logs, &count, err);
+    if (status == 0 && count > 0 && !(profile = calloc(1, sizeof *profile)))
+        status = error_no_memory(err);
+    if (profile) {
+        double bin_s = fmax(1, length_s / (MAX_BINS - 1));
+
+        profile->start_s = run->longest.start_s;
+        profile->flow = (struct flow){.bin_s = bin_s,
+                                      .length = (size_t)fmax(1, ceil(length_s / bin_s)),
+                                      .bytes = profile->bytes,
+                                      .read_bytes = profile->read_bytes,
+                                      .squares = profile->squares,
+                                      .step_s = bin_s};
+        for (size_t i = 0; status == 0 && i < count; i++)
+            status = kb_darshan_files(input->kb, logs[i].log, take_file, profile, err);
+        if (status == 0 && *profile->mount)
+            status = shape_of_profile(input, profile, shape, err);
+        free(profile->osts.bits);
+    }
+    free(profile);
+    free(logs);
+    return status < 0 ? -1 : count > 0;
+}
+
+static void adopt(struct application *app, struct pattern pattern, int logged, int heavy)
+{
+    pattern.key = app->pattern.key;
+    pattern.runs = app->pattern.runs;
+    pattern.runtime_s = app->pattern.runtime_s;
+    app->pattern = pattern;
+    app->status = APP_VALIDATED;
+    app->source = APP_PROFILED;
+    app->examined_runs = logged;
+    app->supporting_runs = heavy;
+    snprintf(app->evidence, sizeof app->evidence,
+             "Darshan measured heavy I/O in %d of %d logged run%s", heavy, logged,
+             text_plural(logged));
+}
+
+/* The newest heavy run gives the pattern. */
+static int revise(const struct miner_input *input, const struct app_runs *runs,
+                  struct application *app, struct error *err)
+{
+    const struct miner_settings *settings = &input->settings->miner;
+    struct pattern newest = {0};
+    int logged = 0, heavy = 0;
+
+    for (size_t i = runs->count; i-- > 0 && runs->count - i <= (size_t)settings->min_runs;) {
+        struct shape shape;
+        int found = shape_of_run(input, &runs->runs[i], &shape, err);
+
+        if (found < 0)
+            return -1;
+        logged += found;
+        if (shape.heavy && heavy++ == 0)
+            newest = shape.pattern;
+    }
+    if (heavy >= settings->darshan_runs && miner_has_support(settings, heavy, logged))
+        adopt(app, newest, logged, heavy);
+    return 0;
+}
+
+int profiled_revise(const struct miner_input *input, struct miner_result *result, struct error *err)
+{
+    double last_s;
+
+    if (kb_darshan_last_s(input->kb, &last_s, err) < 0)
+        return -1;
+    if (last_s == 0)
+        return 0;
+    for (struct application *app = result->apps; app < result->apps + result->count; app++) {
+        const struct app_runs *runs = run_log_find(input->log, &app->pattern.key);
+        bool uncovered = app->examined_runs == 0;
+
+        if (!runs || app->generic || app->examined_runs >= input->settings->miner.min_runs)
+            continue;
+        if (revise(input, runs, app, err) < 0)
+            return -1;
+        result->uncovered_apps -= uncovered && app->examined_runs > 0;
+    }
+    return 0;
+}

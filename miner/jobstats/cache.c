@@ -1,0 +1,86 @@
+/* Spares a daily mining the jobs that an earlier one has measured. */
+#include "miner/jobstats/cache.h"
+
+#include <stdlib.h>
+
+#include "common/hash.h"
+#include "common/units.h"
+#include "knowledgebase/jobstats_cache.h"
+
+#define VERSION "1" /* change it with anything that changes a measurement */
+#define HOUR_S 3600
+
+static const struct field job_fields[] = {
+    FIELD(REAL, measured_job, bytes),
+    FIELD_AS("heavy", FLAG, measured_job, shape.heavy, NULL),
+    FIELD_AS("bursts", INT, measured_job, shape.bursts, NULL),
+    FIELD_AS("pattern", STRUCT, measured_job, shape.pattern, pattern_fields),
+    {0},
+};
+
+static uint64_t stamp_settings(const struct settings *settings)
+{
+    static const char *const sections[] = {"history", "filesystems", "load"};
+    uint64_t stamp = hash_text(HASH_START, VERSION);
+
+    for (size_t i = 0; i < ARRAY_LENGTH(sections); i++)
+        stamp = settings_hash(stamp, settings, sections[i]);
+    return stamp;
+}
+
+static struct measurement_key key_of(const struct measured_job *job)
+{
+    return (struct measurement_key){(int64_t)job->from_s, job->id, job->stamp};
+}
+
+/* The readings before and after the job complete the intervals at its ends. */
+static void stamp_job(struct measured_job *job, uint64_t base, double reach_s,
+                      const struct job_stats_stamp *hours, size_t count)
+{
+    int64_t first = (int64_t)((job->from_s - reach_s) / HOUR_S) - 1;
+    int64_t last = (int64_t)((job->to_s + reach_s) / HOUR_S);
+
+    job->stamp =
+        hash_text(hash_text(base, units_exact(job->from_s).text), units_exact(job->to_s).text) +
+        job->from_start;
+    for (size_t i = 0; i < count && hours[i].hour <= last; i++)
+        if (hours[i].hour >= first)
+            job->stamp += hours[i].stamp * (2 * (uint64_t)hours[i].hour + 1);
+}
+
+int measured_store_recall(const struct miner_input *input, struct measured_job *jobs, size_t count,
+                          struct error *err)
+{
+    uint64_t base = stamp_settings(input->settings);
+    struct job_stats_stamp *hours;
+    size_t hour_count;
+    int rc = kb_job_stats_stamps(input->kb, &hours, &hour_count, err);
+
+    for (size_t i = 0; i < count && rc >= 0; i++) {
+        stamp_job(&jobs[i], base, input->settings->history.max_gap_s, hours, hour_count);
+
+        struct measurement_key key = key_of(&jobs[i]);
+        struct measured_job kept = jobs[i];
+
+        kept.recalled = true;
+        if ((rc = kb_measurement_get(input->kb, &key, job_fields, &kept, err)) > 0)
+            jobs[i] = kept;
+    }
+    free(hours);
+    return rc < 0 ? -1 : 0;
+}
+
+int measured_store_keep(struct kb *kb, struct measured_job *const *jobs, size_t count,
+                        struct error *err)
+{
+    struct measurement *items = calloc(count + 1, sizeof(*items));
+
+    if (!items)
+        return error_no_memory(err);
+    for (size_t i = 0; i < count; i++)
+        items[i] = (struct measurement){key_of(jobs[i]), jobs[i]};
+
+    int rc = kb_measurements_put(kb, items, count, job_fields, err);
+    free(items);
+    return rc;
+}

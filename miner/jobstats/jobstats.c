@@ -1,0 +1,357 @@
+/* Chooses the runs to measure, and sets what they show against the inference. */
+#include "miner/jobstats/jobstats.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "knowledgebase/jobstats.h"
+#include "miner/jobstats/job_traffic.h"
+#include "miner/math/median.h"
+
+/* Only the newest runs count, this many times miner.min_runs, so that a change shows soon. */
+#define RUNS_PER_MIN_RUN 3
+#define COVERED_SHARE 0.5 /* of a job's time */
+/* Below this share of traffic with a job's id, the lack of one says nothing. */
+#define TRUSTED_SHARE 0.5
+#define SHARE_SAMPLES 2e7 /* of the OSTs' counters, read to tell that share */
+#define SHARE_LEAST_MS 3600e3
+
+struct survey {
+    const struct miner_input *input;
+    struct job_stats_span *spans;
+    size_t span_count;
+    struct measured_job *jobs;
+    size_t job_count, job_capacity;
+    bool *trusted;                         /* for each of input->filesystems */
+    double *values;                        /* scratch for medians: one for each job */
+    double *period_errors, *volume_errors; /* one for each application */
+    size_t error_count;
+    struct measured_report *report;
+};
+
+int measured_last_s(struct kb *kb, double *last_s, struct error *err)
+{
+    struct job_stats_span *spans;
+    size_t count;
+    int rc = kb_job_stats_spans(kb, NULL, &spans, &count, err);
+
+    *last_s = rc == 0 && count > 0 ? (double)spans[count - 1].last_ms / 1000 : 0;
+    free(spans);
+    return rc;
+}
+
+/* The longest unbroken part of the run's job in which job_stats were read, if it is enough. */
+static bool cover(const struct survey *survey, const struct run *run, struct measured_job *job)
+{
+    *job = (struct measured_job){.id = run->longest.id};
+    for (size_t i = 0; i < survey->span_count; i++) {
+        double from_s = fmax(run->longest.start_s, (double)survey->spans[i].first_ms / 1000);
+        double to_s = fmin(run->longest.end_s, (double)survey->spans[i].last_ms / 1000);
+
+        if (to_s - from_s > job->to_s - job->from_s) {
+            job->from_s = from_s;
+            job->to_s = to_s;
+        }
+    }
+    job->from_start = job->from_s == run->longest.start_s;
+    return job->id &&
+           job->to_s - job->from_s >= COVERED_SHARE * (run->longest.end_s - run->longest.start_s);
+}
+
+static int choose_jobs(struct survey *survey, struct error *err)
+{
+    const struct miner_input *input = survey->input;
+
+    if (kb_job_stats_spans(input->kb, NULL, &survey->spans, &survey->span_count, err) < 0)
+        return -1;
+    if (survey->span_count == 0)
+        return 0;
+
+    double known_until_s = (double)survey->spans[survey->span_count - 1].last_ms / 1000;
+
+    for (size_t i = 0; i < input->filesystem_count; i++)
+        known_until_s = fmax(known_until_s, (double)input->filesystems[i].last_ms / 1000);
+    for (size_t app = 0; app < input->log->count; app++) {
+        const struct app_runs *runs = &input->log->apps[app];
+        int wanted = RUNS_PER_MIN_RUN * input->settings->miner.min_runs;
+        double shortest_s = run_false_start_s(runs);
+
+        for (size_t i = runs->count; i-- > 0 && wanted > 0;) {
+            if (runs->runs[i].end_s - runs->runs[i].start_s < shortest_s)
+                continue;
+            if (ARRAY_RESERVE(survey->jobs, survey->job_capacity, survey->job_count + 1) < 0)
+                return error_no_memory(err);
+            wanted -= runs->runs[i].start_s < known_until_s;
+            if (cover(survey, &runs->runs[i], &survey->jobs[survey->job_count]))
+                survey->jobs[survey->job_count++].app = app;
+        }
+    }
+    return 0;
+}
+
+/* Adds the newest unbroken job_stats of `filesystem` (NULL: any), at most `reach_ms` of them. */
+static int add_share(struct survey *survey, const char *filesystem, double reach_ms, bool *trusted,
+                     struct error *err)
+{
+    struct kb_traffic_filter filter = {.filesystem = filesystem};
+    struct measured_report *report = survey->report;
+    struct job_stats_span *spans;
+    struct job_share share = {0};
+    size_t count;
+    int rc = kb_job_stats_spans(survey->input->kb, filesystem, &spans, &count, err);
+    size_t pick = count - 1;
+
+    /* A short last span may be no more than a collector's restart. */
+    for (size_t i = count; rc == 0 && i-- > 0 &&
+                           (double)(spans[pick].last_ms - spans[pick].first_ms) < SHARE_LEAST_MS;)
+        pick = spans[i].last_ms - spans[i].first_ms > spans[pick].last_ms - spans[pick].first_ms
+                   ? i
+                   : pick;
+    if (rc == 0 && count > 0) {
+        filter.to_ms = spans[pick].last_ms;
+        filter.from_ms =
+            (int64_t)fmax((double)spans[pick].first_ms, (double)filter.to_ms - reach_ms);
+        report->since_s = fmin(report->since_s, (double)filter.from_ms / 1000);
+        rc = kb_job_share(survey->input->kb, &filter, &share, err);
+    }
+    free(spans);
+    report->bytes += share.job_bytes + share.unattributed_bytes;
+    report->unattributed_bytes += share.unattributed_bytes;
+    *trusted = share.job_bytes > TRUSTED_SHARE * (share.job_bytes + share.unattributed_bytes);
+    return rc;
+}
+
+static int find_shares(struct survey *survey, struct error *err)
+{
+    const struct miner_input *input = survey->input;
+
+    survey->report->since_s = INFINITY;
+    if (input->filesystem_count == 0)
+        return add_share(survey, NULL, 24 * SHARE_LEAST_MS, survey->trusted, err);
+    for (size_t i = 0; i < input->filesystem_count; i++) {
+        const struct kb_filesystem *filesystem = &input->filesystems[i];
+        double reach_ms =
+            SHARE_SAMPLES * (double)filesystem->step_ms / (double)filesystem->target_count;
+
+        if (add_share(survey, filesystem->name, fmax(reach_ms, SHARE_LEAST_MS), &survey->trusted[i],
+                      err) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* NULL asks whether any file system is. */
+static bool is_trusted(const struct survey *survey, const char *filesystem)
+{
+    for (size_t i = 0; i < survey->input->filesystem_count; i++)
+        if (survey->trusted[i] &&
+            (!filesystem || strcmp(filesystem, survey->input->filesystems[i].name) == 0))
+            return true;
+    return survey->input->filesystem_count == 0 && *survey->trusted;
+}
+
+/* One application's jobs. */
+struct sample {
+    const struct measured_job *jobs;
+    size_t count;
+    const struct pattern *model; /* of the job that most others are like */
+};
+
+static bool is_like(const struct measured_job *job, const struct pattern *model)
+{
+    const struct pattern *pattern = &job->shape.pattern;
+
+    return job->shape.heavy && pattern->steady == model->steady &&
+           strcmp(pattern->filesystem, model->filesystem) == 0;
+}
+
+static void choose_model(struct sample *sample)
+{
+    size_t most = 0;
+
+    for (size_t i = 0; i < sample->count; i++) {
+        size_t alike = 0;
+
+        for (size_t j = 0; sample->jobs[i].shape.heavy && j < sample->count; j++)
+            alike += is_like(&sample->jobs[j], &sample->jobs[i].shape.pattern);
+        if (alike > 0 && alike >= most) {
+            most = alike;
+            sample->model = &sample->jobs[i].shape.pattern;
+        }
+    }
+}
+
+static void take_medians(const struct sample *sample, double *values, struct pattern *pattern)
+{
+    static const size_t members[] = {
+        offsetof(struct pattern, period_s),          offsetof(struct pattern, burst_bytes),
+        offsetof(struct pattern, burst_bytes_per_s), offsetof(struct pattern, first_burst_s),
+        offsetof(struct pattern, read_share),        offsetof(struct pattern, startup_read_bytes),
+        offsetof(struct pattern, startup_read_s),
+    };
+    size_t count = 0, lower_bounds = 0;
+
+    *pattern = *sample->model;
+    for (size_t member = 0; member < ARRAY_LENGTH(members); member++, count = 0) {
+        for (size_t i = 0; i < sample->count; i++)
+            if (is_like(&sample->jobs[i], sample->model))
+                values[count++] = *(const double *)((const char *)&sample->jobs[i].shape.pattern +
+                                                    members[member]);
+        *(double *)((char *)pattern + members[member]) = median_of(values, count);
+    }
+    for (size_t i = 0; i < sample->count; i++) {
+        if (is_like(&sample->jobs[i], sample->model)) {
+            values[count++] = sample->jobs[i].shape.pattern.footprint;
+            lower_bounds += sample->jobs[i].shape.pattern.peak_is_lower_bound;
+        }
+    }
+    pattern->footprint = (int)lround(median_of(values, count));
+    pattern->peak_is_lower_bound = 2 * lower_bounds >= count;
+    pattern->confidence = 1; /* Lustre itself named the owner */
+}
+
+static void conclude(const struct survey *survey, struct sample *sample, struct finding *finding)
+{
+    const struct miner_settings *settings = &survey->input->settings->miner;
+    double bytes = 0;
+
+    *finding = (struct finding){.examined_runs = (int)sample->count};
+    for (size_t i = 0; i < sample->count; i++) {
+        finding->supporting_runs += sample->jobs[i].shape.heavy;
+        bytes += sample->jobs[i].bytes;
+    }
+    text_append(finding->evidence, sizeof(finding->evidence),
+                "job_stats show heavy I/O in %d of %zu measured run%s, which moved %s in all",
+                finding->supporting_runs, sample->count, text_plural(sample->count),
+                units_bytes(bytes).text);
+    choose_model(sample);
+    finding->has_pattern = sample->model && miner_has_support(settings, finding->supporting_runs,
+                                                              finding->examined_runs);
+    if (finding->has_pattern)
+        take_medians(sample, survey->values, &finding->pattern);
+    else if (finding->supporting_runs > 0)
+        text_append(finding->evidence, sizeof(finding->evidence),
+                    "; a pattern needs %.0f%% of them", 100 * settings->min_support);
+}
+
+static void compare(struct survey *survey, const struct finding *inferred,
+                    const struct finding *found)
+{
+    struct measured_report *report = survey->report;
+    int min_runs = survey->input->settings->miner.min_runs;
+
+    if (inferred->examined_runs < min_runs || found->examined_runs < min_runs)
+        return;
+    report->compared++;
+    report->by_both += inferred->has_pattern && found->has_pattern;
+    report->by_measurement_only += !inferred->has_pattern && found->has_pattern;
+    report->by_inference_only += inferred->has_pattern && !found->has_pattern;
+    if (inferred->has_pattern && found->has_pattern && !inferred->pattern.steady &&
+        !found->pattern.steady) {
+        survey->period_errors[survey->error_count] =
+            fabs(inferred->pattern.period_s / found->pattern.period_s - 1);
+        survey->volume_errors[survey->error_count++] =
+            fabs(inferred->pattern.burst_bytes / found->pattern.burst_bytes - 1);
+    }
+}
+
+/* An inferred pattern yields only where job_stats see its file system, and saw enough runs. */
+static bool knows_better(const struct survey *survey, const struct finding *inferred,
+                         const struct finding *found)
+{
+    if (!inferred->has_pattern)
+        return found->has_pattern || is_trusted(survey, NULL);
+    return is_trusted(survey, inferred->pattern.filesystem) &&
+           (found->examined_runs >= inferred->examined_runs ||
+            found->examined_runs >= survey->input->settings->miner.min_runs);
+}
+
+static bool revise(struct survey *survey, struct sample *sample, struct finding *inferred)
+{
+    struct finding found;
+
+    conclude(survey, sample, &found);
+    if (!knows_better(survey, inferred, &found)) {
+        text_append(inferred->evidence, sizeof(inferred->evidence),
+                    "\n%s; they see too little to decide", found.evidence);
+        return false;
+    }
+    compare(survey, inferred, &found);
+    if (inferred->examined_runs > 0)
+        text_append(found.evidence, sizeof(found.evidence),
+                    "\nthe inference from the OSTs' counters %s: %.*s",
+                    inferred->has_pattern == found.has_pattern ? "agrees" : "disagrees",
+                    (int)strcspn(inferred->evidence, "\n"), inferred->evidence);
+    *inferred = found;
+    return true;
+}
+
+static int compare_apps(const void *a, const void *b)
+{
+    const struct measured_job *first = a, *second = b;
+
+    if (first->app != second->app)
+        return first->app < second->app ? -1 : 1;
+    return (first->from_s > second->from_s) - (first->from_s < second->from_s);
+}
+
+static int revise_all(struct survey *survey, struct finding *findings, bool *measured,
+                      struct error *err)
+{
+    size_t apps = survey->input->log->count;
+
+    survey->trusted = calloc(survey->input->filesystem_count + 1, sizeof(*survey->trusted));
+    survey->values = calloc(survey->job_count + 2 * apps, sizeof(*survey->values));
+    if (!survey->trusted || !survey->values)
+        return error_no_memory(err);
+    survey->period_errors = survey->values + survey->job_count;
+    survey->volume_errors = survey->period_errors + apps;
+    if (find_shares(survey, err) < 0 ||
+        measured_jobs_read(survey->input, survey->jobs, survey->job_count, false, err) < 0)
+        return -1;
+    qsort(survey->jobs, survey->job_count, sizeof(*survey->jobs), compare_apps);
+    for (size_t first = 0, end = 0; first < survey->job_count; first = end) {
+        size_t app = survey->jobs[first].app;
+
+        while (end < survey->job_count && survey->jobs[end].app == app)
+            end++;
+        measured[app] = revise(survey, &(struct sample){survey->jobs + first, end - first, NULL},
+                               &findings[app]);
+    }
+    survey->report->runs = survey->job_count;
+    survey->report->period_error = median_of(survey->period_errors, survey->error_count);
+    survey->report->volume_error = median_of(survey->volume_errors, survey->error_count);
+    return 0;
+}
+
+int measured_prepare(const struct miner_input *input, struct error *err)
+{
+    struct survey survey = {.input = input};
+    int rc = choose_jobs(&survey, err);
+
+    if (rc == 0)
+        rc = measured_jobs_read(input, survey.jobs, survey.job_count, true, err);
+    free(survey.spans);
+    free(survey.jobs);
+    return rc;
+}
+
+int measured_revise(const struct miner_input *input, struct finding *findings, bool *measured,
+                    struct measured_report *report, struct error *err)
+{
+    struct survey survey = {.input = input, .report = report};
+    int rc = choose_jobs(&survey, err);
+
+    *report = (struct measured_report){0};
+    if (rc == 0 && survey.job_count > 0)
+        rc = revise_all(&survey, findings, measured, err);
+    free(survey.spans);
+    free(survey.jobs);
+    free(survey.trusted);
+    free(survey.values);
+    return rc;
+}

@@ -1,0 +1,91 @@
+/* What was learned from runs that have been pruned since. */
+#include "miner/pruned_apps.h"
+
+#include <stdlib.h>
+
+#include "common/array.h"
+#include "common/units.h"
+#include "knowledgebase/prune.h"
+
+/* A change of the settings may have ended its right to be delayed, or left its key out of reach. */
+static bool may_stay(const struct settings *settings, const struct application *old,
+                     double pruned_s, double expired_s)
+{
+    const struct appkey *key = &old->pattern.key;
+    struct appkey today;
+
+    return old->status == APP_VALIDATED && old->source != APP_INSTALLED &&
+           old->first_run_s < pruned_s && old->last_run_s >= expired_s &&
+           (old->examined_runs >= settings->miner.min_runs || old->source == APP_PROFILED) &&
+           appkey_of_job(&today, &settings->names, key->user, key->name, key->nodes) &&
+           today.nodes == key->nodes;
+}
+
+static bool is_refuted(const struct miner_input *input, const struct application *old,
+                       const struct application *now)
+{
+    const struct app_runs *runs = run_log_find(input->log, &old->pattern.key);
+    int min_runs = input->settings->miner.min_runs;
+
+    return runs && now->status == APP_LIGHT && now->examined_runs >= min_runs &&
+           runs->runs[runs->count - (size_t)min_runs].start_s >= old->last_run_s;
+}
+
+/* Runs that show a pattern again, however few, renew its age. One from Darshan logs keeps its
+ * source, which is what excuses it from miner.min_runs. */
+static void keep(const struct application *old, struct application *now)
+{
+    double last_run_s = now->status == APP_PROBATION ? now->last_run_s : old->last_run_s;
+
+    *now = *old;
+    now->last_run_s = last_run_s;
+    if (old->source == APP_KEPT || old->source == APP_PROFILED)
+        return;
+    now->source = APP_KEPT;
+    application_conclude(
+        now, "kept from a mining of runs up to %s, some of which have been pruned since",
+        units_time(old->last_run_s).text);
+}
+
+static int merge(const struct miner_input *input, const struct application *olds, size_t old_count,
+                 double pruned_s, struct miner_result *result, struct error *err)
+{
+    size_t mined = result->count, capacity = result->count, at = 0;
+
+    for (const struct application *old = olds; old < olds + old_count; old++) {
+        if (!may_stay(input->settings, old, pruned_s, result->expired_before_s))
+            continue;
+        while (at < mined && appkey_compare(&result->apps[at].pattern.key, &old->pattern.key) < 0)
+            at++;
+        if (at < mined && appkey_compare(&result->apps[at].pattern.key, &old->pattern.key) == 0) {
+            if (result->apps[at].status != APP_VALIDATED &&
+                !is_refuted(input, old, &result->apps[at]))
+                keep(old, &result->apps[at]);
+        } else if (ARRAY_RESERVE(result->apps, capacity, result->count + 1) == 0) {
+            keep(old, &result->apps[result->count++]);
+        } else {
+            return error_no_memory(err);
+        }
+    }
+    if (result->count > mined)
+        applications_sort(result->apps, result->count);
+    return 0;
+}
+
+int kept_restore(const struct miner_input *input, struct miner_result *result, struct error *err)
+{
+    struct application *olds;
+    int64_t pruned_s;
+    size_t count;
+
+    if (kb_pruned_before_s(input->kb, &pruned_s, err) < 0)
+        return -1;
+    if (pruned_s == 0)
+        return 0;
+    if (kb_apps_mined(input->kb, &olds, &count, err) < 0)
+        return -1;
+
+    int rc = count ? merge(input, olds, count, (double)pruned_s, result, err) : 0;
+    free(olds);
+    return rc;
+}

@@ -1,8 +1,0 @@
-/* Squares the books with Slurm's jobs. No hook tells of a hold, a rename or a restart. */
-#pragma once
-
-#include "plugin/books.h"
-
-/* Visits the jobs in the books, and all jobs after a change of mode or catalog. The caller holds
- * Slurm's job write lock and the books' lock. */
-void sweep_jobs(struct books *books);

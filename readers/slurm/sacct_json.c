@@ -1,0 +1,293 @@
+/* The output of sacct --json, Slurm 21.08 to 24.11. A year of it fills gigabytes, so this cuts the
+ * document into its jobs, and jansson reads each. */
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/text.h"
+#include "readers/slurm/sacct_job.h"
+
+#define DEPTH_MAX 64
+#define ITEM_DEPTH 3 /* the document, its list, an item */
+#define KEY_SIZE 16
+#define NO_VAL 4294967294.0
+
+struct cutter {
+    struct reading *reading;
+    size_t line;
+    int depth;
+    bool in_string;
+    bool escaped;
+    char key[KEY_SIZE]; /* the last string, cut short */
+    size_t key_length;
+    char list[KEY_SIZE]; /* the document's member that is being read */
+    bool has_jobs;
+    bool in_steps;
+    char *item; /* without its steps */
+    size_t length;
+    size_t capacity;
+    size_t item_line;
+};
+
+/* The member at a path such as "time.limit", or NULL. */
+static const json_t *member(const json_t *value, const char *path)
+{
+    char key[32];
+
+    for (size_t length; value && *path; path += length + (path[length] == '.')) {
+        length = strcspn(path, ".");
+        text_copy(key, length + 1, path);
+        value = json_object_get(value, key);
+    }
+    return value;
+}
+
+/* From 23.11 a state is a list of flags, the state itself first. */
+static const char *text_at(const json_t *job, const char *path)
+{
+    const json_t *value = member(job, path);
+    const char *text = json_string_value(json_is_array(value) ? json_array_get(value, 0) : value);
+
+    return text ? text : "";
+}
+
+/* -1 where there is none. From 23.02 many numbers are objects. */
+static double number_at(const json_t *job, const char *path)
+{
+    const json_t *value = member(job, path);
+
+    if (json_is_false(member(value, "set")) || json_is_true(member(value, "infinite")))
+        return -1;
+    if (json_is_object(value))
+        value = member(value, "number");
+    return json_is_number(value) && json_number_value(value) < NO_VAL ? json_number_value(value)
+                                                                      : -1;
+}
+
+static double node_count(const json_t *job)
+{
+    const json_t *resources = member(job, "tres.allocated");
+
+    for (size_t i = 0; i < json_array_size(resources); i++)
+        if (strcmp(text_at(json_array_get(resources, i), "type"), "node") == 0)
+            return number_at(json_array_get(resources, i), "count");
+    return number_at(job, "allocation_nodes");
+}
+
+typedef char number_text[48];
+
+static const char *spell(number_text text, double number)
+{
+    snprintf(text, sizeof(number_text), "%.0f", number > 0 ? number : 0);
+    return text;
+}
+
+static const char *label_of(number_text text, const json_t *job)
+{
+    double task = number_at(job, "array.task_id");
+    double offset = number_at(job, "het.job_offset");
+
+    *text = '\0';
+    if (number_at(job, "array.job_id") > 0 && task >= 0)
+        text_append(text, sizeof(number_text), "%.0f_%.0f", number_at(job, "array.job_id"), task);
+    else if (number_at(job, "het.job_id") > 0 && offset >= 0)
+        text_append(text, sizeof(number_text), "%.0f+%.0f", number_at(job, "het.job_id"), offset);
+    return text;
+}
+
+static int add_job(struct reading *reading, const json_t *job, struct error *err)
+{
+    const char *user = text_at(job, "user");
+    number_text texts[8];
+    struct sacct_job record = {
+        .has_end = true,
+        .fields = {
+            [SACCT_ID] = label_of(texts[0], job),
+            [SACCT_ID_RAW] = spell(texts[1], number_at(job, "job_id")),
+            [SACCT_CLUSTER] = text_at(job, "cluster"),
+            [SACCT_USER] = *user ? user : text_at(job, "association.user"),
+            [SACCT_NAME] = text_at(job, "name"),
+            [SACCT_ACCOUNT] = text_at(job, "account"),
+            [SACCT_PARTITION] = text_at(job, "partition"),
+            [SACCT_QOS] = text_at(job, "qos"),
+            [SACCT_RESERVATION] = text_at(job, "reservation.name"),
+            [SACCT_STATE] = text_at(job, "state.current"),
+            [SACCT_NODES] = spell(texts[2], node_count(job)),
+            [SACCT_SUBMIT] = spell(texts[3], number_at(job, "time.submission")),
+            [SACCT_ELIGIBLE] = spell(texts[4], number_at(job, "time.eligible")),
+            [SACCT_START] = spell(texts[5], number_at(job, "time.start")),
+            [SACCT_END] = spell(texts[6], number_at(job, "time.end")),
+            [SACCT_ELAPSED] = "",
+            [SACCT_LIMIT] = spell(texts[7], number_at(job, "time.limit")),
+        }};
+
+    if (number_at(job, "job_id") < 1 || !member(job, "time.start"))
+        return error_set(err,
+                         "the job lacks job_id or time.start: expected the output of sacct --json");
+    return sacct_job_add(reading, &record, err);
+}
+
+static void note_error(struct reader_report *report, const json_t *error)
+{
+    const char *description = text_at(error, "description");
+
+    if (!*report->doubt)
+        text_append(report->doubt, sizeof report->doubt, "sacct reported an error: %s",
+                    *description ? description : text_at(error, "error"));
+}
+
+/* Slurm passes on a name that is not UTF-8, which must not cost the other jobs. */
+static void mend_text(char *text)
+{
+    for (size_t length; *text; text += length ? length : 1)
+        if (!(length = text_character_length(text)))
+            *text = '?';
+}
+
+static int finish_item(struct cutter *cutter, struct error *err)
+{
+    json_error_t problem;
+    json_t *item;
+    int status = 0;
+
+    cutter->item[cutter->length] = '\0';
+    cutter->reading->error_line = cutter->item_line;
+    mend_text(cutter->item);
+    item = json_loadb(cutter->item, cutter->length, JSON_DECODE_INT_AS_REAL, &problem);
+    cutter->length = 0;
+    if (!item)
+        return error_set(err, "the object that starts here is not JSON: %s", problem.text);
+    if (strcmp(cutter->list, "jobs") == 0)
+        status = add_job(cutter->reading, item, err);
+    else if (strcmp(cutter->list, "errors") == 0)
+        note_error(cutter->reading->report, item);
+    json_decref(item);
+    return status;
+}
+
+static int keep(struct cutter *cutter, char byte, struct error *err)
+{
+    if (cutter->depth < ITEM_DEPTH || cutter->in_steps)
+        return 0;
+    if (cutter->length == LINE_MAX_BYTES)
+        return error_set(err, "the job is longer than the limit of %zu bytes", LINE_MAX_BYTES);
+    if (cutter->length + 2 > cutter->capacity &&
+        ARRAY_RESERVE(cutter->item, cutter->capacity, cutter->length + 2) < 0)
+        return error_no_memory(err);
+    if (cutter->length == 0)
+        cutter->item_line = cutter->line;
+    cutter->item[cutter->length++] = byte;
+    return 0;
+}
+
+static void take_in_string(struct cutter *cutter, char byte)
+{
+    cutter->in_string = cutter->escaped || byte != '"';
+    cutter->escaped = !cutter->escaped && byte == '\\';
+    if (cutter->in_string && cutter->key_length < KEY_SIZE - 1)
+        cutter->key[cutter->key_length++] = byte;
+    cutter->key[cutter->key_length] = '\0';
+}
+
+static int descend(struct cutter *cutter, char byte, struct error *err)
+{
+    if (++cutter->depth > DEPTH_MAX)
+        return error_set(err, "nested deeper than the limit of %d", DEPTH_MAX);
+    if (cutter->depth == ITEM_DEPTH - 1) {
+        TEXT_COPY(cutter->list, cutter->key);
+        cutter->has_jobs |= strcmp(cutter->list, "jobs") == 0;
+    }
+    if (keep(cutter, byte, err) < 0)
+        return -1;
+    cutter->in_steps |= cutter->depth == ITEM_DEPTH + 1 && strcmp(cutter->key, "steps") == 0;
+    return 0;
+}
+
+static int ascend(struct cutter *cutter, char byte, struct error *err)
+{
+    cutter->in_steps &= cutter->depth > ITEM_DEPTH + 1;
+    if (keep(cutter, byte, err) < 0)
+        return -1;
+    return cutter->depth-- == ITEM_DEPTH ? finish_item(cutter, err) : 0;
+}
+
+static int take(struct cutter *cutter, char byte, struct error *err)
+{
+    cutter->line += byte == '\n';
+    if (cutter->in_string) {
+        take_in_string(cutter, byte);
+        return keep(cutter, byte, err);
+    }
+    if (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t')
+        return 0;
+    cutter->reading->error_line = cutter->line;
+    if (cutter->depth == 0 && byte != '{')
+        return error_set(err, "there is text behind the end of the JSON");
+    if (byte == '{' || byte == '[')
+        return descend(cutter, byte, err);
+    if (byte == '}' || byte == ']')
+        return ascend(cutter, byte, err);
+    cutter->in_string = byte == '"';
+    if (cutter->in_string)
+        cutter->key_length = 0;
+    return keep(cutter, byte, err);
+}
+
+static int take_all(struct cutter *cutter, const char *bytes, size_t size, struct error *err)
+{
+    for (size_t i = 0; i < size; i++)
+        if (take(cutter, bytes[i], err) < 0)
+            return -1;
+    return 0;
+}
+
+static int cut(struct cutter *cutter, struct error *err)
+{
+    struct lines *lines = &cutter->reading->lines;
+    struct stream *stream = lines->stream;
+    int more;
+
+    /* Below a title or a byte-order mark, the first line has been read as text. */
+    if (lines->number > 0) {
+        cutter->line = lines->number;
+        if (take_all(cutter, lines->text, lines->length, err) < 0)
+            return -1;
+        cutter->line += lines->terminated && !lines->after_cr;
+    }
+    for (; (more = stream_need(stream, 1, err)) > 0; stream->at = stream->end)
+        if (take_all(cutter, (char *)stream->buffer + stream->at, stream->end - stream->at, err) <
+            0)
+            return -1;
+    if (more < 0)
+        return -1;
+    if (cutter->depth > 0)
+        return error_set(err, "the JSON is cut short");
+    cutter->reading->error_line = READING_NO_LINE;
+    return cutter->has_jobs
+               ? 0
+               : error_set(err,
+                           "this JSON has no list of jobs: expected the output of sacct --json");
+}
+
+static int read_json(struct reading *reading, struct error *err)
+{
+    struct cutter cutter = {.reading = reading, .line = 1};
+    int status = cut(&cutter, err);
+
+    free(cutter.item);
+    return status;
+}
+
+static bool is_start(const struct reading *reading, const char *line)
+{
+    return !reading->headerless && line[strspn(line, " \t")] == '{';
+}
+
+const struct format format_sacct_json = {
+    .name = "sacct JSON",
+    .magic = "{",
+    .detect = is_start,
+    .read = read_json,
+};

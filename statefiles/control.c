@@ -1,0 +1,119 @@
+/* The control file. */
+#include "statefiles/control.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/state.h"
+#include "common/text.h"
+#include "statefiles/checked_file.h"
+#include "statefiles/record.h"
+
+struct setting_line {
+    char key[SETTINGS_KEY_SIZE];
+    char value[1024];
+};
+
+static const struct sealed_format format = {STATE_CONTROL, "control", 1, .durable = true};
+
+_Static_assert(sizeof(enum gate_mode) == sizeof(int), "a choice is stored through an int");
+static const struct field head_fields[] = {
+    FIELD_AS("mode", CHOICE, control, mode, gate_mode_names),
+    FIELD(U64, control, revision),
+    FIELD(U64, control, reloads),
+    FIELD(REAL, control, release_all_s),
+    {0},
+};
+static const struct field release_fields[] = {
+    FIELD(U32, control_release, job_id),
+    FIELD(REAL, control_release, time_s),
+    {0},
+};
+static const struct field setting_fields[] = {
+    FIELD(TEXT, setting_line, key),
+    FIELD(TEXT, setting_line, value),
+    {0},
+};
+
+struct control *control_create(void)
+{
+    struct settings *defaults = settings_create();
+    struct control *control = defaults ? calloc(1, sizeof *control) : NULL;
+
+    if (control)
+        control->settings = *defaults;
+    free(defaults);
+    return control;
+}
+
+static int take_line(void *arg, const char *line, struct error *err)
+{
+    struct control *control = arg;
+    struct control_release release = {0};
+    struct setting_line setting = {0};
+
+    if (record_has_tag(line, "head"))
+        return record_parse(line, head_fields, control, err);
+    if (record_has_tag(line, "release")) {
+        if (record_parse(line, release_fields, &release, err) < 0)
+            return -1;
+        control_release(control, release.job_id, release.time_s);
+    }
+    if (record_has_tag(line, "setting")) {
+        if (record_parse(line, setting_fields, &setting, err) < 0)
+            return -1;
+        /* After an upgrade the tools are newer than the loaded plugin until its restart. */
+        if (settings_shape(setting.key, NULL) == SETTINGS_VALUE)
+            return settings_set(&control->settings, setting.key, setting.value, err);
+    }
+    return calibration_take_line(&control->calibration, line, err);
+}
+
+struct control *control_read(const char *state_dir, struct error *err)
+{
+    struct control *control = control_create();
+
+    if (!control) {
+        error_format(err, "out of memory");
+    } else if (sealed_read(state_dir, &format, take_line, control, err) < 0) {
+        free(control);
+        control = NULL;
+    }
+    return control;
+}
+
+static void print_setting(void *out, const char *key, const char *value)
+{
+    struct setting_line setting;
+
+    /* A source's command may hold a secret, and the controller has no use for it. */
+    if (strncmp(key, "sources.", strlen("sources.")) == 0)
+        return;
+    TEXT_COPY(setting.key, key);
+    TEXT_COPY(setting.value, value);
+    record_print_line(out, "setting", setting_fields, &setting);
+}
+
+static void print_lines(FILE *out, const void *arg)
+{
+    const struct control *control = arg;
+
+    record_print_line(out, "head", head_fields, control);
+    for (size_t i = 0; i < control->release_count; i++)
+        record_print_line(out, "release", release_fields, &control->releases[i]);
+    settings_each(&control->settings, "", print_setting, out);
+    calibration_print(out, &control->calibration);
+}
+
+int control_write(const char *state_dir, const struct control *control, struct error *err)
+{
+    return sealed_write(state_dir, &format, print_lines, control, err);
+}
+
+void control_release(struct control *control, uint32_t job_id, double now_s)
+{
+    if (control->release_count == CONTROL_MAX_RELEASES)
+        memmove(control->releases, control->releases + 1,
+                --control->release_count * sizeof *control->releases);
+    control->releases[control->release_count++] = (struct control_release){job_id, now_s};
+}

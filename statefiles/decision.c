@@ -1,0 +1,67 @@
+/* How a decision is stored. */
+#include "statefiles/decision.h"
+
+#include <stdlib.h>
+
+#include "statefiles/record.h"
+
+const char *const gate_mode_names[] = {"advise", "off", "enforce", NULL};
+const char *const decision_cause_names[] = {
+    "within-limit", "busy",    "no-data", "max-delay", "too-many", "released", "exempt",
+    "contention",   "stagger", "drain",   "metadata",  "backlog",  NULL};
+const char *const decision_event_names[] = {"decided", "started", NULL};
+
+const struct field decision_fields[] = {
+    FIELD(REAL, decision, time_s),
+    FIELD_AS("event", CHOICE, decision, event, decision_event_names),
+    FIELD_AS("mode", CHOICE, decision, mode, gate_mode_names),
+    FIELD(U32, decision, job_id),
+    FIELD(U32, decision, group_id),
+    FIELD(FLAG, decision, delay),
+    FIELD_AS("cause", CHOICE, decision, cause, decision_cause_names),
+    FIELD(TEXT, decision, rule),
+    FIELD(TEXT, decision, note),
+    FIELD_AS("pattern", STRUCT, decision, pattern, pattern_fields),
+    FIELD(REAL, decision, load),
+    FIELD(REAL, decision, measured_load),
+    FIELD(REAL, decision, limit),
+    FIELD(INT, decision, osts),
+    FIELD(INT, decision, unknown_osts),
+    FIELD(INT, decision, newborn_jobs),
+    FIELD(INT, decision, dying_jobs),
+    FIELD(REAL, decision, first_delayed_s),
+    FIELD(REAL, decision, latest_release_s),
+    FIELD(REAL, decision, slowdown),
+    FIELD(REAL, decision, tolerated_slowdown),
+    FIELD(REAL, decision, stalled_nodes),
+    FIELD(REAL, decision, idled_nodes),
+    FIELD(REAL, decision, due_in_s),
+    FIELD(INT, decision, running_jobs),
+    FIELD(INT, decision, waiting_jobs),
+    FIELD(INT, decision, full_osts),
+    FIELD(TEXT, decision, slow_ost),
+    {0},
+};
+
+bool decision_enforced(const struct decision *decision)
+{
+    return decision->mode == MODE_ENFORCE;
+}
+
+bool decision_holds(const struct decision *decision)
+{
+    return decision->delay && decision_enforced(decision);
+}
+
+char *decision_encode(const struct decision *decision)
+{
+    return record_encode("decision", decision_fields, decision);
+}
+
+int decision_decode(struct decision *decision, const char *line, struct error *err)
+{
+    *decision = (struct decision){0};
+    if (!record_has_tag(line, "decision"))
+        return error_set(err, "not a decision");
+    return record_parse(line, decision_fields, decision, err);
+}

@@ -1,0 +1,82 @@
+/* One decision about one heavy job, with all that is needed to explain it later. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+#include "statefiles/pattern.h"
+
+enum gate_mode {
+    MODE_ADVISE,
+    MODE_OFF,
+    MODE_ENFORCE,
+};
+
+enum decision_cause {
+    CAUSE_WITHIN_LIMIT, /* run */
+    CAUSE_BUSY,         /* delay */
+    CAUSE_NO_DATA,      /* run: failing open */
+    CAUSE_MAX_DELAY,    /* run */
+    CAUSE_TOO_MANY,     /* run: more jobs wait than are allowed to */
+    CAUSE_RELEASED,     /* run: by an administrator */
+    CAUSE_EXEMPT,       /* run */
+    CAUSE_CONTENTION,   /* delay: it would stall more node-hours than its wait idles */
+    CAUSE_STAGGER,      /* delay: briefly, so that its I/O misses that of jobs just started */
+    CAUSE_DRAIN,        /* delay: the room is booked for a wide job */
+    CAUSE_METADATA,     /* delay: a storm; load and limit are then multiples of a storm's rate */
+    CAUSE_BACKLOG,      /* run: so many wait that there would be less room later */
+};
+
+enum decision_event {
+    EVENT_DECIDED, /* the first decision about a pending job, or a changed one */
+    EVENT_STARTED, /* the decision that stood when it started */
+};
+
+/* The enums are ints here, and are stored by name. */
+struct decision {
+    double time_s;
+    int event;
+    int mode; /* for this job: advise where enforcement has not been rolled out */
+    uint32_t job_id;
+    uint32_t group_id; /* the array or heterogeneous job that it belongs to, else job_id */
+    bool delay;
+    int cause;
+    char rule[16];
+    char note[160]; /* why data is missing, or which exemption applies */
+    struct pattern pattern;
+    double load;          /* the score that was held against the limit; NAN without data */
+    double measured_load; /* the same from the load table alone */
+    double limit;
+    int osts;
+    int unknown_osts;
+    int newborn_jobs;        /* heavy jobs charged on top of the table */
+    int dying_jobs;          /* heavy jobs taken off it */
+    double first_delayed_s;  /* 0 if it never waited */
+    double latest_release_s; /* 0 if it never waited */
+    /* The default rule's figures. All zero under another rule, or without data. */
+    double slowdown;           /* expected of its I/O */
+    double tolerated_slowdown; /* up to which no job waits for contention */
+    double stalled_nodes; /* node-hours that it and others would lose, for each hour that it runs */
+    double idled_nodes;   /* node-hours that each hour of its wait is taken to cost */
+    double due_in_s;      /* until the gap (CAUSE_STAGGER) or the wide job's start (CAUSE_DRAIN) */
+    int running_jobs;     /* heavy ones on its OSTs */
+    int waiting_jobs;     /* that the gate delays for them */
+    int full_osts;        /* left out of `osts`, because new files avoid them */
+    char slow_ost[TARGET_NAME_SIZE]; /* the busiest of its OSTs, if that is a slow one */
+};
+
+extern const char *const gate_mode_names[];
+extern const char *const decision_cause_names[];
+extern const char *const decision_event_names[];
+
+/* Whether the gate acts on the decision, rather than only advising. */
+bool decision_enforced(const struct decision *decision);
+
+/* Whether the job must not start now. */
+bool decision_holds(const struct decision *decision);
+
+/* One line of text without its newline, for the journal and the knowledge base. Free it. */
+char *decision_encode(const struct decision *decision);
+int decision_decode(struct decision *decision, const char *line, struct error *err);

@@ -1,0 +1,195 @@
+/* A decision in words. */
+#include "statefiles/explain.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "common/units.h"
+
+#define COMMENT_START "IOGate: "
+/* A restarted controller reads this back, also from an earlier release's comment. */
+#define WAITING_SINCE "; waiting since @"
+
+void explain_reason(const struct decision *decision, char text[EXPLAIN_SIZE])
+{
+    snprintf(text, EXPLAIN_SIZE, "IOGate:%s_busy:release_by_%s",
+             TEXT_ESCAPED(decision->pattern.filesystem),
+             units_time(decision->latest_release_s).text);
+}
+
+/* The pool, as Lustre writes it, or the file system. */
+static const char *place_of(const struct pattern *pattern, char *text, size_t size)
+{
+    snprintf(text, size, "%s%s%s", pattern->filesystem, *pattern->pool ? "." : "", pattern->pool);
+    return text;
+}
+
+#define PLACE_SIZE (FILESYSTEM_NAME_SIZE + PATTERN_POOL_SIZE)
+#define PLACE(pattern) TEXT_ESCAPED(place_of(pattern, (char[PLACE_SIZE]){0}, PLACE_SIZE))
+
+static void append_balance(const struct decision *decision, char *text)
+{
+    text_append(text, EXPLAIN_SIZE,
+                "its I/O would take %.2f times as long, stalling %.3g node-hours an hour against "
+                "%.3g idled by waiting",
+                decision->slowdown, decision->stalled_nodes, decision->idled_nodes);
+}
+
+static void append_osts(const struct decision *decision, char *text)
+{
+    if (*decision->slow_ost)
+        text_append(text, EXPLAIN_SIZE, "; %s is slow", TEXT_ESCAPED(decision->slow_ost));
+    if (decision->full_osts > 0)
+        text_append(text, EXPLAIN_SIZE, "; %d nearly full OST%s left out", decision->full_osts,
+                    text_plural(decision->full_osts));
+}
+
+static void append_delay(const struct decision *decision, char *text)
+{
+    switch (decision->cause) {
+    case CAUSE_CONTENTION:
+        text_append(text, EXPLAIN_SIZE, "at load %.2f, with %d heavy job%s running, ",
+                    decision->load, decision->running_jobs, text_plural(decision->running_jobs));
+        append_balance(decision, text);
+        break;
+    case CAUSE_STAGGER:
+        text_append(text, EXPLAIN_SIZE,
+                    "its I/O would coincide with that of running jobs and take %.2f times as long; "
+                    "there is a gap in %s",
+                    decision->slowdown, units_duration(ceil(decision->due_in_s)).text);
+        break;
+    case CAUSE_DRAIN:
+        text_append(text, EXPLAIN_SIZE,
+                    "a wide job is due in %s; beside it, at load %.2f (limit %.2f), ",
+                    units_duration(ceil(decision->due_in_s)).text, decision->load, decision->limit);
+        append_balance(decision, text);
+        break;
+    case CAUSE_METADATA:
+        text_append(
+            text, EXPLAIN_SIZE,
+            "metadata operations are at %.2f times the rate of a storm, and the limit is %.2f",
+            decision->load, decision->limit);
+        break;
+    default:
+        text_append(text, EXPLAIN_SIZE, "load %.2f is over the limit %.2f", decision->load,
+                    decision->limit);
+    }
+    append_osts(decision, text);
+}
+
+void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
+{
+    const char *filesystem = PLACE(&decision->pattern);
+    const char *note = TEXT_ESCAPED(decision->note);
+
+    switch (decision->cause) {
+    case CAUSE_WITHIN_LIMIT:
+        snprintf(text, EXPLAIN_SIZE, "%s has room: load %.2f is within the limit %.2f", filesystem,
+                 decision->load, decision->limit);
+        break;
+    case CAUSE_BUSY:
+    case CAUSE_CONTENTION:
+    case CAUSE_STAGGER:
+    case CAUSE_DRAIN:
+    case CAUSE_METADATA:
+        snprintf(text, EXPLAIN_SIZE, "%s is busy: ", filesystem);
+        append_delay(decision, text);
+        break;
+    case CAUSE_BACKLOG:
+        snprintf(text, EXPLAIN_SIZE,
+                 "waiting would not help: with %d heavy job%s running and %d waiting, %s will have "
+                 "no more room than now, at load %.2f",
+                 decision->running_jobs, text_plural(decision->running_jobs),
+                 decision->waiting_jobs, filesystem, decision->load);
+        break;
+    case CAUSE_NO_DATA:
+        snprintf(text, EXPLAIN_SIZE, "failing open: %s", note);
+        break;
+    case CAUSE_MAX_DELAY:
+        snprintf(text, EXPLAIN_SIZE, "its maximum delay is up, after %s",
+                 units_duration(decision->time_s - decision->first_delayed_s).text);
+        break;
+    case CAUSE_TOO_MANY:
+        snprintf(text, EXPLAIN_SIZE, "too many jobs are delayed, and it is first in line to go");
+        break;
+    case CAUSE_RELEASED:
+        snprintf(text, EXPLAIN_SIZE, "an administrator released it");
+        break;
+    default:
+        snprintf(text, EXPLAIN_SIZE, "exempt: %s", note);
+    }
+}
+
+void explain_pattern(const struct pattern *pattern, char text[EXPLAIN_SIZE])
+{
+    if (pattern->steady)
+        snprintf(text, EXPLAIN_SIZE, "%s of ",
+                 pattern->peak_is_lower_bound ? "a mean" : "a steady flow");
+    else
+        snprintf(text, EXPLAIN_SIZE, "%s every %s at %s", units_bytes(pattern->burst_bytes).text,
+                 units_duration(pattern->period_s).text,
+                 pattern->peak_is_lower_bound ? "no less than " : "");
+    text_append(text, EXPLAIN_SIZE, "%s on %d OST%s of %s",
+                units_rate(pattern->burst_bytes_per_s).text, pattern->footprint,
+                text_plural(pattern->footprint), PLACE(pattern));
+}
+
+const char *explain_verdict(const struct decision *decision)
+{
+    bool started = decision->event == EVENT_STARTED;
+
+    if (decision->mode == MODE_ENFORCE)
+        return started ? "started" : decision->delay ? "delayed" : "admitted";
+    if (decision->delay)
+        return started ? "started against the advice to delay" : "would delay";
+    return started ? "started" : "would run";
+}
+
+static void append_grounds(const struct decision *decision, char *text)
+{
+    char cause[EXPLAIN_SIZE], pattern[EXPLAIN_SIZE];
+
+    explain_cause(decision, cause);
+    explain_pattern(&decision->pattern, pattern);
+    text_append(text, EXPLAIN_SIZE, "%s: %s; pattern: %s", explain_verdict(decision), cause,
+                pattern);
+    if (decision->delay && decision->latest_release_s > 0)
+        text_append(text, EXPLAIN_SIZE, "; latest release %s",
+                    units_time(decision->latest_release_s).text);
+}
+
+void explain_log(const struct decision *decision, char text[EXPLAIN_SIZE])
+{
+    const struct appkey *key = &decision->pattern.key;
+
+    snprintf(text, EXPLAIN_SIZE, "JobId=%" PRIu32 " ", decision->job_id);
+    append_grounds(decision, text);
+    /* The user's text comes last, where it cannot pose as the verdict. */
+    text_append(text, EXPLAIN_SIZE, "; user %s, %" PRIu32 " node%s, name %s",
+                TEXT_ESCAPED(key->user), key->nodes, text_plural(key->nodes),
+                TEXT_ESCAPED(key->name));
+}
+
+void explain_comment(const struct decision *decision, char text[EXPLAIN_SIZE])
+{
+    snprintf(text, EXPLAIN_SIZE, COMMENT_START);
+    append_grounds(decision, text);
+    if (decision->event != EVENT_STARTED && decision->first_delayed_s > 0)
+        text_append(text, EXPLAIN_SIZE, WAITING_SINCE "%.0f", floor(decision->first_delayed_s));
+}
+
+double explain_comment_first_delayed_s(const char *comment)
+{
+    const char *mark;
+    uint64_t time_s;
+
+    if (!comment || strncmp(comment, COMMENT_START, strlen(COMMENT_START)) != 0 ||
+        !(mark = strstr(comment, WAITING_SINCE)) ||
+        !units_parse_count(mark + strlen(WAITING_SINCE), &time_s))
+        return 0;
+    return (double)time_s;
+}
