@@ -6,7 +6,7 @@
 #include "knowledgebase/ost_inventory.h"
 #include "knowledgebase/traffic.h"
 
-static int place_all(struct capacities *capacities, struct atlas *atlas,
+static int place_all(struct capacities *capacities, struct ost_inventory *inventory,
                      const struct settings *settings, const struct target_name *targets,
                      size_t count, struct error *err)
 {
@@ -14,7 +14,7 @@ static int place_all(struct capacities *capacities, struct atlas *atlas,
     if (!capacities->bytes_per_s)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++) {
-        struct placement placement = atlas_place(atlas, settings, &targets[i]);
+        struct placement placement = ost_inventory_place(inventory, settings, &targets[i]);
 
         capacities->assumed |= placement.origin == CAPACITY_ASSUMED;
         capacities->bytes_per_s[i] = placement.capacity_bytes_per_s;
@@ -27,17 +27,17 @@ int capacities_read(struct capacities *capacities, struct kb *kb, const struct s
                     const char *filesystem, struct error *err)
 {
     struct target_name *targets;
-    struct atlas atlas;
+    struct ost_inventory inventory;
     size_t count;
     int status;
 
     *capacities = (struct capacities){0};
     if (kb_targets(kb, filesystem, &targets, &count, err) < 0)
         return -1;
-    status = atlas_read(&atlas, kb, err);
+    status = ost_inventory_read(&inventory, kb, err);
     if (status == 0)
-        status = place_all(capacities, &atlas, settings, targets, count, err);
-    atlas_release(&atlas);
+        status = place_all(capacities, &inventory, settings, targets, count, err);
+    ost_inventory_release(&inventory);
     free(targets);
     return status;
 }

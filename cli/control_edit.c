@@ -54,7 +54,7 @@ static void await_controller(const char *state_dir, uint64_t revision)
               state_dir);
 }
 
-int steer(const struct cli *cli, steer_fn *change, const void *arg)
+int control_edit(const struct cli *cli, control_edit_fn *change, const void *arg)
 {
     const char *state_dir = cli->config.state_dir;
     struct control *control;
@@ -76,7 +76,7 @@ int steer(const struct cli *cli, steer_fn *change, const void *arg)
     return status == 0 ? EXIT_SUCCESS : cli_fail(&err);
 }
 
-struct control *steer_preview(const struct cli *cli, struct error *err)
+struct control *control_edit_preview(const struct cli *cli, struct error *err)
 {
     struct control *control = control_read(cli->config.state_dir, err);
 

@@ -4,12 +4,12 @@
 #include "cli/cli.h"
 #include "statefiles/control.h"
 
-typedef void steer_fn(struct control *control, const struct cli *cli, const void *arg);
+typedef void control_edit_fn(struct control *control, const struct cli *cli, const void *arg);
 
 /* Applies `change` under the lock, then waits briefly for a running controller to take it in and
  * says so if none does. Returns the exit code. */
-int steer(const struct cli *cli, steer_fn *change, const void *arg);
+int control_edit(const struct cli *cli, control_edit_fn *change, const void *arg);
 
 /* For commands that run a gate of their own: the stored calibration and releases, with today's
  * configuration whether or not it has been reloaded. Release with free(). */
-struct control *steer_preview(const struct cli *cli, struct error *err);
+struct control *control_edit_preview(const struct cli *cli, struct error *err);

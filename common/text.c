@@ -57,7 +57,7 @@ size_t text_character_length(const char *text)
     return decode(text, &code);
 }
 
-static bool steers_terminal(uint32_t code)
+static bool control_edits_terminal(uint32_t code)
 {
     return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
            (code >= 0x2066 && code <= 0x2069);
@@ -70,7 +70,7 @@ char *text_escape(char *to, size_t size, const char *from)
     while (from && *from) {
         uint32_t code;
         size_t length = decode(from, &code);
-        bool plain = length > 0 && !steers_terminal(code);
+        bool plain = length > 0 && !control_edits_terminal(code);
         size_t width = plain ? length : 4;
 
         if (used + width >= size)

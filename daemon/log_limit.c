@@ -10,7 +10,7 @@
 
 #define QUIET_S 60
 
-void complain(struct complaint *complaint, const char *format, ...)
+void log_limited(struct log_limit *complaint, const char *format, ...)
 {
     double steady_s = clock_steady_s();
     char line[1536];
@@ -27,5 +27,5 @@ void complain(struct complaint *complaint, const char *format, ...)
         text_append(line, sizeof line, " (and %lu more since the last such line)",
                     complaint->withheld);
     diag_warning("%s", line);
-    *complaint = (struct complaint){.next_s = steady_s + QUIET_S};
+    *complaint = (struct log_limit){.next_s = steady_s + QUIET_S};
 }

@@ -40,7 +40,7 @@ struct daemon {
     uint64_t reloads;
     double published_s, recall_deadline_s;
     bool ready;
-    struct complaint unpublished, skew;
+    struct log_limit unpublished, skew;
 };
 
 /* Whether `iogate reload` has run since the last call. */
@@ -49,7 +49,7 @@ static bool reload_requested(struct daemon *daemon)
     struct control *control;
     bool requested;
 
-    if (!stamp_changed(&daemon->control_stamp, daemon->config.state_dir, STATE_CONTROL) ||
+    if (!file_changed(&daemon->control_stamp, daemon->config.state_dir, STATE_CONTROL) ||
         !(control = control_read(daemon->config.state_dir, NULL)))
         return false;
     requested = control->reloads != daemon->reloads;
@@ -88,11 +88,11 @@ static void report_skew(struct daemon *daemon, double steady_s)
         skew_s > TRACKER_MAX_AHEAD_S || -skew_s > daemon->config.settings->load.stale_after_s;
 
     if (skew_s != 0)
-        complain(&daemon->skew,
-                 "the newest counters of %s are stamped %s %s this host's clock%s; unless they "
-                 "are a backlog, check both clocks and history.timezone",
-                 target, units_duration(fabs(skew_s)).text, skew_s > 0 ? "ahead of" : "behind",
-                 unknown ? ", too far to tell its load" : "");
+        log_limited(&daemon->skew,
+                    "the newest counters of %s are stamped %s %s this host's clock%s; unless they "
+                    "are a backlog, check both clocks and history.timezone",
+                    target, units_duration(fabs(skew_s)).text, skew_s > 0 ? "ahead of" : "behind",
+                    unknown ? ", too far to tell its load" : "");
 }
 
 static int publish(struct daemon *daemon, struct error *err)
@@ -132,7 +132,7 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
             continue;
         if (!daemon->ready)
             return -1;
-        complain(&daemon->unpublished, "%s", err->text);
+        log_limited(&daemon->unpublished, "%s", err->text);
     }
     notify_systemd("STOPPING=1");
     return 0;

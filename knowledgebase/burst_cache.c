@@ -38,7 +38,7 @@ int kb_traffic_stamp(struct kb *kb, const char *filesystem, int64_t from_ms, int
     return 0;
 }
 
-int kb_digest_get(struct kb *kb, struct kb_digest *digest, struct error *err)
+int kb_burst_cache_get(struct kb *kb, struct kb_burst_cache *digest, struct error *err)
 {
     sqlite3_stmt *row = db_query(
         kb, err, "SELECT data FROM digest WHERE filesystem = ? AND slice = ? AND stamp = ?", "sii",
@@ -58,13 +58,14 @@ int kb_digest_get(struct kb *kb, struct kb_digest *digest, struct error *err)
     return digest->data ? 1 : error_no_memory(err);
 }
 
-int kb_digests_put(struct kb *kb, const struct kb_digest *digests, size_t count, struct error *err)
+int kb_burst_cache_put(struct kb *kb, const struct kb_burst_cache *digests, size_t count,
+                       struct error *err)
 {
     int status = 0;
 
     if (db_begin(kb, err) < 0)
         return -1;
-    for (const struct kb_digest *digest = digests; status == 0 && digest < digests + count;
+    for (const struct kb_burst_cache *digest = digests; status == 0 && digest < digests + count;
          digest++)
         status = db_run(kb, err,
                         "INSERT OR REPLACE INTO digest (filesystem, slice, stamp, data)"
@@ -74,7 +75,8 @@ int kb_digests_put(struct kb *kb, const struct kb_digest *digests, size_t count,
     return db_end(kb, status, err);
 }
 
-int kb_digests_drop_before(struct kb *kb, const char *filesystem, int64_t slice, struct error *err)
+int kb_burst_cache_drop_before(struct kb *kb, const char *filesystem, int64_t slice,
+                               struct error *err)
 {
     if (db_begin(kb, err) < 0)
         return -1;

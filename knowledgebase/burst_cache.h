@@ -8,7 +8,7 @@
 #include "common/target.h"
 #include "knowledgebase/kb.h"
 
-struct kb_digest {
+struct kb_burst_cache {
     char filesystem[FILESYSTEM_NAME_SIZE];
     int64_t slice;
     uint64_t stamp; /* of all that it was made from */
@@ -23,12 +23,14 @@ int kb_traffic_stamp(struct kb *kb, const char *filesystem, int64_t from_ms, int
 
 /* Looks for the digest with this file system, slice and stamp. 1 with its data, which the caller
  * frees; 0 if there is none; or -1. */
-int kb_digest_get(struct kb *kb, struct kb_digest *digest, struct error *err);
+int kb_burst_cache_get(struct kb *kb, struct kb_burst_cache *digest, struct error *err);
 
 /* Keeps all or none, each in place of its slice's earlier one. */
-int kb_digests_put(struct kb *kb, const struct kb_digest *digests, size_t count, struct error *err);
+int kb_burst_cache_put(struct kb *kb, const struct kb_burst_cache *digests, size_t count,
+                       struct error *err);
 
-int kb_digests_drop_before(struct kb *kb, const char *filesystem, int64_t slice, struct error *err);
+int kb_burst_cache_drop_before(struct kb *kb, const char *filesystem, int64_t slice,
+                               struct error *err);
 
 /* Another handle, to read the same knowledge base on another thread. NULL if it is in memory or
  * cannot be opened. */

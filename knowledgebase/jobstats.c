@@ -21,7 +21,7 @@ struct walk {
     const struct kb_traffic_filter *filter;
     kb_job_interval_fn *visit;
     void *arg;
-    struct job_sheet jobs; /* between sheets: each entry's last reading, and the last census */
+    struct jobstats_chunk jobs; /* between sheets: each entry's last reading, and the last census */
 };
 
 /* Whether the entry was dropped and made again between two readings. A job that checkpoints every
@@ -71,22 +71,23 @@ static struct job_interval interval_between(const struct job_reading *before,
     return interval;
 }
 
-static int visit_readings(struct walk *walk, const struct sheet *sheet, struct error *err)
+static int visit_readings(struct walk *walk, const struct chunk *chunk, struct error *err)
 {
     for (size_t i = 0; i < walk->jobs.count; i++) {
         const struct job_reading *now = &walk->jobs.readings[i];
 
-        if (now->first_ms < sheet->first_ms)
+        if (now->first_ms < chunk->first_ms)
             continue;
 
         bool follows = i > 0 && strcmp(now[-1].id, now->id) == 0;
-        struct job_interval interval = interval_between(
-            follows ? now - 1 : NULL, now, job_sheet_census_before(&walk->jobs, now->first_ms));
+        struct job_interval interval =
+            interval_between(follows ? now - 1 : NULL, now,
+                             jobstats_chunk_census_before(&walk->jobs, now->first_ms));
 
         if ((!interval.read_bytes && !interval.write_bytes) ||
-            !sheet_in_range(walk->filter, interval.start_ms, interval.end_ms))
+            !chunk_in_range(walk->filter, interval.start_ms, interval.end_ms))
             continue;
-        interval.target = sheet->target;
+        interval.target = chunk->target;
         interval.job = jobid_pattern_job(walk->kb->jobid_pattern, now->id);
         if (walk->visit(walk->arg, &interval, err) < 0)
             return -1;
@@ -95,9 +96,9 @@ static int visit_readings(struct walk *walk, const struct sheet *sheet, struct e
 }
 
 /* Keeps only what a walk that began at this sheet would know too. */
-static void carry_over(struct job_sheet *jobs, const struct sheet *sheet)
+static void carry_over(struct jobstats_chunk *jobs, const struct chunk *chunk)
 {
-    int64_t since_ms = sheet->whole ? sheet->first_ms : sheet->last_ms - FORGET_MS;
+    int64_t since_ms = chunk->whole ? chunk->first_ms : chunk->last_ms - FORGET_MS;
     size_t kept = 0;
 
     for (size_t i = 0; i < jobs->count; i++) {
@@ -114,18 +115,18 @@ static void carry_over(struct job_sheet *jobs, const struct sheet *sheet)
     }
 }
 
-static int walk_sheet(void *arg, const struct sheet *sheet, bool first, struct error *err)
+static int walk_chunk(void *arg, const struct chunk *chunk, bool first, struct error *err)
 {
     struct walk *walk = arg;
 
     if (first)
-        job_sheet_clear(&walk->jobs);
-    if (job_sheet_decode(&walk->jobs, sheet, err) < 0)
-        return sheet_damaged(walk->kb, sheet, err);
-    job_sheet_settle(&walk->jobs);
-    if (visit_readings(walk, sheet, err) < 0)
+        jobstats_chunk_clear(&walk->jobs);
+    if (jobstats_chunk_decode(&walk->jobs, chunk, err) < 0)
+        return chunk_damaged(walk->kb, chunk, err);
+    jobstats_chunk_settle(&walk->jobs);
+    if (visit_readings(walk, chunk, err) < 0)
         return -1;
-    carry_over(&walk->jobs, sheet);
+    carry_over(&walk->jobs, chunk);
     return 0;
 }
 
@@ -133,9 +134,9 @@ int kb_job_traffic_each(struct kb *kb, const struct kb_traffic_filter *filter,
                         kb_job_interval_fn *visit, void *arg, struct error *err)
 {
     struct walk walk = {.kb = kb, .filter = filter, .visit = visit, .arg = arg};
-    int status = sheet_each(kb, SHEET_JOBS, filter, walk_sheet, &walk, err);
+    int status = chunk_each(kb, CHUNK_JOBS, filter, walk_chunk, &walk, err);
 
-    job_sheet_clear(&walk.jobs);
+    jobstats_chunk_clear(&walk.jobs);
     return status;
 }
 
@@ -146,7 +147,7 @@ int kb_job_stats_spans(struct kb *kb, const char *filesystem, struct job_stats_s
                                  "SELECT min(first_ms), max(last_ms) FROM sheet WHERE kind = ?1"
                                  " AND (?2 IS NULL OR target BETWEEN ?2 || '-OST' AND ?2 || '-OSU')"
                                  " GROUP BY slot ORDER BY slot",
-                                 "is", (int64_t)SHEET_JOBS, filesystem);
+                                 "is", (int64_t)CHUNK_JOBS, filesystem);
     size_t capacity = 0;
     int status;
 

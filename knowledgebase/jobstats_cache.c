@@ -14,7 +14,7 @@ int kb_job_stats_stamps(struct kb *kb, struct job_stats_stamp **stamps, size_t *
                                  "SELECT first_ms / 3600000 AS hour, count(*) || ' ' ||"
                                  " sum(length(data)) || ' ' || sum(last_ms - first_ms)"
                                  " FROM sheet WHERE kind = ? GROUP BY hour ORDER BY hour",
-                                 "i", (int64_t)SHEET_JOBS);
+                                 "i", (int64_t)CHUNK_JOBS);
     size_t capacity = 0;
     int status;
 
@@ -31,8 +31,8 @@ int kb_job_stats_stamps(struct kb *kb, struct job_stats_stamp **stamps, size_t *
     return status;
 }
 
-int kb_measurement_get(struct kb *kb, const struct measurement_key *key, const struct field *fields,
-                       void *object, struct error *err)
+int kb_jobstats_cache_get(struct kb *kb, const struct measurement_key *key,
+                          const struct field *fields, void *object, struct error *err)
 {
     sqlite3_stmt *row = db_query(
         kb, err, "SELECT line FROM measurement WHERE from_s = ? AND job_id = ? AND stamp = ?",
@@ -45,8 +45,8 @@ int kb_measurement_get(struct kb *kb, const struct measurement_key *key, const s
     return found;
 }
 
-int kb_measurements_put(struct kb *kb, const struct measurement *items, size_t count,
-                        const struct field *fields, struct error *err)
+int kb_jobstats_cache_put(struct kb *kb, const struct measurement *items, size_t count,
+                          const struct field *fields, struct error *err)
 {
     int status = 0;
 

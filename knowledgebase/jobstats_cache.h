@@ -25,8 +25,8 @@ struct measurement_key {
 };
 
 /* 1 with `object` filled in, 0 if none is kept that is sound and has this stamp, or -1. */
-int kb_measurement_get(struct kb *kb, const struct measurement_key *key, const struct field *fields,
-                       void *object, struct error *err);
+int kb_jobstats_cache_get(struct kb *kb, const struct measurement_key *key,
+                          const struct field *fields, void *object, struct error *err);
 
 struct measurement {
     struct measurement_key key;
@@ -34,5 +34,5 @@ struct measurement {
 };
 
 /* Keeps each in place of that job's earlier one. */
-int kb_measurements_put(struct kb *kb, const struct measurement *items, size_t count,
-                        const struct field *fields, struct error *err);
+int kb_jobstats_cache_put(struct kb *kb, const struct measurement *items, size_t count,
+                          const struct field *fields, struct error *err);

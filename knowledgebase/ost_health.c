@@ -7,7 +7,7 @@
 #include "common/array.h"
 #include "knowledgebase/db/db.h"
 
-static const char *const kind_names[FINDING_KINDS] = {"straggler", "capacity", "peak"};
+static const char *const kind_names[OST_HEALTH_KINDS] = {"straggler", "capacity", "peak"};
 
 static int put_one(struct kb *kb, const struct finding *finding, struct error *err)
 {
@@ -20,8 +20,8 @@ static int put_one(struct kb *kb, const struct finding *finding, struct error *e
                   finding->time_s);
 }
 
-int kb_findings_put(struct kb *kb, const struct finding *findings, size_t count,
-                    const char *filesystem, enum finding_kind replaced, struct error *err)
+int kb_ost_health_put(struct kb *kb, const struct finding *findings, size_t count,
+                      const char *filesystem, enum finding_kind replaced, struct error *err)
 {
     int status;
 
@@ -38,14 +38,14 @@ static bool decode(sqlite3_stmt *row, struct finding *finding)
 {
     finding->value = sqlite3_column_double(row, 2);
     finding->time_s = sqlite3_column_double(row, 3);
-    for (finding->kind = 0; finding->kind < FINDING_KINDS; finding->kind++)
+    for (finding->kind = 0; finding->kind < OST_HEALTH_KINDS; finding->kind++)
         if (strcmp(db_text(row, 1), kind_names[finding->kind]) == 0)
             return isfinite(finding->value) && finding->value > 0 &&
                    target_parse(&finding->target, db_text(row, 0));
     return false;
 }
 
-int kb_findings(struct kb *kb, struct finding **findings, size_t *count, struct error *err)
+int kb_ost_health(struct kb *kb, struct finding **findings, size_t *count, struct error *err)
 {
     sqlite3_stmt *row = db_query(
         kb, err, "SELECT target, kind, value, time_s FROM finding ORDER BY target, kind", "");

@@ -8,10 +8,10 @@
 #include "knowledgebase/kb.h"
 
 enum finding_kind {
-    FINDING_STRAGGLER, /* the value: how many times slower than its peers it is */
-    FINDING_CAPACITY,  /* the most bytes per second that a probe has got: a lower bound */
-    FINDING_PEAK,      /* bytes per second that the history shows it to reach */
-    FINDING_KINDS,
+    OST_HEALTH_STRAGGLER, /* the value: how many times slower than its peers it is */
+    OST_HEALTH_CAPACITY,  /* the most bytes per second that a probe has got: a lower bound */
+    OST_HEALTH_PEAK,      /* bytes per second that the history shows it to reach */
+    OST_HEALTH_KINDS,
 };
 
 struct finding {
@@ -23,8 +23,8 @@ struct finding {
 
 /* Stores the findings, each in place of its OST's earlier one of that kind. All or nothing. With a
  * `filesystem`, that one's other findings of the kind `replaced` are withdrawn. */
-int kb_findings_put(struct kb *kb, const struct finding *findings, size_t count,
-                    const char *filesystem, enum finding_kind replaced, struct error *err);
+int kb_ost_health_put(struct kb *kb, const struct finding *findings, size_t count,
+                      const char *filesystem, enum finding_kind replaced, struct error *err);
 
 /* Sorted by target. Free *findings, even after a failure. */
-int kb_findings(struct kb *kb, struct finding **findings, size_t *count, struct error *err);
+int kb_ost_health(struct kb *kb, struct finding **findings, size_t *count, struct error *err);

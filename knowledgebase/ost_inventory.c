@@ -15,36 +15,37 @@
 #define PEAK_QUANTILE 0.75
 #define MEASURED_QUANTILE 0.5
 
-struct atlas_pool {
+struct ost_inventory_pool {
     char filesystem[FILESYSTEM_NAME_SIZE];
     char name[POOL_NAME_SIZE];
     uint64_t *members; /* hashes of their names */
     size_t count, capacity;
 };
 
-struct atlas_entry {
+struct ost_entry {
     struct target_name target;
-    double values[FINDING_KINDS]; /* 0 for none */
+    double values[OST_HEALTH_KINDS]; /* 0 for none */
     char pool[POOL_NAME_SIZE];
     bool grouped;
     double peers_measured_bytes_per_s;
     double peers_peak_bytes_per_s;
 };
 
-static struct atlas_pool *find_pool(struct atlas *atlas, const struct pool_record *record)
+static struct ost_inventory_pool *find_pool(struct ost_inventory *inventory,
+                                            const struct pool_record *record)
 {
-    struct atlas_pool added = {0};
+    struct ost_inventory_pool added = {0};
 
-    for (size_t i = 0; i < atlas->pool_count; i++)
-        if (strcmp(atlas->pools[i].filesystem, record->filesystem) == 0 &&
-            strcmp(atlas->pools[i].name, record->name) == 0)
-            return &atlas->pools[i];
-    if (atlas->pool_count == ATLAS_MAX_POOLS || !TEXT_COPY(added.name, record->name) ||
+    for (size_t i = 0; i < inventory->pool_count; i++)
+        if (strcmp(inventory->pools[i].filesystem, record->filesystem) == 0 &&
+            strcmp(inventory->pools[i].name, record->name) == 0)
+            return &inventory->pools[i];
+    if (inventory->pool_count == OST_INVENTORY_MAX_POOLS || !TEXT_COPY(added.name, record->name) ||
         !TEXT_COPY(added.filesystem, record->filesystem) ||
-        ARRAY_RESERVE(atlas->pools, atlas->pool_capacity, atlas->pool_count + 1) < 0)
+        ARRAY_RESERVE(inventory->pools, inventory->pool_capacity, inventory->pool_count + 1) < 0)
         return NULL;
-    atlas->pools[atlas->pool_count] = added;
-    return &atlas->pools[atlas->pool_count++];
+    inventory->pools[inventory->pool_count] = added;
+    return &inventory->pools[inventory->pool_count++];
 }
 
 static int by_hash(const void *a, const void *b)
@@ -53,9 +54,9 @@ static int by_hash(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-bool atlas_set_pool(struct atlas *atlas, const struct pool_record *record)
+bool ost_inventory_set_pool(struct ost_inventory *inventory, const struct pool_record *record)
 {
-    struct atlas_pool *pool = find_pool(atlas, record);
+    struct ost_inventory_pool *pool = find_pool(inventory, record);
     uint64_t *members = pool ? calloc(record->count + 1, sizeof *members) : NULL;
     bool changed;
 
@@ -69,37 +70,38 @@ bool atlas_set_pool(struct atlas *atlas, const struct pool_record *record)
     free(pool->members);
     pool->members = members;
     pool->count = pool->capacity = record->count;
-    atlas->settled &= !changed;
+    inventory->settled &= !changed;
     return changed;
 }
 
-bool atlas_set_findings(struct atlas *atlas, const struct finding *findings, size_t count)
+bool ost_inventory_set_findings(struct ost_inventory *inventory, const struct finding *findings,
+                                size_t count)
 {
-    struct atlas_entry *entries;
+    struct ost_entry *entries;
     uint64_t hash = 0;
     size_t used = 0;
 
     for (size_t i = 0; i < count; i++)
         hash = hash_bytes(hash_text(hash + findings[i].kind + 1, findings[i].target.name),
                           &findings[i].value, sizeof findings[i].value);
-    if (hash == atlas->findings_hash || !(entries = calloc(count + 1, sizeof *entries)))
+    if (hash == inventory->findings_hash || !(entries = calloc(count + 1, sizeof *entries)))
         return false;
     for (size_t i = 0; i < count; i++) {
         if (used == 0 || strcmp(entries[used - 1].target.name, findings[i].target.name) != 0)
             entries[used++].target = findings[i].target;
         entries[used - 1].values[findings[i].kind] = findings[i].value;
     }
-    free(atlas->entries);
-    atlas->entries = entries;
-    atlas->entry_count = used;
-    atlas->findings_hash = hash;
-    atlas->settled = false;
+    free(inventory->entries);
+    inventory->entries = entries;
+    inventory->entry_count = used;
+    inventory->findings_hash = hash;
+    inventory->settled = false;
     return true;
 }
 
 static int add_member(void *arg, const struct pool_member *member, struct error *err)
 {
-    struct atlas_pool *pool =
+    struct ost_inventory_pool *pool =
         find_pool(arg, &(struct pool_record){member->filesystem, member->pool, NULL, 0});
 
     if (!pool) /* passed over, as by atlas_set_pool */
@@ -110,26 +112,26 @@ static int add_member(void *arg, const struct pool_member *member, struct error 
     return 0;
 }
 
-int atlas_read(struct atlas *atlas, struct kb *kb, struct error *err)
+int ost_inventory_read(struct ost_inventory *inventory, struct kb *kb, struct error *err)
 {
     struct finding *findings;
     size_t count;
-    int status = kb_findings(kb, &findings, &count, err);
+    int status = kb_ost_health(kb, &findings, &count, err);
 
-    *atlas = (struct atlas){0};
-    if (status == 0 && count > 0 && !atlas_set_findings(atlas, findings, count))
+    *inventory = (struct ost_inventory){0};
+    if (status == 0 && count > 0 && !ost_inventory_set_findings(inventory, findings, count))
         status = error_no_memory(err);
     free(findings);
-    if (status < 0 || kb_pools_each(kb, add_member, atlas, err) < 0)
+    if (status < 0 || kb_pools_each(kb, add_member, inventory, err) < 0)
         return -1;
-    for (size_t i = 0; i < atlas->pool_count; i++)
-        qsort(atlas->pools[i].members, atlas->pools[i].count, sizeof(uint64_t), by_hash);
+    for (size_t i = 0; i < inventory->pool_count; i++)
+        qsort(inventory->pools[i].members, inventory->pools[i].count, sizeof(uint64_t), by_hash);
     return 0;
 }
 
 /* Lustre lets an OST be in several pools. Those that the configuration names come first, in its
  * order, and then the smallest, which says the most about the OST. */
-static bool outranks(const struct atlas_pool *a, const struct atlas_pool *b,
+static bool outranks(const struct ost_inventory_pool *a, const struct ost_inventory_pool *b,
                      const struct filesystem_settings *configured)
 {
     for (size_t i = 0; configured && i < configured->pool_count; i++) {
@@ -141,17 +143,17 @@ static bool outranks(const struct atlas_pool *a, const struct atlas_pool *b,
     return a->count != b->count ? a->count < b->count : strcmp(a->name, b->name) < 0;
 }
 
-static const char *pool_of(const struct atlas *atlas, const struct settings *settings,
+static const char *pool_of(const struct ost_inventory *inventory, const struct settings *settings,
                            const struct target_name *target)
 {
     const struct pool_settings *listed = settings_ost_pool(settings, target->name);
     uint64_t hash = hash_text(HASH_START, target->name);
-    const struct atlas_pool *best = NULL;
+    const struct ost_inventory_pool *best = NULL;
 
     if (listed)
         return listed->name;
-    for (size_t i = 0; i < atlas->pool_count; i++) {
-        const struct atlas_pool *pool = &atlas->pools[i];
+    for (size_t i = 0; i < inventory->pool_count; i++) {
+        const struct ost_inventory_pool *pool = &inventory->pools[i];
 
         if (pool->count > 0 && bsearch(&hash, pool->members, pool->count, sizeof hash, by_hash) &&
             (!best || outranks(pool, best, settings_filesystem(settings, target->filesystem))))
@@ -160,35 +162,35 @@ static const char *pool_of(const struct atlas *atlas, const struct settings *set
     return best ? best->name : "";
 }
 
-static bool is_peer(const struct atlas_entry *entry, const char *filesystem, const char *pool)
+static bool is_peer(const struct ost_entry *entry, const char *filesystem, const char *pool)
 {
     return strcmp(entry->pool, pool) == 0 && strcmp(entry->target.filesystem, filesystem) == 0;
 }
 
 /* Of the peers of `first` that have such a finding; 0 if none has. */
-static double peers_quantile(const struct atlas *atlas, const struct atlas_entry *first,
+static double peers_quantile(const struct ost_inventory *inventory, const struct ost_entry *first,
                              enum finding_kind kind, double quantile)
 {
-    double *values = calloc(atlas->entry_count, sizeof *values), result = 0;
+    double *values = calloc(inventory->entry_count, sizeof *values), result = 0;
     size_t count = 0;
 
-    for (size_t i = 0; values && i < atlas->entry_count; i++)
-        if (atlas->entries[i].values[kind] > 0 &&
-            is_peer(&atlas->entries[i], first->target.filesystem, first->pool))
-            values[count++] = atlas->entries[i].values[kind];
+    for (size_t i = 0; values && i < inventory->entry_count; i++)
+        if (inventory->entries[i].values[kind] > 0 &&
+            is_peer(&inventory->entries[i], first->target.filesystem, first->pool))
+            values[count++] = inventory->entries[i].values[kind];
     if (count > 0)
         result = gsl_stats_select(values, 1, count, (size_t)(quantile * (double)count));
     free(values);
     return result;
 }
 
-static void settle_peers(struct atlas *atlas, const struct atlas_entry *first)
+static void settle_peers(struct ost_inventory *inventory, const struct ost_entry *first)
 {
-    double measured = peers_quantile(atlas, first, FINDING_CAPACITY, MEASURED_QUANTILE);
-    double peak = peers_quantile(atlas, first, FINDING_PEAK, PEAK_QUANTILE);
+    double measured = peers_quantile(inventory, first, OST_HEALTH_CAPACITY, MEASURED_QUANTILE);
+    double peak = peers_quantile(inventory, first, OST_HEALTH_PEAK, PEAK_QUANTILE);
 
-    for (size_t i = 0; i < atlas->entry_count; i++) {
-        struct atlas_entry *entry = &atlas->entries[i];
+    for (size_t i = 0; i < inventory->entry_count; i++) {
+        struct ost_entry *entry = &inventory->entries[i];
 
         if (!is_peer(entry, first->target.filesystem, first->pool))
             continue;
@@ -198,37 +200,39 @@ static void settle_peers(struct atlas *atlas, const struct atlas_entry *first)
     }
 }
 
-static void settle(struct atlas *atlas, const struct settings *settings)
+static void settle(struct ost_inventory *inventory, const struct settings *settings)
 {
-    for (size_t i = 0; i < atlas->entry_count; i++) {
-        TEXT_COPY(atlas->entries[i].pool, pool_of(atlas, settings, &atlas->entries[i].target));
-        atlas->entries[i].grouped = false;
+    for (size_t i = 0; i < inventory->entry_count; i++) {
+        TEXT_COPY(inventory->entries[i].pool,
+                  pool_of(inventory, settings, &inventory->entries[i].target));
+        inventory->entries[i].grouped = false;
     }
-    for (size_t i = 0; i < atlas->entry_count; i++)
-        if (!atlas->entries[i].grouped)
-            settle_peers(atlas, &atlas->entries[i]);
-    atlas->settled = true;
+    for (size_t i = 0; i < inventory->entry_count; i++)
+        if (!inventory->entries[i].grouped)
+            settle_peers(inventory, &inventory->entries[i]);
+    inventory->settled = true;
 }
 
 static int by_name(const void *name, const void *entry)
 {
-    return strcmp(name, ((const struct atlas_entry *)entry)->target.name);
+    return strcmp(name, ((const struct ost_entry *)entry)->target.name);
 }
 
 /* The OST's own entry, or else one made from a peer's. */
-static struct atlas_entry entry_of(const struct atlas *atlas, const struct target_name *target,
-                                   const char *pool)
+static struct ost_entry entry_of(const struct ost_inventory *inventory,
+                                 const struct target_name *target, const char *pool)
 {
-    const struct atlas_entry *own = NULL;
-    struct atlas_entry made = {0};
+    const struct ost_entry *own = NULL;
+    struct ost_entry made = {0};
 
-    if (atlas->entry_count > 0)
-        own = bsearch(target->name, atlas->entries, atlas->entry_count, sizeof *own, by_name);
+    if (inventory->entry_count > 0)
+        own =
+            bsearch(target->name, inventory->entries, inventory->entry_count, sizeof *own, by_name);
     if (own)
         return *own;
-    for (size_t i = 0; i < atlas->entry_count && !made.grouped; i++)
-        if (is_peer(&atlas->entries[i], target->filesystem, pool))
-            made = atlas->entries[i];
+    for (size_t i = 0; i < inventory->entry_count && !made.grouped; i++)
+        if (is_peer(&inventory->entries[i], target->filesystem, pool))
+            made = inventory->entries[i];
     memset(made.values, 0, sizeof made.values);
     return made;
 }
@@ -245,27 +249,28 @@ static void raise_capacity(struct placement *placement, double bytes_per_s,
 /* History shows only what was asked of an OST, and a probe only what one client could send. So
  * both raise a capacity and never lower one: else a modest load would look like saturation, and
  * jobs would wait for nothing. An OST that is slower than its peers is a straggler instead. */
-static void estimate_capacity(struct placement *placement, const struct atlas_entry *entry)
+static void estimate_capacity(struct placement *placement, const struct ost_entry *entry)
 {
     placement->origin = CAPACITY_ASSUMED;
     placement->capacity_bytes_per_s = SETTINGS_ASSUMED_CAPACITY_BYTES_PER_S;
     raise_capacity(placement,
-                   fmax(entry->values[FINDING_CAPACITY], entry->peers_measured_bytes_per_s),
+                   fmax(entry->values[OST_HEALTH_CAPACITY], entry->peers_measured_bytes_per_s),
                    CAPACITY_MEASURED);
     raise_capacity(placement, entry->peers_peak_bytes_per_s, CAPACITY_LEARNED);
 }
 
-struct placement atlas_place(struct atlas *atlas, const struct settings *settings,
-                             const struct target_name *target)
+struct placement ost_inventory_place(struct ost_inventory *inventory,
+                                     const struct settings *settings,
+                                     const struct target_name *target)
 {
     struct placement placement = {.origin = CAPACITY_CONFIGURED};
-    struct atlas_entry entry;
+    struct ost_entry entry;
 
-    if (!atlas->settled)
-        settle(atlas, settings);
-    TEXT_COPY(placement.pool, pool_of(atlas, settings, target));
-    entry = entry_of(atlas, target, placement.pool);
-    placement.straggler = entry.values[FINDING_STRAGGLER] > 0;
+    if (!inventory->settled)
+        settle(inventory, settings);
+    TEXT_COPY(placement.pool, pool_of(inventory, settings, target));
+    entry = entry_of(inventory, target, placement.pool);
+    placement.straggler = entry.values[OST_HEALTH_STRAGGLER] > 0;
     placement.capacity_bytes_per_s =
         settings_given_capacity(settings, target->filesystem, placement.pool);
     if (placement.capacity_bytes_per_s == 0)
@@ -273,10 +278,10 @@ struct placement atlas_place(struct atlas *atlas, const struct settings *setting
     return placement;
 }
 
-void atlas_release(struct atlas *atlas)
+void ost_inventory_release(struct ost_inventory *inventory)
 {
-    for (size_t i = 0; i < atlas->pool_count; i++)
-        free(atlas->pools[i].members);
-    free(atlas->pools);
-    free(atlas->entries);
+    for (size_t i = 0; i < inventory->pool_count; i++)
+        free(inventory->pools[i].members);
+    free(inventory->pools);
+    free(inventory->entries);
 }

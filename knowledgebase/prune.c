@@ -9,7 +9,7 @@
 
 /* ?1 is the time in seconds. A job that has no end yet may still be running. */
 #define OLD_BLOCKS "block WHERE hour < ?1 / 3600 AND " BLOCK_IS_PUBLISHED
-#define OLD_SHEETS "sheet WHERE last_ms < ?1 * 1000"
+#define OLD_CHUNKS "sheet WHERE last_ms < ?1 * 1000"
 #define OLD_JOBS "job WHERE start_s < ?1 AND end_s BETWEEN 1 AND ?1"
 #define OLD_DECISIONS "decision WHERE time_s < ?1"
 
@@ -22,7 +22,7 @@ static const char *const steps[] = {
     " WHERE id IN (SELECT id FROM target WHERE first_ms < ?1 * 1000 LIMIT 16)",
     "UPDATE target SET last_ms = NULL WHERE first_ms IS NULL AND last_ms < ?1 * 1000",
     "DELETE FROM loose_hour WHERE hour < ?1 / 3600",
-    "DELETE FROM sheet WHERE rowid IN (SELECT rowid FROM " OLD_SHEETS " LIMIT 256)",
+    "DELETE FROM sheet WHERE rowid IN (SELECT rowid FROM " OLD_CHUNKS " LIMIT 256)",
     "DELETE FROM darshan_file WHERE rowid IN (SELECT f.rowid FROM darshan_log l"
     " JOIN darshan_file f ON log = l.id WHERE end_s < ?1 LIMIT 4096)",
     "DELETE FROM darshan_log WHERE end_s < ?1",
@@ -76,7 +76,7 @@ int kb_prune_count(struct kb *kb, struct kb_pruning *pruning, struct error *err)
                                  "SELECT (SELECT count(*) FROM " OLD_JOBS "),"
                                  " (SELECT count(*) FROM " OLD_DECISIONS "),"
                                  " (SELECT total(length(data)) FROM " OLD_BLOCKS ") +"
-                                 " (SELECT total(length(data)) FROM " OLD_SHEETS ")",
+                                 " (SELECT total(length(data)) FROM " OLD_CHUNKS ")",
                                  "i", pruning->before_s);
 
     if (db_row(kb, row, err) <= 0)

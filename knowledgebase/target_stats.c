@@ -22,7 +22,7 @@ static int visit_interval(struct walk *walk, const char *target, const struct sa
 
     if (to->read_bytes < from->read_bytes || to->write_bytes < from->write_bytes ||
         to->cleared_ms > from->time_ms || to->time_ms - from->time_ms > walk->kb->max_gap_ms ||
-        !sheet_in_range(walk->filter, from->time_ms, to->time_ms))
+        !chunk_in_range(walk->filter, from->time_ms, to->time_ms))
         return 0;
     return walk->visit_interval(walk->arg, &interval, err);
 }
@@ -32,12 +32,12 @@ static int visit_space(struct walk *walk, const char *target, const struct sampl
 {
     struct space_sample space = {target, sample->time_ms, sample->read_bytes, sample->write_bytes};
 
-    if (!sheet_in_range(walk->filter, sample->time_ms, sample->time_ms))
+    if (!chunk_in_range(walk->filter, sample->time_ms, sample->time_ms))
         return 0;
     return walk->visit_space(walk->arg, &space, err);
 }
 
-static int walk_sheet(void *arg, const struct sheet *sheet, bool first, struct error *err)
+static int walk_chunk(void *arg, const struct chunk *chunk, bool first, struct error *err)
 {
     struct walk *walk = arg;
     struct samples *samples = &walk->samples;
@@ -45,22 +45,22 @@ static int walk_sheet(void *arg, const struct sheet *sheet, bool first, struct e
 
     if (first || walk->visit_space)
         samples->count = 0;
-    if (block_decode(walk->kb->codec, sheet->data, sheet->size, samples, err) < 0)
-        return sheet_damaged(walk->kb, sheet, err);
+    if (block_decode(walk->kb->codec, chunk->data, chunk->size, samples, err) < 0)
+        return chunk_damaged(walk->kb, chunk, err);
     for (size_t i = 0; i < samples->count && status == 0; i++) {
         if (walk->visit_space)
-            status = visit_space(walk, sheet->target, &samples->items[i], err);
+            status = visit_space(walk, chunk->target, &samples->items[i], err);
         else if (i > 0)
-            status = visit_interval(walk, sheet->target, &samples->items[i], err);
+            status = visit_interval(walk, chunk->target, &samples->items[i], err);
     }
     samples->items[0] = samples->items[samples->count - 1];
     samples->count = 1;
     return status;
 }
 
-static int walk_sheets(struct walk walk, enum sheet_kind kind, struct error *err)
+static int walk_chunks(struct walk walk, enum chunk_kind kind, struct error *err)
 {
-    int status = sheet_each(walk.kb, kind, walk.filter, walk_sheet, &walk, err);
+    int status = chunk_each(walk.kb, kind, walk.filter, walk_chunk, &walk, err);
 
     samples_clear(&walk.samples);
     return status;
@@ -69,21 +69,21 @@ static int walk_sheets(struct walk walk, enum sheet_kind kind, struct error *err
 int kb_service_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_service_fn *visit,
                     void *arg, struct error *err)
 {
-    return walk_sheets((struct walk){kb, filter, .visit_interval = visit, .arg = arg},
-                       SHEET_SERVICE, err);
+    return walk_chunks((struct walk){kb, filter, .visit_interval = visit, .arg = arg},
+                       CHUNK_SERVICE, err);
 }
 
 int kb_metadata_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_service_fn *visit,
                      void *arg, struct error *err)
 {
-    return walk_sheets((struct walk){kb, filter, .visit_interval = visit, .arg = arg},
-                       SHEET_METADATA, err);
+    return walk_chunks((struct walk){kb, filter, .visit_interval = visit, .arg = arg},
+                       CHUNK_METADATA, err);
 }
 
 int kb_space_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_space_fn *visit,
                   void *arg, struct error *err)
 {
-    return walk_sheets((struct walk){kb, filter, .visit_space = visit, .arg = arg}, SHEET_SPACE,
+    return walk_chunks((struct walk){kb, filter, .visit_space = visit, .arg = arg}, CHUNK_SPACE,
                        err);
 }
 

@@ -17,7 +17,7 @@ struct loading {
     size_t capacity;
 };
 
-static const struct sealed_format format = {RESULT_FILE, "result", 1, .durable = true};
+static const struct checked_file_format format = {RESULT_FILE, "result", 1, .durable = true};
 static const struct field piece_fields[] = {FIELD(TEXT, piece, text), {0}};
 static const struct field head_fields[] = {
     FIELD(U64, miner_result, jobs),
@@ -57,7 +57,7 @@ static void print_lines(FILE *out, const void *arg)
 
 int result_file_write(const char *folder, const struct miner_result *result, struct error *err)
 {
-    return sealed_write(folder, &format, print_lines, result, err);
+    return checked_file_write(folder, &format, print_lines, result, err);
 }
 
 static int take_line(void *arg, const char *line, struct error *err)
@@ -85,5 +85,5 @@ static int take_line(void *arg, const char *line, struct error *err)
 int result_file_read(const char *folder, struct miner_result *result, struct error *err)
 {
     *result = (struct miner_result){0};
-    return sealed_read(folder, &format, take_line, &(struct loading){result, 0}, err);
+    return checked_file_read(folder, &format, take_line, &(struct loading){result, 0}, err);
 }

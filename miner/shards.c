@@ -24,7 +24,7 @@ struct worker {
     struct miner_input input;
 };
 
-static const struct sealed_format plan_format = {"plan", "plan", 1, .durable = true};
+static const struct checked_file_format plan_format = {"plan", "plan", 1, .durable = true};
 static const struct field plan_fields[] = {
     FIELD(TEXT, shards_plan, method),     FIELD(INT, shards_plan, count),
     FIELD(FLAG, shards_plan, infer_only), FIELD(U64, shards_plan, settings_hash),
@@ -59,7 +59,7 @@ static int take_plan(void *plan, const char *line, struct error *err)
 int shards_read_plan(const char *folder, struct shards_plan *plan, struct error *err)
 {
     *plan = (struct shards_plan){0};
-    return sealed_read(folder, &plan_format, take_plan, plan, err);
+    return checked_file_read(folder, &plan_format, take_plan, plan, err);
 }
 
 /* The settings travel as a control file, which leaves out the sources and their secrets. */
@@ -77,7 +77,7 @@ int shards_create(const struct miner *miner, const struct shards_plan *plan, con
     free(control);
     if (rc < 0 || kb_freeze(miner->kb, folder, err) < 0)
         return -1;
-    return sealed_write(folder, &plan_format, print_plan, plan, err);
+    return checked_file_write(folder, &plan_format, print_plan, plan, err);
 }
 
 static struct state_path shard_path(const char *folder, int index)
@@ -189,7 +189,7 @@ int shards_merge(const char *folder, struct error *err)
     int rc = -1;
 
     if (worker_open(&worker, folder, 1, err) == 0 &&
-        kb_frozen_allow_digests(worker.miner.kb, err) == 0 &&
+        kb_frozen_allow_burst_cache(worker.miner.kb, err) == 0 &&
         import_shards(worker.miner.method, &worker.input, folder, worker.plan.count, err) == 0 &&
         miner_run(&worker.miner, &result, err) == 0)
         rc = result_file_write(folder, &result, err);

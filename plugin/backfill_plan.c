@@ -6,7 +6,7 @@
 static int book(void *item, void *arg)
 {
     job_record_t *job = item;
-    struct books *books = arg;
+    struct gate_state *books = arg;
     struct node_range allowed;
     struct pattern pattern;
     struct gate_job expected;
@@ -26,12 +26,12 @@ static int book(void *item, void *arg)
     return 0;
 }
 
-void plans_renew(struct books *books)
+void backfill_plan_renew(struct gate_state *books)
 {
     struct idmap before = books->planned;
 
     books->planned = (struct idmap){0};
-    if (books->active && books->catalog && job_list)
+    if (books->active && books->uid_index && job_list)
         list_for_each(job_list, book, books);
     /* The booking of a job that still competes for nodes is left to lapse: its wait must stay. */
     for (size_t i = 0; i < before.count; i++) {

@@ -5,4 +5,4 @@
 #include "plugin/gate_state.h"
 
 /* Call at the end of a backfill pass, with Slurm's job lock and the books' lock. Walks all jobs. */
-void plans_renew(struct books *books);
+void backfill_plan_renew(struct gate_state *books);

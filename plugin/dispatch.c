@@ -18,7 +18,7 @@ struct refusal {
 };
 
 struct dispatch {
-    struct books *books;
+    struct gate_state *books;
     uint32_t submitted_id;    /* the job being submitted; 0 once a scheduler has run */
     uint32_t immediate_id;    /* the same, if it cannot wait; else 0 */
     struct decision standing; /* the last answer, which a start follows at once; job_id 0: none */
@@ -32,7 +32,7 @@ struct dispatch *dispatch_create(void)
     struct dispatch *dispatch = calloc(1, sizeof *dispatch);
 
     if (dispatch)
-        dispatch->books = books_open("the gate");
+        dispatch->books = gate_state_open("the gate");
     if (dispatch && dispatch->books)
         return dispatch;
     free(dispatch);
@@ -43,7 +43,7 @@ void dispatch_destroy(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
-    books_close(dispatch->books);
+    gate_state_close(dispatch->books);
     for (size_t i = 0; i < dispatch->refusal_count; i++)
         xfree(dispatch->refusals[i].reason);
     free(dispatch->refusals);
@@ -58,7 +58,7 @@ void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immedi
     dispatch->immediate_id = immediate ? job_id : 0;
 }
 
-static bool may_be_heavy(const struct books *books, const struct parts *parts)
+static bool may_be_heavy(const struct gate_state *books, const struct parts *parts)
 {
     struct pattern pattern;
 
@@ -82,14 +82,14 @@ static bool has_begun(const struct parts *parts)
 
 static int severity(const struct decision *decision)
 {
-    return decision->delay + decision_holds(decision);
+    return decision->delay + decision_blocks_start(decision);
 }
 
 /* The answer about the heavy part that fares worst. False if none is heavy at that size. */
 static bool decide(struct dispatch *dispatch, const struct parts *parts, const uint32_t *nodes,
                    struct decision *decision)
 {
-    struct books *books = dispatch->books;
+    struct gate_state *books = dispatch->books;
     struct gate_job worst = {0};
     struct pattern pattern;
 
@@ -113,23 +113,23 @@ static bool decide(struct dispatch *dispatch, const struct parts *parts, const u
         return false;
     pattern = decision->pattern;
     if (gate_note(books->gate, &worst, books->now_s, decision))
-        books_record(books, decision);
+        gate_state_record(books, decision);
     return true;
 }
 
 /* For a job that the gate has no more to say about: it was renamed, say, or the mode changed. */
-static void let_go(struct books *books, job_record_t *job)
+static void let_go(struct gate_state *books, job_record_t *job)
 {
     if (!labels_present(job))
         return;
     labels_clear(job);
     gate_forget(books->gate, jobrec_group_id(job));
-    books_touch(books);
+    gate_state_touch(books);
 }
 
 static bool judge(struct dispatch *dispatch, job_record_t *job)
 {
-    struct books *books = dispatch->books;
+    struct gate_state *books = dispatch->books;
     struct decision *decision = &dispatch->standing;
     struct parts parts;
     uint32_t nodes[JOBREC_MAX_PARTS];
@@ -156,10 +156,10 @@ static bool judge(struct dispatch *dispatch, job_record_t *job)
             labels_show(parts.jobs[i], decision);
         else
             labels_clear(parts.jobs[i]);
-        if (decision_holds(decision))
-            options_keep_name(books->catalog, parts.jobs[i]);
+        if (decision_blocks_start(decision))
+            options_keep_name(books->uid_index, parts.jobs[i]);
     }
-    return !decision_holds(decision);
+    return !decision_blocks_start(decision);
 }
 
 /* Slurm is about to overwrite the reason. A zero start time makes its main scheduler call back
@@ -187,9 +187,9 @@ bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_onl
      * Slurm asks: 22.05 does not. */
     if (test_only && !compat_in_backfill())
         return job->job_id == dispatch->submitted_id || !labels_say_delayed(job);
-    books_lock(dispatch->books);
+    gate_state_lock(dispatch->books);
     admitted = judge(dispatch, job);
-    books_unlock(dispatch->books);
+    gate_state_unlock(dispatch->books);
     if (!admitted && !test_only)
         remember_refusal(dispatch, job);
     return admitted;
@@ -234,23 +234,23 @@ void dispatch_pass_ended(struct dispatch *dispatch)
     dispatch->submitted_id = 0;
     if (!compat_in_backfill())
         return;
-    books_lock(dispatch->books);
-    plans_renew(dispatch->books);
-    books_unlock(dispatch->books);
+    gate_state_lock(dispatch->books);
+    backfill_plan_renew(dispatch->books);
+    gate_state_unlock(dispatch->books);
 }
 
 /* The answer that let the job start or, where there was none, what the gate makes of it now. */
 static void explain_start(struct dispatch *dispatch, struct gate_job *started,
                           struct decision *decision)
 {
-    struct books *books = dispatch->books;
+    struct gate_state *books = dispatch->books;
 
     *decision = dispatch->standing;
     dispatch->standing.job_id = 0;
     if (decision->job_id == 0 || decision->group_id != started->group_id ||
         appkey_compare(&decision->pattern.key, &started->pattern->key) != 0) {
         gate_ask(books->gate, started, books->now_s, decision);
-        if (decision_holds(decision)) {
+        if (decision_blocks_start(decision)) {
             started->exemption = "Slurm had already placed it";
             gate_ask(books->gate, started, books->now_s, decision);
         }
@@ -262,7 +262,7 @@ static void explain_start(struct dispatch *dispatch, struct gate_job *started,
 
 static void charge(struct dispatch *dispatch, job_record_t *job, const struct pattern *pattern)
 {
-    struct books *books = dispatch->books;
+    struct gate_state *books = dispatch->books;
     struct gate_job started =
         jobrec_describe(books, job, pattern, jobrec_allocated_nodes(job).least);
     job_record_t *rest = job->array_job_id ? find_job_record(job->array_job_id) : NULL;
@@ -271,7 +271,7 @@ static void charge(struct dispatch *dispatch, job_record_t *job, const struct pa
 
     explain_start(dispatch, &started, &decision);
     gate_started(books->gate, &started, books->now_s, more_pending);
-    books_record(books, &decision);
+    gate_state_record(books, &decision);
     if (decision_enforced(&decision))
         labels_show(job, &decision);
     /* The rest of the array has a copy of this task's labels. The books know how long it waits. */
@@ -287,29 +287,29 @@ void dispatch_started(struct dispatch *dispatch, job_record_t *job)
     /* A restarted controller repeats the call for jobs in their prolog, which the sweep charges. */
     if (!dispatch || !IS_JOB_PENDING(job))
         return;
-    books_lock(dispatch->books);
+    gate_state_lock(dispatch->books);
     if (options_tag(job, dispatch->books->now_s, &tag))
-        books_record_tag(dispatch->books, &tag);
+        gate_state_record_tag(dispatch->books, &tag);
     if (dispatch->books->active &&
         jobrec_recognise(dispatch->books, job, jobrec_allocated_nodes(job), &pattern))
         charge(dispatch, job, &pattern);
     else
         let_go(dispatch->books, job);
-    books_unlock(dispatch->books);
+    gate_state_unlock(dispatch->books);
 }
 
 void dispatch_ended(struct dispatch *dispatch, job_record_t *job)
 {
-    struct books *books;
+    struct gate_state *books;
 
     if (!dispatch || IS_JOB_RESIZING(job))
         return;
     books = dispatch->books;
-    books_lock(books);
+    gate_state_lock(books);
     gate_ended(books->gate, job->job_id, books->now_s);
     if (labels_say_delayed(job) || (!job->nodes && labels_present(job)))
         let_go(books, job);
-    books_unlock(books);
+    gate_state_unlock(books);
 }
 
 void dispatch_sweep(struct dispatch *dispatch)
@@ -317,7 +317,7 @@ void dispatch_sweep(struct dispatch *dispatch)
     if (!dispatch)
         return;
     restore_reasons(dispatch);
-    books_lock(dispatch->books);
+    gate_state_lock(dispatch->books);
     sweep_jobs(dispatch->books);
-    books_unlock(dispatch->books);
+    gate_state_unlock(dispatch->books);
 }

@@ -19,7 +19,7 @@
 #define FAILING_OPEN "admitting every job"
 
 struct keeper {
-    struct books books; /* first, so that each pointer converts to the other */
+    struct gate_state books; /* first, so that each pointer converts to the other */
     struct worker *worker;
     struct logging_alarm hung; /* the hooks' own: Slurm calls them one at a time */
 
@@ -27,7 +27,7 @@ struct keeper {
     double refreshed_s;
     bool thread_hangs;
     bool touched;
-    struct outbox outbox;
+    struct journal_queue outbox;
 
     /* The thread's own. */
     struct inputs inputs;
@@ -41,7 +41,7 @@ struct keeper {
     struct logging_alarm list;
 };
 
-static struct keeper *keeper_of(struct books *books)
+static struct keeper *keeper_of(struct gate_state *books)
 {
     return (struct keeper *)books;
 }
@@ -49,12 +49,12 @@ static struct keeper *keeper_of(struct books *books)
 /* Returns true if what may wait has changed wholesale. */
 static bool take_in_files(struct keeper *keeper)
 {
-    struct books *books = &keeper->books;
+    struct gate_state *books = &keeper->books;
     struct control *control = inputs_poll_control(&keeper->inputs);
-    struct catalog *catalog = NULL;
-    bool replace = inputs_poll_catalog(&keeper->inputs, &catalog);
-    struct catalog *outdated = replace ? books->catalog : NULL;
-    bool changed = outdated || catalog || (control && control->mode != books->mode);
+    struct uid_index *uid_index = NULL;
+    bool replace = inputs_poll_catalog(&keeper->inputs, &uid_index);
+    struct uid_index *outdated = replace ? books->uid_index : NULL;
+    bool changed = outdated || uid_index || (control && control->mode != books->mode);
 
     pthread_mutex_lock(&keeper->mutex);
     if (control) {
@@ -65,11 +65,11 @@ static bool take_in_files(struct keeper *keeper)
         keeper->published.control_revision = control->revision;
     }
     if (replace)
-        books->catalog = catalog;
+        books->uid_index = uid_index;
     books->needs_rescan |= changed;
     keeper->touched |= changed;
     pthread_mutex_unlock(&keeper->mutex);
-    catalog_destroy(outdated);
+    uid_index_destroy(outdated);
     free(control);
     return changed;
 }
@@ -100,13 +100,13 @@ static bool take_in_load(struct keeper *keeper)
 
 static void write_journal(struct keeper *keeper)
 {
-    struct outbox outbox;
+    struct journal_queue outbox;
 
     pthread_mutex_lock(&keeper->mutex);
     outbox = keeper->outbox;
-    keeper->outbox = (struct outbox){0};
+    keeper->outbox = (struct journal_queue){0};
     pthread_mutex_unlock(&keeper->mutex);
-    outbox_deliver(&outbox, keeper->inputs.state_dir, &keeper->journal);
+    journal_queue_deliver(&outbox, keeper->inputs.state_dir, &keeper->journal);
 }
 
 /* Waits are kept by the wall clock, as Slurm's times are. A step forward ends them early, and the
@@ -124,8 +124,8 @@ static void watch_clock(struct keeper *keeper)
 
 static bool collect_delayed(void *arg, const struct decision *decision)
 {
-    if (decision_holds(decision))
-        outbox_append(arg, decision);
+    if (decision_blocks_start(decision))
+        journal_queue_append(arg, decision);
     return true;
 }
 
@@ -140,15 +140,15 @@ static void write_list(struct keeper *keeper, const char *problem)
     pthread_mutex_lock(&keeper->mutex);
     due |= keeper->touched;
     keeper->touched = false;
-    if (due && keeper->books.mode == MODE_ENFORCE && keeper->books.catalog)
+    if (due && keeper->books.mode == MODE_ENFORCE && keeper->books.uid_index)
         gate_each_pending(keeper->books.gate, collect_delayed, &delayed);
     pthread_mutex_unlock(&keeper->mutex);
     if (!due)
         return;
-    outbox_name_users(&delayed);
+    journal_queue_name_users(&delayed);
     list->written_s = clock_now_s();
     list->mode = keeper->books.mode;
-    list->snapshot_mined_s = catalog_mined_s(keeper->books.catalog);
+    list->snapshot_mined_s = uid_index_mined_s(keeper->books.uid_index);
     if (*list->failing_open)
         list->failing_open_s += clock_steady_s() - keeper->published_s;
     TEXT_COPY(list->failing_open, problem);
@@ -180,7 +180,7 @@ static void run_round(void *arg, bool last)
     if (keeper->books.mode != MODE_OFF) {
         problem = inputs_problem(&keeper->inputs);
         problem = *problem ? problem : keeper->load_problem.text;
-        inputs_warn_of_users(&keeper->inputs, keeper->books.catalog);
+        inputs_warn_of_users(&keeper->inputs, keeper->books.uid_index);
     }
     logging_alarm(&keeper->failing_open, FAILING_OPEN, problem);
     write_journal(keeper);
@@ -192,15 +192,15 @@ static void destroy(struct keeper *keeper)
     if (!keeper)
         return;
     gate_destroy(keeper->books.gate);
-    catalog_destroy(keeper->books.catalog);
+    uid_index_destroy(keeper->books.uid_index);
     load_view_destroy(keeper->view);
     idmap_clear(&keeper->books.planned);
-    outbox_clear(&keeper->outbox);
+    journal_queue_clear(&keeper->outbox);
     pthread_mutex_destroy(&keeper->mutex);
     free(keeper);
 }
 
-struct books *books_open(const char *role)
+struct gate_state *gate_state_open(const char *role)
 {
     struct keeper *keeper = calloc(1, sizeof *keeper);
     struct error err = {"out of memory"};
@@ -222,13 +222,13 @@ struct books *books_open(const char *role)
     return NULL;
 }
 
-void books_close(struct books *books)
+void gate_state_close(struct gate_state *books)
 {
     if (books && worker_stop(keeper_of(books)->worker))
         destroy(keeper_of(books));
 }
 
-void books_lock(struct books *books)
+void gate_state_lock(struct gate_state *books)
 {
     struct keeper *keeper = keeper_of(books);
     bool hangs;
@@ -241,7 +241,7 @@ void books_lock(struct books *books)
     books->now_s = clock_now_s();
 }
 
-void books_unlock(struct books *books)
+void gate_state_unlock(struct gate_state *books)
 {
     struct keeper *keeper = keeper_of(books);
     bool hangs = keeper->thread_hangs;
@@ -253,20 +253,20 @@ void books_unlock(struct books *books)
                         : "");
 }
 
-void books_record(struct books *books, const struct decision *decision)
+void gate_state_record(struct gate_state *books, const struct decision *decision)
 {
     struct keeper *keeper = keeper_of(books);
 
-    outbox_add_decision(&keeper->outbox, decision);
+    journal_queue_add_decision(&keeper->outbox, decision);
     keeper->touched = true;
 }
 
-void books_record_tag(struct books *books, const struct tag *tag)
+void gate_state_record_tag(struct gate_state *books, const struct tag *tag)
 {
-    outbox_add_tag(&keeper_of(books)->outbox, tag);
+    journal_queue_add_tag(&keeper_of(books)->outbox, tag);
 }
 
-void books_touch(struct books *books)
+void gate_state_touch(struct gate_state *books)
 {
     keeper_of(books)->touched = true;
 }

@@ -7,9 +7,9 @@
 #include "policy/gate.h"
 
 /* What hooks may use between books_lock and books_unlock. */
-struct books {
+struct gate_state {
     struct gate *gate;
-    struct catalog *catalog; /* NULL without a sound snapshot */
+    struct uid_index *uid_index; /* NULL without a sound snapshot */
     enum gate_mode mode;
     struct policy_settings policy;
     struct declared_limits limits;
@@ -20,21 +20,21 @@ struct books {
 };
 
 /* Starts the thread, and logs that `role` has started. NULL, after a log line, on failure. */
-struct books *books_open(const char *role);
-void books_close(struct books *books);
+struct gate_state *gate_state_open(const char *role);
+void gate_state_close(struct gate_state *books);
 
 /* Nobody holds this lock across I/O, or while waiting for one of Slurm's. */
-void books_lock(struct books *books);
-void books_unlock(struct books *books);
+void gate_state_lock(struct gate_state *books);
+void gate_state_unlock(struct gate_state *books);
 
 /* Queues a decision for the journal and, unless it is a start, for the log. */
-void books_record(struct books *books, const struct decision *decision);
-void books_record_tag(struct books *books, const struct tag *tag);
+void gate_state_record(struct gate_state *books, const struct decision *decision);
+void gate_state_record_tag(struct gate_state *books, const struct tag *tag);
 
 /* Has the delayed list rewritten in the thread's next round. */
-void books_touch(struct books *books);
+void gate_state_touch(struct gate_state *books);
 
-static inline bool books_enforcing(const struct books *books)
+static inline bool gate_state_enforcing(const struct gate_state *books)
 {
     return books->active && books->mode == MODE_ENFORCE;
 }

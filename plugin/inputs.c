@@ -18,7 +18,7 @@ void inputs_init(struct inputs *inputs)
 /* True if the file is to be read now, which then starts with a clean record. */
 static bool begin_read(const struct inputs *inputs, struct input_file *file, const char *name)
 {
-    bool changed = stamp_changed(&file->stamp, inputs->state_dir, name);
+    bool changed = file_changed(&file->stamp, inputs->state_dir, name);
 
     if (!changed && (file->retry_s == 0 || clock_steady_s() < file->retry_s))
         return false;
@@ -43,16 +43,16 @@ struct control *inputs_poll_control(struct inputs *inputs)
     return control_create();
 }
 
-bool inputs_poll_catalog(struct inputs *inputs, struct catalog **catalog)
+bool inputs_poll_catalog(struct inputs *inputs, struct uid_index **uid_index)
 {
     struct input_file *file = &inputs->snapshot;
 
     if (!begin_read(inputs, file, STATE_SNAPSHOT))
         return false;
-    *catalog = catalog_load(inputs->state_dir, &file->problem);
-    if (!*catalog)
+    *uid_index = uid_index_load(inputs->state_dir, &file->problem);
+    if (!*uid_index)
         file->retry_s = clock_steady_s() + RETRY_FILE_S;
-    else if (catalog_unknown_user(*catalog)) /* the directory service may have been down */
+    else if (uid_index_unknown_user(*uid_index)) /* the directory service may have been down */
         file->retry_s = clock_steady_s() + RETRY_USERS_S;
     return true;
 }
@@ -64,9 +64,9 @@ const char *inputs_problem(const struct inputs *inputs)
     return *problem ? problem : inputs->snapshot.problem.text;
 }
 
-void inputs_warn_of_users(struct inputs *inputs, const struct catalog *catalog)
+void inputs_warn_of_users(struct inputs *inputs, const struct uid_index *uid_index)
 {
-    const char *user = catalog_unknown_user(catalog);
+    const char *user = uid_index_unknown_user(uid_index);
 
     logging_alarm(&inputs->unknown_user, "ignoring the applications of a user unknown on this host",
                   user ? user : "");

@@ -27,10 +27,10 @@ void inputs_init(struct inputs *inputs);
 struct control *inputs_poll_control(struct inputs *inputs);
 
 /* True if the catalog is to be replaced by `*catalog`, which is NULL without a sound snapshot. */
-bool inputs_poll_catalog(struct inputs *inputs, struct catalog **catalog);
+bool inputs_poll_catalog(struct inputs *inputs, struct uid_index **uid_index);
 
 /* What is wrong with the files, or "". */
 const char *inputs_problem(const struct inputs *inputs);
 
 /* Logs, at a limited rate, that some of the catalog's applications cannot be recognised. */
-void inputs_warn_of_users(struct inputs *inputs, const struct catalog *catalog);
+void inputs_warn_of_users(struct inputs *inputs, const struct uid_index *uid_index);

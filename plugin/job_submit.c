@@ -28,7 +28,7 @@ struct recogniser {
     bool gate_reports; /* another plugin logs what is wrong with the files */
 
     pthread_mutex_t mutex; /* guards the rest */
-    struct catalog *catalog;
+    struct uid_index *uid_index;
     enum gate_mode mode;
 };
 
@@ -38,28 +38,28 @@ static void run_round(void *arg, bool last)
 {
     struct recogniser *self = arg;
     struct control *control = last ? NULL : inputs_poll_control(&self->inputs);
-    struct catalog *catalog = NULL;
-    bool replace = !last && inputs_poll_catalog(&self->inputs, &catalog);
-    struct catalog *outdated = replace ? self->catalog : NULL;
+    struct uid_index *uid_index = NULL;
+    bool replace = !last && inputs_poll_catalog(&self->inputs, &uid_index);
+    struct uid_index *outdated = replace ? self->uid_index : NULL;
 
     pthread_mutex_lock(&self->mutex);
     if (control)
         self->mode = control->mode;
     if (replace)
-        self->catalog = catalog;
+        self->uid_index = uid_index;
     pthread_mutex_unlock(&self->mutex);
-    catalog_destroy(outdated);
+    uid_index_destroy(outdated);
     free(control);
     if (!self->gate_reports && self->mode != MODE_OFF) {
         logging_alarm(&self->alarm, BLIND, self->inputs.snapshot.problem.text);
-        inputs_warn_of_users(&self->inputs, self->catalog);
+        inputs_warn_of_users(&self->inputs, self->uid_index);
     }
 }
 
 PLUGIN_EXPORT int fini(void)
 {
     if (recogniser && worker_stop(recogniser->worker)) {
-        catalog_destroy(recogniser->catalog);
+        uid_index_destroy(recogniser->uid_index);
         pthread_mutex_destroy(&recogniser->mutex);
         free(recogniser);
     }
@@ -118,8 +118,9 @@ static void recognise(const char *subject, uint32_t uid, const struct options *o
     if (!recogniser)
         return;
     pthread_mutex_lock(&recogniser->mutex);
-    found = recogniser->mode == MODE_OFF ? NULL
-                                         : options_match(recogniser->catalog, uid, options, nodes);
+    found = recogniser->mode == MODE_OFF
+                ? NULL
+                : options_match(recogniser->uid_index, uid, options, nodes);
     if (found)
         pattern = *found;
     pthread_mutex_unlock(&recogniser->mutex);
@@ -145,7 +146,7 @@ static void keep_name(job_record_t *job)
         return;
     pthread_mutex_lock(&recogniser->mutex);
     if (recogniser->mode == MODE_ENFORCE)
-        options_keep_name(recogniser->catalog, job);
+        options_keep_name(recogniser->uid_index, job);
     pthread_mutex_unlock(&recogniser->mutex);
 }
 

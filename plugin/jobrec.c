@@ -60,11 +60,11 @@ struct node_range jobrec_allocated_nodes(const job_record_t *job)
     return (struct node_range){count, count};
 }
 
-bool jobrec_recognise(const struct books *books, const job_record_t *job, struct node_range nodes,
-                      struct pattern *pattern)
+bool jobrec_recognise(const struct gate_state *books, const job_record_t *job,
+                      struct node_range nodes, struct pattern *pattern)
 {
     struct options options = options_of_job(job);
-    const struct pattern *mined = options_match(books->catalog, job->user_id, &options, nodes);
+    const struct pattern *mined = options_match(books->uid_index, job->user_id, &options, nodes);
     struct declaration declaration;
     char user[16];
 
@@ -72,7 +72,7 @@ bool jobrec_recognise(const struct books *books, const job_record_t *job, struct
         *pattern = *mined;
         return true;
     }
-    if (!options.pattern || !books->catalog ||
+    if (!options.pattern || !books->uid_index ||
         tag_parse_pattern(&declaration, options.pattern, NULL) < 0)
         return false;
     declared_pattern(pattern, &declaration, nodes.least, &books->limits);
@@ -86,7 +86,7 @@ uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pa
     return pattern->key.nodes > allowed.least ? pattern->key.nodes : allowed.least;
 }
 
-bool jobrec_is_wide(const struct books *books, const job_record_t *job, uint32_t nodes)
+bool jobrec_is_wide(const struct gate_state *books, const job_record_t *job, uint32_t nodes)
 {
     return nodes > 1 && job->part_ptr &&
            nodes > books->policy.wide_share * job->part_ptr->total_nodes;
@@ -104,14 +104,14 @@ static double limit_s(const job_record_t *job)
 }
 
 /* Backfill wipes sched_nodes as it begins a pass, so the books remember its last plan. */
-static bool was_drained_for(const struct books *books, const job_record_t *job, uint32_t nodes)
+static bool was_drained_for(const struct gate_state *books, const job_record_t *job, uint32_t nodes)
 {
     return jobrec_is_wide(books, job, nodes) &&
            (job->state_reason == WAIT_RESOURCES || job->sched_nodes ||
             idmap_find(&books->planned, jobrec_group_id(job)));
 }
 
-static const char *part_exemption(const struct books *books, const job_record_t *job)
+static const char *part_exemption(const struct gate_state *books, const job_record_t *job)
 {
     double latest_end_s = books->now_s + books->policy.max_delay_s + limit_s(job);
 
@@ -125,7 +125,7 @@ static const char *part_exemption(const struct books *books, const job_record_t 
 }
 
 /* What binds one component of a heterogeneous job binds them all. */
-static void add_bonds(const struct books *books, job_record_t *job, struct gate_job *described)
+static void add_bonds(const struct gate_state *books, job_record_t *job, struct gate_job *described)
 {
     struct parts parts;
 
@@ -141,7 +141,7 @@ static void add_bonds(const struct books *books, job_record_t *job, struct gate_
     }
 }
 
-struct gate_job jobrec_describe(const struct books *books, job_record_t *job,
+struct gate_job jobrec_describe(const struct gate_state *books, job_record_t *job,
                                 const struct pattern *pattern, uint32_t nodes)
 {
     struct gate_job described = {

@@ -29,14 +29,14 @@ struct node_range jobrec_allocated_nodes(const job_record_t *job);
 
 /* True if the job is heavy with some node count in `nodes`: by what was mined under any of its
  * names or, failing that, by its user's declaration. */
-bool jobrec_recognise(const struct books *books, const job_record_t *job, struct node_range nodes,
-                      struct pattern *pattern);
+bool jobrec_recognise(const struct gate_state *books, const job_record_t *job,
+                      struct node_range nodes, struct pattern *pattern);
 
 /* The node count of a job that has not been placed, and was recognised within `allowed`. */
 uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pattern);
 
-bool jobrec_is_wide(const struct books *books, const job_record_t *job, uint32_t nodes);
+bool jobrec_is_wide(const struct gate_state *books, const job_record_t *job, uint32_t nodes);
 
 /* Describes a job of the application `pattern`. The result points into both. */
-struct gate_job jobrec_describe(const struct books *books, job_record_t *job,
+struct gate_job jobrec_describe(const struct gate_state *books, job_record_t *job,
                                 const struct pattern *pattern, uint32_t nodes);

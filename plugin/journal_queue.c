@@ -11,7 +11,7 @@
 
 #define MAX_QUEUED 16384
 
-bool outbox_append(struct decisions *list, const struct decision *decision)
+bool journal_queue_append(struct decisions *list, const struct decision *decision)
 {
     if (ARRAY_RESERVE(list->items, list->capacity, list->count + 1) < 0)
         return false;
@@ -19,13 +19,14 @@ bool outbox_append(struct decisions *list, const struct decision *decision)
     return true;
 }
 
-void outbox_add_decision(struct outbox *outbox, const struct decision *decision)
+void journal_queue_add_decision(struct journal_queue *outbox, const struct decision *decision)
 {
-    if (outbox->decisions.count >= MAX_QUEUED || !outbox_append(&outbox->decisions, decision))
+    if (outbox->decisions.count >= MAX_QUEUED ||
+        !journal_queue_append(&outbox->decisions, decision))
         outbox->overflowed = true;
 }
 
-void outbox_add_tag(struct outbox *outbox, const struct tag *tag)
+void journal_queue_add_tag(struct journal_queue *outbox, const struct tag *tag)
 {
     if (outbox->tag_count >= MAX_QUEUED ||
         ARRAY_RESERVE(outbox->tags, outbox->tag_capacity, outbox->tag_count + 1) < 0)
@@ -34,7 +35,7 @@ void outbox_add_tag(struct outbox *outbox, const struct tag *tag)
         outbox->tags[outbox->tag_count++] = *tag;
 }
 
-void outbox_name_users(struct decisions *list)
+void journal_queue_name_users(struct decisions *list)
 {
     char buffer[16384];
     struct passwd entry;
@@ -65,7 +66,8 @@ static void log_decisions(const struct decisions *list)
     }
 }
 
-void outbox_deliver(struct outbox *outbox, const char *state_dir, struct logging_alarm *alarm)
+void journal_queue_deliver(struct journal_queue *outbox, const char *state_dir,
+                           struct logging_alarm *alarm)
 {
     struct decisions *list = &outbox->decisions;
     struct error err = {""};
@@ -74,19 +76,19 @@ void outbox_deliver(struct outbox *outbox, const char *state_dir, struct logging
         return;
     if (outbox->overflowed)
         error_format(&err, "more than %d were waiting to be written", MAX_QUEUED);
-    outbox_name_users(list);
+    journal_queue_name_users(list);
     log_decisions(list);
     if (outbox->tag_count > 0)
         journal_append_tags(state_dir, outbox->tags, outbox->tag_count, &err);
     if (list->count > 0)
         journal_append(state_dir, list->items, list->count, &err);
     logging_alarm(alarm, "losing decisions from the journal", err.text);
-    outbox_clear(outbox);
+    journal_queue_clear(outbox);
 }
 
-void outbox_clear(struct outbox *outbox)
+void journal_queue_clear(struct journal_queue *outbox)
 {
     free(outbox->decisions.items);
     free(outbox->tags);
-    *outbox = (struct outbox){0};
+    *outbox = (struct journal_queue){0};
 }

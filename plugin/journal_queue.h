@@ -10,20 +10,21 @@ struct decisions {
 };
 
 /* Starts as {0}. It is bounded: what does not fit is dropped, and that is reported. */
-struct outbox {
+struct journal_queue {
     struct decisions decisions;
     struct tag *tags;
     size_t tag_count, tag_capacity;
     bool overflowed;
 };
 
-bool outbox_append(struct decisions *list, const struct decision *decision);
-void outbox_add_decision(struct outbox *outbox, const struct decision *decision);
-void outbox_add_tag(struct outbox *outbox, const struct tag *tag);
+bool journal_queue_append(struct decisions *list, const struct decision *decision);
+void journal_queue_add_decision(struct journal_queue *outbox, const struct decision *decision);
+void journal_queue_add_tag(struct journal_queue *outbox, const struct tag *tag);
 
 /* A declared pattern has only its user's number. Looks the names up, so it may block. */
-void outbox_name_users(struct decisions *list);
+void journal_queue_name_users(struct decisions *list);
 
 /* Logs and writes everything, and clears the outbox. */
-void outbox_deliver(struct outbox *outbox, const char *state_dir, struct logging_alarm *alarm);
-void outbox_clear(struct outbox *outbox);
+void journal_queue_deliver(struct journal_queue *outbox, const char *state_dir,
+                           struct logging_alarm *alarm);
+void journal_queue_clear(struct journal_queue *outbox);

@@ -51,14 +51,15 @@ static bool displaces(const struct pattern *found, const struct pattern *held)
                      pattern_mean_bytes_per_s(found) > pattern_mean_bytes_per_s(held));
 }
 
-const struct pattern *options_match(const struct catalog *catalog, uint32_t uid,
+const struct pattern *options_match(const struct uid_index *uid_index, uint32_t uid,
                                     const struct options *options, struct node_range nodes)
 {
     const char *names[] = {options->former_name, options->name, options->app};
     const struct pattern *held = NULL;
 
     for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const struct pattern *found = names[i] ? catalog_find(catalog, uid, names[i], nodes) : NULL;
+        const struct pattern *found =
+            names[i] ? uid_index_find(uid_index, uid, names[i], nodes) : NULL;
 
         if (found && displaces(found, held))
             held = found;
@@ -66,12 +67,12 @@ const struct pattern *options_match(const struct catalog *catalog, uint32_t uid,
     return held;
 }
 
-void options_keep_name(const struct catalog *catalog, job_record_t *job)
+void options_keep_name(const struct uid_index *uid_index, job_record_t *job)
 {
     uint32_t count = job->spank_job_env_size;
 
     if (value_of(job->spank_job_env, count, FORMER_NAME_VARIABLE) || !job->name ||
-        !catalog_find(catalog, job->user_id, job->name, (struct node_range){1, UINT32_MAX}))
+        !uid_index_find(uid_index, job->user_id, job->name, (struct node_range){1, UINT32_MAX}))
         return;
     xrecalloc(job->spank_job_env, count + 2, sizeof(char *)); /* Slurm expects a final NULL too */
     job->spank_job_env[count] = xstrdup_printf(PREFIX FORMER_NAME_VARIABLE "=%s", job->name);

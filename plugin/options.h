@@ -20,12 +20,12 @@ struct options options_of_job(const job_record_t *job);
 
 /* The heavy application that any of the names belongs to, or NULL. A new name displaces an older
  * one only with more demand on the same file system, so it frees no job. */
-const struct pattern *options_match(const struct catalog *catalog, uint32_t uid,
+const struct pattern *options_match(const struct uid_index *uid_index, uint32_t uid,
                                     const struct options *options, struct node_range nodes);
 
 /* If the job's name is a heavy application's, has the job keep it through later renames. The
  * caller holds Slurm's job write lock. */
-void options_keep_name(const struct catalog *catalog, job_record_t *job);
+void options_keep_name(const struct uid_index *uid_index, job_record_t *job);
 
 /* Describes the run for the journal. False if its user gave neither option. */
 bool options_tag(const job_record_t *job, double start_s, struct tag *tag);

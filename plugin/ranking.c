@@ -13,7 +13,7 @@ enum rank ranking_follow_gate(const job_record_t *job)
     return has_waited && !labels_say_delayed(job) ? RANK_LIFTED : RANK_PLAIN;
 }
 
-enum rank ranking_decide(struct books *books, job_record_t *job)
+enum rank ranking_decide(struct gate_state *books, job_record_t *job)
 {
     struct node_range allowed = jobrec_requested_nodes(job);
     struct decision decision;
@@ -28,12 +28,12 @@ enum rank ranking_decide(struct books *books, job_record_t *job)
     asked = jobrec_describe(books, job, &pattern, jobrec_likely_nodes(allowed, &pattern));
     gate_ask(books->gate, &asked, books->now_s, &decision);
     if (gate_note(books->gate, &asked, books->now_s, &decision))
-        books_record(books, &decision);
+        gate_state_record(books, &decision);
     if (!decision_enforced(&decision) || decision.first_delayed_s == 0) {
         labels_clear(job);
         return RANK_PLAIN;
     }
-    options_keep_name(books->catalog, job);
+    options_keep_name(books->uid_index, job);
     labels_show_priority(job, &decision);
     return decision.delay ? RANK_LOWERED : RANK_LIFTED;
 }
@@ -52,14 +52,14 @@ static bool record_start(void *arg, const struct decision *standing)
         return true;
     decision.event = EVENT_STARTED;
     decision.time_s = (double)job->start_time;
-    books_record(arg, &decision);
+    gate_state_record(arg, &decision);
     if (labels_present(job))
         labels_show_priority(job, &decision);
     return false;
 }
 
 struct tagging {
-    struct books *books;
+    struct gate_state *books;
     double since_s;
 };
 
@@ -71,11 +71,11 @@ static int record_tag(void *item, void *arg)
 
     if (has_started(job) && (double)job->start_time >= tagging->since_s &&
         options_tag(job, (double)job->start_time, &tag))
-        books_record_tag(tagging->books, &tag);
+        gate_state_record_tag(tagging->books, &tag);
     return 0;
 }
 
-void ranking_catch_up(struct books *books, double since_s)
+void ranking_catch_up(struct gate_state *books, double since_s)
 {
     gate_each_pending(books->gate, record_start, books);
     list_for_each(job_list, record_tag, &(struct tagging){books, since_s});

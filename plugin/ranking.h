@@ -15,8 +15,8 @@ enum rank ranking_follow_gate(const job_record_t *job);
 
 /* Without the gate: decides about a pending job, books the answer and explains it in the job's
  * SystemComment. The caller holds the books' lock, here and below. */
-enum rank ranking_decide(struct books *books, job_record_t *job);
+enum rank ranking_decide(struct gate_state *books, job_record_t *job);
 
 /* Without the gate no hook tells of a start. Finds the runs that have begun or ended, and journals
  * the tags of those that began at `since_s` or later. */
-void ranking_catch_up(struct books *books, double since_s);
+void ranking_catch_up(struct gate_state *books, double since_s);

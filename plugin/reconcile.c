@@ -4,19 +4,19 @@
 #include "plugin/job_reason.h"
 #include "plugin/jobrec.h"
 
-static bool is_application(const struct books *books, const job_record_t *job,
+static bool is_application(const struct gate_state *books, const job_record_t *job,
                            const struct pattern *pattern)
 {
     struct node_range allowed = jobrec_requested_nodes(job);
     struct node_range own = {pattern->key.nodes, pattern->key.nodes};
-    struct node_range nodes = pattern->runs > 0 ? catalog_band(books->catalog, pattern) : own;
+    struct node_range nodes = pattern->runs > 0 ? uid_index_band(books->uid_index, pattern) : own;
     struct pattern now;
 
     return nodes.most >= allowed.least && nodes.least <= allowed.most &&
            jobrec_recognise(books, job, own, &now) && appkey_compare(&now.key, &pattern->key) == 0;
 }
 
-static bool all_eligible(const struct books *books, const struct parts *parts)
+static bool all_eligible(const struct gate_state *books, const struct parts *parts)
 {
     for (size_t i = 0; i < parts->count; i++) {
         if (!jobrec_is_eligible(parts->jobs[i], books->now_s))
@@ -36,7 +36,7 @@ static void relabel(job_record_t *job, const struct decision *decision)
 
 static bool check_pending(void *arg, const struct decision *decision)
 {
-    struct books *books = arg;
+    struct gate_state *books = arg;
     job_record_t *job = find_job_record(decision->job_id);
     struct parts parts = {.count = 0};
     bool keep;
@@ -54,7 +54,7 @@ static bool check_pending(void *arg, const struct decision *decision)
             labels_clear(parts.jobs[i]);
     }
     if (!keep)
-        books_touch(books);
+        gate_state_touch(books);
     return keep;
 }
 
@@ -65,7 +65,7 @@ static bool check_running(void *arg, uint32_t id)
 }
 
 /* Takes a job that bears the gate's labels back into the books, as after a restart. */
-static void resume_wait(struct books *books, job_record_t *job)
+static void resume_wait(struct gate_state *books, job_record_t *job)
 {
     struct parts parts;
     struct pattern pattern;
@@ -80,19 +80,20 @@ static void resume_wait(struct books *books, job_record_t *job)
             asked = jobrec_describe(books, parts.jobs[i], &pattern,
                                     jobrec_likely_nodes(allowed, &pattern));
     }
-    if (!books_enforcing(books) || !all_eligible(books, &parts) || asked.first_delayed_s == 0) {
+    if (!gate_state_enforcing(books) || !all_eligible(books, &parts) ||
+        asked.first_delayed_s == 0) {
         labels_clear(job);
         return;
     }
     gate_ask(books->gate, &asked, books->now_s, &decision);
     if (gate_note(books->gate, &asked, books->now_s, &decision))
-        books_record(books, &decision);
+        gate_state_record(books, &decision);
 }
 
 static int rescan_job(void *item, void *arg)
 {
     job_record_t *job = item;
-    struct books *books = arg;
+    struct gate_state *books = arg;
     struct pattern pattern;
     struct gate_job running;
 
@@ -114,7 +115,7 @@ static int rescan_labels(void *item, void *arg)
     return 0;
 }
 
-void sweep_jobs(struct books *books)
+void sweep_jobs(struct gate_state *books)
 {
     gate_each_running(books->gate, books->now_s, check_running, NULL);
     if (books->needs_rescan && job_list) {

@@ -5,4 +5,4 @@
 
 /* Visits the jobs in the books, and all jobs after a change of mode or catalog. The caller holds
  * Slurm's job write lock and the books' lock. */
-void sweep_jobs(struct books *books);
+void sweep_jobs(struct gate_state *books);

@@ -18,7 +18,7 @@ PLUGIN_EXPORT const char plugin_name[] = "iogate's I/O-aware priority factor";
 PLUGIN_EXPORT const char plugin_type[] = "site_factor/iogate";
 PLUGIN_EXPORT const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-static struct books *books; /* NULL beside the gate */
+static struct gate_state *books; /* NULL beside the gate */
 static uint32_t lower;
 static uint32_t lift;
 static double updated_s;
@@ -55,13 +55,13 @@ PLUGIN_EXPORT int init(void)
 {
     read_parameters();
     if (!books && !compat_is_dry_run() && !xstrstr(slurm_conf.bb_type, "iogate"))
-        books = books_open("the priority factor");
+        books = gate_state_open("the priority factor");
     return SLURM_SUCCESS;
 }
 
 PLUGIN_EXPORT int fini(void)
 {
-    books_close(books);
+    gate_state_close(books);
     books = NULL;
     return SLURM_SUCCESS;
 }
@@ -86,10 +86,10 @@ static int rank_job(void *item, void *unused)
 PLUGIN_EXPORT void site_factor_p_set(job_record_t *job)
 {
     if (books)
-        books_lock(books);
+        gate_state_lock(books);
     rank_job(job, NULL);
     if (books)
-        books_unlock(books);
+        gate_state_unlock(books);
 }
 
 /* Once in each PriorityCalcPeriod. */
@@ -98,13 +98,13 @@ PLUGIN_EXPORT void site_factor_p_update(void)
     if (!job_list)
         return;
     if (books) {
-        books_lock(books);
+        gate_state_lock(books);
         ranking_catch_up(books, fmin(updated_s, books->now_s));
         updated_s = floor(books->now_s);
     }
     list_for_each(job_list, rank_job, NULL);
     if (books)
-        books_unlock(books);
+        gate_state_unlock(books);
 }
 
 /* The parameters stay until a restart, so that the factors already set are still recognised. */

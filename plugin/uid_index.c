@@ -15,7 +15,7 @@ struct slot {
     uint32_t uid;
 };
 
-struct catalog {
+struct uid_index {
     struct snapshot *snapshot;
     struct slot *slots; /* open addressing, at most half full */
     size_t mask;
@@ -40,32 +40,32 @@ static bool resolve(const char *user, uint32_t *uid)
     return isdigit((unsigned char)*user) && *end == '\0' && number <= UINT32_MAX;
 }
 
-static size_t first_slot(const struct catalog *catalog, uint32_t uid)
+static size_t first_slot(const struct uid_index *uid_index, uint32_t uid)
 {
-    return hash_bytes(HASH_START, &uid, sizeof uid) & catalog->mask;
+    return hash_bytes(HASH_START, &uid, sizeof uid) & uid_index->mask;
 }
 
-static void insert(struct catalog *catalog, uint32_t uid, const char *user)
+static void insert(struct uid_index *uid_index, uint32_t uid, const char *user)
 {
-    size_t at = first_slot(catalog, uid);
+    size_t at = first_slot(uid_index, uid);
 
-    while (catalog->slots[at].user && strcmp(catalog->slots[at].user, user) != 0)
-        at = (at + 1) & catalog->mask;
-    catalog->slots[at] = (struct slot){user, uid};
+    while (uid_index->slots[at].user && strcmp(uid_index->slots[at].user, user) != 0)
+        at = (at + 1) & uid_index->mask;
+    uid_index->slots[at] = (struct slot){user, uid};
 }
 
-static int build_index(struct catalog *catalog)
+static int build_index(struct uid_index *uid_index)
 {
     size_t count;
-    const struct pattern *patterns = snapshot_patterns(catalog->snapshot, &count);
+    const struct pattern *patterns = snapshot_patterns(uid_index->snapshot, &count);
     size_t size = 16;
     uint32_t uid = 0;
 
     while (size < 2 * count)
         size *= 2;
-    catalog->mask = size - 1;
-    catalog->slots = calloc(size, sizeof *catalog->slots);
-    if (!catalog->slots)
+    uid_index->mask = size - 1;
+    uid_index->slots = calloc(size, sizeof *uid_index->slots);
+    if (!uid_index->slots)
         return -1;
     for (size_t i = 0; i < count; i++) {
         const char *user = patterns[i].key.user;
@@ -73,54 +73,54 @@ static int build_index(struct catalog *catalog)
         if (i > 0 && strcmp(user, patterns[i - 1].key.user) == 0)
             continue;
         if (resolve(user, &uid))
-            insert(catalog, uid, user);
+            insert(uid_index, uid, user);
         else
-            catalog->unknown_user = user;
+            uid_index->unknown_user = user;
     }
     return 0;
 }
 
-struct catalog *catalog_load(const char *state_dir, struct error *err)
+struct uid_index *uid_index_load(const char *state_dir, struct error *err)
 {
     struct snapshot *snapshot = snapshot_read(state_dir, err);
-    struct catalog *catalog;
+    struct uid_index *uid_index;
 
     if (!snapshot)
         return NULL;
-    catalog = calloc(1, sizeof *catalog);
-    if (catalog) {
-        catalog->snapshot = snapshot;
-        if (build_index(catalog) == 0)
-            return catalog;
+    uid_index = calloc(1, sizeof *uid_index);
+    if (uid_index) {
+        uid_index->snapshot = snapshot;
+        if (build_index(uid_index) == 0)
+            return uid_index;
     }
-    free(catalog);
+    free(uid_index);
     snapshot_destroy(snapshot);
     error_format(err, "out of memory");
     errno = ENOMEM;
     return NULL;
 }
 
-void catalog_destroy(struct catalog *catalog)
+void uid_index_destroy(struct uid_index *uid_index)
 {
-    if (!catalog)
+    if (!uid_index)
         return;
-    snapshot_destroy(catalog->snapshot);
-    free(catalog->slots);
-    free(catalog);
+    snapshot_destroy(uid_index->snapshot);
+    free(uid_index->slots);
+    free(uid_index);
 }
 
-const struct pattern *catalog_find(const struct catalog *catalog, uint32_t uid, const char *name,
-                                   struct node_range nodes)
+const struct pattern *uid_index_find(const struct uid_index *uid_index, uint32_t uid,
+                                     const char *name, struct node_range nodes)
 {
     const struct pattern *widest = NULL;
 
-    if (!catalog)
+    if (!uid_index)
         return NULL;
-    for (size_t at = first_slot(catalog, uid); catalog->slots[at].user;
-         at = (at + 1) & catalog->mask) {
-        const struct slot *slot = &catalog->slots[at];
+    for (size_t at = first_slot(uid_index, uid); uid_index->slots[at].user;
+         at = (at + 1) & uid_index->mask) {
+        const struct slot *slot = &uid_index->slots[at];
         const struct pattern *pattern =
-            slot->uid == uid ? snapshot_match_range(catalog->snapshot, slot->user, name, nodes)
+            slot->uid == uid ? snapshot_match_range(uid_index->snapshot, slot->user, name, nodes)
                              : NULL;
 
         if (pattern && (!widest || pattern->key.nodes > widest->key.nodes))
@@ -129,20 +129,20 @@ const struct pattern *catalog_find(const struct catalog *catalog, uint32_t uid, 
     return widest;
 }
 
-struct node_range catalog_band(const struct catalog *catalog, const struct pattern *pattern)
+struct node_range uid_index_band(const struct uid_index *uid_index, const struct pattern *pattern)
 {
     uint32_t nodes = pattern->key.nodes;
 
-    return catalog ? appkey_band(snapshot_rules(catalog->snapshot), nodes)
-                   : (struct node_range){nodes, nodes};
+    return uid_index ? appkey_band(snapshot_rules(uid_index->snapshot), nodes)
+                     : (struct node_range){nodes, nodes};
 }
 
-const char *catalog_unknown_user(const struct catalog *catalog)
+const char *uid_index_unknown_user(const struct uid_index *uid_index)
 {
-    return catalog ? catalog->unknown_user : NULL;
+    return uid_index ? uid_index->unknown_user : NULL;
 }
 
-double catalog_mined_s(const struct catalog *catalog)
+double uid_index_mined_s(const struct uid_index *uid_index)
 {
-    return catalog ? snapshot_mined_s(catalog->snapshot) : 0;
+    return uid_index ? snapshot_mined_s(uid_index->snapshot) : 0;
 }

@@ -144,7 +144,8 @@ void bounds_schedule(const struct idmap *pending, const struct policy_settings *
     for (size_t i = 0; i < pending->count; i++) {
         struct pending *job = pending->entries[i].object;
 
-        if (job->wait.first_s > 0 && decision_holds(&job->decision) && job->wait.release_s > now_s)
+        if (job->wait.first_s > 0 && decision_blocks_start(&job->decision) &&
+            job->wait.release_s > now_s)
             queue[count++] = job;
     }
     qsort(queue, count, sizeof(struct pending *), longest_waiting_first);

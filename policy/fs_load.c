@@ -9,7 +9,7 @@
 #include "common/units.h"
 #include "policy/pool_load.h"
 
-void storages_forget_memos(struct storages *storages)
+void fs_load_forget_memos(struct fs_load *storages)
 {
     for (size_t i = 0; i < storages->count; i++) {
         free(storages->list[i].memo);
@@ -19,7 +19,7 @@ void storages_forget_memos(struct storages *storages)
     }
 }
 
-static int copy_view(struct storages *storages, const struct load_view *view)
+static int copy_view(struct fs_load *storages, const struct load_view *view)
 {
     struct storage *storage = NULL;
 
@@ -42,9 +42,9 @@ static int copy_view(struct storages *storages, const struct load_view *view)
     return 0;
 }
 
-void storages_set(struct storages *storages, const struct load_view *view, const char *problem)
+void fs_load_set(struct fs_load *storages, const struct load_view *view, const char *problem)
 {
-    storages_forget_memos(storages);
+    fs_load_forget_memos(storages);
     storages->count = 0;
     storages->problem[0] = '\0';
     if (!view)
@@ -56,7 +56,7 @@ void storages_set(struct storages *storages, const struct load_view *view, const
         TEXT_COPY(storages->problem, "out of memory");
 }
 
-struct storage *storages_find(struct storages *storages, struct decision *decision)
+struct storage *fs_load_find(struct fs_load *storages, struct decision *decision)
 {
     const char *name = decision->pattern.filesystem;
 
@@ -82,10 +82,10 @@ struct storage *storages_find(struct storages *storages, struct decision *decisi
     return NULL;
 }
 
-void storages_clear(struct storages *storages)
+void fs_load_clear(struct fs_load *storages)
 {
-    storages_forget_memos(storages);
+    fs_load_forget_memos(storages);
     free(storages->osts);
     free(storages->list);
-    *storages = (struct storages){0};
+    *storages = (struct fs_load){0};
 }

@@ -4,7 +4,7 @@
 #include "common/array.h"
 #include "policy/rules/rule.h"
 
-struct storages {
+struct fs_load {
     struct load_ost *osts;
     size_t ost_capacity;
     struct storage *list;
@@ -12,13 +12,13 @@ struct storages {
     char problem[MEMBER_SIZE(struct decision, note)]; /* why there is no load at all */
 };
 
-void storages_set(struct storages *storages, const struct load_view *view, const char *problem);
+void fs_load_set(struct fs_load *storages, const struct load_view *view, const char *problem);
 
 /* The file system of decision->pattern. NULL, with the reason in decision->note, if too little is
  * known of it to judge by. Fills in the counts of OSTs either way. */
-struct storage *storages_find(struct storages *storages, struct decision *decision);
+struct storage *fs_load_find(struct fs_load *storages, struct decision *decision);
 
 /* Drops what the rule has worked out. */
-void storages_forget_memos(struct storages *storages);
+void fs_load_forget_memos(struct fs_load *storages);
 
-void storages_clear(struct storages *storages);
+void fs_load_clear(struct fs_load *storages);

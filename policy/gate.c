@@ -15,7 +15,7 @@
 
 struct gate {
     struct control *control;
-    struct storages storages;
+    struct fs_load storages;
     struct idmap pending;  /* struct pending, by group */
     struct idmap charges;  /* struct charge, by job */
     struct idmap bookings; /* struct booking, by job */
@@ -39,7 +39,7 @@ struct gate *gate_create(void)
         free(gate);
         return NULL;
     }
-    storages_set(&gate->storages, NULL, NULL);
+    fs_load_set(&gate->storages, NULL, NULL);
     return gate;
 }
 
@@ -50,7 +50,7 @@ void gate_destroy(struct gate *gate)
     idmap_clear(&gate->pending);
     idmap_clear(&gate->charges);
     idmap_clear(&gate->bookings);
-    storages_clear(&gate->storages);
+    fs_load_clear(&gate->storages);
     free(gate->control);
     free(gate);
 }
@@ -66,12 +66,12 @@ void gate_set_control(struct gate *gate, const struct control *control)
     if (control->mode != gate->control->mode)
         idmap_clear(&gate->pending);
     *gate->control = *control;
-    storages_forget_memos(&gate->storages);
+    fs_load_forget_memos(&gate->storages);
 }
 
 void gate_set_load(struct gate *gate, const struct load_view *view, const char *problem)
 {
-    storages_set(&gate->storages, view, problem);
+    fs_load_set(&gate->storages, view, problem);
 }
 
 /* The books know best. Without them, a time from before a restart counts. */
@@ -120,7 +120,7 @@ static void consult_rule(struct gate *gate, const struct gate_job *job, struct d
     const struct situation situation = {
         .control = gate->control,
         .settings = &gate->control->settings,
-        .storage = storages_find(&gate->storages, decision),
+        .storage = fs_load_find(&gate->storages, decision),
         .charges = &gate->charges,
         .bookings = &gate->bookings,
         .pending = &gate->pending,
@@ -206,7 +206,7 @@ bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
         admit(decision, CAUSE_NO_DATA, "out of memory");
         return false;
     }
-    if (decision_holds(decision) && wait.first_s == 0)
+    if (decision_blocks_start(decision) && wait.first_s == 0)
         wait = bounds_start_wait(policy_of(gate), now_s);
     decision->first_delayed_s = wait.first_s;
     decision->latest_release_s = wait.latest_s;
@@ -349,14 +349,14 @@ bool gate_review(struct gate *gate, double now_s)
         struct pattern pattern;
         struct gate_job job = kept_job(pending, &pattern);
 
-        if (!decision_holds(&pending->decision) || pending->wait.first_s == 0)
+        if (!decision_blocks_start(&pending->decision) || pending->wait.first_s == 0)
             continue;
         pattern = pending->decision.pattern;
         bounds_tighten(&pending->wait, policy_of(gate), now_s);
         gate_ask(gate, &job, now_s, &pending->decision);
         if (!decision_enforced(&pending->decision)) /* the roll-out was taken back */
             pending->wait = (struct wait){0};
-        any_may_go = any_may_go || !decision_holds(&pending->decision);
+        any_may_go = any_may_go || !decision_blocks_start(&pending->decision);
     }
     return any_may_go;
 }

@@ -166,8 +166,8 @@ static double reach_of(const struct survey *survey, const struct storage *storag
     return *pattern->pool ? 0 : flow->osts / (double)storage->count;
 }
 
-struct crowd survey_crowd(const struct survey *survey, const struct storage *storage,
-                          const struct charge *charge)
+struct contention survey_crowd(const struct survey *survey, const struct storage *storage,
+                               const struct charge *charge)
 {
     struct flow flow = survey_flow(survey, &charge->pattern);
 
@@ -226,7 +226,7 @@ static int read_books(struct survey *survey, const struct situation *situation)
     survey->charges_revision = situation->charges_revision;
     survey->made_s = situation->now_s;
     survey->rival_count = survey->newborn_jobs = survey->dying_jobs = 0;
-    survey->charged = (struct crowd){0};
+    survey->charged = (struct contention){0};
     survey->seen_load = survey->startup_load = 0;
     survey->startup_ends_s = INFINITY;
     for (size_t i = 0; i < charges->count; i++) {

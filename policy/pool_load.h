@@ -7,7 +7,7 @@
 
 /* A running heavy job. */
 struct rival {
-    struct crowd crowd;
+    struct contention crowd;
     double period_s; /* 0 if its bursts cannot be timed */
     double burst_s;
     double start_s;
@@ -46,9 +46,9 @@ struct survey {
     struct waiter *waiters;
     size_t waiter_count, waiter_capacity;
     int newborn_jobs, dying_jobs;
-    struct crowd charged; /* the rivals together */
-    double seen_load;     /* the part of mean_load that heavy jobs account for */
-    double startup_load;  /* of the rivals that still read their input */
+    struct contention charged; /* the rivals together */
+    double seen_load;          /* the part of mean_load that heavy jobs account for */
+    double startup_load;       /* of the rivals that still read their input */
     double startup_ends_s;
 };
 
@@ -61,8 +61,8 @@ void surveys_destroy(struct survey *first);
 struct flow survey_flow(const struct survey *survey, const struct pattern *pattern);
 
 /* What a job of any file system and pool puts on this one. */
-struct crowd survey_crowd(const struct survey *survey, const struct storage *storage,
-                          const struct charge *charge);
+struct contention survey_crowd(const struct survey *survey, const struct storage *storage,
+                               const struct charge *charge);
 
 /* The load by the table on the OSTs that a flow will get, weighted toward the busiest. */
 double survey_load(const struct survey *survey, const struct flow *flow);

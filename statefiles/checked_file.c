@@ -20,8 +20,8 @@ static void make_seal(char seal[SEAL_LENGTH + 1], const char *text, size_t lengt
     snprintf(seal, SEAL_LENGTH + 1, "end %016" PRIx64 "\n", hash_bytes(HASH_START, text, length));
 }
 
-static char *compose(const struct sealed_format *format, sealed_print_fn *print, const void *arg,
-                     size_t *length)
+static char *compose(const struct checked_file_format *format, checked_file_print_fn *print,
+                     const void *arg, size_t *length)
 {
     char seal[SEAL_LENGTH + 1];
     char *text = NULL;
@@ -53,8 +53,8 @@ static void sync_folder(const char *state_dir)
     }
 }
 
-static int replace(const char *state_dir, const struct sealed_format *format, const char *text,
-                   size_t length, struct error *err)
+static int replace(const char *state_dir, const struct checked_file_format *format,
+                   const char *text, size_t length, struct error *err)
 {
     struct state_path path = state_path(state_dir, format->name);
     struct state_path fresh = path;
@@ -77,8 +77,8 @@ static int replace(const char *state_dir, const struct sealed_format *format, co
     return status;
 }
 
-int sealed_write(const char *state_dir, const struct sealed_format *format, sealed_print_fn *print,
-                 const void *arg, struct error *err)
+int checked_file_write(const char *state_dir, const struct checked_file_format *format,
+                       checked_file_print_fn *print, const void *arg, struct error *err)
 {
     size_t length = 0;
     char *text = compose(format, print, arg, &length);
@@ -86,9 +86,9 @@ int sealed_write(const char *state_dir, const struct sealed_format *format, seal
 
     if (!text)
         return error_no_memory(err);
-    if (length > SEALED_MAX_BYTES)
-        status =
-            error_set(err, "the %s would be over %d MiB", format->kind, SEALED_MAX_BYTES >> 20);
+    if (length > CHECKED_FILE_MAX_BYTES)
+        status = error_set(err, "the %s would be over %d MiB", format->kind,
+                           CHECKED_FILE_MAX_BYTES >> 20);
     else
         status = replace(state_dir, format, text, length, err);
     free(text);
@@ -104,10 +104,10 @@ static char *slurp(const char *path, size_t *length, struct error *err)
 
     if (fd < 0)
         return NULL;
-    text = *length <= SEALED_MAX_BYTES ? calloc(1, *length + 1) : NULL;
+    text = *length <= CHECKED_FILE_MAX_BYTES ? calloc(1, *length + 1) : NULL;
     while (text && used < *length && (got = read(fd, text + used, *length - used)) > 0)
         used += got;
-    if (*length > SEALED_MAX_BYTES)
+    if (*length > CHECKED_FILE_MAX_BYTES)
         errno = EFBIG;
     if (!text || got < 0) {
         error_format_errno(err, "cannot read %s", path);
@@ -118,7 +118,7 @@ static char *slurp(const char *path, size_t *length, struct error *err)
     return text;
 }
 
-static int check(const char *path, const struct sealed_format *format, const char *text,
+static int check(const char *path, const struct checked_file_format *format, const char *text,
                  size_t length, struct error *err)
 {
     char start[64], seal[SEAL_LENGTH + 1];
@@ -138,8 +138,8 @@ static int check(const char *path, const struct sealed_format *format, const cha
     return 0;
 }
 
-int sealed_read(const char *state_dir, const struct sealed_format *format, sealed_line_fn *visit,
-                void *arg, struct error *err)
+int checked_file_read(const char *state_dir, const struct checked_file_format *format,
+                      checked_file_line_fn *visit, void *arg, struct error *err)
 {
     struct state_path path = state_path(state_dir, format->name);
     size_t length;

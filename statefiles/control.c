@@ -14,7 +14,7 @@ struct setting_line {
     char value[1024];
 };
 
-static const struct sealed_format format = {STATE_CONTROL, "control", 1, .durable = true};
+static const struct checked_file_format format = {STATE_CONTROL, "control", 1, .durable = true};
 
 _Static_assert(sizeof(enum gate_mode) == sizeof(int), "a choice is stored through an int");
 static const struct field head_fields[] = {
@@ -75,7 +75,7 @@ struct control *control_read(const char *state_dir, struct error *err)
 
     if (!control) {
         error_format(err, "out of memory");
-    } else if (sealed_read(state_dir, &format, take_line, control, err) < 0) {
+    } else if (checked_file_read(state_dir, &format, take_line, control, err) < 0) {
         free(control);
         control = NULL;
     }
@@ -107,7 +107,7 @@ static void print_lines(FILE *out, const void *arg)
 
 int control_write(const char *state_dir, const struct control *control, struct error *err)
 {
-    return sealed_write(state_dir, &format, print_lines, control, err);
+    return checked_file_write(state_dir, &format, print_lines, control, err);
 }
 
 void control_release(struct control *control, uint32_t job_id, double now_s)

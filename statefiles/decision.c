@@ -48,7 +48,7 @@ bool decision_enforced(const struct decision *decision)
     return decision->mode == MODE_ENFORCE;
 }
 
-bool decision_holds(const struct decision *decision)
+bool decision_blocks_start(const struct decision *decision)
 {
     return decision->delay && decision_enforced(decision);
 }

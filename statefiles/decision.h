@@ -75,7 +75,7 @@ extern const char *const decision_event_names[];
 bool decision_enforced(const struct decision *decision);
 
 /* Whether the job must not start now. */
-bool decision_holds(const struct decision *decision);
+bool decision_blocks_start(const struct decision *decision);
 
 /* One line of text without its newline, for the journal and the knowledge base. Free it. */
 char *decision_encode(const struct decision *decision);

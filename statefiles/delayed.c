@@ -16,7 +16,8 @@ struct reading {
     size_t capacity;
 };
 
-static const struct sealed_format format = {STATE_DELAYED, "delayed-list", 1, .durable = false};
+static const struct checked_file_format format = {STATE_DELAYED, "delayed-list", 1,
+                                                  .durable = false};
 static const struct field head_fields[] = {
     FIELD(REAL, delayed_list, written_s),
     FIELD_AS("mode", CHOICE, delayed_list, mode, gate_mode_names),
@@ -40,7 +41,7 @@ int delayed_write(const char *state_dir, const struct delayed_list *list, struct
 {
     if (files_prepare_controller(state_dir, err) < 0)
         return -1;
-    return sealed_write(state_dir, &format, print_lines, list, err);
+    return checked_file_write(state_dir, &format, print_lines, list, err);
 }
 
 static int take_line(void *arg, const char *line, struct error *err)
@@ -62,7 +63,7 @@ int delayed_read(const char *state_dir, struct delayed_list *list, struct error 
     struct reading reading = {.list = list};
 
     *list = (struct delayed_list){0};
-    if (sealed_read(state_dir, &format, take_line, &reading, err) == 0)
+    if (checked_file_read(state_dir, &format, take_line, &reading, err) == 0)
         return 0;
     free(list->jobs);
     *list = (struct delayed_list){0};

@@ -7,7 +7,7 @@
 #include "common/hash.h"
 #include "common/state.h"
 
-bool stamp_changed(struct stamp *stamp, const char *state_dir, const char *name)
+bool file_changed(struct stamp *stamp, const char *state_dir, const char *name)
 {
     struct stat status = {0};
     int cause = stat(state_path(state_dir, name).text, &status) < 0 ? errno : 0;

@@ -9,4 +9,4 @@ struct stamp {
 };
 
 /* True if the state folder's file `name` appeared, vanished or changed since the last call. */
-bool stamp_changed(struct stamp *stamp, const char *state_dir, const char *name);
+bool file_changed(struct stamp *stamp, const char *state_dir, const char *name);

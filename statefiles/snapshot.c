@@ -20,7 +20,7 @@ struct snapshot {
     size_t slot_mask;
 };
 
-static const struct sealed_format format = {STATE_SNAPSHOT, "snapshot", 1, .durable = true};
+static const struct checked_file_format format = {STATE_SNAPSHOT, "snapshot", 1, .durable = true};
 static const struct field head_fields[] = {FIELD(REAL, snapshot, mined_s), {0}};
 
 /* Without the node count, so that one probe passes every size of an application. */
@@ -98,7 +98,7 @@ static void print_lines(FILE *out, const void *arg)
 
 int snapshot_write(const char *state_dir, const struct snapshot *snapshot, struct error *err)
 {
-    return sealed_write(state_dir, &format, print_lines, snapshot, err);
+    return checked_file_write(state_dir, &format, print_lines, snapshot, err);
 }
 
 static int take_line(void *arg, const char *line, struct error *err)
@@ -114,12 +114,12 @@ static int take_line(void *arg, const char *line, struct error *err)
     return record_parse(line, pattern_fields, &snapshot->patterns[snapshot->count++], err);
 }
 
-static struct snapshot *read_as(const char *folder, const struct sealed_format *file,
+static struct snapshot *read_as(const char *folder, const struct checked_file_format *file,
                                 struct error *err)
 {
     struct snapshot *snapshot = calloc(1, sizeof *snapshot);
     int status =
-        snapshot ? sealed_read(folder, file, take_line, snapshot, err) : error_no_memory(err);
+        snapshot ? checked_file_read(folder, file, take_line, snapshot, err) : error_no_memory(err);
 
     if (status == 0 && build_index(snapshot) < 0)
         status = error_no_memory(err);
@@ -137,7 +137,7 @@ struct snapshot *snapshot_read(const char *state_dir, struct error *err)
 struct snapshot *snapshot_read_file(const char *path, struct error *err)
 {
     const char *slash = strrchr(path, '/');
-    struct sealed_format file = format;
+    struct checked_file_format file = format;
     char folder[STATE_DIR_MAX] = ".";
 
     if (strlen(path) >= sizeof folder) {

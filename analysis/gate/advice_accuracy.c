@@ -14,7 +14,7 @@
  * a start to when the nodes have booted. */
 #define MAX_START_SKEW_S 900
 
-const char *const hindsight_group_names[] = {"run", "delay", "waited", "other", NULL};
+const char *const advice_accuracy_group_names[] = {"run", "delay", "waited", "other", NULL};
 
 struct start {
     uint32_t job_id, group_id;
@@ -28,13 +28,13 @@ struct starts {
     double from_s, to_s;
 };
 
-static enum hindsight_group group_of(const struct decision *decision)
+static enum advice_accuracy_group group_of(const struct decision *decision)
 {
     if (decision->first_delayed_s > 0)
-        return HINDSIGHT_WAITED;
+        return ADVICE_WAITED;
     if (decision->delay)
-        return HINDSIGHT_DELAY;
-    return decision->cause == CAUSE_WITHIN_LIMIT ? HINDSIGHT_RUN : HINDSIGHT_OTHER;
+        return ADVICE_DELAY;
+    return decision->cause == CAUSE_WITHIN_LIMIT ? ADVICE_RUN : ADVICE_OTHER;
 }
 
 static int add_start(void *arg, const struct decision *decision, struct error *err)
@@ -93,18 +93,19 @@ static void pair_run(struct starts *starts, const struct measured_run *run)
         nearest->judged.run = run;
 }
 
-static struct hindsight_figures sum_up(const struct hindsight *hindsight,
-                                       enum hindsight_group group, double *values)
+static struct advice_accuracy_figures sum_up(const struct advice_accuracy *accuracy,
+                                             enum advice_accuracy_group group, double *values)
 {
-    struct hindsight_figures figures = {.mean = NAN, .deviation = NAN, .p95 = NAN, .worst = NAN};
+    struct advice_accuracy_figures figures = {
+        .mean = NAN, .deviation = NAN, .p95 = NAN, .worst = NAN};
     size_t count = 0;
 
-    for (size_t i = 0; i < hindsight->count; i++) {
-        if (hindsight->runs[i].group != group)
+    for (size_t i = 0; i < accuracy->count; i++) {
+        if (accuracy->runs[i].group != group)
             continue;
         figures.runs++;
-        if (hindsight->runs[i].run->bursts > 0)
-            values[count++] = hindsight->runs[i].run->slowdown;
+        if (accuracy->runs[i].run->bursts > 0)
+            values[count++] = accuracy->runs[i].run->slowdown;
     }
     if ((figures.timed_runs = count) == 0)
         return figures;
@@ -116,9 +117,10 @@ static struct hindsight_figures sum_up(const struct hindsight *hindsight,
     return figures;
 }
 
-static double welch_p(const struct hindsight_figures *slow, const struct hindsight_figures *fast)
+static double welch_p(const struct advice_accuracy_figures *slow,
+                      const struct advice_accuracy_figures *fast)
 {
-    if (slow->timed_runs < HINDSIGHT_MIN_RUNS || fast->timed_runs < HINDSIGHT_MIN_RUNS)
+    if (slow->timed_runs < ADVICE_MIN_RUNS || fast->timed_runs < ADVICE_MIN_RUNS)
         return NAN;
 
     double m = (double)slow->timed_runs, n = (double)fast->timed_runs;
@@ -130,52 +132,52 @@ static double welch_p(const struct hindsight_figures *slow, const struct hindsig
                            pow(a + b, 2) / (a * a / (m - 1) + b * b / (n - 1)));
 }
 
-static int compare_groups(struct hindsight *hindsight, struct starts *starts, struct error *err)
+static int compare_groups(struct advice_accuracy *accuracy, struct starts *starts,
+                          struct error *err)
 {
     double *values = calloc(starts->count, sizeof *values);
     size_t paired = 0;
 
-    if (!values || !(hindsight->runs = calloc(starts->count, sizeof *hindsight->runs))) {
+    if (!values || !(accuracy->runs = calloc(starts->count, sizeof *accuracy->runs))) {
         free(values);
         return error_no_memory(err);
     }
     qsort(starts->items, starts->count, sizeof *starts->items, compare_times);
-    for (size_t i = 0; i < hindsight->slowdowns.count; i++)
-        pair_run(starts, &hindsight->slowdowns.runs[i]);
+    for (size_t i = 0; i < accuracy->slowdowns.count; i++)
+        pair_run(starts, &accuracy->slowdowns.runs[i]);
     for (size_t i = 0; i < starts->count; i++)
         if (starts->items[i].judged.run)
-            hindsight->runs[paired++] = starts->items[i].judged;
-    hindsight->count = paired;
-    for (int group = 0; group < HINDSIGHT_GROUPS; group++)
-        hindsight->groups[group] = sum_up(hindsight, group, values);
-    hindsight->starts = starts->count;
-    hindsight->p_value =
-        welch_p(&hindsight->groups[HINDSIGHT_DELAY], &hindsight->groups[HINDSIGHT_RUN]);
+            accuracy->runs[paired++] = starts->items[i].judged;
+    accuracy->count = paired;
+    for (int group = 0; group < ADVICE_GROUPS; group++)
+        accuracy->groups[group] = sum_up(accuracy, group, values);
+    accuracy->starts = starts->count;
+    accuracy->p_value = welch_p(&accuracy->groups[ADVICE_DELAY], &accuracy->groups[ADVICE_RUN]);
     free(values);
     return 0;
 }
 
-int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state_dir,
-                   const struct settings *settings, const struct slowdown_filter *filter,
-                   struct error *err)
+int advice_accuracy_read(struct advice_accuracy *accuracy, struct kb *kb, const char *state_dir,
+                         const struct settings *settings, const struct slowdown_filter *filter,
+                         struct error *err)
 {
     struct starts starts = {.from_s = filter->from_s, .to_s = filter->to_s};
     int status;
 
-    *hindsight = (struct hindsight){0};
+    *accuracy = (struct advice_accuracy){0};
     status = kb_decisions_each(kb, state_dir, 0, add_start, &starts, err);
     if (status == 0 && starts.count > 0)
-        status = slowdowns_measure(&hindsight->slowdowns, kb, settings,
-                                   &(struct slowdown_filter){0}, err);
+        status = slowdowns_measure(&accuracy->slowdowns, kb, settings, &(struct slowdown_filter){0},
+                                   err);
     if (status == 0 && starts.count > 0)
-        status = compare_groups(hindsight, &starts, err);
+        status = compare_groups(accuracy, &starts, err);
     free(starts.items);
     return status;
 }
 
-void hindsight_release(struct hindsight *hindsight)
+void advice_accuracy_release(struct advice_accuracy *accuracy)
 {
-    slowdowns_release(&hindsight->slowdowns);
-    free(hindsight->runs);
-    *hindsight = (struct hindsight){0};
+    slowdowns_release(&accuracy->slowdowns);
+    free(accuracy->runs);
+    *accuracy = (struct advice_accuracy){0};
 }

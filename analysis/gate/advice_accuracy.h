@@ -4,37 +4,37 @@
 #include "analysis/gate/slowdown.h"
 #include "statefiles/decision.h"
 
-#define HINDSIGHT_MIN_RUNS 5 /* with each advice, as in the thesis */
+#define ADVICE_MIN_RUNS 5 /* with each advice, as in the thesis */
 
 /* By the decision that stood when the job started. */
-enum hindsight_group {
-    HINDSIGHT_RUN,    /* the rule found room */
-    HINDSIGHT_DELAY,  /* it did not, and the job started all the same */
-    HINDSIGHT_WAITED, /* the gate really delayed it */
-    HINDSIGHT_OTHER,  /* exempt, released, or decided without data */
-    HINDSIGHT_GROUPS,
+enum advice_accuracy_group {
+    ADVICE_RUN,    /* the rule found room */
+    ADVICE_DELAY,  /* it did not, and the job started all the same */
+    ADVICE_WAITED, /* the gate really delayed it */
+    ADVICE_OTHER,  /* exempt, released, or decided without data */
+    ADVICE_GROUPS,
 };
 
-extern const char *const hindsight_group_names[];
+extern const char *const advice_accuracy_group_names[];
 
 struct judged_run {
     const struct measured_run *run;
-    enum hindsight_group group;
+    enum advice_accuracy_group group;
     double load, limit; /* of the decision */
 };
 
 /* Of the timed runs' slowdowns; NAN where there are too few. */
-struct hindsight_figures {
+struct advice_accuracy_figures {
     size_t runs, timed_runs;
     double mean, deviation, p95, worst;
 };
 
-struct hindsight {
+struct advice_accuracy {
     struct slowdowns slowdowns;
     struct judged_run *runs; /* by start */
     size_t count;
     size_t starts; /* that the gate recorded, whether or not the history has their runs */
-    struct hindsight_figures groups[HINDSIGHT_GROUPS];
+    struct advice_accuracy_figures groups[ADVICE_GROUPS];
     /* The chance of "delay" coming out this much slower than "run" if the advice meant nothing, by
      * Welch's one-sided test. NAN with fewer than HINDSIGHT_MIN_RUNS in either. */
     double p_value;
@@ -42,7 +42,7 @@ struct hindsight {
 
 /* For the runs that start within the filter's times. An application's best is taken from its whole
  * history. Without a recorded start it is all zero. Release `hindsight` after a failure too. */
-int hindsight_read(struct hindsight *hindsight, struct kb *kb, const char *state_dir,
-                   const struct settings *settings, const struct slowdown_filter *filter,
-                   struct error *err);
-void hindsight_release(struct hindsight *hindsight);
+int advice_accuracy_read(struct advice_accuracy *accuracy, struct kb *kb, const char *state_dir,
+                         const struct settings *settings, const struct slowdown_filter *filter,
+                         struct error *err);
+void advice_accuracy_release(struct advice_accuracy *accuracy);

@@ -92,18 +92,18 @@ int report_delays(const struct report *report, struct error *err)
 }
 
 static const char *const advice_titles[] = {
-    [HINDSIGHT_RUN] = "told to run",
-    [HINDSIGHT_DELAY] = "started against the advice to delay",
-    [HINDSIGHT_WAITED] = "delayed by the gate",
-    [HINDSIGHT_OTHER] = "exempt, released, or decided without data",
+    [ADVICE_RUN] = "told to run",
+    [ADVICE_DELAY] = "started against the advice to delay",
+    [ADVICE_WAITED] = "delayed by the gate",
+    [ADVICE_OTHER] = "exempt, released, or decided without data",
 };
 
-static void list_groups(FILE *out, const struct hindsight *hindsight)
+static void list_groups(FILE *out, const struct advice_accuracy *accuracy)
 {
     html_table_start(out, (const char *[]){"Jobs that were", "Runs", "Timed", "Mean I/O slowdown",
                                            "95th percentile", NULL});
-    for (int group = 0; group < HINDSIGHT_GROUPS; group++) {
-        const struct hindsight_figures *figures = &hindsight->groups[group];
+    for (int group = 0; group < ADVICE_GROUPS; group++) {
+        const struct advice_accuracy_figures *figures = &accuracy->groups[group];
 
         html_row_start(out);
         html_cell(out, "%s", advice_titles[group]);
@@ -113,22 +113,22 @@ static void list_groups(FILE *out, const struct hindsight *hindsight)
         html_cell(out, "%s", units_exact(round(100 * figures->p95) / 100).text);
     }
     html_table_end(out);
-    if (isnan(hindsight->p_value))
+    if (isnan(accuracy->p_value))
         html_paragraph(out, "Comparing the two kinds of advice takes %d timed runs of each.",
-                       HINDSIGHT_MIN_RUNS);
+                       ADVICE_MIN_RUNS);
     else
         html_paragraph(out,
                        "If the advice meant nothing, 'delay' would come out this much slower than "
                        "'run' with a chance of %.2g.",
-                       hindsight->p_value);
+                       accuracy->p_value);
 }
 
 /* As the thesis's figure 5.7d. */
-static int plot_runs(FILE *out, const struct hindsight *hindsight, struct error *err)
+static int plot_runs(FILE *out, const struct advice_accuracy *accuracy, struct error *err)
 {
-    double *loads = calloc(2 * hindsight->count, sizeof *loads),
-           *slowdowns = loads + hindsight->count;
-    struct plot_series series[HINDSIGHT_OTHER];
+    double *loads = calloc(2 * accuracy->count, sizeof *loads),
+           *slowdowns = loads + accuracy->count;
+    struct plot_series series[ADVICE_OTHER];
     struct plot plot = {"Slowdown against the load at the decision",
                         {"load", PLOT_NUMBER},
                         {"I/O slowdown", PLOT_NUMBER},
@@ -137,11 +137,11 @@ static int plot_runs(FILE *out, const struct hindsight *hindsight, struct error 
 
     if (!loads)
         return error_no_memory(err);
-    for (int group = 0; group < HINDSIGHT_OTHER; group++) {
+    for (int group = 0; group < ADVICE_OTHER; group++) {
         size_t first = used;
 
-        for (const struct judged_run *run = hindsight->runs;
-             run < hindsight->runs + hindsight->count; run++) {
+        for (const struct judged_run *run = accuracy->runs; run < accuracy->runs + accuracy->count;
+             run++) {
             if ((int)run->group == group && isfinite(run->load + run->run->slowdown)) {
                 loads[used] = run->load;
                 slowdowns[used++] = run->run->slowdown;
@@ -160,18 +160,18 @@ static int plot_runs(FILE *out, const struct hindsight *hindsight, struct error 
 int report_hindsight(const struct report *report, struct error *err)
 {
     struct slowdown_filter filter = {.from_s = report->from_s, .to_s = report->to_s};
-    struct hindsight hindsight;
-    int status =
-        hindsight_read(&hindsight, report->kb, report->state_dir, report->settings, &filter, err);
+    struct advice_accuracy accuracy;
+    int status = advice_accuracy_read(&accuracy, report->kb, report->state_dir, report->settings,
+                                      &filter, err);
 
-    if (status == 0 && hindsight.count == 0) {
+    if (status == 0 && accuracy.count == 0) {
         html_paragraph(
             report->out,
             "The job log has none of the jobs that the gate decided about in this time yet.");
     } else if (status == 0) {
-        list_groups(report->out, &hindsight);
-        status = plot_runs(report->out, &hindsight, err);
+        list_groups(report->out, &accuracy);
+        status = plot_runs(report->out, &accuracy, err);
     }
-    hindsight_release(&hindsight);
+    advice_accuracy_release(&accuracy);
     return status;
 }

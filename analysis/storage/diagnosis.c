@@ -219,9 +219,9 @@ static double efficiency(const struct darshan_summary *log, double capacity_byte
 static int find_capacity(struct diagnosis *diagnosis, struct kb *kb,
                          const struct settings *settings, struct bitmap osts, struct error *err)
 {
-    struct atlas atlas;
+    struct ost_inventory inventory;
     double sum = 0;
-    int status = atlas_read(&atlas, kb, err);
+    int status = ost_inventory_read(&inventory, kb, err);
 
     for (size_t index = 0; status == 0 && index < 8 * osts.size; index++) {
         struct target_name target = {.index = (int)index};
@@ -232,12 +232,12 @@ static int find_capacity(struct diagnosis *diagnosis, struct kb *kb,
         TEXT_COPY(target.filesystem, diagnosis->filesystem);
         snprintf(target.name, sizeof target.name, "%s-OST%04x", diagnosis->filesystem,
                  (unsigned)index);
-        placement = atlas_place(&atlas, settings, &target);
+        placement = ost_inventory_place(&inventory, settings, &target);
         sum += placement.capacity_bytes_per_s;
         diagnosis->capacity_assumed |= placement.origin == CAPACITY_ASSUMED;
     }
     diagnosis->ost_capacity_bytes_per_s = sum > 0 ? sum / (double)bitmap_count(osts) : NAN;
-    atlas_release(&atlas);
+    ost_inventory_release(&inventory);
     return status;
 }
 

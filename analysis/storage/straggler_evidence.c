@@ -53,7 +53,7 @@ static struct measure *add_measure(struct measures *measures, const char *name, 
     measure = &measures->items[measures->count++];
     *measure = (struct measure){.day = floor(time_s / DAY_S), .time_s = time_s};
     snprintf(measure->peers, sizeof measure->peers, "%s.%s", target.filesystem,
-             atlas_place(evidence->atlas, evidence->settings, &target).pool);
+             ost_inventory_place(evidence->inventory, evidence->settings, &target).pool);
     TEXT_COPY(measure->target, name);
     return measure;
 }

@@ -15,7 +15,7 @@ struct observation {
 struct evidence {
     struct kb *kb;
     const struct settings *settings;
-    struct atlas *atlas;
+    struct ost_inventory *inventory;
     double from_s, to_s;
     int (*observe)(void *arg, const struct observation *observation, struct error *err);
     void *arg;

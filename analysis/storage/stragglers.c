@@ -83,14 +83,15 @@ int stragglers_find(struct stragglers *found, struct kb *kb, const struct settin
                     double from_s, double to_s, double now_s, struct error *err)
 {
     struct tally tally = {.found = found, .now_s = now_s};
-    struct atlas atlas;
-    const struct evidence evidence = {kb, settings, &atlas, from_s, to_s, observe, &tally};
+    struct ost_inventory inventory;
+    const struct evidence evidence = {kb, settings, &inventory, from_s, to_s, observe, &tally};
     bool failed;
 
     *found = (struct stragglers){0};
-    failed = atlas_read(&atlas, kb, err) < 0 || evidence_of_probes(&evidence, err) < 0 ||
-             evidence_of_service(&evidence, err) < 0 || evidence_of_darshan(&evidence, err) < 0;
-    atlas_release(&atlas);
+    failed = ost_inventory_read(&inventory, kb, err) < 0 ||
+             evidence_of_probes(&evidence, err) < 0 || evidence_of_service(&evidence, err) < 0 ||
+             evidence_of_darshan(&evidence, err) < 0;
+    ost_inventory_release(&inventory);
     if (failed)
         return -1;
     found->observed = found->count;
@@ -125,7 +126,7 @@ static int raise_finding(struct findings *findings, struct finding finding, stru
 static int take_capacity(void *arg, const struct probe_sample *sample, struct error *err)
 {
     struct finding finding = {
-        .kind = FINDING_CAPACITY, .value = probe_bytes_per_s(sample), .time_s = sample->time_s};
+        .kind = OST_HEALTH_CAPACITY, .value = probe_bytes_per_s(sample), .time_s = sample->time_s};
 
     if (sample->read || sample->bytes * sample->concurrency < CAPACITY_BURST_BYTES ||
         !target_parse(&finding.target, sample->target))
@@ -139,15 +140,15 @@ static int publish_capacities(struct kb *kb, double now_s, struct error *err)
     struct findings best = {0};
     struct finding *stored;
     size_t count;
-    int status = kb_findings(kb, &stored, &count, err);
+    int status = kb_ost_health(kb, &stored, &count, err);
 
     for (size_t i = 0; status == 0 && i < count; i++)
-        if (stored[i].kind == FINDING_CAPACITY)
+        if (stored[i].kind == OST_HEALTH_CAPACITY)
             status = raise_finding(&best, stored[i], err);
     if (status == 0)
         status = kb_probes_each(kb, now_s - STRAGGLER_CURRENT_S, 0, take_capacity, &best, err);
     if (status == 0)
-        status = kb_findings_put(kb, best.items, best.count, NULL, FINDING_CAPACITY, err);
+        status = kb_ost_health_put(kb, best.items, best.count, NULL, OST_HEALTH_CAPACITY, err);
     free(stored);
     free(best.items);
     return status;
@@ -157,12 +158,12 @@ static int withdraw_others(struct kb *kb, const struct findings *current, struct
 {
     struct finding *stored;
     size_t count;
-    int status = kb_findings(kb, &stored, &count, err);
+    int status = kb_ost_health(kb, &stored, &count, err);
 
     for (size_t i = 0; status == 0 && i < count; i++)
-        if (stored[i].kind == FINDING_STRAGGLER)
-            status = kb_findings_put(kb, current->items, current->count,
-                                     stored[i].target.filesystem, FINDING_STRAGGLER, err);
+        if (stored[i].kind == OST_HEALTH_STRAGGLER)
+            status = kb_ost_health_put(kb, current->items, current->count,
+                                       stored[i].target.filesystem, OST_HEALTH_STRAGGLER, err);
     free(stored);
     return status;
 }
@@ -178,14 +179,14 @@ int stragglers_publish(struct kb *kb, const struct settings *settings, double no
         const struct straggler *one = &found.items[i];
 
         if (one->current)
-            status = raise_finding(
-                &slow,
-                (struct finding){one->target, FINDING_STRAGGLER, one->slowness, one->last_slow_s},
-                err);
+            status = raise_finding(&slow,
+                                   (struct finding){one->target, OST_HEALTH_STRAGGLER,
+                                                    one->slowness, one->last_slow_s},
+                                   err);
     }
     if (status == 0 &&
         (withdraw_others(kb, &slow, err) < 0 ||
-         kb_findings_put(kb, slow.items, slow.count, NULL, FINDING_STRAGGLER, err) < 0 ||
+         kb_ost_health_put(kb, slow.items, slow.count, NULL, OST_HEALTH_STRAGGLER, err) < 0 ||
          publish_capacities(kb, now_s, err) < 0))
         status = -1;
     free(found.items);

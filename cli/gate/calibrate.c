@@ -236,7 +236,7 @@ static int calibrate(const struct cli *cli, const struct request *request)
         return cli_fail(&err);
     if (usable)
         return request->dry_run ? EXIT_SUCCESS
-                                : steer(cli, take_calibration, &study.result.calibration);
+                                : control_edit(cli, take_calibration, &study.result.calibration);
     if (request->dry_run) {
         diag_warning("%s", err.text);
         return EXIT_SUCCESS;
@@ -268,7 +268,7 @@ static int run(struct cli *cli)
     if (reset && request.dry_run)
         return cli_usage(cli, "--reset and --dry-run exclude each other");
     if (reset)
-        return steer(cli, take_calibration, &(struct calibration){0});
+        return control_edit(cli, take_calibration, &(struct calibration){0});
     if (range_parse(from, to, &from_ms, &to_ms, &err) < 0)
         return cli_usage(cli, "%s", err.text);
     request.filter.from_s = (double)from_ms / 1000;

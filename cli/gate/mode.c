@@ -40,7 +40,7 @@ static int run(struct cli *cli)
                 diag_error("correct the configuration before you enforce it");
                 return EXIT_FAILURE;
             }
-            status = steer(cli, set_mode, &mode);
+            status = control_edit(cli, set_mode, &mode);
             return status == EXIT_SUCCESS ? show_mode(cli) : status;
         }
     }

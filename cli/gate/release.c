@@ -58,7 +58,7 @@ static int run(struct cli *cli)
             CLI_PROCEED)
             return EXIT_USAGE;
     delayed_read(cli->config.state_dir, &before, NULL); /* only for the report; empty on failure */
-    if ((status = steer(cli, add_releases, &request)) == EXIT_SUCCESS)
+    if ((status = control_edit(cli, add_releases, &request)) == EXIT_SUCCESS)
         report(&request, &before);
     free(before.jobs);
     return status;

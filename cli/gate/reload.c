@@ -29,7 +29,7 @@ static int run(struct cli *cli)
 
     if (status != CLI_PROCEED)
         return status;
-    status = check ? EXIT_SUCCESS : steer(cli, take_settings, NULL);
+    status = check ? EXIT_SUCCESS : control_edit(cli, take_settings, NULL);
     if (status == EXIT_SUCCESS)
         printf("%s %s\n", check ? "checked" : "loaded",
                cli->config.path ? TEXT_ESCAPED(cli->config.path)

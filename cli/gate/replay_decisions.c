@@ -18,26 +18,26 @@ static const char *const run_columns[] = {
     "decision", "load",   "limit", "io_slowdown", "load_met", NULL,
 };
 
-static void list_groups(struct listing *listing, const struct hindsight *hindsight)
+static void list_groups(struct listing *listing, const struct advice_accuracy *accuracy)
 {
-    for (int group = 0; group < HINDSIGHT_GROUPS; group++) {
-        const struct hindsight_figures *figures = &hindsight->groups[group];
+    for (int group = 0; group < ADVICE_GROUPS; group++) {
+        const struct advice_accuracy_figures *figures = &accuracy->groups[group];
 
-        listing_text(listing, hindsight_group_names[group]);
+        listing_text(listing, advice_accuracy_group_names[group]);
         listing_count(listing, figures->runs);
         listing_count(listing, figures->timed_runs);
         listing_real(listing, figures->mean);
         listing_real(listing, figures->deviation);
         listing_real(listing, figures->p95);
         listing_real(listing, figures->worst);
-        listing_real(listing, group == HINDSIGHT_DELAY ? hindsight->p_value : NAN);
+        listing_real(listing, group == ADVICE_DELAY ? accuracy->p_value : NAN);
     }
 }
 
-static void list_runs(struct listing *listing, const struct hindsight *hindsight)
+static void list_runs(struct listing *listing, const struct advice_accuracy *accuracy)
 {
-    for (size_t i = 0; i < hindsight->count; i++) {
-        const struct judged_run *judged = &hindsight->runs[i];
+    for (size_t i = 0; i < accuracy->count; i++) {
+        const struct judged_run *judged = &accuracy->runs[i];
         const struct measured_run *run = judged->run;
 
         listing_text(listing, run->id);
@@ -46,7 +46,7 @@ static void list_runs(struct listing *listing, const struct hindsight *hindsight
         listing_text(listing, run->pattern->key.name);
         listing_count(listing, run->pattern->key.nodes);
         listing_time(listing, run->start_s);
-        listing_text(listing, hindsight_group_names[judged->group]);
+        listing_text(listing, advice_accuracy_group_names[judged->group]);
         listing_real(listing, judged->load);
         listing_real(listing, judged->limit);
         listing_real(listing, run->slowdown);
@@ -54,24 +54,24 @@ static void list_runs(struct listing *listing, const struct hindsight *hindsight
     }
 }
 
-static void conclude(const struct hindsight *hindsight)
+static void conclude(const struct advice_accuracy *accuracy)
 {
-    const struct hindsight_figures *delay = &hindsight->groups[HINDSIGHT_DELAY];
-    const struct hindsight_figures *run = &hindsight->groups[HINDSIGHT_RUN];
+    const struct advice_accuracy_figures *delay = &accuracy->groups[ADVICE_DELAY];
+    const struct advice_accuracy_figures *run = &accuracy->groups[ADVICE_RUN];
 
-    if (hindsight->count < hindsight->starts)
+    if (accuracy->count < accuracy->starts)
         diag_note("%zu of the %zu recorded starts match no finished run of a heavy application; "
                   "is the job log imported up to today?",
-                  hindsight->starts - hindsight->count, hindsight->starts);
-    if (isnan(hindsight->p_value))
+                  accuracy->starts - accuracy->count, accuracy->starts);
+    if (isnan(accuracy->p_value))
         diag_note("too early to tell: it takes %d timed runs marked \"delay\" and as many marked "
                   "\"run\", and there are %zu and %zu",
-                  HINDSIGHT_MIN_RUNS, delay->timed_runs, run->timed_runs);
+                  ADVICE_MIN_RUNS, delay->timed_runs, run->timed_runs);
     else
         diag_note(
             "jobs marked \"delay\" %s than those marked \"run\": %.2f against %.2f (p = %.2g)",
-            hindsight->p_value < SIGNIFICANCE ? "really ran slower" : "did not run clearly slower",
-            delay->mean, run->mean, hindsight->p_value);
+            accuracy->p_value < SIGNIFICANCE ? "really ran slower" : "did not run clearly slower",
+            delay->mean, run->mean, accuracy->p_value);
 }
 
 int replay_decisions(const struct cli *cli, struct kb *kb, const struct replay_request *request,
@@ -79,11 +79,11 @@ int replay_decisions(const struct cli *cli, struct kb *kb, const struct replay_r
 {
     const struct history_options *options = &request->history;
     struct slowdown_filter filter = {.from_s = options->from_s, .to_s = options->to_s};
-    struct hindsight hindsight;
-    int status =
-        hindsight_read(&hindsight, kb, cli->config.state_dir, cli->config.settings, &filter, err);
+    struct advice_accuracy accuracy;
+    int status = advice_accuracy_read(&accuracy, kb, cli->config.state_dir, cli->config.settings,
+                                      &filter, err);
 
-    if (status == 0 && hindsight.starts == 0)
+    if (status == 0 && accuracy.starts == 0)
         status = error_set(err,
                            "the gate has recorded no start of a heavy job%s; load the plugins in "
                            "advise mode, and come back after some weeks",
@@ -92,11 +92,11 @@ int replay_decisions(const struct cli *cli, struct kb *kb, const struct replay_r
         struct listing *listing =
             listing_create(cli->format, request->by_job ? run_columns : group_columns);
 
-        (request->by_job ? list_runs : list_groups)(listing, &hindsight);
+        (request->by_job ? list_runs : list_groups)(listing, &accuracy);
         status = listing_finish(listing, err);
     }
     if (status == 0)
-        conclude(&hindsight);
-    hindsight_release(&hindsight);
+        conclude(&accuracy);
+    advice_accuracy_release(&accuracy);
     return status;
 }

@@ -183,7 +183,7 @@ static int simulate_and_print(const struct cli *cli, struct replay *replay, stru
 {
     size_t count = replay->history.workload.job_count;
 
-    if (!(replay->control = steer_preview(cli, err)))
+    if (!(replay->control = control_edit_preview(cli, err)))
         return -1;
     /* They name today's jobs. */
     replay->control->release_count = 0;

@@ -57,28 +57,29 @@ static int publish(const char *state_dir, const char *user, struct error *err)
 }
 
 /* The dearer kind of unknown job: its user has heavy applications. */
-static void time_unknown(const struct catalog *catalog, uint32_t uid)
+static void time_unknown(const struct uid_index *uid_index, uint32_t uid)
 {
     double start_us = cpu_us();
     int found = 0;
 
     for (int i = 0; i < ROUNDS * ASKS_PER_LOAD; i++)
-        found += catalog_find(catalog, uid, "postprocess-run", (struct node_range){1, 1}) != NULL;
+        found +=
+            uid_index_find(uid_index, uid, "postprocess-run", (struct node_range){1, 1}) != NULL;
     printf("unknown %.3f\n", (cpu_us() - start_us) / (ROUNDS * ASKS_PER_LOAD - found));
 }
 
-static void decide(struct gate *gate, const struct catalog *catalog, uint32_t uid, uint32_t id)
+static void decide(struct gate *gate, const struct uid_index *uid_index, uint32_t uid, uint32_t id)
 {
     struct gate_job job = {.id = id, .group_id = id, .limit_s = 3600};
     double now_s = clock_now_s();
     struct decision decision;
 
-    job.pattern = catalog_find(catalog, uid, patterns[id].key.name, (struct node_range){1, 1});
+    job.pattern = uid_index_find(uid_index, uid, patterns[id].key.name, (struct node_range){1, 1});
     gate_ask(gate, &job, now_s, &decision);
     gate_note(gate, &job, now_s, &decision);
 }
 
-static void time_heavy(struct gate *gate, const struct catalog *catalog, uint32_t uid,
+static void time_heavy(struct gate *gate, const struct uid_index *uid_index, uint32_t uid,
                        const struct load_view *view)
 {
     double first_us = 0, later_us = 0;
@@ -92,11 +93,11 @@ static void time_heavy(struct gate *gate, const struct catalog *catalog, uint32_
         gate_set_load(gate, view, "");
         first_us -= cpu_us();
         for (uint32_t i = 0; i < WAITING; i++)
-            decide(gate, catalog, uid, RUNNING + 1 + i);
+            decide(gate, uid_index, uid, RUNNING + 1 + i);
         first_us += cpu_us();
         later_us -= cpu_us();
         for (uint32_t i = 0; i < ASKS_PER_LOAD; i++)
-            decide(gate, catalog, uid, RUNNING + 1 + i % WAITING);
+            decide(gate, uid_index, uid, RUNNING + 1 + i % WAITING);
         later_us += cpu_us();
     }
     printf("heavy %.3f\n", later_us / (ROUNDS * ASKS_PER_LOAD));
@@ -108,25 +109,25 @@ int main(int argc, char **argv)
     const struct passwd *user = argc == 3 ? getpwnam(argv[2]) : NULL;
     uint32_t uid = user ? user->pw_uid : 0;
     struct error err = {"usage: hook STATE USER"};
-    struct catalog *catalog = NULL;
+    struct uid_index *uid_index = NULL;
     struct control *control = NULL;
     struct load_view *view = NULL;
     struct gate *gate = gate_create();
     bool ready = user && gate && publish(argv[1], argv[2], &err) == 0 &&
-                 (catalog = catalog_load(argv[1], &err)) &&
+                 (uid_index = uid_index_load(argv[1], &err)) &&
                  (control = control_read(argv[1], &err)) &&
                  (view = loadtable_read(argv[1], clock_steady_s(), &err));
 
     if (ready) {
         gate_set_control(gate, control);
-        time_unknown(catalog, uid);
-        time_heavy(gate, catalog, uid, view);
+        time_unknown(uid_index, uid);
+        time_heavy(gate, uid_index, uid, view);
     } else {
         diag_error("%s", err.text);
     }
     gate_destroy(gate);
     load_view_destroy(view);
-    catalog_destroy(catalog);
+    uid_index_destroy(uid_index);
     free(control);
     free(patterns);
     return !ready;

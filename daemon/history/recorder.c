@@ -38,7 +38,7 @@ struct recorder {
     bool reconfigure, recall, recalling, stop;
     bool failing;
     double patient_until_s;
-    struct complaint dropping;
+    struct log_limit dropping;
 
     /* The thread's own: */
     struct settings settings;
@@ -47,7 +47,7 @@ struct recorder {
     struct peaks peaks;
     struct survey survey;
     double survey_due_s;
-    struct complaint unstored, unspooled, uncollected, unsurveyed;
+    struct log_limit unstored, unspooled, uncollected, unsurveyed;
 };
 
 static int open_kb(struct recorder *recorder, struct error *err)
@@ -109,9 +109,9 @@ static void store_the_rest(struct recorder *recorder)
         if (settings->sources[i].type == SOURCE_SPOOL &&
             spool_store(settings->sources[i].path, settings->history.timezone, recorder->kb, &err) <
                 0)
-            complain(&recorder->unspooled, "cannot record the spool yet: %s", err.text);
+            log_limited(&recorder->unspooled, "cannot record the spool yet: %s", err.text);
     if (kb_decisions_collect(recorder->kb, recorder->state_dir, &added, &err) < 0)
-        complain(&recorder->uncollected, "cannot record the gate's decisions yet: %s", err.text);
+        log_limited(&recorder->uncollected, "cannot record the gate's decisions yet: %s", err.text);
 }
 
 static void learn(struct recorder *recorder)
@@ -123,10 +123,10 @@ static void learn(struct recorder *recorder)
         return;
     recorder->survey_due_s = now.steady_s + SURVEY_EVERY_S;
     if (peaks_learn(&recorder->peaks, recorder->kb, LEARNING_BUDGET, &err) < 0)
-        complain(&recorder->unsurveyed, "cannot learn the OSTs' capacity yet: %s", err.text);
+        log_limited(&recorder->unsurveyed, "cannot learn the OSTs' capacity yet: %s", err.text);
     if (survey_take(&recorder->survey, recorder->kb, recorder->tracker, now, &err) < 0)
-        complain(&recorder->unsurveyed, "the load table lacks pools, space or findings: %s",
-                 err.text);
+        log_limited(&recorder->unsurveyed, "the load table lacks pools, space or findings: %s",
+                    err.text);
 }
 
 static bool flush(struct recorder *recorder)
@@ -134,8 +134,8 @@ static bool flush(struct recorder *recorder)
     struct error err;
 
     if (store_samples(recorder, &err) < 0) {
-        complain(&recorder->unstored, "cannot record the history, and will try again: %s",
-                 err.text);
+        log_limited(&recorder->unstored, "cannot record the history, and will try again: %s",
+                    err.text);
         close_kb(recorder); /* the file may be replaced before the next try */
         return false;
     }
@@ -271,10 +271,10 @@ void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *r
         continue;
     before_bytes = waiting->size;
     if (waiting->size >= room_bytes || queue_add(waiting, kind, record) < 0)
-        complain(&recorder->dropping,
-                 "the history will have a gap: %zu records wait for the knowledge base, so new "
-                 "%s are not recorded",
-                 waiting->count, kind == QUEUE_COUNTERS ? "ones" : "job_stats and facts");
+        log_limited(&recorder->dropping,
+                    "the history will have a gap: %zu records wait for the knowledge base, so new "
+                    "%s are not recorded",
+                    waiting->count, kind == QUEUE_COUNTERS ? "ones" : "job_stats and facts");
     else if (before_bytes < URGENT_BYTES && waiting->size >= URGENT_BYTES)
         pthread_cond_signal(&recorder->work);
     pthread_mutex_unlock(&recorder->mutex);

@@ -51,7 +51,7 @@ void tracker_space(struct tracker *tracker, const struct space_sample *sample, s
 void tracker_pool(struct tracker *tracker, const struct pool_record *pool)
 {
     pthread_mutex_lock(&tracker->mutex);
-    if (atlas_set_pool(&tracker->atlas, pool))
+    if (ost_inventory_set_pool(&tracker->inventory, pool))
         tracker_place_all(tracker);
     pthread_mutex_unlock(&tracker->mutex);
 }
@@ -59,7 +59,7 @@ void tracker_pool(struct tracker *tracker, const struct pool_record *pool)
 void tracker_findings(struct tracker *tracker, const struct finding *findings, size_t count)
 {
     pthread_mutex_lock(&tracker->mutex);
-    if (atlas_set_findings(&tracker->atlas, findings, count))
+    if (ost_inventory_set_findings(&tracker->inventory, findings, count))
         tracker_place_all(tracker);
     pthread_mutex_unlock(&tracker->mutex);
 }

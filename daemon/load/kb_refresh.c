@@ -22,7 +22,7 @@ static int take_findings(struct kb *kb, struct tracker *tracker, struct error *e
 {
     struct finding *findings;
     size_t count;
-    int status = kb_findings(kb, &findings, &count, err);
+    int status = kb_ost_health(kb, &findings, &count, err);
 
     if (status == 0)
         tracker_findings(tracker, findings, count);

@@ -4,13 +4,13 @@
 
 #include <string.h>
 
-bool trail_is_new(const struct trail *trail, const struct counter_sample *sample)
+bool last_samples_is_new(const struct last_samples *trail, const struct counter_sample *sample)
 {
     return trail->count == 0 || sample->time_ms > trail->items[trail->count - 1].time_ms;
 }
 
-bool trail_extend(struct trail *trail, const struct counter_sample *sample, double max_gap_s,
-                  struct traffic_interval *interval)
+bool last_samples_extend(struct last_samples *trail, const struct counter_sample *sample,
+                         double max_gap_s, struct traffic_interval *interval)
 {
     if (trail->count == KB_RULE_SAMPLES)
         memmove(trail->items, trail->items + 1, --trail->count * sizeof *trail->items);

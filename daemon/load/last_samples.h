@@ -7,14 +7,14 @@
 #include "knowledgebase/traffic.h"
 
 /* Zero at first. */
-struct trail {
+struct last_samples {
     struct counter_sample items[KB_RULE_SAMPLES]; /* oldest first */
     size_t count;
 };
 
 /* Whether `sample` is later than all that the trail has. */
-bool trail_is_new(const struct trail *trail, const struct counter_sample *sample);
+bool last_samples_is_new(const struct last_samples *trail, const struct counter_sample *sample);
 
 /* Adds a new sample. True, with the interval that it ends, unless that is a reset or a gap. */
-bool trail_extend(struct trail *trail, const struct counter_sample *sample, double max_gap_s,
-                  struct traffic_interval *interval);
+bool last_samples_extend(struct last_samples *trail, const struct counter_sample *sample,
+                         double max_gap_s, struct traffic_interval *interval);

@@ -95,10 +95,10 @@ static int store_pass(struct peaks *peaks, struct kb *kb, struct error *err)
             double bytes_per_s = peaks->targets[i].highest_bytes_per_s[PEAKS_REPEATS - 1];
 
             if (bytes_per_s > 0)
-                findings[found++] = (struct finding){names[i], FINDING_PEAK, bytes_per_s,
+                findings[found++] = (struct finding){names[i], OST_HEALTH_PEAK, bytes_per_s,
                                                      (double)filesystem->last_ms / 1000};
         }
-        status = kb_findings_put(kb, findings, found, filesystem->name, FINDING_PEAK, err);
+        status = kb_ost_health_put(kb, findings, found, filesystem->name, OST_HEALTH_PEAK, err);
     }
     free(findings);
     free(names);

@@ -36,7 +36,7 @@ void tracker_destroy(struct tracker *tracker)
     for (size_t i = 0; i < tracker->metadata_count; i++)
         free(tracker->metadata[i].mdts);
     free(tracker->metadata);
-    atlas_release(&tracker->atlas);
+    ost_inventory_release(&tracker->inventory);
     pthread_mutex_destroy(&tracker->mutex);
     free(tracker);
 }
@@ -70,12 +70,12 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings)
 
     pthread_mutex_lock(&tracker->mutex);
     tracker->settings = *settings;
-    tracker->atlas.settled = false;
+    tracker->inventory.settled = false;
     for (size_t i = 0; i < tracker->count && result >= 0; i++) {
         struct tracked_ost *ost = &tracker->osts[i];
 
         ost->histogram->shape.stale_after_s = settings->load.stale_after_s;
-        ost->placement = atlas_place(&tracker->atlas, settings, &ost->target);
+        ost->placement = ost_inventory_place(&tracker->inventory, settings, &ost->target);
         if (!has_shape(ost, settings))
             result = renew_histogram(settings, ost) < 0 ? -1 : 1;
     }
@@ -90,7 +90,7 @@ void tracker_place_all(struct tracker *tracker)
     for (size_t i = 0; i < tracker->count; i++) {
         struct tracked_ost *ost = &tracker->osts[i];
 
-        ost->placement = atlas_place(&tracker->atlas, &tracker->settings, &ost->target);
+        ost->placement = ost_inventory_place(&tracker->inventory, &tracker->settings, &ost->target);
         histogram_rescale(ost->histogram, ost->placement.capacity_bytes_per_s);
     }
     tracker->changed = true;
@@ -126,12 +126,13 @@ struct tracked_ost *tracker_find_or_add(struct tracker *tracker, const char *nam
         return NULL;
     if ((ost = search(tracker, &added.target, &at)))
         return ost;
-    added.placement = atlas_place(&tracker->atlas, &tracker->settings, &added.target);
+    added.placement = ost_inventory_place(&tracker->inventory, &tracker->settings, &added.target);
     if (tracker->count == LOAD_MAX_OSTS ||
         ARRAY_RESERVE(tracker->osts, tracker->capacity, tracker->count + 1) < 0 ||
         renew_histogram(&tracker->settings, &added) < 0) {
-        complain(&tracker->no_room, "no room for %s in the load table, which holds %d OSTs at most",
-                 name, LOAD_MAX_OSTS);
+        log_limited(&tracker->no_room,
+                    "no room for %s in the load table, which holds %d OSTs at most", name,
+                    LOAD_MAX_OSTS);
         return NULL;
     }
     ost = &tracker->osts[at];
@@ -170,7 +171,7 @@ static void follow(struct tracker *tracker, struct tracked_ost *ost,
     /* Across a step of the clock, two time stamps do not say how much time has passed. */
     if (fabs(offset_s - ost->last_offset_s) > CLOCK_STEP_S)
         ost->trail.count = 0;
-    if (!trail_is_new(&ost->trail, sample))
+    if (!last_samples_is_new(&ost->trail, sample))
         return;
     ost->heard_s = now.steady_s;
     ost->skew_s = skew_s;
@@ -179,7 +180,7 @@ static void follow(struct tracker *tracker, struct tracked_ost *ost,
     meter_add(&ost->traffic,
               (struct meter_reading){sample->time_ms, sample->read_bytes, sample->write_bytes},
               TRACKER_SERVICE_MEMORY_S, tracker->settings.history.max_gap_s, now);
-    if (trail_extend(&ost->trail, sample, tracker->settings.history.max_gap_s, &interval) &&
+    if (last_samples_extend(&ost->trail, sample, tracker->settings.history.max_gap_s, &interval) &&
         add_part(ost, &interval, now, &from_s, &to_s))
         ost->sampled_from_s = fmin(ost->sampled_from_s, from_s);
     tracker->changed = true;

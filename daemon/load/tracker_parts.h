@@ -14,7 +14,7 @@ struct tracked_ost {
     struct placement placement;
     struct histogram *histogram;
     double heard_s;
-    struct trail trail;
+    struct last_samples trail;
     double last_offset_s; /* of the wall clock from the steady one, at the last sample */
     double skew_s;        /* of the newest sample, until it is reported */
     double recalled_to_s; /* history and samples must not both cover the same time */
@@ -44,9 +44,9 @@ struct tracker {
     size_t count, capacity;
     struct tracked_metadata *metadata;
     size_t metadata_count, metadata_capacity;
-    struct atlas atlas;
+    struct ost_inventory inventory;
     bool changed;
-    struct complaint no_room;
+    struct log_limit no_room;
 };
 
 /* All of these are called with the mutex. */

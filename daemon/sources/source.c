@@ -72,7 +72,7 @@ static void *run(void *arg)
     do {
         if (types[source->settings.type].read(source, &err) < 0) {
             if (source_sleep(source, 0))
-                complain(&source->failure, "%s", err.text);
+                log_limited(&source->failure, "%s", err.text);
             logged |= source->failure.withheld == 0;
         } else if (logged) {
             diag_note("%s works again", source->name);

@@ -17,7 +17,7 @@ struct source {
     struct reader_options options;
     struct record_sink sink; /* to the load table and the history */
     int stop_fd;             /* readable once the source is to end */
-    struct complaint failure, bad_input;
+    struct log_limit failure, bad_input;
     struct prometheus *prometheus; /* these two keep their connection between readings */
     struct http *http;
     pthread_t thread;

@@ -53,7 +53,7 @@ int kb_freeze(struct kb *kb, const char *folder, struct error *err)
 }
 
 /* A temporary table hides the stored one of the same name. */
-int kb_frozen_allow_digests(struct kb *kb, struct error *err)
+int kb_frozen_allow_burst_cache(struct kb *kb, struct error *err)
 {
     return db_script(kb,
                      "CREATE TEMP TABLE digest AS SELECT * FROM main.digest;"

@@ -10,4 +10,4 @@
 int kb_freeze(struct kb *kb, const char *folder, struct error *err);
 
 /* Lets the handle of a frozen copy keep digests. They are private to it, and go when it closes. */
-int kb_frozen_allow_digests(struct kb *kb, struct error *err);
+int kb_frozen_allow_burst_cache(struct kb *kb, struct error *err);

@@ -31,7 +31,7 @@ struct lane {
 struct kb_import {
     struct kb *kb;
     struct batch batch;
-    struct extras extras;
+    struct import_chunks chunks;
     struct lane **lanes; /* sorted by name */
     size_t lane_count;
     size_t lane_capacity;
@@ -55,7 +55,7 @@ struct kb_import *kb_import_begin(struct kb *kb, struct error *err)
         return NULL;
     }
     import->kb = kb;
-    import->extras.kb = kb;
+    import->chunks.kb = kb;
     import->batch = (struct batch){.kb = kb, .lock_fd = -1};
     return import;
 }
@@ -65,7 +65,7 @@ void kb_import_destroy(struct kb_import *import)
     if (!import)
         return;
     batch_close(&import->batch, import->published);
-    extras_release(&import->extras);
+    import_chunks_release(&import->chunks);
     if (import->has_jobs)
         staged_jobs_reset(import->kb, NULL);
     if (import->has_darshan)
@@ -289,21 +289,23 @@ static int take_job_sample(void *arg, const struct job_sample *sample, struct er
 {
     struct kb_import *import = arg;
 
-    return import->closed ? refuse_closed(err) : extras_add_job(&import->extras, sample, err);
+    return import->closed ? refuse_closed(err)
+                          : import_chunks_add_job(&import->chunks, sample, err);
 }
 
 static int take_census(void *arg, const struct job_census *census, struct error *err)
 {
     struct kb_import *import = arg;
 
-    return import->closed ? refuse_closed(err) : extras_add_census(&import->extras, census, err);
+    return import->closed ? refuse_closed(err)
+                          : import_chunks_add_census(&import->chunks, census, err);
 }
 
-static int take_fact(struct kb_import *import, enum sheet_kind kind, const char *target,
+static int take_fact(struct kb_import *import, enum chunk_kind kind, const char *target,
                      struct sample fact, struct error *err)
 {
     return import->closed ? refuse_closed(err)
-                          : extras_add_fact(&import->extras, kind, target, fact, err);
+                          : import_chunks_add_fact(&import->chunks, kind, target, fact, err);
 }
 
 static int take_service(void *arg, const struct service_sample *sample, struct error *err)
@@ -311,28 +313,28 @@ static int take_service(void *arg, const struct service_sample *sample, struct e
     struct sample fact = {sample->time_ms, sample->requests, sample->service_us,
                           sample->cleared_ms};
 
-    return take_fact(arg, SHEET_SERVICE, sample->target, fact, err);
+    return take_fact(arg, CHUNK_SERVICE, sample->target, fact, err);
 }
 
 static int take_metadata(void *arg, const struct metadata_sample *sample, struct error *err)
 {
     struct sample fact = {sample->time_ms, sample->operations, 0, sample->cleared_ms};
 
-    return take_fact(arg, SHEET_METADATA, sample->target, fact, err);
+    return take_fact(arg, CHUNK_METADATA, sample->target, fact, err);
 }
 
 static int take_space(void *arg, const struct space_sample *sample, struct error *err)
 {
     struct sample fact = {sample->time_ms, sample->free_bytes, sample->total_bytes, 0};
 
-    return take_fact(arg, SHEET_SPACE, sample->target, fact, err);
+    return take_fact(arg, CHUNK_SPACE, sample->target, fact, err);
 }
 
 static int take_pool(void *arg, const struct pool_record *pool, struct error *err)
 {
     struct kb_import *import = arg;
 
-    return import->closed ? refuse_closed(err) : extras_add_pool(&import->extras, pool, err);
+    return import->closed ? refuse_closed(err) : import_chunks_add_pool(&import->chunks, pool, err);
 }
 
 static int take_darshan(void *arg, const struct darshan_log *log, struct error *err)
@@ -390,7 +392,7 @@ static int publish(struct kb_import *import, struct error *err)
     if (import->has_probes &&
         staged_probes_publish(import->kb, &import->counts.new_samples, err) < 0)
         return -1;
-    if (extras_publish(&import->extras, &import->counts, err) < 0)
+    if (import_chunks_publish(&import->chunks, &import->counts, err) < 0)
         return -1;
     return batch_publish(&import->batch, err);
 }
@@ -403,7 +405,7 @@ int kb_import_commit(struct kb_import *import, struct kb_import_counts *counts, 
     if (import->closed)
         return refuse_closed(err);
     import->closed = true;
-    if (stage(import, true, err) < 0 || extras_stage(&import->extras, err) < 0 ||
+    if (stage(import, true, err) < 0 || import_chunks_stage(&import->chunks, err) < 0 ||
         db_begin(kb, err) < 0 || db_end(kb, publish(import, err), err) < 0)
         return -1;
     import->published = true;

@@ -10,15 +10,15 @@
 #define LOOK_BACK_MS (24 * HOUR_MS)
 #define VALUES " VALUES (?, ?, ?, ?, ?, ?, ?)"
 
-int64_t sheet_slot(enum sheet_kind kind, int64_t time_ms)
+int64_t chunk_slot(enum chunk_kind kind, int64_t time_ms)
 {
-    return time_ms / (kind == SHEET_JOBS ? JOB_SLOT_MS : HOUR_MS);
+    return time_ms / (kind == CHUNK_JOBS ? JOB_SLOT_MS : HOUR_MS);
 }
 
-struct sheet sheet_of(sqlite3_stmt *row)
+struct chunk chunk_of(sqlite3_stmt *row)
 {
-    struct sheet sheet = {
-        .kind = (enum sheet_kind)sqlite3_column_int(row, 0),
+    struct chunk chunk = {
+        .kind = (enum chunk_kind)sqlite3_column_int(row, 0),
         .target = db_text(row, 1),
         .slot = sqlite3_column_int64(row, 2),
         .first_ms = sqlite3_column_int64(row, 3),
@@ -27,27 +27,27 @@ struct sheet sheet_of(sqlite3_stmt *row)
         .data = sqlite3_column_blob(row, 6),
     };
 
-    sheet.size = (size_t)sqlite3_column_bytes(row, 6);
-    return sheet;
+    chunk.size = (size_t)sqlite3_column_bytes(row, 6);
+    return chunk;
 }
 
-static int insert(struct kb *kb, const char *sql, const struct sheet *sheet, struct error *err)
+static int insert(struct kb *kb, const char *sql, const struct chunk *chunk, struct error *err)
 {
-    return db_run(kb, err, sql, "isiiiib", (int64_t)sheet->kind, sheet->target, sheet->slot,
-                  sheet->first_ms, sheet->last_ms, (int64_t)sheet->whole, sheet->data, sheet->size);
+    return db_run(kb, err, sql, "isiiiib", (int64_t)chunk->kind, chunk->target, chunk->slot,
+                  chunk->first_ms, chunk->last_ms, (int64_t)chunk->whole, chunk->data, chunk->size);
 }
 
-int sheet_store(struct kb *kb, const struct sheet *sheet, struct error *err)
+int chunk_store(struct kb *kb, const struct chunk *chunk, struct error *err)
 {
-    return insert(kb, "REPLACE INTO sheet" VALUES, sheet, err);
+    return insert(kb, "REPLACE INTO sheet" VALUES, chunk, err);
 }
 
-int sheet_stage(struct kb *kb, const struct sheet *sheet, struct error *err)
+int chunk_stage(struct kb *kb, const struct chunk *chunk, struct error *err)
 {
-    return insert(kb, "INSERT INTO staged_sheet" VALUES, sheet, err);
+    return insert(kb, "INSERT INTO staged_sheet" VALUES, chunk, err);
 }
 
-bool sheet_in_range(const struct kb_traffic_filter *filter, int64_t start_ms, int64_t end_ms)
+bool chunk_in_range(const struct kb_traffic_filter *filter, int64_t start_ms, int64_t end_ms)
 {
     return (end_ms > filter->from_ms || start_ms >= filter->from_ms) &&
            (!filter->to_ms || start_ms < filter->to_ms);
@@ -65,7 +65,7 @@ static bool is_selected(const struct kb_traffic_filter *filter, const char *name
 }
 
 /* Replaces `name` by the next target's. Returns 1, 0 after the last, or -1. */
-static int next_target(struct kb *kb, enum sheet_kind kind, char name[TARGET_NAME_SIZE],
+static int next_target(struct kb *kb, enum chunk_kind kind, char name[TARGET_NAME_SIZE],
                        struct error *err)
 {
     char previous[TARGET_NAME_SIZE];
@@ -83,7 +83,7 @@ static int next_target(struct kb *kb, enum sheet_kind kind, char name[TARGET_NAM
     return found;
 }
 
-static sqlite3_stmt *select_sheets(struct kb *kb, enum sheet_kind kind, const char *target,
+static sqlite3_stmt *select_chunks(struct kb *kb, enum chunk_kind kind, const char *target,
                                    const struct kb_traffic_filter *filter, struct error *err)
 {
     return db_query_once(
@@ -93,28 +93,28 @@ static sqlite3_stmt *select_sheets(struct kb *kb, enum sheet_kind kind, const ch
         "  ORDER BY slot DESC LIMIT 1), ?4) AND"
         " ifnull((SELECT min(slot) FROM sheet WHERE kind = ?1 AND target = ?2 AND slot > ?5), ?5)"
         " ORDER BY slot",
-        "isiii", (int64_t)kind, target, sheet_slot(kind, filter->from_ms),
-        sheet_slot(kind, filter->from_ms - LOOK_BACK_MS),
-        sheet_slot(kind, filter->to_ms ? filter->to_ms : SAMPLE_TIME_LIMIT_MS));
+        "isiii", (int64_t)kind, target, chunk_slot(kind, filter->from_ms),
+        chunk_slot(kind, filter->from_ms - LOOK_BACK_MS),
+        chunk_slot(kind, filter->to_ms ? filter->to_ms : SAMPLE_TIME_LIMIT_MS));
 }
 
-static int visit_rows(struct kb *kb, sqlite3_stmt *row, sheet_fn *visit, void *arg,
+static int visit_rows(struct kb *kb, sqlite3_stmt *row, chunk_fn *visit, void *arg,
                       struct error *err)
 {
     int status;
 
     for (bool first = true; (status = db_row(kb, row, err)) > 0; first = false) {
-        struct sheet sheet = sheet_of(row);
+        struct chunk chunk = chunk_of(row);
 
-        if ((status = visit(arg, &sheet, first, err)) < 0)
+        if ((status = visit(arg, &chunk, first, err)) < 0)
             break;
     }
     sqlite3_finalize(row);
     return status;
 }
 
-int sheet_each(struct kb *kb, enum sheet_kind kind, const struct kb_traffic_filter *filter,
-               sheet_fn *visit, void *arg, struct error *err)
+int chunk_each(struct kb *kb, enum chunk_kind kind, const struct kb_traffic_filter *filter,
+               chunk_fn *visit, void *arg, struct error *err)
 {
     char target[TARGET_NAME_SIZE] = "";
     int status = 0;
@@ -123,7 +123,7 @@ int sheet_each(struct kb *kb, enum sheet_kind kind, const struct kb_traffic_filt
         return -1;
     while (status == 0 && (status = next_target(kb, kind, target, err)) > 0)
         status = is_selected(filter, target)
-                     ? visit_rows(kb, select_sheets(kb, kind, target, filter, err), visit, arg, err)
+                     ? visit_rows(kb, select_chunks(kb, kind, target, filter, err), visit, arg, err)
                      : 0;
     kb_view_end(kb);
     return status;

@@ -8,7 +8,8 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-int job_sheet_add(struct job_sheet *jobs, const struct job_reading *reading, struct error *err)
+int jobstats_chunk_add(struct jobstats_chunk *jobs, const struct job_reading *reading,
+                       struct error *err)
 {
     if (ARRAY_RESERVE(jobs->readings, jobs->capacity, jobs->count + 1) < 0)
         return error_no_memory(err);
@@ -16,7 +17,7 @@ int job_sheet_add(struct job_sheet *jobs, const struct job_reading *reading, str
     return 0;
 }
 
-int job_sheet_add_census(struct job_sheet *jobs, int64_t time_ms, struct error *err)
+int jobstats_chunk_add_census(struct jobstats_chunk *jobs, int64_t time_ms, struct error *err)
 {
     if (ARRAY_RESERVE(jobs->censuses_ms, jobs->census_capacity, jobs->census_count + 1) < 0)
         return error_no_memory(err);
@@ -24,11 +25,11 @@ int job_sheet_add_census(struct job_sheet *jobs, int64_t time_ms, struct error *
     return 0;
 }
 
-void job_sheet_clear(struct job_sheet *jobs)
+void jobstats_chunk_clear(struct jobstats_chunk *jobs)
 {
     free(jobs->readings);
     free(jobs->censuses_ms);
-    *jobs = (struct job_sheet){0};
+    *jobs = (struct jobstats_chunk){0};
 }
 
 static int compare_times(const void *a, const void *b)
@@ -52,7 +53,7 @@ static int compare_readings(const void *left, const void *right)
     return order ? order : COMPARE(b->requests, a->requests);
 }
 
-int64_t job_sheet_census_before(const struct job_sheet *jobs, int64_t time_ms)
+int64_t jobstats_chunk_census_before(const struct jobstats_chunk *jobs, int64_t time_ms)
 {
     size_t low = 0;
 
@@ -77,7 +78,7 @@ static int compare_to_span(const void *key, const void *item)
                  : (wanted->last_ms > reading->last_ms) - (wanted->last_ms < reading->first_ms);
 }
 
-bool job_sheet_covers(const struct job_sheet *jobs, const struct job_reading *reading)
+bool jobstats_chunk_covers(const struct jobstats_chunk *jobs, const struct job_reading *reading)
 {
     return jobs->count > 0 &&
            bsearch(reading, jobs->readings, jobs->count, sizeof *reading, compare_to_span);
@@ -90,21 +91,21 @@ static bool is_unchanged(const struct job_reading *a, const struct job_reading *
 }
 
 /* True if `next` adds nothing but time to `kept`, or contradicts it. */
-static bool absorb(const struct job_sheet *jobs, struct job_reading *kept,
+static bool absorb(const struct jobstats_chunk *jobs, struct job_reading *kept,
                    const struct job_reading *next)
 {
     if (strcmp(kept->id, next->id) != 0)
         return false;
     if (!is_unchanged(kept, next))
         return next->first_ms <= kept->last_ms;
-    if (job_sheet_census_before(jobs, next->first_ms) > kept->last_ms)
+    if (jobstats_chunk_census_before(jobs, next->first_ms) > kept->last_ms)
         return false;
     if (next->last_ms > kept->last_ms)
         kept->last_ms = next->last_ms;
     return true;
 }
 
-void job_sheet_settle(struct job_sheet *jobs)
+void jobstats_chunk_settle(struct jobstats_chunk *jobs)
 {
     size_t kept = 0;
 

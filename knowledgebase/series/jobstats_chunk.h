@@ -4,7 +4,7 @@
 #include "knowledgebase/series/chunk.h"
 
 #define JOB_ID_SIZE 48
-#define JOB_SHEET_MAX_READINGS ((size_t)1 << 19)
+#define JOBSTATS_CHUNK_MAX_READINGS ((size_t)1 << 19)
 
 /* An entry that was the same at every census from first_ms to last_ms. */
 struct job_reading {
@@ -19,7 +19,7 @@ struct job_reading {
 };
 
 /* Starts zeroed. */
-struct job_sheet {
+struct jobstats_chunk {
     struct job_reading *readings;
     size_t count;
     size_t capacity;
@@ -28,21 +28,24 @@ struct job_sheet {
     size_t census_capacity;
 };
 
-int job_sheet_add(struct job_sheet *jobs, const struct job_reading *reading, struct error *err);
-int job_sheet_add_census(struct job_sheet *jobs, int64_t time_ms, struct error *err);
-void job_sheet_clear(struct job_sheet *jobs);
+int jobstats_chunk_add(struct jobstats_chunk *jobs, const struct job_reading *reading,
+                       struct error *err);
+int jobstats_chunk_add_census(struct jobstats_chunk *jobs, int64_t time_ms, struct error *err);
+void jobstats_chunk_clear(struct jobstats_chunk *jobs);
 
 /* Sorts by id and time, drops repeats, and joins readings between which nothing happened. */
-void job_sheet_settle(struct job_sheet *jobs);
+void jobstats_chunk_settle(struct jobstats_chunk *jobs);
 
 /* These two need a settled sheet. The last census before `time_ms`, or 0; and whether one of the
  * readings is of that id and covers that reading's time. */
-int64_t job_sheet_census_before(const struct job_sheet *jobs, int64_t time_ms);
-bool job_sheet_covers(const struct job_sheet *jobs, const struct job_reading *reading);
+int64_t jobstats_chunk_census_before(const struct jobstats_chunk *jobs, int64_t time_ms);
+bool jobstats_chunk_covers(const struct jobstats_chunk *jobs, const struct job_reading *reading);
 
 /* Fills in the times and data of `sheet` from a settled one. Free the result, which holds the
  * data. */
-void *job_sheet_encode(const struct job_sheet *jobs, struct sheet *sheet, struct error *err);
+void *jobstats_chunk_encode(const struct jobstats_chunk *jobs, struct chunk *chunk,
+                            struct error *err);
 
 /* Appends to `jobs`. */
-int job_sheet_decode(struct job_sheet *jobs, const struct sheet *sheet, struct error *err);
+int jobstats_chunk_decode(struct jobstats_chunk *jobs, const struct chunk *chunk,
+                          struct error *err);

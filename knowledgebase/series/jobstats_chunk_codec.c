@@ -8,7 +8,7 @@
 
 #define FIELD_COUNT 7
 #define READING_MAX_BYTES (JOB_ID_SIZE + 1 + FIELD_COUNT * VARINT_MAX_BYTES)
-#define PLAIN_MAX_BYTES (2 * JOB_SHEET_MAX_READINGS * READING_MAX_BYTES)
+#define PLAIN_MAX_BYTES (2 * JOBSTATS_CHUNK_MAX_READINGS * READING_MAX_BYTES)
 
 struct fields {
     uint64_t values[FIELD_COUNT];
@@ -24,7 +24,7 @@ static struct fields fields_of(const struct job_reading *reading)
                             reading->read_bytes, reading->write_bytes, reading->requests}};
 }
 
-static uint8_t *put_readings(uint8_t *at, const struct job_sheet *jobs)
+static uint8_t *put_readings(uint8_t *at, const struct jobstats_chunk *jobs)
 {
     struct fields before = {{0}};
 
@@ -43,7 +43,7 @@ static uint8_t *put_readings(uint8_t *at, const struct job_sheet *jobs)
     return at;
 }
 
-static size_t put_plain(uint8_t *plain, const struct job_sheet *jobs)
+static size_t put_plain(uint8_t *plain, const struct jobstats_chunk *jobs)
 {
     uint8_t *at = varint_put(plain, jobs->census_count);
 
@@ -52,16 +52,16 @@ static size_t put_plain(uint8_t *plain, const struct job_sheet *jobs)
     return (size_t)(put_readings(at, jobs) - plain);
 }
 
-static void describe(const struct job_sheet *jobs, struct sheet *sheet)
+static void describe(const struct jobstats_chunk *jobs, struct chunk *chunk)
 {
-    sheet->whole = jobs->census_count > 0;
-    sheet->first_ms = sheet->whole ? jobs->censuses_ms[0] : INT64_MAX;
-    sheet->last_ms = sheet->whole ? jobs->censuses_ms[jobs->census_count - 1] : 0;
+    chunk->whole = jobs->census_count > 0;
+    chunk->first_ms = chunk->whole ? jobs->censuses_ms[0] : INT64_MAX;
+    chunk->last_ms = chunk->whole ? jobs->censuses_ms[jobs->census_count - 1] : 0;
     for (size_t i = 0; i < jobs->count; i++) {
-        if (jobs->readings[i].first_ms < sheet->first_ms)
-            sheet->first_ms = jobs->readings[i].first_ms;
-        if (jobs->readings[i].last_ms > sheet->last_ms)
-            sheet->last_ms = jobs->readings[i].last_ms;
+        if (jobs->readings[i].first_ms < chunk->first_ms)
+            chunk->first_ms = jobs->readings[i].first_ms;
+        if (jobs->readings[i].last_ms > chunk->last_ms)
+            chunk->last_ms = jobs->readings[i].last_ms;
     }
 }
 
@@ -82,25 +82,26 @@ static void *compress(const uint8_t *plain, size_t plain_size, size_t *size)
     return NULL;
 }
 
-void *job_sheet_encode(const struct job_sheet *jobs, struct sheet *sheet, struct error *err)
+void *jobstats_chunk_encode(const struct jobstats_chunk *jobs, struct chunk *chunk,
+                            struct error *err)
 {
     uint8_t *plain;
     void *data;
 
-    if (jobs->count > JOB_SHEET_MAX_READINGS) {
+    if (jobs->count > JOBSTATS_CHUNK_MAX_READINGS) {
         error_format(err,
                      "the job_stats of %s changed more than the limit of %zu times in ten minutes; "
                      "read them less often",
-                     sheet->target, JOB_SHEET_MAX_READINGS);
+                     chunk->target, JOBSTATS_CHUNK_MAX_READINGS);
         return NULL;
     }
     plain = malloc((jobs->census_count + 1) * VARINT_MAX_BYTES + jobs->count * READING_MAX_BYTES);
-    data = plain ? compress(plain, put_plain(plain, jobs), &sheet->size) : NULL;
+    data = plain ? compress(plain, put_plain(plain, jobs), &chunk->size) : NULL;
     free(plain);
     if (!data)
         error_format(err, "out of memory");
-    sheet->data = data;
-    describe(jobs, sheet);
+    chunk->data = data;
+    describe(jobs, chunk);
     return data;
 }
 
@@ -136,7 +137,7 @@ static bool get_reading(struct varint_cursor *cursor, struct fields *fields,
     return !cursor->bad;
 }
 
-static int get_plain(struct varint_cursor *cursor, struct job_sheet *jobs, struct error *err)
+static int get_plain(struct varint_cursor *cursor, struct jobstats_chunk *jobs, struct error *err)
 {
     struct job_reading reading = {.id = ""};
     struct fields fields = {{0}};
@@ -144,20 +145,20 @@ static int get_plain(struct varint_cursor *cursor, struct job_sheet *jobs, struc
 
     for (uint64_t left = varint_get(cursor); left > 0 && !cursor->bad; left--) {
         time_ms += varint_get(cursor);
-        if (job_sheet_add_census(jobs, (int64_t)time_ms, err) < 0)
+        if (jobstats_chunk_add_census(jobs, (int64_t)time_ms, err) < 0)
             return -1;
     }
     while (!cursor->bad && cursor->at < cursor->end) {
         cursor->bad = !get_reading(cursor, &fields, &reading);
-        if (!cursor->bad && job_sheet_add(jobs, &reading, err) < 0)
+        if (!cursor->bad && jobstats_chunk_add(jobs, &reading, err) < 0)
             return -1;
     }
     return cursor->bad ? error_set(err, "its job_stats are cut short") : 0;
 }
 
-int job_sheet_decode(struct job_sheet *jobs, const struct sheet *sheet, struct error *err)
+int jobstats_chunk_decode(struct jobstats_chunk *jobs, const struct chunk *chunk, struct error *err)
 {
-    unsigned long long size = ZSTD_getFrameContentSize(sheet->data, sheet->size);
+    unsigned long long size = ZSTD_getFrameContentSize(chunk->data, chunk->size);
     uint8_t *plain;
     int status;
 
@@ -166,7 +167,7 @@ int job_sheet_decode(struct job_sheet *jobs, const struct sheet *sheet, struct e
     plain = malloc(size);
     if (!plain)
         return error_no_memory(err);
-    if (ZSTD_decompress(plain, size, sheet->data, sheet->size) == size)
+    if (ZSTD_decompress(plain, size, chunk->data, chunk->size) == size)
         status = get_plain(&(struct varint_cursor){.at = plain, .end = plain + size}, jobs, err);
     else
         status = error_set(err, "its job_stats are damaged");

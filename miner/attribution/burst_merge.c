@@ -165,7 +165,7 @@ static bool widen(const struct event_list *list, const struct claim *claim,
     return false;
 }
 
-bool pieces_join(const struct events *events, const struct claim *claim, struct whole_burst *whole)
+bool burst_merge(const struct events *events, const struct claim *claim, struct whole_burst *whole)
 {
     const struct event_list *list = &events->of[claim->shape.kind];
 

@@ -15,4 +15,4 @@ bool pieces_touch(const struct claim *claim, const struct event *burst, const st
 
 /* Measures the bursts of an upheld train with what regularly touches them, or among tasks by
  * the OSTs that their collisions cut off. False if there is nothing to add. */
-bool pieces_join(const struct events *events, const struct claim *claim, struct whole_burst *whole);
+bool burst_merge(const struct events *events, const struct claim *claim, struct whole_burst *whole);

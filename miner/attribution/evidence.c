@@ -100,7 +100,7 @@ static void say_pieces(const struct dossier *dossier, const struct claim *chief,
 {
     struct whole_burst whole;
 
-    if (pieces_join(dossier->events, chief, &whole))
+    if (burst_merge(dossier->events, chief, &whole))
         SAY(finding, "\npieces: that is a part of each burst, and a whole one is %s",
             units_bytes(whole.bytes).text);
 }

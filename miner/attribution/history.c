@@ -16,7 +16,7 @@
 #define LARGEST_SLICE_BYTES (UINT64_C(1) << 29)
 
 struct digest_list {
-    struct kb_digest *items;
+    struct kb_burst_cache *items;
     size_t count;
     size_t capacity;
 };
@@ -25,7 +25,7 @@ struct digest_list {
 struct round {
     const struct settings *settings;
     struct kb *handles[WORKERS_MAX];
-    struct kb_digest *digests;
+    struct kb_burst_cache *digests;
 };
 
 /* The line in front of each slice's data in a shard's file. */
@@ -49,15 +49,16 @@ static int64_t slice_at(int64_t time_ms)
     return time_ms / (SLICE_S * 1000);
 }
 
-static struct kb_digest name_digest(const char *filesystem, int64_t slice)
+static struct kb_burst_cache name_digest(const char *filesystem, int64_t slice)
 {
-    struct kb_digest digest = {.slice = slice};
+    struct kb_burst_cache digest = {.slice = slice};
 
     TEXT_COPY(digest.filesystem, filesystem);
     return digest;
 }
 
-static int add_digest(struct digest_list *list, const struct kb_digest *digest, struct error *err)
+static int add_digest(struct digest_list *list, const struct kb_burst_cache *digest,
+                      struct error *err)
 {
     if (ARRAY_RESERVE(list->items, list->capacity, list->count + 1) < 0)
         return error_no_memory(err);
@@ -65,7 +66,7 @@ static int add_digest(struct digest_list *list, const struct kb_digest *digest, 
     return 0;
 }
 
-static void drop_data(struct kb_digest *digests, size_t count)
+static void drop_data(struct kb_burst_cache *digests, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         free(digests[i].data);
@@ -75,14 +76,15 @@ static void drop_data(struct kb_digest *digests, size_t count)
 
 /* 1 if the slice needs no work: it then has its data, unless it has no traffic. A damaged digest
  * is simply made again. */
-static int find_kept(const struct miner_input *input, struct kb_digest *digest, struct error *err)
+static int find_kept(const struct miner_input *input, struct kb_burst_cache *digest,
+                     struct error *err)
 {
     if (slice_stamp(input->kb, input->settings, digest, err) < 0)
         return -1;
     if (digest->stamp == 0)
         return 1;
 
-    int status = kb_digest_get(input->kb, digest, err);
+    int status = kb_burst_cache_get(input->kb, digest, err);
 
     if (status <= 0 || events_check(digest->data, digest->size))
         return status;
@@ -98,7 +100,7 @@ int history_load(const struct miner_input *input, const struct kb_filesystem *fi
     int status = 0;
 
     for (int64_t slice = first; slice <= last && status >= 0; slice++) {
-        struct kb_digest digest = name_digest(filesystem->name, slice);
+        struct kb_burst_cache digest = name_digest(filesystem->name, slice);
 
         status = find_kept(input, &digest, err);
         if (status == 0)
@@ -119,7 +121,7 @@ static int list_work(const struct miner_input *input, struct miner_shard shard,
         int64_t last = slice_at(filesystem->last_ms - 1);
 
         for (int64_t slice = slice_at(filesystem->first_ms); slice <= last; slice++) {
-            struct kb_digest digest = name_digest(filesystem->name, slice);
+            struct kb_burst_cache digest = name_digest(filesystem->name, slice);
             int status = slice % shard.count == shard.index ? find_kept(input, &digest, err) : 1;
 
             drop_data(&digest, 1);
@@ -137,9 +139,9 @@ static int reduce_one(void *arg, size_t task, int worker, struct error *err)
     return slice_reduce(round->handles[worker], round->settings, &round->digests[task], err);
 }
 
-static void write_slices(FILE *out, const struct kb_digest *digests, size_t count)
+static void write_slices(FILE *out, const struct kb_burst_cache *digests, size_t count)
 {
-    for (const struct kb_digest *digest = digests; digest < digests + count; digest++) {
+    for (const struct kb_burst_cache *digest = digests; digest < digests + count; digest++) {
         struct slice_head head = {
             .slice = (int)digest->slice, .stamp = digest->stamp, .size = digest->size};
 
@@ -176,7 +178,7 @@ static int reduce_shard(const struct miner_input *input, struct miner_shard shar
         if (status == 0 && out)
             write_slices(out, round.digests, count);
         else if (status == 0)
-            status = kb_digests_put(input->kb, round.digests, count, err);
+            status = kb_burst_cache_put(input->kb, round.digests, count, err);
         drop_data(round.digests, count);
         report(input, done += count, work.count);
     }
@@ -189,8 +191,8 @@ static int reduce_shard(const struct miner_input *input, struct miner_shard shar
 int history_prepare(const struct miner_input *input, struct error *err)
 {
     for (size_t i = 0; i < input->filesystem_count; i++)
-        if (kb_digests_drop_before(input->kb, input->filesystems[i].name,
-                                   slice_at(input->filesystems[i].first_ms), err) < 0)
+        if (kb_burst_cache_drop_before(input->kb, input->filesystems[i].name,
+                                       slice_at(input->filesystems[i].first_ms), err) < 0)
             return -1;
     return reduce_shard(input, (struct miner_shard){0, 1}, NULL, err);
 }
@@ -223,7 +225,7 @@ static int read_slice(FILE *in, struct digest_list *list, struct error *err)
         head.size > LARGEST_SLICE_BYTES)
         return error_set(err, "the shard's result is damaged");
 
-    struct kb_digest digest = name_digest(head.filesystem, head.slice);
+    struct kb_burst_cache digest = name_digest(head.filesystem, head.slice);
 
     digest.stamp = head.stamp;
     digest.size = head.size;
@@ -251,7 +253,7 @@ int history_import(const struct miner_input *input, FILE *in, struct error *err)
         status = read_slice(in, &list, err);
     while (status > 0);
     if (status == 0 && list.count > 0)
-        status = kb_digests_put(input->kb, list.items, list.count, err);
+        status = kb_burst_cache_put(input->kb, list.items, list.count, err);
     drop_data(list.items, list.count);
     free(list.items);
     return status;

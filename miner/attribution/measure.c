@@ -150,7 +150,7 @@ static struct blend blend_trains(const struct dossier *dossier, const struct cla
 {
     struct blend blend = {0};
     struct whole_burst whole;
-    bool joined = pieces_join(dossier->events, quickest, &whole);
+    bool joined = burst_merge(dossier->events, quickest, &whole);
 
     for (size_t i = 0; i < dossier->count; i++) {
         const struct claim *claim = &dossier->claims[i];
@@ -265,7 +265,7 @@ static void measure_place(const struct dossier *dossier, const struct claim *chi
     if (inside >= POOL_SHARE * (double)chief->members.count)
         TEXT_COPY(pattern->pool, pools_name(dossier->pools, (size_t)pool));
     pattern->footprint = (int)lround(
-        pieces_join(dossier->events, chief, &whole) ? whole.footprint : chief->shape.footprint);
+        burst_merge(dossier->events, chief, &whole) ? whole.footprint : chief->shape.footprint);
 }
 
 static void measure_start(const struct dossier *dossier, struct pattern *pattern)

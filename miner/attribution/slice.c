@@ -21,17 +21,17 @@ struct reduction {
     uint32_t *known; /* OSTs with a value in each cell */
 };
 
-static int64_t first_ms(const struct kb_digest *digest)
+static int64_t first_ms(const struct kb_burst_cache *digest)
 {
     return digest->slice * SLICE_S * 1000 - MARGIN_MS;
 }
 
-static int64_t end_ms(const struct kb_digest *digest)
+static int64_t end_ms(const struct kb_burst_cache *digest)
 {
     return (digest->slice + 1) * SLICE_S * 1000 + MARGIN_MS;
 }
 
-int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
+int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_burst_cache *digest,
                 struct error *err)
 {
     double capacity = settings_ost_capacity(settings, digest->filesystem);
@@ -88,7 +88,8 @@ static int add_known(const struct reduction *reduction, double origin_s, double 
 }
 
 static int find_events(struct kb *kb, const struct settings *settings,
-                       const struct kb_digest *digest, struct events *events, struct error *err)
+                       const struct kb_burst_cache *digest, struct events *events,
+                       struct error *err)
 {
     const char *filesystem = digest->filesystem;
     struct traffic_grid axis;
@@ -121,7 +122,7 @@ static int find_events(struct kb *kb, const struct settings *settings,
     return status;
 }
 
-int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_digest *digest,
+int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_burst_cache *digest,
                  struct error *err)
 {
     struct events events = {0};

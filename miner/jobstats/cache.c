@@ -63,7 +63,7 @@ int measured_store_recall(const struct miner_input *input, struct measured_job *
         struct measured_job kept = jobs[i];
 
         kept.recalled = true;
-        if ((rc = kb_measurement_get(input->kb, &key, job_fields, &kept, err)) > 0)
+        if ((rc = kb_jobstats_cache_get(input->kb, &key, job_fields, &kept, err)) > 0)
             jobs[i] = kept;
     }
     free(hours);
@@ -80,7 +80,7 @@ int measured_store_keep(struct kb *kb, struct measured_job *const *jobs, size_t 
     for (size_t i = 0; i < count; i++)
         items[i] = (struct measurement){key_of(jobs[i]), jobs[i]};
 
-    int rc = kb_measurements_put(kb, items, count, job_fields, err);
+    int rc = kb_jobstats_cache_put(kb, items, count, job_fields, err);
     free(items);
     return rc;
 }

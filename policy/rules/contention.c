@@ -10,16 +10,16 @@
 #define MANY_BURSTS 16
 #define NEGLIGIBLE 1e-9
 
-struct crowd crowd_of(const struct flow *flow, double reach, double nodes)
+struct contention crowd_of(const struct flow *flow, double reach, double nodes)
 {
     double mean = flow->rate * flow->duty * reach;
 
     if (flow->duty >= 1)
-        return (struct crowd){.steady = mean};
-    return (struct crowd){0, mean, mean * flow->rate, mean * reach, mean * nodes};
+        return (struct contention){.steady = mean};
+    return (struct contention){0, mean, mean * flow->rate, mean * reach, mean * nodes};
 }
 
-void crowd_add(struct crowd *crowd, const struct crowd *more, double weight)
+void crowd_add(struct contention *crowd, const struct contention *more, double weight)
 {
     crowd->steady += weight * more->steady;
     crowd->bursty += weight * more->bursty;
@@ -28,7 +28,7 @@ void crowd_add(struct crowd *crowd, const struct crowd *more, double weight)
     crowd->nodes += weight * more->nodes;
 }
 
-double crowd_nodes(const struct crowd *crowd, double otherwise)
+double crowd_nodes(const struct contention *crowd, double otherwise)
 {
     return crowd->bursty > NEGLIGIBLE ? fmax(0, crowd->nodes / crowd->bursty) : otherwise;
 }
@@ -44,7 +44,7 @@ static double slowdown_with(double others, const struct flow *flow, double slown
     return demand / alone * (1 + (OVERSUBSCRIPTION_COST - 1) * fmin(1, 4 * others * slowness));
 }
 
-double crowd_slowdown(const struct crowd *crowd, const struct flow *flow, double slowness)
+double crowd_slowdown(const struct contention *crowd, const struct flow *flow, double slowness)
 {
     if (crowd->bursty <= NEGLIGIBLE || crowd->rate <= 0 || crowd->reach <= 0)
         return slowdown_with(crowd->steady, flow, slowness);

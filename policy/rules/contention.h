@@ -4,7 +4,7 @@
 #include "policy/flow.h"
 
 /* Sums over flows, for a typical OST and in shares of its capacity. A zeroed crowd is empty. */
-struct crowd {
+struct contention {
     double steady; /* the demand that is always there */
     double bursty; /* the mean of the rest, by which these three are weighted: */
     double rate;   /* a burst's rate */
@@ -13,20 +13,20 @@ struct crowd {
 };
 
 /* One job, which uses each OST of the pool with the chance `reach`. */
-struct crowd crowd_of(const struct flow *flow, double reach, double nodes);
+struct contention crowd_of(const struct flow *flow, double reach, double nodes);
 
 /* Adds `more`, times `weight`, which is negative to take it out. */
-void crowd_add(struct crowd *crowd, const struct crowd *more, double weight);
+void crowd_add(struct contention *crowd, const struct contention *more, double weight);
 
 /* Its mean demand, steady or not. */
-static inline double crowd_load(const struct crowd *crowd)
+static inline double crowd_load(const struct contention *crowd)
 {
     return crowd->steady + crowd->bursty;
 }
 
 /* The mean size of the jobs whose bursts are met; `otherwise` if there are none. */
-double crowd_nodes(const struct crowd *crowd, double otherwise);
+double crowd_nodes(const struct contention *crowd, double otherwise);
 
 /* How many times as long as alone the flow's bursts are expected to take. The slowest of its
  * OSTs is `slowness` times slower than a typical one. */
-double crowd_slowdown(const struct crowd *crowd, const struct flow *flow, double slowness);
+double crowd_slowdown(const struct contention *crowd, const struct flow *flow, double slowness);

@@ -19,7 +19,7 @@
 #define STAGGER_GAIN 0.03
 
 /* One job before the rule. */
-struct hearing {
+struct evaluation {
     const struct situation *situation;
     const struct policy_settings *policy;
     const struct gate_job *job;
@@ -39,84 +39,82 @@ struct hearing {
 
 /* The traffic that the books cannot explain, shaped like the table's. Whose it is, nobody knows, so
  * its jobs are taken to be like this one. */
-static struct crowd strangers(const struct hearing *hearing)
+static struct contention unattributed_load(const struct evaluation *eval)
 {
-    const struct survey *survey = hearing->survey;
+    const struct survey *survey = eval->survey;
     double load = fmax(0, survey->mean_load - survey->seen_load);
     double steady = fmin(load, fmax(0, survey->steady_load - survey->charged.steady));
     double bursty = load - steady;
 
-    return (struct crowd){steady, bursty, bursty * survey->burst_rate,
-                          bursty * hearing->flow.osts / (double)survey->osts,
-                          bursty * hearing->nodes};
+    return (struct contention){steady, bursty, bursty * survey->burst_rate,
+                               bursty * eval->flow.osts / (double)survey->osts,
+                               bursty * eval->nodes};
 }
 
 /* `meetings` is one of struct stagger's. The running jobs count by `share`. */
-static struct crowd crowd_met(const struct hearing *hearing, double meetings, double share)
+static struct contention crowd_met(const struct evaluation *eval, double meetings, double share)
 {
-    struct crowd crowd = strangers(hearing);
+    struct contention crowd = unattributed_load(eval);
 
-    crowd_add(&crowd, &hearing->survey->charged, share);
-    crowd_add(&crowd, &hearing->stagger.peers, share * (meetings - 1));
+    crowd_add(&crowd, &eval->survey->charged, share);
+    crowd_add(&crowd, &eval->stagger.peers, share * (meetings - 1));
     return crowd;
 }
 
-static double slowdown_in(const struct hearing *hearing, const struct crowd *crowd)
+static double slowdown_in(const struct evaluation *eval, const struct contention *crowd)
 {
-    return crowd_slowdown(crowd, &hearing->flow, hearing->slowness);
+    return crowd_slowdown(crowd, &eval->flow, eval->slowness);
 }
 
-static double stall_share(const struct hearing *hearing, double slowdown)
+static double stall_share(const struct evaluation *eval, double slowdown)
 {
-    return flow_stall_share(&hearing->flow, hearing->job->pattern,
-                            hearing->policy->client_buffer_bytes * hearing->nodes, slowdown);
+    return flow_stall_share(&eval->flow, eval->job->pattern,
+                            eval->policy->client_buffer_bytes * eval->nodes, slowdown);
 }
 
 /* The node-hours that a wait would save, for each hour that the job runs in the crowd. The jobs
  * that it meets are held up for as long as it. */
-static double stalled_nodes(const struct hearing *hearing, const struct crowd *crowd,
+static double stalled_nodes(const struct evaluation *eval, const struct contention *crowd,
                             double slowdown)
 {
-    return (hearing->nodes + crowd_nodes(crowd, hearing->nodes)) *
-           fmax(0, stall_share(hearing, slowdown) - stall_share(hearing, hearing->least_slowdown));
+    return (eval->nodes + crowd_nodes(crowd, eval->nodes)) *
+           fmax(0, stall_share(eval, slowdown) - stall_share(eval, eval->least_slowdown));
 }
 
 /* The node-hours that an hour's wait costs. */
-static double idle_rate(const struct hearing *hearing)
+static double idle_rate(const struct evaluation *eval)
 {
-    return hearing->nodes * hearing->policy->idle_cost *
-           (1 + IDLE_COST_GROWS * hearing->patience_used);
+    return eval->nodes * eval->policy->idle_cost * (1 + IDLE_COST_GROWS * eval->patience_used);
 }
 
 /* An hour's wait spares the job an hour in the crowd, but no wait spares it more than its run. So
  * this is the cost of each hour that is spared. Traffic of no known job has no known end: it is
  * taken to last as long again as it has been waited for. */
-static double idled_nodes(const struct hearing *hearing)
+static double idled_nodes(const struct evaluation *eval)
 {
-    double wait_s =
-        hearing->survey->rival_count > 0 ? hearing->first_end_s : hearing->situation->waited_s;
+    double wait_s = eval->survey->rival_count > 0 ? eval->first_end_s : eval->situation->waited_s;
 
-    return idle_rate(hearing) * fmax(1, wait_s / hearing->run_s);
+    return idle_rate(eval) * fmax(1, wait_s / eval->run_s);
 }
 
 /* Judges the job beside the running and the `booked` jobs, at the best moment of its period. Its
  * slowdown is that of the whole run, but what a wait spares it is the crowd as it is now. */
-static int weigh(const struct hearing *hearing, const struct crowd *booked,
+static int weigh(const struct evaluation *eval, const struct contention *booked,
                  struct decision *decision)
 {
-    struct crowd now = crowd_met(hearing, hearing->stagger.later, 1);
-    struct crowd over_run = crowd_met(hearing, hearing->stagger.later, hearing->overlap);
-    double heavy_load = crowd_load(&hearing->survey->charged) + crowd_load(booked), slowdown_now;
+    struct contention now = crowd_met(eval, eval->stagger.later, 1);
+    struct contention over_run = crowd_met(eval, eval->stagger.later, eval->overlap);
+    double heavy_load = crowd_load(&eval->survey->charged) + crowd_load(booked), slowdown_now;
 
     crowd_add(&now, booked, 1);
     crowd_add(&over_run, booked, 1);
-    slowdown_now = slowdown_in(hearing, &now);
-    decision->load = hearing->other_load + heavy_load * hearing->slowness;
-    decision->slowdown = hearing->overlap < 1 ? slowdown_in(hearing, &over_run) : slowdown_now;
-    decision->stalled_nodes = stalled_nodes(hearing, &now, slowdown_now);
+    slowdown_now = slowdown_in(eval, &now);
+    decision->load = eval->other_load + heavy_load * eval->slowness;
+    decision->slowdown = eval->overlap < 1 ? slowdown_in(eval, &over_run) : slowdown_now;
+    decision->stalled_nodes = stalled_nodes(eval, &now, slowdown_now);
     if (decision->load > decision->limit)
         return CAUSE_BUSY;
-    decision->tolerated_slowdown = hearing->policy->tolerated_slowdown * hearing->least_slowdown;
+    decision->tolerated_slowdown = eval->policy->tolerated_slowdown * eval->least_slowdown;
     if (decision->slowdown > decision->tolerated_slowdown &&
         decision->stalled_nodes > decision->idled_nodes)
         return CAUSE_CONTENTION;
@@ -126,16 +124,16 @@ static int weigh(const struct hearing *hearing, const struct crowd *booked,
 /* Waiting helps only if there will be more room later. This spreads the work of the running jobs,
  * and of those that must start by the time this one has run, evenly over that time. Below that
  * level, a delay would only add to the pile at the maximum delay. */
-static bool clears_backlog(const struct hearing *hearing, struct decision *decision)
+static bool clears_backlog(const struct evaluation *eval, struct decision *decision)
 {
-    const struct survey *survey = hearing->survey;
-    const struct flow *flow = &hearing->flow;
+    const struct survey *survey = eval->survey;
+    const struct flow *flow = &eval->flow;
     double own = flow->rate * flow->duty * flow->osts / (double)survey->osts;
     double charged = crowd_load(&survey->charged), load_s = 0;
-    double span_s = fmax(0, decision->latest_release_s - decision->time_s) + hearing->run_s;
+    double span_s = fmax(0, decision->latest_release_s - decision->time_s) + eval->run_s;
 
-    if (decision->first_delayed_s == 0 || hearing->other_load > decision->limit ||
-        hearing->other_load + charged + own > 1)
+    if (decision->first_delayed_s == 0 || eval->other_load > decision->limit ||
+        eval->other_load + charged + own > 1)
         return false;
     for (size_t i = 0; i < survey->rival_count; i++) {
         const struct rival *rival = &survey->rivals[i];
@@ -150,20 +148,20 @@ static bool clears_backlog(const struct hearing *hearing, struct decision *decis
 }
 
 /* The wider jobs that are due while this one would still run. */
-static struct crowd booked_crowd(const struct hearing *hearing, double *first_due_s)
+static struct contention booked_crowd(const struct evaluation *eval, double *first_due_s)
 {
-    const struct situation *situation = hearing->situation;
-    struct crowd booked = {0};
+    const struct situation *situation = eval->situation;
+    struct contention booked = {0};
 
     for (size_t i = 0; i < situation->bookings->count; i++) {
         const struct booking *booking = situation->bookings->entries[i].object;
         double due_s = booking->charge.start_s - situation->now_s;
-        struct crowd crowd;
+        struct contention crowd;
 
-        if (booking->charge.group_id == hearing->job->group_id ||
-            booking->charge.nodes <= hearing->nodes || due_s >= hearing->run_s)
+        if (booking->charge.group_id == eval->job->group_id ||
+            booking->charge.nodes <= eval->nodes || due_s >= eval->run_s)
             continue;
-        crowd = survey_crowd(hearing->survey, situation->storage, &booking->charge);
+        crowd = survey_crowd(eval->survey, situation->storage, &booking->charge);
         crowd_add(&booked, &crowd, 1);
         if (crowd_load(&crowd) > 0)
             *first_due_s = fmin(*first_due_s, fmax(0, due_s));
@@ -171,16 +169,16 @@ static struct crowd booked_crowd(const struct hearing *hearing, double *first_du
     return booked;
 }
 
-static bool yields_to_drain(const struct hearing *hearing, struct decision *decision)
+static bool yields_to_drain(const struct evaluation *eval, struct decision *decision)
 {
     double due_s = INFINITY;
-    struct crowd booked = booked_crowd(hearing, &due_s);
+    struct contention booked = booked_crowd(eval, &due_s);
     struct decision with_booked;
 
     if (isinf(due_s))
         return false;
     with_booked = *decision;
-    if (weigh(hearing, &booked, &with_booked) == CAUSE_WITHIN_LIMIT)
+    if (weigh(eval, &booked, &with_booked) == CAUSE_WITHIN_LIMIT)
         return false;
     *decision = with_booked;
     decision->due_in_s = due_s;
@@ -188,46 +186,45 @@ static bool yields_to_drain(const struct hearing *hearing, struct decision *deci
 }
 
 /* Jobs that read their input at once are staggered too. */
-static bool waits_for_readers(const struct hearing *hearing, struct decision *decision)
+static bool waits_for_readers(const struct evaluation *eval, struct decision *decision)
 {
-    const struct survey *survey = hearing->survey;
-    double own = hearing->flow.startup_rate * hearing->flow.osts / (double)survey->osts;
+    const struct survey *survey = eval->survey;
+    double own = eval->flow.startup_rate * eval->flow.osts / (double)survey->osts;
     double demand = decision->load + survey->startup_load + own;
 
-    if (own == 0 || survey->startup_load == 0 || demand <= hearing->policy->tolerated_slowdown)
+    if (own == 0 || survey->startup_load == 0 || demand <= eval->policy->tolerated_slowdown)
         return false;
     decision->slowdown = demand;
-    decision->due_in_s = fmax(0, survey->startup_ends_s - hearing->situation->now_s);
+    decision->due_in_s = fmax(0, survey->startup_ends_s - eval->situation->now_s);
     return true;
 }
 
 /* The wait is short and the gain lasts for the run, so here the totals are compared. */
-static bool waits_for_gap(const struct hearing *hearing, struct decision *decision)
+static bool waits_for_gap(const struct evaluation *eval, struct decision *decision)
 {
-    const struct stagger *stagger = &hearing->stagger;
-    struct crowd now, in_gap;
+    const struct stagger *stagger = &eval->stagger;
+    struct contention now, in_gap;
     double slowdown, stalled;
     bool waits;
 
     if (stagger->wait_s == 0)
         return false;
-    now = crowd_met(hearing, stagger->now, 1);
-    in_gap = crowd_met(hearing, stagger->later, 1);
-    slowdown = slowdown_in(hearing, &now);
-    stalled = stalled_nodes(hearing, &now, slowdown);
-    waits =
-        slowdown - slowdown_in(hearing, &in_gap) > STAGGER_GAIN &&
-        (stalled - decision->stalled_nodes) * hearing->run_s > idle_rate(hearing) * stagger->wait_s;
+    now = crowd_met(eval, stagger->now, 1);
+    in_gap = crowd_met(eval, stagger->later, 1);
+    slowdown = slowdown_in(eval, &now);
+    stalled = stalled_nodes(eval, &now, slowdown);
+    waits = slowdown - slowdown_in(eval, &in_gap) > STAGGER_GAIN &&
+            (stalled - decision->stalled_nodes) * eval->run_s > idle_rate(eval) * stagger->wait_s;
     decision->slowdown = slowdown;
     decision->stalled_nodes = stalled;
     decision->due_in_s = waits ? stagger->wait_s : 0;
     return waits;
 }
 
-static bool waits_out_storm(const struct hearing *hearing, struct decision *decision)
+static bool waits_out_storm(const struct evaluation *eval, struct decision *decision)
 {
-    const struct load_condition *condition = &hearing->survey->bottleneck->condition;
-    double limit = 1 + STORM_LIMIT_GROWS * hearing->patience_used;
+    const struct load_condition *condition = &eval->survey->bottleneck->condition;
+    double limit = 1 + STORM_LIMIT_GROWS * eval->patience_used;
 
     if (!condition->metadata_storm || !(condition->metadata_load >= limit))
         return false;
@@ -236,69 +233,69 @@ static bool waits_out_storm(const struct hearing *hearing, struct decision *deci
     return true;
 }
 
-static int find_cause(const struct hearing *hearing, struct decision *decision)
+static int find_cause(const struct evaluation *eval, struct decision *decision)
 {
-    int cause = weigh(hearing, &(struct crowd){0}, decision);
+    int cause = weigh(eval, &(struct contention){0}, decision);
 
-    if (cause != CAUSE_WITHIN_LIMIT && !clears_backlog(hearing, decision))
+    if (cause != CAUSE_WITHIN_LIMIT && !clears_backlog(eval, decision))
         return cause;
-    if (waits_out_storm(hearing, decision))
+    if (waits_out_storm(eval, decision))
         return CAUSE_METADATA;
-    if (yields_to_drain(hearing, decision))
+    if (yields_to_drain(eval, decision))
         return CAUSE_DRAIN;
-    if (hearing->policy->stagger &&
-        (waits_for_readers(hearing, decision) || waits_for_gap(hearing, decision)))
+    if (eval->policy->stagger &&
+        (waits_for_readers(eval, decision) || waits_for_gap(eval, decision)))
         return CAUSE_STAGGER;
     return cause == CAUSE_WITHIN_LIMIT ? cause : CAUSE_BACKLOG;
 }
 
-static void state_facts(const struct hearing *hearing, struct decision *decision)
+static void state_facts(const struct evaluation *eval, struct decision *decision)
 {
-    const struct policy_settings *policy = hearing->policy;
-    const struct survey *survey = hearing->survey;
+    const struct policy_settings *policy = eval->policy;
+    const struct survey *survey = eval->survey;
     const struct load_condition *condition = &survey->bottleneck->condition;
-    double used = hearing->patience_used;
+    double used = eval->patience_used;
 
-    decision->measured_load = survey_load(survey, &hearing->flow);
+    decision->measured_load = survey_load(survey, &eval->flow);
     decision->limit = policy->load_limit + (1 - policy->load_limit) * LOAD_LIMIT_RELAXES * used;
-    decision->idled_nodes = idled_nodes(hearing);
+    decision->idled_nodes = idled_nodes(eval);
     decision->tolerated_slowdown = policy->tolerated_slowdown;
     decision->running_jobs = (int)survey->rival_count;
     decision->waiting_jobs = (int)survey->waiter_count;
     decision->newborn_jobs = survey->newborn_jobs;
     decision->dying_jobs = survey->dying_jobs;
     decision->full_osts = (int)survey->full_osts;
-    if (hearing->slowness > 1 && (condition->slow || condition->straggler))
+    if (eval->slowness > 1 && (condition->slow || condition->straggler))
         TEXT_COPY(decision->slow_ost, survey->bottleneck->name);
 }
 
 /* A job that ends makes room, unless a waiting job or this array's next task takes its place. */
-static void look_ahead(struct hearing *hearing)
+static void look_ahead(struct evaluation *eval)
 {
-    const struct survey *survey = hearing->survey;
-    uint32_t group_id = hearing->job->group_id;
-    double whole_s = crowd_load(&survey->charged) * hearing->run_s, freed_s = 0;
+    const struct survey *survey = eval->survey;
+    uint32_t group_id = eval->job->group_id;
+    double whole_s = crowd_load(&survey->charged) * eval->run_s, freed_s = 0;
 
-    hearing->first_end_s = INFINITY;
+    eval->first_end_s = INFINITY;
     for (size_t i = 0; i < survey->rival_count; i++) {
         const struct rival *rival = &survey->rivals[i];
 
-        if (rival->left_s < hearing->run_s && rival->group_id != group_id)
-            freed_s += crowd_load(&rival->crowd) * (hearing->run_s - rival->left_s);
-        if (rival->left_s < hearing->first_end_s)
-            hearing->first_end_s = rival->left_s;
+        if (rival->left_s < eval->run_s && rival->group_id != group_id)
+            freed_s += crowd_load(&rival->crowd) * (eval->run_s - rival->left_s);
+        if (rival->left_s < eval->first_end_s)
+            eval->first_end_s = rival->left_s;
     }
     for (size_t i = 0; i < survey->waiter_count && freed_s > 0; i++) {
         if (survey->waiters[i].group_id != group_id)
             freed_s -= survey->waiters[i].load_s;
     }
-    hearing->overlap = freed_s > 0 ? fmax(0, 1 - freed_s / whole_s) : 1;
+    eval->overlap = freed_s > 0 ? fmax(0, 1 - freed_s / whole_s) : 1;
 }
 
-static struct hearing open_hearing(const struct situation *situation, const struct gate_job *job,
-                                   const struct survey *survey)
+static struct evaluation open_hearing(const struct situation *situation, const struct gate_job *job,
+                                      const struct survey *survey)
 {
-    struct hearing hearing = {
+    struct evaluation eval = {
         .situation = situation,
         .policy = &situation->settings->policy,
         .job = job,
@@ -309,23 +306,22 @@ static struct hearing open_hearing(const struct situation *situation, const stru
         .nodes = fmax(1, job->nodes ? job->nodes : job->pattern->key.nodes),
     };
 
-    if (hearing.policy->stagger)
-        hearing.stagger = stagger_find(survey, &hearing.flow, situation->now_s);
-    hearing.slowness = survey_slowness(survey, &hearing.flow);
-    hearing.patience_used = fmin(1, situation->waited_s / hearing.policy->max_delay_s);
-    hearing.other_load =
-        fmax(0, survey_load(survey, &hearing.flow) - survey->seen_load * hearing.slowness);
-    hearing.least_slowdown =
-        slowdown_in(&hearing, &(struct crowd){.steady = strangers(&hearing).steady});
-    look_ahead(&hearing);
-    return hearing;
+    if (eval.policy->stagger)
+        eval.stagger = stagger_find(survey, &eval.flow, situation->now_s);
+    eval.slowness = survey_slowness(survey, &eval.flow);
+    eval.patience_used = fmin(1, situation->waited_s / eval.policy->max_delay_s);
+    eval.other_load = fmax(0, survey_load(survey, &eval.flow) - survey->seen_load * eval.slowness);
+    eval.least_slowdown =
+        slowdown_in(&eval, &(struct contention){.steady = unattributed_load(&eval).steady});
+    look_ahead(&eval);
+    return eval;
 }
 
 int rule_default(const struct situation *situation, const struct gate_job *job,
                  struct decision *decision)
 {
     const struct survey *survey = survey_of(situation, job->pattern);
-    struct hearing hearing;
+    struct evaluation eval;
 
     if (!survey)
         return -1;
@@ -338,9 +334,9 @@ int rule_default(const struct situation *situation, const struct gate_job *job,
                  survey->osts);
         return 0;
     }
-    hearing = open_hearing(situation, job, survey);
-    state_facts(&hearing, decision);
-    decision->cause = find_cause(&hearing, decision);
+    eval = open_hearing(situation, job, survey);
+    state_facts(&eval, decision);
+    decision->cause = find_cause(&eval, decision);
     decision->delay = decision->cause != CAUSE_WITHIN_LIMIT && decision->cause != CAUSE_BACKLOG;
     return 0;
 }

@@ -4,7 +4,7 @@
 #include "policy/pool_load.h"
 
 struct stagger {
-    struct crowd peers; /* the rivals of the flow's period, as if their timing were unknown */
+    struct contention peers; /* the rivals of the flow's period, as if their timing were unknown */
     /* How many times as often as by chance the flow would meet their bursts: */
     double now;    /* if it started now */
     double later;  /* if it started in the next gap, */

@@ -23,7 +23,7 @@ struct host {
 
 struct lctl {
     struct reading *reading;
-    struct placer placer;
+    struct sample_time timing;
     struct names hosts;
     struct host local; /* lines without a prefix */
     size_t opened;
@@ -114,7 +114,7 @@ static bool is_start(const struct reading *reading, const char *line)
 static void open_block(struct lctl *lctl, struct block *block, enum block_kind kind)
 {
     block->kind = kind;
-    block->placer = &lctl->placer;
+    block->timing = &lctl->timing;
     block->line = lctl->reading->lines.number;
     block->date_ms = lctl->date_ms;
     lctl->opened++;
@@ -123,7 +123,7 @@ static void open_block(struct lctl *lctl, struct block *block, enum block_kind k
 static int open_target(struct lctl *lctl, struct block *block, enum block_kind kind,
                        const struct target_name *target, struct error *err)
 {
-    block->target = placer_target(&lctl->placer, target->name, err);
+    block->target = sample_time_target(&lctl->timing, target->name, err);
     if (!block->target)
         return -1;
     open_block(lctl, block, kind);
@@ -324,7 +324,7 @@ static int read_lines(struct lctl *lctl, struct error *err)
     if (lctl->opened == 0)
         return error_set(err, "no OST's counters here: expected the output of lctl get_param "
                               "'obdfilter.*.stats'");
-    return placer_finish(&lctl->placer, err);
+    return sample_time_finish(&lctl->timing, err);
 }
 
 static int read_lctl(struct reading *reading, struct error *err)
@@ -332,7 +332,7 @@ static int read_lctl(struct reading *reading, struct error *err)
     struct lctl lctl = {
         .reading = reading,
         .date_ms = reading->date_ms,
-        .placer = placer_start(reading),
+        .timing = sample_time_start(reading),
         .hosts = {"hosts", HOSTS_MAX, .item_size = sizeof(struct host)},
     };
     int status = read_lines(&lctl, err);
@@ -340,7 +340,7 @@ static int read_lctl(struct reading *reading, struct error *err)
     for (size_t i = 0; i <= lctl.hosts.count; i++)
         block_discard(block_at(&lctl, i));
     names_release(&lctl.hosts);
-    placer_release(&lctl.placer);
+    sample_time_release(&lctl.timing);
     return status;
 }
 

@@ -11,7 +11,7 @@
 
 static struct reading *reading_of(const struct block *block)
 {
-    return block->placer->reading;
+    return block->timing->reading;
 }
 
 static int64_t cleared_ms(const struct stats *stats)
@@ -24,7 +24,7 @@ static int place(struct block *block, struct lustre_record record, struct error 
 {
     record.target = block->target;
     reading_of(block)->error_line = block->line;
-    if (placer_add(block->placer, record, block->stats.time_ms, block->date_ms, err) < 0)
+    if (sample_time_add(block->timing, record, block->stats.time_ms, block->date_ms, err) < 0)
         return -1;
     reading_of(block)->error_line = 0;
     return 0;
@@ -102,7 +102,7 @@ static int close_entry(struct block *block, bool last, struct error *err)
     block->in_entry = false;
     block->usual_counters = entry->counters;
     entry->sample.jobid = entry->id;
-    return placer_add_job(block->placer, &block->dump, &entry->sample, err);
+    return sample_time_add_job(block->timing, &block->dump, &entry->sample, err);
 }
 
 static int add_job_line(struct block *block, char *text, struct error *err)
@@ -135,7 +135,7 @@ static int close_jobs(struct block *block, struct error *err)
     if (close_entry(block, true, err) < 0)
         return -1;
     return block->dump.target
-               ? placer_end_dump(block->placer, &block->dump, !block->lost_entry, err)
+               ? sample_time_end_dump(block->timing, &block->dump, !block->lost_entry, err)
                : 0;
 }
 
@@ -152,8 +152,8 @@ static int add_size(struct block *block, char *text, struct error *err)
     if (!lfs_df_kibibytes(table_trim(text), &bytes))
         return error_set(err, "the space of %s, '%.60s', is not a number of KiB",
                          block->target->name, text);
-    return (is_free ? placer_set_free : placer_set_total)(block->placer, block->target, bytes,
-                                                          block->date_ms, err);
+    return (is_free ? sample_time_set_free : sample_time_set_total)(block->timing, block->target,
+                                                                    bytes, block->date_ms, err);
 }
 
 static int add_df_row(struct block *block, char *text, struct error *err)
@@ -168,11 +168,11 @@ static int add_df_row(struct block *block, char *text, struct error *err)
     }
     if (found <= 0)
         return found;
-    target = placer_target(block->placer, row.target.name, err);
+    target = sample_time_target(block->timing, row.target.name, err);
     if (!target ||
-        placer_set_total(block->placer, target, row.total_bytes, block->date_ms, err) < 0)
+        sample_time_set_total(block->timing, target, row.total_bytes, block->date_ms, err) < 0)
         return -1;
-    return placer_set_free(block->placer, target, row.free_bytes, block->date_ms, err);
+    return sample_time_set_free(block->timing, target, row.free_bytes, block->date_ms, err);
 }
 
 static int add_member(struct block *block, char *text, struct error *err)
@@ -190,7 +190,7 @@ static int add_member(struct block *block, char *text, struct error *err)
         return 0;
     if (block->member_count == NAMES_TARGETS_MAX)
         return error_set(err, "more than the limit of %d targets in a pool", NAMES_TARGETS_MAX);
-    target = placer_target(block->placer, name.name, err);
+    target = sample_time_target(block->timing, name.name, err);
     if (!target)
         return -1;
     if (ARRAY_RESERVE(block->members, block->member_capacity, block->member_count + 1) < 0)

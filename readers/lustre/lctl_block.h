@@ -20,7 +20,7 @@ enum block_kind {
 /* To open one, zero it and set what its kind needs of the first group. */
 struct block {
     enum block_kind kind;
-    struct placer *placer;
+    struct sample_time *timing;
     size_t line;
     int64_t date_ms;
     struct lustre_target *target;

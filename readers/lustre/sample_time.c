@@ -12,17 +12,18 @@
 #define AGREEMENT_MS 5000
 #define ADD_DATES "put a line from `date +%%s` before each dump"
 
-struct placer placer_start(struct reading *reading)
+struct sample_time sample_time_start(struct reading *reading)
 {
-    return (struct placer){
+    return (struct sample_time){
         .reading = reading,
         .targets = {"targets", NAMES_TARGETS_MAX, .item_size = sizeof(struct lustre_target)},
     };
 }
 
-struct lustre_target *placer_target(struct placer *placer, const char *name, struct error *err)
+struct lustre_target *sample_time_target(struct sample_time *timing, const char *name,
+                                         struct error *err)
 {
-    struct lustre_target *target = names_find(&placer->targets, name, err);
+    struct lustre_target *target = names_find(&timing->targets, name, err);
 
     if (target)
         TEXT_COPY(target->name, name);
@@ -35,9 +36,9 @@ static int64_t later_ms(int64_t a_ms, int64_t b_ms)
 }
 
 /* 0 when importing. */
-static int64_t collector_ms(const struct placer *placer)
+static int64_t collector_ms(const struct sample_time *timing)
 {
-    const struct reader_options *options = placer->reading->options;
+    const struct reader_options *options = timing->reading->options;
 
     return options->collector_ms ? options->collector_ms(options->collector_arg) : 0;
 }
@@ -45,12 +46,12 @@ static int64_t collector_ms(const struct placer *placer)
 /* Sets the target and time of one kind's `sample`, and hands it to `reading_KIND`. */
 #define DELIVER(kind, sample)                                           \
     ((sample).target = record.target->name, (sample).time_ms = time_ms, \
-     reading_##kind(placer->reading, &(sample), err))
+     reading_##kind(timing->reading, &(sample), err))
 
-static int deliver(struct placer *placer, struct lustre_record record, int64_t time_ms,
+static int deliver(struct sample_time *timing, struct lustre_record record, int64_t time_ms,
                    struct error *err)
 {
-    placer->latest_ms = time_ms;
+    timing->latest_ms = time_ms;
     switch (record.kind) {
     case LUSTRE_COUNTERS:
         return DELIVER(sample, record.counters);
@@ -85,30 +86,30 @@ void lustre_records_clear(struct lustre_records *records)
     *records = (struct lustre_records){0};
 }
 
-static bool is_full(const struct placer *placer)
+static bool is_full(const struct sample_time *timing)
 {
-    return placer->waiting.count + placer->waiting_jobs >= PLACER_WAITING_MAX;
+    return timing->waiting.count + timing->waiting_jobs >= SAMPLE_TIME_WAITING_MAX;
 }
 
 /* A time since boot waits: the file's own time is that of its last dump. */
-static int deliver_or_keep(struct placer *placer, struct lustre_record record, int64_t time_ms,
+static int deliver_or_keep(struct sample_time *timing, struct lustre_record record, int64_t time_ms,
                            struct error *err)
 {
     struct lustre_target *target = record.target;
 
     if (time_ms >= TIMESTAMP_MIN_MS)
-        return deliver(placer, record, time_ms, err);
-    if (is_full(placer))
+        return deliver(timing, record, time_ms, err);
+    if (is_full(timing))
         return error_set(err, "more than the limit of %d records count from boot: " ADD_DATES,
-                         PLACER_WAITING_MAX);
+                         SAMPLE_TIME_WAITING_MAX);
     if (!target->first_waiting_ms || time_ms < target->first_waiting_ms)
         target->first_waiting_ms = time_ms;
     target->last_waiting_ms = later_ms(target->last_waiting_ms, time_ms);
     record.uptime_ms = time_ms;
-    return keep(&placer->waiting, record, err);
+    return keep(&timing->waiting, record, err);
 }
 
-static int deliver_space(struct placer *placer, struct lustre_target *target, int64_t time_ms,
+static int deliver_space(struct sample_time *timing, struct lustre_target *target, int64_t time_ms,
                          struct error *err)
 {
     struct lustre_record record = {
@@ -119,28 +120,28 @@ static int deliver_space(struct placer *placer, struct lustre_target *target, in
         return 0;
     target->has_space = false;
     if (target->free_bytes <= target->total_bytes)
-        return deliver_or_keep(placer, record, time_ms, err);
-    reading_skip(placer->reading, "OST with more free space than space|OSTs with more free space "
+        return deliver_or_keep(timing, record, time_ms, err);
+    reading_skip(timing->reading, "OST with more free space than space|OSTs with more free space "
                                   "than space");
     return 0;
 }
 
-int placer_set_free(struct placer *placer, struct lustre_target *target, uint64_t bytes,
-                    int64_t date_ms, struct error *err)
+int sample_time_set_free(struct sample_time *timing, struct lustre_target *target, uint64_t bytes,
+                         int64_t date_ms, struct error *err)
 {
     target->free_bytes = bytes;
     target->has_space = true;
-    return placer_set_total(placer, target, target->total_bytes, date_ms, err);
+    return sample_time_set_total(timing, target, target->total_bytes, date_ms, err);
 }
 
 /* Without a time, the space waits for the target's next stats. */
-int placer_set_total(struct placer *placer, struct lustre_target *target, uint64_t bytes,
-                     int64_t date_ms, struct error *err)
+int sample_time_set_total(struct sample_time *timing, struct lustre_target *target, uint64_t bytes,
+                          int64_t date_ms, struct error *err)
 {
-    int64_t now_ms = collector_ms(placer);
+    int64_t now_ms = collector_ms(timing);
 
     target->total_bytes = bytes;
-    return deliver_space(placer, target, now_ms ? now_ms : date_ms, err);
+    return deliver_space(timing, target, now_ms ? now_ms : date_ms, err);
 }
 
 /* Turns *time_ms into epoch time if a date allows. That is taken as the time of the target's first
@@ -157,14 +158,14 @@ static int place_uptime(struct lustre_target *target, int64_t date_ms, int64_t *
     return 0;
 }
 
-int placer_add(struct placer *placer, struct lustre_record record, int64_t snapshot_ms,
-               int64_t date_ms, struct error *err)
+int sample_time_add(struct sample_time *timing, struct lustre_record record, int64_t snapshot_ms,
+                    int64_t date_ms, struct error *err)
 {
     struct lustre_target *target = record.target;
     int64_t time_ms = snapshot_ms;
 
-    if (snapshot_ms < TIMESTAMP_MIN_MS && placer->reading->options->collector_ms)
-        return deliver(placer, record, collector_ms(placer), err);
+    if (snapshot_ms < TIMESTAMP_MIN_MS && timing->reading->options->collector_ms)
+        return deliver(timing, record, collector_ms(timing), err);
     if (snapshot_ms == 0 && date_ms == 0)
         return error_set(err, "%s has no snapshot_time: " ADD_DATES, target->name);
     if (snapshot_ms == 0)
@@ -173,38 +174,38 @@ int placer_add(struct placer *placer, struct lustre_record record, int64_t snaps
         return -1;
     target->date_ms = date_ms;
     target->stats_ms = snapshot_ms;
-    if (deliver_or_keep(placer, record, time_ms, err) < 0)
+    if (deliver_or_keep(timing, record, time_ms, err) < 0)
         return -1;
-    return deliver_space(placer, target, time_ms, err);
+    return deliver_space(timing, target, time_ms, err);
 }
 
-int placer_add_job(struct placer *placer, struct job_dump *dump, const struct job_sample *sample,
-                   struct error *err)
+int sample_time_add_job(struct sample_time *timing, struct job_dump *dump,
+                        const struct job_sample *sample, struct error *err)
 {
     struct lustre_record record = {LUSTRE_JOB, dump->target, .job = *sample};
 
     dump->entries++;
-    if (placer->reading->options->collector_ms) {
+    if (timing->reading->options->collector_ms) {
         if (!dump->time_ms)
-            dump->time_ms = collector_ms(placer);
-        return deliver(placer, record, dump->time_ms, err);
+            dump->time_ms = collector_ms(timing);
+        return deliver(timing, record, dump->time_ms, err);
     }
-    if (is_full(placer))
+    if (is_full(timing))
         return error_set(err, "more than the limit of %d entries of job_stats at once",
-                         PLACER_WAITING_MAX);
+                         SAMPLE_TIME_WAITING_MAX);
     dump->time_ms = later_ms(dump->time_ms, sample->active_ms);
-    placer->waiting_jobs++;
+    timing->waiting_jobs++;
     return keep(&dump->waiting, record, err);
 }
 
 /* The latest of the times that the dump cannot have come before, or 0. */
-static int64_t dump_time_ms(const struct placer *placer, const struct job_dump *dump)
+static int64_t dump_time_ms(const struct sample_time *timing, const struct job_dump *dump)
 {
     struct lustre_target *target = dump->target;
     int64_t time_ms = later_ms(dump->time_ms, target->stats_ms);
 
-    if (placer->reading->options->collector_ms)
-        return dump->time_ms ? dump->time_ms : collector_ms(placer);
+    if (timing->reading->options->collector_ms)
+        return dump->time_ms ? dump->time_ms : collector_ms(timing);
     if (dump->entries == 0 && target->jobs_ms)
         time_ms = later_ms(time_ms, target->jobs_ms + 1);
     target->jobs_ms = time_ms;
@@ -213,28 +214,29 @@ static int64_t dump_time_ms(const struct placer *placer, const struct job_dump *
     return later_ms(time_ms, dump->date_ms);
 }
 
-int placer_end_dump(struct placer *placer, struct job_dump *dump, bool whole, struct error *err)
+int sample_time_end_dump(struct sample_time *timing, struct job_dump *dump, bool whole,
+                         struct error *err)
 {
     struct lustre_record census = {LUSTRE_CENSUS, dump->target, .census.entries = dump->entries};
-    int64_t time_ms = dump_time_ms(placer, dump);
+    int64_t time_ms = dump_time_ms(timing, dump);
     int status = 0;
 
-    placer->waiting_jobs -= dump->waiting.count;
+    timing->waiting_jobs -= dump->waiting.count;
     if (time_ms == 0 && dump->entries > 0)
         status = error_set(err, "the job_stats of %s have no snapshot_time: " ADD_DATES,
                            dump->target->name);
     for (size_t i = 0; i < dump->waiting.count && status == 0; i++)
-        status = deliver_or_keep(placer, dump->waiting.items[i], time_ms, err);
+        status = deliver_or_keep(timing, dump->waiting.items[i], time_ms, err);
     lustre_records_clear(&dump->waiting);
     if (status < 0 || !whole)
         return status;
-    placer->reading->report->censuses++;
-    return time_ms ? deliver_or_keep(placer, census, time_ms, err) : 0;
+    timing->reading->report->censuses++;
+    return time_ms ? deliver_or_keep(timing, census, time_ms, err) : 0;
 }
 
-static int guess_boot(struct placer *placer, struct lustre_target *target, struct error *err)
+static int guess_boot(struct sample_time *timing, struct lustre_target *target, struct error *err)
 {
-    struct reading *reading = placer->reading;
+    struct reading *reading = timing->reading;
     const struct reader_options *options = reading->options;
     struct boot_guess guess = {
         .target = target->name,
@@ -259,32 +261,32 @@ static int guess_boot(struct placer *placer, struct lustre_target *target, struc
     return 0;
 }
 
-int placer_finish(struct placer *placer, struct error *err)
+int sample_time_finish(struct sample_time *timing, struct error *err)
 {
-    for (size_t i = 0; i < placer->targets.count; i++) {
-        struct lustre_target *target = names_at(&placer->targets, i);
+    for (size_t i = 0; i < timing->targets.count; i++) {
+        struct lustre_target *target = names_at(&timing->targets, i);
 
-        if (target->last_waiting_ms && guess_boot(placer, target, err) < 0)
+        if (target->last_waiting_ms && guess_boot(timing, target, err) < 0)
             return -1;
     }
-    for (size_t i = 0; i < placer->waiting.count; i++) {
-        struct lustre_record record = placer->waiting.items[i];
+    for (size_t i = 0; i < timing->waiting.count; i++) {
+        struct lustre_record record = timing->waiting.items[i];
 
-        if (deliver(placer, record, record.target->boot_ms + record.uptime_ms, err) < 0)
+        if (deliver(timing, record, record.target->boot_ms + record.uptime_ms, err) < 0)
             return -1;
     }
 
-    int64_t end_ms = placer->latest_ms ? placer->latest_ms : placer->reading->written_ms;
+    int64_t end_ms = timing->latest_ms ? timing->latest_ms : timing->reading->written_ms;
 
-    for (size_t i = 0; i < placer->targets.count; i++)
-        if (deliver_space(placer, names_at(&placer->targets, i), later_ms(end_ms, TIMESTAMP_MIN_MS),
+    for (size_t i = 0; i < timing->targets.count; i++)
+        if (deliver_space(timing, names_at(&timing->targets, i), later_ms(end_ms, TIMESTAMP_MIN_MS),
                           err) < 0)
             return -1;
     return 0;
 }
 
-void placer_release(struct placer *placer)
+void sample_time_release(struct sample_time *timing)
 {
-    lustre_records_clear(&placer->waiting);
-    names_release(&placer->targets);
+    lustre_records_clear(&timing->waiting);
+    names_release(&timing->targets);
 }

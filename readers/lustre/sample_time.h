@@ -8,7 +8,7 @@
 #include "readers/io/names.h"
 
 /* Records that may wait in memory for their time. */
-#define PLACER_WAITING_MAX 400000
+#define SAMPLE_TIME_WAITING_MAX 400000
 
 struct lustre_record {
     enum lustre_kind {
@@ -52,7 +52,7 @@ struct lustre_target {
     bool has_space; /* that is not yet delivered */
 };
 
-struct placer {
+struct sample_time {
     struct reading *reading;
     struct names targets;
     struct lustre_records waiting; /* for the end, which tells when their servers booted */
@@ -69,31 +69,33 @@ struct job_dump {
     struct lustre_records waiting;
 };
 
-struct placer placer_start(struct reading *reading);
+struct sample_time sample_time_start(struct reading *reading);
 
 /* `name` as target.h spells it. The result lasts as long as the placer. */
-struct lustre_target *placer_target(struct placer *placer, const char *name, struct error *err);
+struct lustre_target *sample_time_target(struct sample_time *timing, const char *name,
+                                         struct error *err);
 
 /* Below, `date_ms` is that of the last date line before the record, or 0. */
 
 /* For counters, service times and metadata. `snapshot_ms` is the server's time, or 0. */
-int placer_add(struct placer *placer, struct lustre_record record, int64_t snapshot_ms,
-               int64_t date_ms, struct error *err);
+int sample_time_add(struct sample_time *timing, struct lustre_record record, int64_t snapshot_ms,
+                    int64_t date_ms, struct error *err);
 
 /* Space is delivered once both are known, which may come in either order. */
-int placer_set_free(struct placer *placer, struct lustre_target *target, uint64_t bytes,
-                    int64_t date_ms, struct error *err);
-int placer_set_total(struct placer *placer, struct lustre_target *target, uint64_t bytes,
-                     int64_t date_ms, struct error *err);
+int sample_time_set_free(struct sample_time *timing, struct lustre_target *target, uint64_t bytes,
+                         int64_t date_ms, struct error *err);
+int sample_time_set_total(struct sample_time *timing, struct lustre_target *target, uint64_t bytes,
+                          int64_t date_ms, struct error *err);
 
-int placer_add_job(struct placer *placer, struct job_dump *dump, const struct job_sample *sample,
-                   struct error *err);
+int sample_time_add_job(struct sample_time *timing, struct job_dump *dump,
+                        const struct job_sample *sample, struct error *err);
 
 /* `whole`: no entry was lost. Leaves the dump empty, even on failure. */
-int placer_end_dump(struct placer *placer, struct job_dump *dump, bool whole, struct error *err);
+int sample_time_end_dump(struct sample_time *timing, struct job_dump *dump, bool whole,
+                         struct error *err);
 
 /* Delivers all that still waits. */
-int placer_finish(struct placer *placer, struct error *err);
+int sample_time_finish(struct sample_time *timing, struct error *err);
 
-void placer_release(struct placer *placer);
+void sample_time_release(struct sample_time *timing);
 void lustre_records_clear(struct lustre_records *records);

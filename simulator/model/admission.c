@@ -18,7 +18,7 @@ struct standing {
     bool drained;
 };
 
-struct cluster_keeper {
+struct admission {
     const struct cluster_workload *workload;
     enum cluster_policy policy;
     double setting;
@@ -42,7 +42,7 @@ int cluster_filesystem_of(const struct cluster_workload *workload, const struct 
     return -1;
 }
 
-static int create_table(struct cluster_keeper *keeper)
+static int create_table(struct admission *keeper)
 {
     const struct cluster_workload *workload = keeper->workload;
     const struct load_settings *shape = &keeper->control->settings.load;
@@ -86,7 +86,7 @@ static double setting_for(const struct cluster_options *options, const struct co
     return options->policy == CLUSTER_BUSY ? USUAL_BUSY_LOAD : USUAL_LICENCES;
 }
 
-static int configure(struct cluster_keeper *keeper, const struct cluster_options *options)
+static int configure(struct admission *keeper, const struct cluster_options *options)
 {
     struct control *control = keeper->control = control_create();
 
@@ -109,10 +109,10 @@ static int configure(struct cluster_keeper *keeper, const struct cluster_options
     return 0;
 }
 
-struct cluster_keeper *cluster_keeper_create(const struct cluster_workload *workload,
-                                             const struct cluster_options *options)
+struct admission *admission_create(const struct cluster_workload *workload,
+                                   const struct cluster_options *options)
 {
-    struct cluster_keeper *keeper = calloc(1, sizeof *keeper);
+    struct admission *keeper = calloc(1, sizeof *keeper);
 
     if (!keeper)
         return NULL;
@@ -123,11 +123,11 @@ struct cluster_keeper *cluster_keeper_create(const struct cluster_workload *work
     if (keeper->standings && keeper->running && configure(keeper, options) == 0 &&
         create_table(keeper) == 0)
         return keeper;
-    cluster_keeper_destroy(keeper);
+    admission_destroy(keeper);
     return NULL;
 }
 
-void cluster_keeper_destroy(struct cluster_keeper *keeper)
+void admission_destroy(struct admission *keeper)
 {
     if (!keeper)
         return;
@@ -143,28 +143,27 @@ void cluster_keeper_destroy(struct cluster_keeper *keeper)
     free(keeper);
 }
 
-double cluster_keeper_setting(const struct cluster_keeper *keeper)
+double admission_setting(const struct admission *keeper)
 {
     return keeper->setting;
 }
 
-bool cluster_keeper_reads_load(const struct cluster_keeper *keeper)
+bool admission_reads_load(const struct admission *keeper)
 {
     return keeper->gate || keeper->policy == CLUSTER_BUSY;
 }
 
 /* Most samples are idle, and a stretch of them is entered as one. */
-static void enter(struct cluster_keeper *keeper, size_t ost, double until_s, double bytes)
+static void enter(struct admission *keeper, size_t ost, double until_s, double bytes)
 {
     if (until_s > keeper->entered_s[ost])
         histogram_add(keeper->histograms[ost], keeper->entered_s[ost], until_s, 0, bytes);
     keeper->entered_s[ost] = until_s;
 }
 
-void cluster_keeper_sample(struct cluster_keeper *keeper, double start_s, double end_s,
-                           const double *bytes)
+void admission_sample(struct admission *keeper, double start_s, double end_s, const double *bytes)
 {
-    if (!cluster_keeper_reads_load(keeper))
+    if (!admission_reads_load(keeper))
         return;
     for (size_t i = 0; i < keeper->view.count; i++) {
         if (keeper->sampled_s == 0)
@@ -178,7 +177,7 @@ void cluster_keeper_sample(struct cluster_keeper *keeper, double start_s, double
 }
 
 /* The table is summed up only when somebody looks, which gives the same as doing it always. */
-static void publish(struct cluster_keeper *keeper)
+static void publish(struct admission *keeper)
 {
     if (keeper->published_s == keeper->sampled_s)
         return;
@@ -191,7 +190,7 @@ static void publish(struct cluster_keeper *keeper)
         gate_set_load(keeper->gate, &keeper->view, NULL);
 }
 
-void cluster_keeper_review(struct cluster_keeper *keeper, double now_s)
+void admission_review(struct admission *keeper, double now_s)
 {
     if (!keeper->gate)
         return;
@@ -200,7 +199,7 @@ void cluster_keeper_review(struct cluster_keeper *keeper, double now_s)
     gate_review(keeper->gate, now_s);
 }
 
-static struct gate_job describe(const struct cluster_keeper *keeper, size_t index)
+static struct gate_job describe(const struct admission *keeper, size_t index)
 {
     const struct cluster_job *job = &keeper->workload->jobs[index];
 
@@ -216,7 +215,7 @@ static struct gate_job describe(const struct cluster_keeper *keeper, size_t inde
                              .drained = keeper->standings[index].drained};
 }
 
-static bool gate_admits(struct cluster_keeper *keeper, size_t index, double now_s, int *cause)
+static bool gate_admits(struct admission *keeper, size_t index, double now_s, int *cause)
 {
     struct gate_job job = describe(keeper, index);
     struct decision decision;
@@ -225,10 +224,10 @@ static bool gate_admits(struct cluster_keeper *keeper, size_t index, double now_
     gate_ask(keeper->gate, &job, now_s, &decision);
     gate_note(keeper->gate, &job, now_s, &decision);
     *cause = decision.cause;
-    return !decision_holds(&decision);
+    return !decision_blocks_start(&decision);
 }
 
-static double filesystem_load(struct cluster_keeper *keeper, int index)
+static double filesystem_load(struct admission *keeper, int index)
 {
     const struct cluster_filesystem *filesystems = keeper->workload->filesystems;
     const struct load_ost *osts = keeper->view.osts;
@@ -243,7 +242,7 @@ static double filesystem_load(struct cluster_keeper *keeper, int index)
 }
 
 /* A baseline has the maximum delay, and nothing else of the gate. */
-static bool baseline_admits(struct cluster_keeper *keeper, size_t job, double now_s)
+static bool baseline_admits(struct admission *keeper, size_t job, double now_s)
 {
     int filesystem = cluster_filesystem_of(keeper->workload, keeper->workload->jobs[job].known);
     double first_s = keeper->standings[job].first_refused_s;
@@ -256,7 +255,7 @@ static bool baseline_admits(struct cluster_keeper *keeper, size_t job, double no
     return filesystem_load(keeper, filesystem) <= keeper->setting;
 }
 
-bool cluster_keeper_admits(struct cluster_keeper *keeper, size_t job, double now_s, int *cause)
+bool admission_admits(struct admission *keeper, size_t job, double now_s, int *cause)
 {
     struct standing *standing = &keeper->standings[job];
 
@@ -271,8 +270,7 @@ bool cluster_keeper_admits(struct cluster_keeper *keeper, size_t job, double now
     return false;
 }
 
-void cluster_keeper_reserved(struct cluster_keeper *keeper, size_t job, double start_s,
-                             double now_s)
+void admission_reserved(struct admission *keeper, size_t job, double start_s, double now_s)
 {
     struct gate_job wide = describe(keeper, job);
 
@@ -283,7 +281,7 @@ void cluster_keeper_reserved(struct cluster_keeper *keeper, size_t job, double s
     gate_expect(keeper->gate, &wide, start_s, now_s);
 }
 
-static void count_running(struct cluster_keeper *keeper, size_t job, int change)
+static void count_running(struct admission *keeper, size_t job, int change)
 {
     int filesystem = cluster_filesystem_of(keeper->workload, keeper->workload->jobs[job].known);
 
@@ -291,8 +289,7 @@ static void count_running(struct cluster_keeper *keeper, size_t job, int change)
         keeper->running[filesystem] += change;
 }
 
-void cluster_keeper_started(struct cluster_keeper *keeper, size_t job, double now_s,
-                            bool more_pending)
+void admission_started(struct admission *keeper, size_t job, double now_s, bool more_pending)
 {
     struct gate_job started = describe(keeper, job);
 
@@ -302,7 +299,7 @@ void cluster_keeper_started(struct cluster_keeper *keeper, size_t job, double no
         gate_started(keeper->gate, &started, now_s, more_pending);
 }
 
-void cluster_keeper_ended(struct cluster_keeper *keeper, size_t job, double now_s)
+void admission_ended(struct admission *keeper, size_t job, double now_s)
 {
     count_running(keeper, job, -1);
     if (keeper->gate)

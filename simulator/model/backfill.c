@@ -29,7 +29,7 @@ static struct reservation reserve(const struct cluster *cluster, const struct ru
         nodes += cluster->running[i]->nodes;
         start_s = fmax(start_s, limit_ends_s(cluster->running[i]));
     }
-    cluster_keeper_reserved(cluster->keeper, blocked->index, start_s, cluster->now_s);
+    admission_reserved(cluster->keeper, blocked->index, start_s, cluster->now_s);
     return (struct reservation){start_s, nodes - blocked->nodes, 0};
 }
 
@@ -37,7 +37,7 @@ static bool is_admitted(struct cluster *cluster, struct run *run)
 {
     int cause;
 
-    if (cluster_keeper_admits(cluster->keeper, run->index, cluster->now_s, &cause))
+    if (admission_admits(cluster->keeper, run->index, cluster->now_s, &cause))
         return true;
     if (run->first_refused_s == 0) {
         run->first_refused_s = cluster->now_s;
@@ -68,8 +68,8 @@ static int start(struct cluster *cluster, size_t place)
         cluster->running[slot] = cluster->running[slot - 1];
     cluster->running[slot] = run;
     cluster->free_nodes -= run->nodes;
-    cluster_keeper_started(cluster->keeper, run->index, cluster->now_s,
-                           run->job->known && has_queued_sibling(cluster, run));
+    admission_started(cluster->keeper, run->index, cluster->now_s,
+                      run->job->known && has_queued_sibling(cluster, run));
     return run_start(cluster, run);
 }
 
@@ -78,7 +78,7 @@ int cluster_schedule(struct cluster *cluster)
     struct reservation promise = {.start_s = INFINITY};
     uint32_t refused_group = 0; /* Slurm tries no more tasks of an array once one fails */
 
-    cluster_keeper_review(cluster->keeper, cluster->now_s);
+    admission_review(cluster->keeper, cluster->now_s);
     for (size_t i = 0; i < cluster->queued && promise.tried < BACKFILL_DEPTH;) {
         struct run *run = cluster->queue[i];
         bool outlasts = cluster->now_s + run->limit_s > promise.start_s;

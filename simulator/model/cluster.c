@@ -96,7 +96,7 @@ static int cluster_init(struct cluster *cluster)
     cluster->next_wake_s = INFINITY;
     cluster->free_nodes = cluster->workload->nodes;
     cluster->storage = cluster_storage_create(cluster->workload);
-    cluster->keeper = cluster_keeper_create(cluster->workload, cluster->options);
+    cluster->keeper = admission_create(cluster->workload, cluster->options);
     cluster->runs = calloc(room, sizeof *cluster->runs);
     cluster->arrivals = calloc(3 * room, sizeof(struct run *));
     if (!cluster->storage || !cluster->keeper || !cluster->runs || !cluster->arrivals)
@@ -112,7 +112,7 @@ static void cluster_clear(struct cluster *cluster)
     for (size_t i = 0; i < cluster->running_count; i++)
         run_release(cluster->running[i]);
     cluster_storage_destroy(cluster->storage);
-    cluster_keeper_destroy(cluster->keeper);
+    admission_destroy(cluster->keeper);
     free(cluster->runs);
     free(cluster->arrivals);
 }
@@ -121,7 +121,7 @@ static void end_run(struct cluster *cluster, struct run *run)
 {
     run->outcome.end_s = cluster->now_s;
     cluster->free_nodes += run->nodes;
-    cluster_keeper_ended(cluster->keeper, run->index, cluster->now_s);
+    admission_ended(cluster->keeper, run->index, cluster->now_s);
     run_release(run);
 }
 
@@ -160,7 +160,7 @@ static int sample(struct cluster *cluster, struct timers *timers, struct error *
 
     timers->sampled_s = cluster->now_s;
     cluster_storage_read(cluster->storage, timers->bytes);
-    cluster_keeper_sample(cluster->keeper, start_s, cluster->now_s, timers->bytes);
+    admission_sample(cluster->keeper, start_s, cluster->now_s, timers->bytes);
     if (!options->on_traffic)
         return 0;
     return options->on_traffic(options->traffic_arg, cluster->origin_s + start_s,
@@ -213,7 +213,7 @@ static int simulate(struct cluster *cluster, struct error *err)
                             calloc(osts + 1, sizeof(double))};
     int rc = timers.bytes ? 0 : error_no_memory(err);
 
-    if (cluster->options->on_traffic || cluster_keeper_reads_load(cluster->keeper))
+    if (cluster->options->on_traffic || admission_reads_load(cluster->keeper))
         timers.sample_length_s =
             fmin(LONGEST_SAMPLE_S, SAMPLE_S * fmax(1, ceil((double)osts / OSTS_PER_SAMPLE_S)));
     while (rc == 0) {
@@ -238,7 +238,7 @@ static int report(const struct cluster *cluster, struct cluster_outcome *outcome
     }
     if (cluster_summarize(cluster->runs, cluster->workload->job_count, summary) < 0)
         return error_no_memory(err);
-    summary->setting = cluster_keeper_setting(cluster->keeper);
+    summary->setting = admission_setting(cluster->keeper);
     return 0;
 }
 

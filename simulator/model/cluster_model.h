@@ -32,7 +32,7 @@ struct cluster {
     const struct cluster_workload *workload;
     const struct cluster_options *options;
     struct cluster_storage *storage;
-    struct cluster_keeper *keeper;
+    struct admission *keeper;
     double now_s;
     double origin_s;       /* the workload's time, less the simulation's */
     struct run *runs;      /* by job */

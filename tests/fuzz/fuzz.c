@@ -205,8 +205,8 @@ static void print_text(FILE *out, const void *text)
 /* The checksum is made right, so that the lines behind it are reached. */
 static void seal(const char *name, const char *kind, const char *text)
 {
-    require(sealed_write(".", &(struct sealed_format){name, kind, 1, false}, print_text, text,
-                         &err) == 0);
+    require(checked_file_write(".", &(struct checked_file_format){name, kind, 1, false}, print_text,
+                               text, &err) == 0);
 }
 
 static void fuzz_snapshot(char *text, size_t size)
@@ -260,7 +260,7 @@ static void fuzz_stored(char *text, size_t size)
     struct block_codec *codec = block_codec_create();
     uLong checksum = crc32_z(0, (uint8_t *)text, size);
     struct samples samples = {0};
-    struct job_sheet jobs = {0};
+    struct jobstats_chunk jobs = {0};
 
     require(data && codec);
     memcpy(data, text, size);
@@ -268,9 +268,9 @@ static void fuzz_stored(char *text, size_t size)
         data[size + i] = (uint8_t)(checksum >> 8 * i);
     block_decode(codec, data, size + sizeof(uint32_t), &samples, &err);
     size = ZSTD_compress(data, room, text, size, 1);
-    if (job_sheet_decode(&jobs, &(struct sheet){.data = data, .size = size}, &err) == 0)
-        job_sheet_settle(&jobs);
-    job_sheet_clear(&jobs);
+    if (jobstats_chunk_decode(&jobs, &(struct chunk){.data = data, .size = size}, &err) == 0)
+        jobstats_chunk_settle(&jobs);
+    jobstats_chunk_clear(&jobs);
     samples_clear(&samples);
     block_codec_destroy(codec);
     free(data);

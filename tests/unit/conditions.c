@@ -190,11 +190,11 @@ static void a_repeated_peak_raises_the_capacity_of_its_pool_alone(void **state)
 
 static void a_probe_lowers_neither_an_assumed_nor_a_learned_capacity(void **state)
 {
-    struct finding probed = {named(1), FINDING_CAPACITY, 100e6, 0};
+    struct finding probed = {named(1), OST_HEALTH_CAPACITY, 100e6, 0};
 
     (void)state;
     store_bursts(1, 50e6, 8 * HOUR_S);
-    assert_int_equal(kb_findings_put(kb, &probed, 1, NULL, FINDING_CAPACITY, NULL), 0);
+    assert_int_equal(kb_ost_health_put(kb, &probed, 1, NULL, OST_HEALTH_CAPACITY, NULL), 0);
     survey_now(0);
     expect_capacity(1, 500e6, CAPACITY_ASSUMED);
     store_bursts(0, 4e9, 8 * HOUR_S);
@@ -204,8 +204,8 @@ static void a_probe_lowers_neither_an_assumed_nor_a_learned_capacity(void **stat
 
 static void findings_reach_the_table_without_emptying_it(void **state)
 {
-    struct finding found[] = {{named(0), FINDING_CAPACITY, 1e9, 0},
-                              {named(0), FINDING_STRAGGLER, 40, 0}};
+    struct finding found[] = {{named(0), OST_HEALTH_CAPACITY, 1e9, 0},
+                              {named(0), OST_HEALTH_STRAGGLER, 40, 0}};
 
     (void)state;
     for (int s = 0; s <= 20; s += 10)
@@ -213,15 +213,15 @@ static void findings_reach_the_table_without_emptying_it(void **state)
                        &(struct counter_sample){"fs-OST0000", ms(s), s * UINT64_C(200000000), 0, 0},
                        at(s));
     assert_near(look(0, 20).band_share[6], 1, 1e-6);
-    assert_int_equal(kb_findings_put(kb, found, 2, NULL, FINDING_STRAGGLER, NULL), 0);
+    assert_int_equal(kb_ost_health_put(kb, found, 2, NULL, OST_HEALTH_STRAGGLER, NULL), 0);
     survey_now(20);
     assert_true(look(0, 20).known && look(0, 20).condition.straggler);
     assert_near(look(0, 20).band_share[3], 1, 1e-6);
     assert_false(look(1, 20).condition.straggler);
     expect_capacity(1, 1e9, CAPACITY_MEASURED);
-    assert_int_equal(kb_findings_put(kb, NULL, 0, "fs", FINDING_STRAGGLER, NULL), 0);
+    assert_int_equal(kb_ost_health_put(kb, NULL, 0, "fs", OST_HEALTH_STRAGGLER, NULL), 0);
     found[0].value = NAN;
-    assert_int_equal(kb_findings_put(kb, found, 1, "fs", FINDING_CAPACITY, NULL), -1);
+    assert_int_equal(kb_ost_health_put(kb, found, 1, "fs", OST_HEALTH_CAPACITY, NULL), -1);
     survey_now(20);
     assert_false(look(0, 20).condition.straggler);
     expect_capacity(0, 1e9, CAPACITY_MEASURED);

@@ -91,7 +91,7 @@ static void jobs_outside_the_roll_out_get_advice(void **state)
     assert_true(decision.first_delayed_s == 0);
     configure("policy.enforce.accounts.0", "climate");
     decision = decide_job(named_job(1), T0);
-    assert_true(decision_holds(&decision));
+    assert_true(decision_blocks_start(&decision));
     control->mode = MODE_ADVISE;
     gate_set_control(gate, control);
     decision = decide_job(named_job(1), T0);

@@ -133,8 +133,8 @@ static void control_carries_settings_but_no_source(void **state)
 
     (void)state;
     assert_non_null(control);
-    assert_true(stamp_changed(&stamp, dir, STATE_CONTROL));
-    assert_false(stamp_changed(&stamp, dir, STATE_CONTROL));
+    assert_true(file_changed(&stamp, dir, STATE_CONTROL));
+    assert_false(file_changed(&stamp, dir, STATE_CONTROL));
     control->mode = MODE_ENFORCE;
     assert_int_equal(settings_set(&control->settings, "policy.max_delay", "90m", &err), 0);
     assert_int_equal(settings_set(&control->settings, "filesystems.0.name", "flash", &err), 0);
@@ -142,7 +142,7 @@ static void control_carries_settings_but_no_source(void **state)
     for (uint32_t id = 1; id <= CONTROL_MAX_RELEASES + 2; id++)
         control_release(control, id, 100);
     assert_int_equal(control_write(dir, control, &err), 0);
-    assert_true(stamp_changed(&stamp, dir, STATE_CONTROL));
+    assert_true(file_changed(&stamp, dir, STATE_CONTROL));
     free(control);
     assert_non_null(control = control_read(dir, &err));
     assert_int_equal(control->mode, MODE_ENFORCE);
