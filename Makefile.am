@@ -11,7 +11,7 @@ ARFLAGS = cr
 
 # In dependency order: an archive may use those after it, never those before it.
 CONTROLLER_ARCHIVES = libpolicy.a libloadtable.a libstatefiles.a libcommon.a
-ARCHIVES = libdaemon.a libanalysis.a libsimulator.a libminer.a libknowledgebase.a \
+ARCHIVES = libdaemon.a libadmin.a libanalysis.a libsimulator.a libminer.a libknowledgebase.a \
 	libreaders.a $(CONTROLLER_ARCHIVES)
 noinst_LIBRARIES = $(ARCHIVES)
 LDADD = $(ARCHIVES) $(DEPS_LIBS) $(CMOCKA_IF_TEST)
@@ -29,6 +29,7 @@ include knowledgebase/local.mk
 include miner/local.mk
 include simulator/local.mk
 include analysis/local.mk
+include admin/local.mk
 include daemon/local.mk
 include cli/local.mk
 include etc/local.mk

@@ -1,7 +1,6 @@
 /* Option parsing and help for every command. */
 #include "cli/cli.h"
 
-#include <getopt.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,11 +8,8 @@
 
 #include "common/diag.h"
 
-#define MAX_OPTIONS 48
-#define FIRST_OPTION 256 /* above every short option */
-
 struct parser {
-    struct cli_option options[MAX_OPTIONS + 1];
+    struct cli_option options[OPTIONS_MAX + 1];
     size_t count;
     const char *config_path;
     const char *state_dir;
@@ -22,7 +18,7 @@ struct parser {
 
 static void add_options(struct parser *parser, const struct cli_option *options)
 {
-    for (; options && options->name && parser->count < MAX_OPTIONS; options++)
+    for (; options && options->name && parser->count < OPTIONS_MAX; options++)
         parser->options[parser->count++] = *options;
 }
 
@@ -49,39 +45,7 @@ static void print_help(const struct parser *parser, const struct command *comman
 {
     printf("Usage: iogate %s [OPTION]...%s%s\n%s\n\n", command->name, command->operands ? " " : "",
            command->operands ? command->operands : "", command->summary);
-    for (const struct cli_option *option = parser->options; option->name; option++) {
-        int width = printf("  --%s %s", option->name, option->value ? option->value_name : "");
-
-        printf("%*s%s\n", width < 26 ? 26 - width : 1, "", option->help);
-    }
-}
-
-static int take_options(struct cli *cli, struct parser *parser)
-{
-    struct option table[MAX_OPTIONS + 1] = {0};
-    int found;
-
-    for (size_t i = 0; i < parser->count; i++)
-        table[i] = (struct option){parser->options[i].name,
-                                   parser->options[i].value ? required_argument : no_argument, NULL,
-                                   FIRST_OPTION + (int)i};
-    while ((found = getopt_long(cli->argc, cli->argv, ":h", table, NULL)) != -1) {
-        if (found == 'h')
-            parser->help = true;
-        else if (found == ':')
-            return cli_usage(cli, "%s needs a value", cli->argv[optind - 1]);
-        else if (found < FIRST_OPTION && optopt > 0 && optopt < FIRST_OPTION)
-            return cli_usage(cli, "unknown option -%c", optopt);
-        else if (found < FIRST_OPTION)
-            return cli_usage(cli, "unknown option %s", cli->argv[optind - 1]);
-        else if (parser->options[found - FIRST_OPTION].value)
-            *parser->options[found - FIRST_OPTION].value = optarg;
-        else
-            *parser->options[found - FIRST_OPTION].flag = true;
-    }
-    cli->operands = cli->argv + optind;
-    cli->operand_count = cli->argc - optind;
-    return CLI_PROCEED;
+    options_print_help(parser->options);
 }
 
 /* A typo in the YAML must not stand between an administrator and the delayed jobs. The path is
@@ -104,8 +68,12 @@ int cli_parse(struct cli *cli, const struct cli_option *options)
 
     add_options(&parser, options);
     add_shared_options(&parser, command);
-    if (take_options(cli, &parser) != CLI_PROCEED)
-        return EXIT_USAGE;
+
+    int first = options_parse(parser.options, cli->argc, cli->argv, NULL, NULL, &err);
+    if (first < 0)
+        return cli_usage(cli, "%s", err.text);
+    cli->operands = cli->argv + first;
+    cli->operand_count = cli->argc - first;
     if (parser.help) {
         print_help(&parser, command);
         return EXIT_SUCCESS;
@@ -120,6 +88,13 @@ int cli_parse(struct cli *cli, const struct cli_option *options)
     if (config_open(&cli->config, parser.config_path, parser.state_dir, &err) < 0)
         return go_on_without_config(cli, &err);
     return CLI_PROCEED;
+}
+
+int cli_edit_control(const struct cli *cli, control_edit_fn *change, const void *arg)
+{
+    struct error err;
+
+    return control_edit(&cli->config, change, arg, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }
 
 int cli_usage(const struct cli *cli, const char *format, ...)

@@ -3,16 +3,18 @@
 
 #include <stdbool.h>
 
+#include "admin/control_edit.h"
 #include "cli/output/listing.h"
+#include "common/options.h"
 #include "readers/config.h"
 
-#define EXIT_USAGE 2
 #define CLI_PROCEED (-1)
 
 struct cli;
 
 struct command {
     const char *name;
+    const char *alias;    /* another name that works; or NULL */
     const char *operands; /* for the usage line, such as "FILE..." */
     const char *summary;
     int min_operands;
@@ -20,15 +22,6 @@ struct command {
     bool lists;                  /* takes --csv and --json */
     bool rescues;                /* frees or explains jobs, so runs despite a bad configuration */
     int (*run)(struct cli *cli); /* returns the exit code */
-};
-
-/* Exactly one of `flag` and `value` is set. An empty entry ends a table. */
-struct cli_option {
-    const char *name;
-    const char *value_name; /* NULL for a flag */
-    const char *help;
-    bool *flag;
-    const char **value;
 };
 
 struct cli {
@@ -47,6 +40,9 @@ struct cli {
 /* Every command starts here, with its own options or NULL. Returns CLI_PROCEED, or the exit code
  * after --help, wrong usage or a bad configuration. */
 int cli_parse(struct cli *cli, const struct cli_option *options);
+
+/* control_edit, returning the exit code. */
+int cli_edit_control(const struct cli *cli, control_edit_fn *change, const void *arg);
 
 /* Reports wrong usage and returns EXIT_USAGE. */
 int cli_usage(const struct cli *cli, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -1,46 +1,46 @@
-/* The commands, in the order of `iogate --help`. A file NAME.c below cli/ defines command_NAME. */
+/* The commands, under the headings of `iogate --help`. A file below cli/ defines command_NAME. */
 #pragma once
 
 #include "cli/cli.h"
 
 /* clang-format off */
-#define COMMANDS(X) \
-    /* history */ \
+#define COMMANDS(HEADING, X) \
+    HEADING("Get started") \
     X(import) \
-    X(jobs) \
-    X(traffic) \
-    X(prune) \
-    /* mining */ \
     X(mine) \
     X(apps) \
-    X(signature) \
-    /* health */ \
-    X(load) \
+    X(replay) \
+    HEADING("Operate the gate") \
     X(status) \
-    X(doctor) \
-    X(metrics) \
-    /* the gate */ \
     X(held) \
     X(why) \
-    X(mode) \
     X(release) \
+    X(mode) \
     X(reload) \
-    X(calibrate) \
+    X(doctor) \
     X(advise) \
-    X(replay) \
-    /* explaining the storage */ \
-    X(diagnose) \
-    X(query) \
-    X(probe) \
-    X(stragglers) \
-    X(trends) \
-    X(classify) \
+    HEADING("Watch the storage") \
+    X(load) \
+    X(metrics) \
     X(report) \
-    /* trying it out */ \
+    X(stragglers) \
+    X(probe) \
+    X(diagnose) \
+    X(trends) \
+    HEADING("Browse the history") \
+    X(jobs) \
+    X(traffic) \
+    X(query) \
+    X(prune) \
+    HEADING("Research and tests") \
     X(simulate) \
     X(generate) \
+    X(signature) \
+    X(calibrate) \
+    X(classify) \
     /* end */
 /* clang-format on */
 
+#define NO_HEADING(text)
 #define DECLARE_COMMAND(name) extern const struct command command_##name;
-COMMANDS(DECLARE_COMMAND)
+COMMANDS(NO_HEADING, DECLARE_COMMAND)

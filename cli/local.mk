@@ -5,12 +5,10 @@ iogate_SOURCES = \
 	cli/apps/list.c \
 	cli/apps/mine.c cli/apps/mine.h \
 	cli/apps/mine_finish.c \
-	cli/apps/mine_slurm.c \
 	cli/apps/override.c \
 	cli/apps/signature.c \
 	cli/cli.c cli/cli.h \
 	cli/commands.h \
-	cli/control_edit.c cli/control_edit.h \
 	cli/gate/advise.c \
 	cli/gate/calibrate.c \
 	cli/gate/decisions.c cli/gate/decisions.h \
@@ -24,14 +22,9 @@ iogate_SOURCES = \
 	cli/gate/replay_policies.c \
 	cli/gate/why.c \
 	cli/gate/why_user.c cli/gate/why_user.h \
-	cli/health/doctor.c cli/health/doctor.h \
-	cli/health/doctor_permissions.c \
-	cli/health/doctor_plugins.c \
-	cli/health/health.c cli/health/health.h \
 	cli/health/heatmap.c cli/health/heatmap.h \
 	cli/health/load.c \
 	cli/health/metrics.c \
-	cli/health/osts.c cli/health/osts.h \
 	cli/health/status.c \
 	cli/history/import.c \
 	cli/history/importer.c cli/history/importer.h \

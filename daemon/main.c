@@ -207,7 +207,7 @@ static void prepare_process(sigset_t *signals)
 int main(int argc, char **argv)
 {
     static struct daemon daemon;
-    int status = options_parse(&daemon.options, argc, argv);
+    int status = options_take(&daemon.options, argc, argv);
     struct error err;
     sigset_t signals;
 

@@ -3,82 +3,37 @@
 
 #include "daemon/options.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/diag.h"
-
-static const char help[] =
-    "Usage: iogated [--config FILE] [--state DIR] [SOURCE]... [--interval DURATION]\n"
-    "Collects the OSTs' counters, keeps the load table and records the history.\n\n"
-    "  --config FILE         the configuration\n"
-    "  --state DIR           the state folder\n"
-    "  --interval DURATION   the time between readings, for every source\n"
-    "  --filesystem NAME     the file system that the block devices make up\n"
-    "  --help, --version\n\n"
-    "Each SOURCE given here takes the place of the configuration's sources:\n"
-    "  --command COMMAND     run COMMAND with /bin/sh and read its output\n"
-    "  --stdin               read standard input\n"
-    "  --spool DIR           take the files that appear in DIR\n"
-    "  --prometheus URL      query a Prometheus server\n"
-    "  --exporter URL        scrape a Lustre exporter\n"
-    "  --diskstats DEVICES   read these block devices' counters, such as 'sdb,nvme?n1'\n"
-    "  --lustre ROOT         read Lustre's stats files below ROOT, which is / on a server";
+#include "common/options.h"
 
 static int usage(const char *problem, const char *word)
 {
     diag_error("%s %s; see 'iogated --help'", problem, word);
-    return OPTIONS_EXIT_USAGE;
+    return EXIT_USAGE;
 }
 
-static int add_source(struct options *options, const char *type, const char *key)
+/* An option that is named after a type of source adds one. */
+static int add_source(void *arg, const struct cli_option *option, struct error *err)
 {
-    if (options->source_count == SETTINGS_MAX_SOURCES)
-        return usage("too many sources at", type);
-    options->sources[options->source_count].type = type;
-    options->sources[options->source_count].key = key;
-    options->sources[options->source_count++].value = optarg;
-    return OPTIONS_PROCEED;
-}
+    static const char *const types[][2] = {
+        {"command", "command"}, {"stdin", NULL},     {"spool", "path"},        {"lustre", "path"},
+        {"prometheus", "url"},  {"exporter", "url"}, {"diskstats", "devices"}, {NULL},
+    };
+    struct options *options = arg;
 
-static int take_option(struct options *options, int letter, const char *word)
-{
-    switch (letter) {
-    case 'f':
-        options->config_path = optarg;
-        return OPTIONS_PROCEED;
-    case 'd':
-        options->state_dir = optarg;
-        return OPTIONS_PROCEED;
-    case 'n':
-        options->interval = optarg;
-        return OPTIONS_PROCEED;
-    case 'c':
-        return add_source(options, "command", "command");
-    case 'i':
-        return add_source(options, "stdin", NULL);
-    case 's':
-        return add_source(options, "spool", "path");
-    case 'l':
-        return add_source(options, "lustre", "path");
-    case 'p':
-        return add_source(options, "prometheus", "url");
-    case 'e':
-        return add_source(options, "exporter", "url");
-    case 'b':
-        return add_source(options, "diskstats", "devices");
-    case 'F':
-        options->filesystem = optarg;
-        return OPTIONS_PROCEED;
-    case 'h':
-    case 'v':
-        puts(letter == 'h' ? help : PACKAGE_STRING);
-        return EXIT_SUCCESS;
-    default:
-        return usage(letter == ':' ? "no value for" : "unknown option", word);
+    for (size_t i = 0; types[i][0]; i++) {
+        if (strcmp(option->name, types[i][0]) != 0)
+            continue;
+        if (options->source_count == SETTINGS_MAX_SOURCES)
+            return error_set(err, "too many sources at %s", option->name);
+        options->sources[options->source_count++] =
+            (struct source_option){types[i][0], types[i][1], option->value ? *option->value : NULL};
     }
+    return 0;
 }
 
 static int set_source_key(struct settings *settings, size_t index, const char *name,
@@ -128,31 +83,47 @@ static int check_values(const struct options *options)
     return status;
 }
 
-int options_parse(struct options *options, int argc, char **argv)
+int options_take(struct options *options, int argc, char **argv)
 {
-    static const struct option table[] = {
-        {"config", required_argument, NULL, 'f'},
-        {"state", required_argument, NULL, 'd'},
-        {"interval", required_argument, NULL, 'n'},
-        {"command", required_argument, NULL, 'c'},
-        {"stdin", no_argument, NULL, 'i'},
-        {"spool", required_argument, NULL, 's'},
-        {"lustre", required_argument, NULL, 'l'},
-        {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},
-        {"prometheus", required_argument, NULL, 'p'},
-        {"exporter", required_argument, NULL, 'e'},
-        {"diskstats", required_argument, NULL, 'b'},
-        {"filesystem", required_argument, NULL, 'F'},
+    bool help = false, version = false, from_stdin;
+    const char *value;
+    const struct cli_option table[] = {
+        {"command", "COMMAND", "source: run COMMAND with /bin/sh and read its output",
+         .value = &value},
+        {"stdin", NULL, "source: read standard input", .flag = &from_stdin},
+        {"spool", "DIR", "source: take the files that appear in DIR", .value = &value},
+        {"prometheus", "URL", "source: query a Prometheus server", .value = &value},
+        {"exporter", "URL", "source: scrape a Lustre exporter", .value = &value},
+        {"diskstats", "DEVICES", "source: these block devices' counters, such as 'sdb,nvme?n1'",
+         .value = &value},
+        {"lustre", "ROOT", "source: Lustre's stats files below ROOT, which is / on a server",
+         .value = &value},
+        {"interval", "DURATION", "the time between readings, for every source",
+         .value = &options->interval},
+        {"filesystem", "NAME", "the file system that the block devices make up",
+         .value = &options->filesystem},
+        {"config", "FILE", "the configuration", .value = &options->config_path},
+        {"state", "DIR", "the state folder", .value = &options->state_dir},
+        {"help", NULL, "print this help", .flag = &help},
+        {"version", NULL, "print the version", .flag = &version},
         {0},
     };
-    int letter, status = OPTIONS_PROCEED;
+    struct error err;
+    int first = options_parse(table, argc, argv, add_source, options, &err);
 
-    while (status == OPTIONS_PROCEED && (letter = getopt_long(argc, argv, ":h", table, NULL)) != -1)
-        status = take_option(options, letter, argv[optind - 1]);
-    if (status != OPTIONS_PROCEED)
-        return status;
-    return optind < argc ? usage("unexpected argument", argv[optind]) : check_values(options);
+    if (first < 0)
+        return usage("wrong usage:", err.text);
+    if (help) {
+        puts("Usage: iogated [OPTION]...\n"
+             "Collects the OSTs' counters, keeps the load table and records the history.\n"
+             "Sources given here take the place of the configuration's.\n");
+        options_print_help(table);
+    } else if (version) {
+        puts(PACKAGE_STRING);
+    } else {
+        return first < argc ? usage("unexpected argument", argv[first]) : check_values(options);
+    }
+    return EXIT_SUCCESS;
 }
 
 int options_read_config(const struct options *options, struct config *config, struct error *err)

@@ -51,6 +51,7 @@ SCRIPT_TESTS = \
 	tests/cli/doctor.t \
 	tests/cli/generate.t \
 	tests/cli/import.t \
+	tests/cli/includes.t \
 	tests/cli/installed.t \
 	tests/cli/interface.t \
 	tests/cli/iogated.t \

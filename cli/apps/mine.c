@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "admin/mine_slurm.h"
 #include "cli/apps/mine.h"
 #include "cli/commands.h"
 #include "cli/output/progress.h"
@@ -85,7 +86,7 @@ static int mine(struct request *request, const char *state_dir, struct error *er
     else if (request->install)
         rc = install(miner->kb, request->install, state_dir, err);
     else if (request->shards)
-        rc = mine_slurm(miner, state_dir, &request->slurm, err);
+        rc = mine_slurm(miner, state_dir, &request->slurm, mine_conclude, err);
     else
         rc = mine_here(miner, state_dir, err);
     kb_close(miner->kb);
@@ -104,7 +105,7 @@ static bool take_count(const char *text, int most, int *count)
 }
 
 /* Completes and checks the request. Returns CLI_PROCEED or the exit code. */
-static int settle(const struct cli *cli, struct request *request)
+static int check_request(const struct cli *cli, struct request *request)
 {
     struct miner *miner = &request->miner;
     bool mines = request->method || request->threads || request->shards || miner->infer_only;
@@ -157,7 +158,7 @@ static int run(struct cli *cli)
     int status = cli_parse(cli, options);
 
     if (status == CLI_PROCEED)
-        status = settle(cli, &request);
+        status = check_request(cli, &request);
     if (status != CLI_PROCEED)
         return status;
     if ((request.step ? mine_slurm_step(cli->config.state_dir, request.step, &err)

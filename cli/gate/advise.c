@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "admin/control_edit.h"
 #include "analysis/gate/advice.h"
 #include "cli/commands.h"
-#include "cli/control_edit.h"
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/text.h"
@@ -91,7 +91,7 @@ static int advise(const struct cli *cli, bool alone, struct error *err)
                          cli->config.state_dir);
     if (!snapshot)
         return -1;
-    if ((control = control_edit_preview(cli, err)) && squeue_read(&queue, err) == 0)
+    if ((control = control_edit_preview(&cli->config, err)) && squeue_read(&queue, err) == 0)
         status =
             advise_on(cli, (struct advice_input){&queue, snapshot, control, .alone = alone}, err);
     squeue_release(&queue);

@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admin/control_edit.h"
 #include "analysis/capacity.h"
 #include "analysis/gate/calibrate.h"
 #include "analysis/storage/latency.h"
 #include "analysis/storage/regime.h"
 #include "cli/commands.h"
-#include "cli/control_edit.h"
 #include "cli/range.h"
 #include "common/array.h"
 #include "common/clock.h"
@@ -156,12 +156,12 @@ static int check_verdict(const struct study *study, struct error *err)
     }
 }
 
-static void take_calibration(struct control *control, const struct cli *cli, const void *arg)
+static void take_calibration(struct control *control, const struct config *config, const void *arg)
 {
     const struct calibration *calibration = arg;
     const struct settings *loaded = &control->settings;
 
-    (void)cli;
+    (void)config;
     control->calibration = *calibration;
     if (calibration->bands == 0)
         return;
@@ -235,8 +235,9 @@ static int calibrate(const struct cli *cli, const struct request *request)
     if (status < 0)
         return cli_fail(&err);
     if (usable)
-        return request->dry_run ? EXIT_SUCCESS
-                                : control_edit(cli, take_calibration, &study.result.calibration);
+        return request->dry_run
+                   ? EXIT_SUCCESS
+                   : cli_edit_control(cli, take_calibration, &study.result.calibration);
     if (request->dry_run) {
         diag_warning("%s", err.text);
         return EXIT_SUCCESS;
@@ -268,7 +269,7 @@ static int run(struct cli *cli)
     if (reset && request.dry_run)
         return cli_usage(cli, "--reset and --dry-run exclude each other");
     if (reset)
-        return control_edit(cli, take_calibration, &(struct calibration){0});
+        return cli_edit_control(cli, take_calibration, &(struct calibration){0});
     if (range_parse(from, to, &from_ms, &to_ms, &err) < 0)
         return cli_usage(cli, "%s", err.text);
     request.filter.from_s = (double)from_ms / 1000;

@@ -40,7 +40,8 @@ static int run(struct cli *cli)
 }
 
 const struct command command_held = {
-    .name = "held",
+    .name = "delayed",
+    .alias = "held",
     .summary = "List the jobs that the gate delays now",
     .lists = true,
     .rescues = true,

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admin/control_edit.h"
 #include "cli/commands.h"
-#include "cli/control_edit.h"
 #include "common/diag.h"
 
-static void set_mode(struct control *control, const struct cli *cli, const void *mode)
+static void set_mode(struct control *control, const struct config *config, const void *mode)
 {
-    (void)cli;
+    (void)config;
     control->mode = *(const int *)mode;
 }
 
@@ -40,7 +40,7 @@ static int run(struct cli *cli)
                 diag_error("correct the configuration before you enforce it");
                 return EXIT_FAILURE;
             }
-            status = control_edit(cli, set_mode, &mode);
+            status = cli_edit_control(cli, set_mode, &mode);
             return status == EXIT_SUCCESS ? show_mode(cli) : status;
         }
     }

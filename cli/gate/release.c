@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "admin/control_edit.h"
 #include "cli/commands.h"
-#include "cli/control_edit.h"
 #include "cli/gate/jobid.h"
 #include "common/clock.h"
 #include "common/text.h"
@@ -16,11 +16,11 @@ struct request {
     int count;
 };
 
-static void add_releases(struct control *control, const struct cli *cli, const void *arg)
+static void add_releases(struct control *control, const struct config *config, const void *arg)
 {
     const struct request *request = arg;
 
-    (void)cli;
+    (void)config;
     if (request->all)
         control->release_all_s = clock_now_s();
     for (int i = 0; i < request->count; i++)
@@ -58,7 +58,7 @@ static int run(struct cli *cli)
             CLI_PROCEED)
             return EXIT_USAGE;
     delayed_read(cli->config.state_dir, &before, NULL); /* only for the report; empty on failure */
-    if ((status = control_edit(cli, add_releases, &request)) == EXIT_SUCCESS)
+    if ((status = cli_edit_control(cli, add_releases, &request)) == EXIT_SUCCESS)
         report(&request, &before);
     free(before.jobs);
     return status;

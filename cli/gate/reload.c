@@ -2,15 +2,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "admin/control_edit.h"
 #include "cli/commands.h"
-#include "cli/control_edit.h"
 #include "common/diag.h"
 #include "common/text.h"
 
-static void take_settings(struct control *control, const struct cli *cli, const void *arg)
+static void take_settings(struct control *control, const struct config *config, const void *arg)
 {
     (void)arg;
-    control->settings = *cli->config.settings;
+    control->settings = *config->settings;
     control->reloads++;
     if (control->calibration.bands > 0 &&
         control->calibration.bands != control->settings.load.bands)
@@ -29,7 +29,7 @@ static int run(struct cli *cli)
 
     if (status != CLI_PROCEED)
         return status;
-    status = check ? EXIT_SUCCESS : control_edit(cli, take_settings, NULL);
+    status = check ? EXIT_SUCCESS : cli_edit_control(cli, take_settings, NULL);
     if (status == EXIT_SUCCESS)
         printf("%s %s\n", check ? "checked" : "loaded",
                cli->config.path ? TEXT_ESCAPED(cli->config.path)

@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "admin/control_edit.h"
 #include "analysis/capacity.h"
-#include "cli/control_edit.h"
 #include "cli/gate/replay.h"
 #include "common/diag.h"
 
@@ -183,7 +183,7 @@ static int simulate_and_print(const struct cli *cli, struct replay *replay, stru
 {
     size_t count = replay->history.workload.job_count;
 
-    if (!(replay->control = control_edit_preview(cli, err)))
+    if (!(replay->control = control_edit_preview(&cli->config, err)))
         return -1;
     /* They name today's jobs. */
     replay->control->release_count = 0;

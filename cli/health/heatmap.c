@@ -9,7 +9,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include "cli/health/osts.h"
+#include "admin/ost_groups.h"
 #include "common/clock.h"
 #include "common/text.h"
 #include "common/units.h"

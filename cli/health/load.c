@@ -2,9 +2,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "admin/ost_groups.h"
 #include "cli/commands.h"
 #include "cli/health/heatmap.h"
-#include "cli/health/osts.h"
 #include "common/clock.h"
 #include "common/diag.h"
 #include "common/units.h"

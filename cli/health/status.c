@@ -1,37 +1,40 @@
-/* iogate status: one check for each part, and what to do about those that fail. */
-#include <math.h>
+/* iogate status and iogate doctor: one check a row, with what to do about those that fail. */
+#include <stdlib.h>
 
-#include "analysis/storage/regime.h"
+#include "admin/doctor.h"
 #include "cli/commands.h"
-#include "cli/health/health.h"
-#include "common/units.h"
-#include "knowledgebase/events.h"
 
-static void check_calibration(struct health *health)
+static void list_result(void *listing, const struct health_result *result)
 {
-    const struct config *config = health->config;
-    double by_runs_s, by_probes_s;
-    struct error err;
-
-    if (!health->control || health->control->calibration.bands == 0)
-        return;
-
-    double made_s = health->control->calibration.made_s;
-    struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, &err);
-    health_begin(health, "calibration", NULL);
-    if (!kb || kb_regime(kb, &by_runs_s, &err) < 0 || regime_of_probes(kb, &by_probes_s, &err) < 0)
-        health_row(health, HEALTH_WARNING, "cannot tell whether it is current: %s", err.text);
-    else if (fmax(by_runs_s, by_probes_s) + REGIME_MIN_S > made_s)
-        health_row(health, HEALTH_WARNING,
-                   "out of date: the storage changed at %s; run 'iogate calibrate'",
-                   units_time(fmax(by_runs_s, by_probes_s)).text);
-    else
-        health_row(health, HEALTH_OK, "made at %s; no change of the storage is known since",
-                   units_time(made_s).text);
-    kb_close(kb);
+    listing_text(listing, result->item);
+    listing_text(listing, result->state);
+    listing_text(listing, result->detail);
+    listing_text(listing, result->path);
 }
 
-static int run(struct cli *cli)
+static struct health start_checks(const struct cli *cli)
+{
+    static const char *const columns[] = {"item", "state", "detail", "+path", NULL};
+
+    return (struct health){
+        .report = list_result,
+        .arg = listing_create(cli->format, columns),
+        .config = &cli->config,
+        .config_error = cli->config_is_bad ? cli->config_error.text : NULL,
+    };
+}
+
+static int finish_checks(struct health *health, bool strict)
+{
+    struct error err;
+
+    health_release(health);
+    if (listing_finish(health->arg, &err) < 0)
+        return cli_fail(&err);
+    return strict && health->problems > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+static int run_status(struct cli *cli)
 {
     bool strict = false;
     const struct cli_option options[] = {
@@ -39,19 +42,31 @@ static int run(struct cli *cli)
         {0},
     };
     int status = cli_parse(cli, options);
-    struct health health;
 
     if (status != CLI_PROCEED)
         return status;
-    health_start(&health, cli);
-    health_check_knowledge(&health);
-    health_check_snapshot(&health);
-    health_check_mode(&health);
-    health_check_configuration(&health);
-    check_calibration(&health);
-    health_check_load_table(&health);
-    health_check_gate(&health);
-    return health_finish(&health, strict);
+
+    struct health health = start_checks(cli);
+    health_check_all(&health);
+    return finish_checks(&health, strict);
+}
+
+static int run_doctor(struct cli *cli)
+{
+    const char *conf_path = NULL, *slurmctld = NULL;
+    const struct cli_option options[] = {
+        {"slurm-conf", "FILE", "the slurm.conf to check", .value = &conf_path},
+        {"slurmctld", "PROGRAM", "the controller that will be started", .value = &slurmctld},
+        {0},
+    };
+    int status = cli_parse(cli, options);
+
+    if (status != CLI_PROCEED)
+        return status;
+
+    struct health health = start_checks(cli);
+    doctor_check_all(&health, conf_path, slurmctld);
+    return finish_checks(&health, true);
 }
 
 const struct command command_status = {
@@ -59,5 +74,13 @@ const struct command command_status = {
     .summary = "Check each part, and say what to do about any problem",
     .lists = true,
     .rescues = true,
-    .run = run,
+    .run = run_status,
+};
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .summary = "Say what to fix before slurmctld is restarted",
+    .lists = true,
+    .rescues = true,
+    .run = run_doctor,
 };

@@ -35,6 +35,10 @@ void progress_report(void *progress, const char *stage, size_t done, size_t tota
     struct progress *state = progress;
     double now_s = clock_steady_s();
 
+    if (total == 0) {
+        progress_clear(state);
+        return;
+    }
     if (strcmp(stage, state->stage) != 0 || done < state->first_done) {
         TEXT_COPY(state->stage, stage);
         state->first_done = done;
@@ -43,7 +47,7 @@ void progress_report(void *progress, const char *stage, size_t done, size_t tota
         return;
     }
     state->shown_s = now_s;
-    if (total > 0 && isatty(STDERR_FILENO))
+    if (isatty(STDERR_FILENO))
         draw(state, done, total);
 }
 

@@ -13,7 +13,8 @@ struct progress {
     bool on_screen;
 };
 
-/* `progress` is a struct progress. It may be called as often as is convenient. */
+/* `progress` is a struct progress. It may be called as often as is convenient. A `total` of 0
+ * erases the line. */
 void progress_report(void *progress, const char *stage, size_t done, size_t total);
 
 /* Erases the line; call it before printing anything else. */

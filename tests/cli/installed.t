@@ -23,6 +23,13 @@ test_expect_success 'the man page has every command, and troff has no complaint'
     grep -e "--slurm-conf FILE" pages && grep -e "--spool DIR" pages && grep max_delay: pages
 '
 
+test_expect_success 'the help groups the commands, and has a page for each' '
+    iogate --help | grep -A 1 -x "Operate the gate:" | grep "^  status " &&
+    iogate help why >actual && iogate why --help >expect && test_cmp expect actual &&
+    iogate help held | grep "^Usage: iogate delayed" &&
+    test_expect_code 2 iogate help nothing
+'
+
 test_expect_success 'bash completes commands, options and modes' '
     test "$(offers iogate doc)" = doctor &&
     test "$(offers iogate --state here doctor --slurm-)" = --slurm-conf &&

@@ -6,7 +6,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "cli/health/doctor.h"
+#include "admin/doctor_checks.h"
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "readers/slurm/plugin_file.h"

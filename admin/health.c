@@ -1,17 +1,20 @@
-/* The checks that `status` and `doctor` share. */
-#include "cli/health/health.h"
+/* The checks of `iogate status`. */
+#include "admin/health.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/storage/regime.h"
 #include "common/clock.h"
 #include "common/hash.h"
 #include "common/state.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "knowledgebase/events.h"
 #include "knowledgebase/summary.h"
 #include "loadtable/name.h"
 #include "loadtable/reader.h"
@@ -22,26 +25,9 @@
 /* iogated writes every second; a table that is older than this has lost its writer. */
 #define WRITER_SILENT_S 10
 
-static const char *const columns[] = {"item", "state", "detail", "+path", NULL};
-
-void health_start(struct health *health, const struct cli *cli)
+void health_release(struct health *health)
 {
-    *health = (struct health){
-        .listing = listing_create(cli->format, columns),
-        .config = &cli->config,
-        .config_error = cli->config_is_bad ? cli->config_error.text : NULL,
-        .now_s = clock_now_s(),
-    };
-}
-
-int health_finish(struct health *health, bool strict)
-{
-    struct error err;
-
     free(health->control);
-    if (listing_finish(health->listing, &err) < 0)
-        return cli_fail(&err);
-    return strict && health->problems > 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 
 void health_begin(struct health *health, const char *item, const char *state_file)
@@ -61,13 +47,11 @@ void health_row(struct health *health, enum health_state state, const char *form
     vsnprintf(detail, sizeof detail, format, args);
     va_end(args);
     health->problems += state == HEALTH_PROBLEM;
-    listing_text(health->listing, health->item);
-    listing_text(health->listing, names[state]);
-    listing_text(health->listing, detail);
-    listing_text(health->listing, *health->path ? health->path : NULL);
+    health->report(health->arg, &(struct health_result){health->item, names[state], detail,
+                                                        *health->path ? health->path : NULL});
 }
 
-void health_check_knowledge(struct health *health)
+static void check_knowledge(struct health *health)
 {
     const struct config *config = health->config;
     struct kb_summary has;
@@ -227,7 +211,7 @@ void health_check_load_table(struct health *health)
 
 static void describe_gate(struct health *health, const struct delayed_list *gate)
 {
-    if (!delayed_is_current(gate, health->now_s))
+    if (!delayed_is_current(gate, clock_now_s()))
         health_row(health, HEALTH_PROBLEM,
                    "silent since %s: check that slurmctld runs and still loads the gate",
                    units_time(gate->written_s).text);
@@ -250,7 +234,7 @@ static void describe_gate(struct health *health, const struct delayed_list *gate
                    gate_mode_names[gate->mode], gate->count, text_plural(gate->count));
 }
 
-void health_check_gate(struct health *health)
+static void check_gate(struct health *health)
 {
     struct delayed_list gate;
     struct error err;
@@ -268,4 +252,39 @@ void health_check_gate(struct health *health)
         health_row(health, HEALTH_PROBLEM, "%s; check its permissions, and slurmctld's log",
                    err.text);
     }
+}
+
+static void check_calibration(struct health *health)
+{
+    const struct config *config = health->config;
+    double by_runs_s, by_probes_s;
+    struct error err;
+
+    if (!health->control || health->control->calibration.bands == 0)
+        return;
+
+    double made_s = health->control->calibration.made_s;
+    struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, &err);
+    health_begin(health, "calibration", NULL);
+    if (!kb || kb_regime(kb, &by_runs_s, &err) < 0 || regime_of_probes(kb, &by_probes_s, &err) < 0)
+        health_row(health, HEALTH_WARNING, "cannot tell whether it is current: %s", err.text);
+    else if (fmax(by_runs_s, by_probes_s) + REGIME_MIN_S > made_s)
+        health_row(health, HEALTH_WARNING,
+                   "out of date: the storage changed at %s; run 'iogate calibrate'",
+                   units_time(fmax(by_runs_s, by_probes_s)).text);
+    else
+        health_row(health, HEALTH_OK, "made at %s; no change of the storage is known since",
+                   units_time(made_s).text);
+    kb_close(kb);
+}
+
+void health_check_all(struct health *health)
+{
+    check_knowledge(health);
+    health_check_snapshot(health);
+    health_check_mode(health);
+    health_check_configuration(health);
+    check_calibration(health);
+    health_check_load_table(health);
+    check_gate(health);
 }

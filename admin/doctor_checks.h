@@ -1,7 +1,7 @@
 /* The checks of `iogate doctor` that `status` does not have. */
 #pragma once
 
-#include "cli/health/health.h"
+#include "admin/health.h"
 #include "readers/slurm/slurm_conf.h"
 
 /* Whether a comma-separated value of slurm.conf has `word`, alone or after "TYPE/". */

@@ -1,5 +1,5 @@
 /* Changes the control file. */
-#include "cli/control_edit.h"
+#include "admin/control_edit.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -15,9 +15,9 @@
 #define CONFIRM_POLL_US 50000
 
 /* A damaged file must not stand between an administrator and `mode off`. */
-static struct control *read_or_start(const struct cli *cli, struct error *err)
+static struct control *read_or_start(const struct config *config, struct error *err)
 {
-    struct control *control = control_read(cli->config.state_dir, err);
+    struct control *control = control_read(config->state_dir, err);
 
     if (control)
         return control;
@@ -29,7 +29,7 @@ static struct control *read_or_start(const struct cli *cli, struct error *err)
         error_format(err, "out of memory");
         return NULL;
     }
-    control->settings = *cli->config.settings;
+    control->settings = *config->settings;
     return control;
 }
 
@@ -54,31 +54,31 @@ static void await_controller(const char *state_dir, uint64_t revision)
               state_dir);
 }
 
-int control_edit(const struct cli *cli, control_edit_fn *change, const void *arg)
+int control_edit(const struct config *config, control_edit_fn *change, const void *arg,
+                 struct error *err)
 {
-    const char *state_dir = cli->config.state_dir;
+    const char *state_dir = config->state_dir;
     struct control *control;
-    struct error err;
     int lock, status = -1;
 
-    if (state_create(state_dir, &err) < 0 ||
-        (lock = state_lock(state_dir, STATE_CONTROL, LOCK_WAIT_S, &err)) < 0)
-        return cli_fail(&err);
-    if ((control = read_or_start(cli, &err))) {
-        change(control, cli, arg);
+    if (state_create(state_dir, err) < 0 ||
+        (lock = state_lock(state_dir, STATE_CONTROL, LOCK_WAIT_S, err)) < 0)
+        return -1;
+    if ((control = read_or_start(config, err))) {
+        change(control, config, arg);
         control->revision++;
-        status = control_write(state_dir, control, &err);
+        status = control_write(state_dir, control, err);
     }
     close(lock);
     if (status == 0)
         await_controller(state_dir, control->revision);
     free(control);
-    return status == 0 ? EXIT_SUCCESS : cli_fail(&err);
+    return status;
 }
 
-struct control *control_edit_preview(const struct cli *cli, struct error *err)
+struct control *control_edit_preview(const struct config *config, struct error *err)
 {
-    struct control *control = control_read(cli->config.state_dir, err);
+    struct control *control = control_read(config->state_dir, err);
 
     if (!control && errno != ENOENT)
         diag_warning("%s; going on without its calibration and releases", err->text);
@@ -86,6 +86,6 @@ struct control *control_edit_preview(const struct cli *cli, struct error *err)
         error_format(err, "out of memory");
         return NULL;
     }
-    control->settings = *cli->config.settings;
+    control->settings = *config->settings;
     return control;
 }

@@ -1,10 +1,11 @@
-/* iogate doctor: what to fix before slurmctld is restarted. */
+/* What to fix before slurmctld is restarted. */
+#include "admin/doctor.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/commands.h"
-#include "cli/health/doctor.h"
+#include "admin/doctor_checks.h"
 #include "common/array.h"
 #include "common/text.h"
 
@@ -86,32 +87,11 @@ static void check_slurm(struct health *health, const char *conf_path, const char
     slurm_conf_destroy(conf);
 }
 
-static int run(struct cli *cli)
+void doctor_check_all(struct health *health, const char *conf_path, const char *slurmctld)
 {
-    const char *conf_path = find_slurm_conf(), *slurmctld = NULL;
-    const struct cli_option options[] = {
-        {"slurm-conf", "FILE", "the slurm.conf to check", .value = &conf_path},
-        {"slurmctld", "PROGRAM", "the controller that will be started", .value = &slurmctld},
-        {0},
-    };
-    int status = cli_parse(cli, options);
-    struct health health;
-
-    if (status != CLI_PROCEED)
-        return status;
-    health_start(&health, cli);
-    check_slurm(&health, conf_path, slurmctld);
-    health_check_snapshot(&health);
-    health_check_mode(&health);
-    health_check_configuration(&health);
-    health_check_load_table(&health);
-    return health_finish(&health, true);
+    check_slurm(health, conf_path ? conf_path : find_slurm_conf(), slurmctld);
+    health_check_snapshot(health);
+    health_check_mode(health);
+    health_check_configuration(health);
+    health_check_load_table(health);
 }
-
-const struct command command_doctor = {
-    .name = "doctor",
-    .summary = "Say what to fix before slurmctld is restarted",
-    .lists = true,
-    .rescues = true,
-    .run = run,
-};

@@ -8,7 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/health/doctor.h"
+#include "admin/doctor_checks.h"
 #include "common/array.h"
 #include "common/state.h"
 #include "common/text.h"

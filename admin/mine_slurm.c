@@ -1,4 +1,6 @@
 /* iogate mine --slurm: submits the shards and the merge, waits, and reruns what failed. */
+#include "admin/mine_slurm.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -6,8 +8,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "cli/apps/mine.h"
-#include "cli/output/progress.h"
 #include "common/array.h"
 #include "common/clock.h"
 #include "common/diag.h"
@@ -27,7 +27,7 @@
 #define SCRIPT "job.sh"
 #define RESUME "nothing was published; the same command takes up where this one stopped"
 
-struct campaign {
+struct batch_mining {
     const struct miner *miner;
     const struct mine_slurm_options *options;
     char name[40]; /* of its folder and of its jobs */
@@ -38,30 +38,30 @@ struct campaign {
 
 /* The name follows from the host and the state folder, so a later call finds folder and jobs again,
  * and two sites can share a work folder. */
-static int locate(struct campaign *campaign, const char *state_dir, struct error *err)
+static int locate(struct batch_mining *batch, const char *state_dir, struct error *err)
 {
-    const char *parent = campaign->options->work_dir ? campaign->options->work_dir : state_dir;
+    const char *parent = batch->options->work_dir ? batch->options->work_dir : state_dir;
     char host[256] = "", path[PATH_MAX];
 
     gethostname(host, sizeof host - 1);
     if (!realpath(state_dir, path))
         return error_errno(err, "cannot find %s", state_dir);
-    snprintf(campaign->name, sizeof campaign->name, "iogate-mine-%08" PRIx32,
+    snprintf(batch->name, sizeof batch->name, "iogate-mine-%08" PRIx32,
              (uint32_t)hash_text(hash_text(HASH_START, host), path));
     if (!realpath(parent, path))
         return error_errno(err, "cannot use the work folder %s", parent);
-    if (strlen(path) + 1 + strlen(campaign->name) >= sizeof campaign->folder)
+    if (strlen(path) + 1 + strlen(batch->name) >= sizeof batch->folder)
         return error_set(err, "the work folder's path is too long");
-    text_append(campaign->folder, sizeof campaign->folder, "%s/%s", path, campaign->name);
-    return realpath("/proc/self/exe", campaign->program)
+    text_append(batch->folder, sizeof batch->folder, "%s/%s", path, batch->name);
+    return realpath("/proc/self/exe", batch->program)
                ? 0
                : error_errno(err, "cannot find iogate's own path");
 }
 
 /* Everything that varies reaches the job as an argument, so nothing needs quoting. */
-static int write_script(const struct campaign *campaign, struct error *err)
+static int write_script(const struct batch_mining *batch, struct error *err)
 {
-    struct state_path path = state_path(campaign->folder, SCRIPT);
+    struct state_path path = state_path(batch->folder, SCRIPT);
     FILE *out = fopen(path.text, "we");
 
     if (out)
@@ -70,20 +70,19 @@ static int write_script(const struct campaign *campaign, struct error *err)
 }
 
 /* The site's options come first, so they cannot undo ours. `own` has three. */
-static int submit(const struct campaign *campaign, const char *step, const char *const own[3],
+static int submit(const struct batch_mining *batch, const char *step, const char *const own[3],
                   uint64_t *id, struct error *err)
 {
-    struct state_path script = state_path(campaign->folder, SCRIPT);
-    const char *const tail[] = {
-        "--parsable", "--job-name",     campaign->name, "--chdir",   campaign->folder,
-        own[0],       own[1],           own[2],         script.text, campaign->program,
-        "--state",    campaign->folder, "mine",         "--step",    step,
-        NULL};
+    struct state_path script = state_path(batch->folder, SCRIPT);
+    const char *const tail[] = {"--parsable",  "--job-name",   batch->name, "--chdir",
+                                batch->folder, own[0],         own[1],      own[2],
+                                script.text,   batch->program, "--state",   batch->folder,
+                                "mine",        "--step",       step,        NULL};
     const char *argv[1 + MAX_EXTRA_OPTIONS + ARRAY_LENGTH(tail)] = {"sbatch"};
     char extra[4096], *rest = extra;
     size_t count = 1;
 
-    if (!TEXT_COPY(extra, campaign->options->sbatch))
+    if (!TEXT_COPY(extra, batch->options->sbatch))
         return error_set(err, "--sbatch takes at most %zu bytes", sizeof extra - 1);
     while (rest) {
         const char *word = strsep(&rest, " \t");
@@ -108,15 +107,15 @@ static int submit(const struct campaign *campaign, const char *step, const char 
 }
 
 /* Counts the shards that are not done, and lists them as --array does. */
-static int list_missing(const struct campaign *campaign, char *list, size_t size)
+static int list_missing(const struct batch_mining *batch, char *list, size_t size)
 {
     int missing = 0;
 
     *list = '\0';
-    for (int first = 0; first < campaign->plan.count; first++) {
+    for (int first = 0; first < batch->plan.count; first++) {
         int end = first;
 
-        while (end < campaign->plan.count && !shards_is_done(campaign->folder, end))
+        while (end < batch->plan.count && !shards_is_done(batch->folder, end))
             end++;
         if (end > first)
             text_append(list, size, "%s%d", missing ? "," : "", first);
@@ -128,7 +127,7 @@ static int list_missing(const struct campaign *campaign, char *list, size_t size
     return missing;
 }
 
-static int submit_missing(const struct campaign *campaign, struct error *err)
+static int submit_missing(const struct batch_mining *batch, struct error *err)
 {
     char array[4 * SHARDS_MAX + 16] = "--array=", threads[40],
                                 dependency[64] = "--dependency=singleton";
@@ -136,17 +135,17 @@ static int submit_missing(const struct campaign *campaign, struct error *err)
     uint64_t id = 0;
 
     snprintf(threads, sizeof threads, "--cpus-per-task=%d",
-             campaign->miner->threads ? campaign->miner->threads : 1);
-    if (write_script(campaign, err) < 0)
+             batch->miner->threads ? batch->miner->threads : 1);
+    if (write_script(batch, err) < 0)
         return -1;
-    if (list_missing(campaign, list, sizeof array - strlen(array)) > 0) {
-        if (submit(campaign, "shard", (const char *[]){array, threads, "--output=shard-%a.log"},
-                   &id, err) < 0)
+    if (list_missing(batch, list, sizeof array - strlen(array)) > 0) {
+        if (submit(batch, "shard", (const char *[]){array, threads, "--output=shard-%a.log"}, &id,
+                   err) < 0)
             return -1;
         printf("submitted shards %s as job %" PRIu64 "\n", list, id);
         snprintf(dependency, sizeof dependency, "--dependency=afterok:%" PRIu64, id);
     }
-    if (submit(campaign, "merge",
+    if (submit(batch, "merge",
                (const char *[]){dependency, "--kill-on-invalid-dep=yes", "--output=merge.log"}, &id,
                err) < 0)
         return -1;
@@ -156,16 +155,16 @@ static int submit_missing(const struct campaign *campaign, struct error *err)
 }
 
 /* 1 if none of its jobs is in the queue, 0 if one is. */
-static int is_over(const struct campaign *campaign, struct error *err)
+static int is_over(const struct batch_mining *batch, struct error *err)
 {
     char user[16];
 
     snprintf(user, sizeof user, "%u", (unsigned)geteuid());
 
     const char *const argv[] = {
-        "squeue",      "--noheader",   "--all",
-        "--format=%i", "--user",       user,
-        "--name",      campaign->name, "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,COMPLETING",
+        "squeue",      "--noheader", "--all",
+        "--format=%i", "--user",     user,
+        "--name",      batch->name,  "--states=PENDING,CONFIGURING,RUNNING,SUSPENDED,COMPLETING",
         NULL};
     char *output = subprocess_output(argv, COMMAND_TIMEOUT_S, err);
     int over = output ? *output == '\0' : -1;
@@ -174,61 +173,60 @@ static int is_over(const struct campaign *campaign, struct error *err)
     return over;
 }
 
-static int wait_for_jobs(const struct campaign *campaign, struct error *err)
+static int wait_for_jobs(const struct batch_mining *batch, struct error *err)
 {
-    const struct miner_progress *progress = &campaign->miner->progress;
+    const struct miner_progress *progress = &batch->miner->progress;
     double began_s = clock_steady_s();
     int failures = 0, over;
 
-    while ((over = is_over(campaign, err)) <= 0 &&
+    while ((over = is_over(batch, err)) <= 0 &&
            (failures = over < 0 ? failures + 1 : 0) < FAILED_POLLS) {
         double pause_s =
             fmin(LONGEST_POLL_S, SHORTEST_POLL_S + POLL_SHARE * (clock_steady_s() - began_s));
-        int missing = list_missing(campaign, (char[1]){0}, 1);
+        int missing = list_missing(batch, (char[1]){0}, 1);
 
-        progress->report(progress->context, "shards", (size_t)(campaign->plan.count - missing),
-                         (size_t)campaign->plan.count);
+        progress->report(progress->context, "shards", (size_t)(batch->plan.count - missing),
+                         (size_t)batch->plan.count);
         nanosleep(&(struct timespec){(time_t)pause_s, (long)(fmod(pause_s, 1) * 1e9)}, NULL);
     }
-    progress_clear(progress->context);
+    progress->report(progress->context, "shards", 0, 0);
     return over < 0 ? error_prefix(err, "cannot see the queue") : 0;
 }
 
 /* A folder is resumed only if it mines in the same way, and nothing newer has been mined since. */
-static int open_folder(struct campaign *campaign, struct error *err)
+static int open_folder(struct batch_mining *batch, struct error *err)
 {
-    struct shards_plan wanted =
-        shards_plan(campaign->miner, campaign->options->shards, clock_now_s());
+    struct shards_plan wanted = shards_plan(batch->miner, batch->options->shards, clock_now_s());
     struct mining mining;
-    int over = kb_mining(campaign->miner->kb, &mining, err) < 0 ? -1 : is_over(campaign, err);
+    int over = kb_mining(batch->miner->kb, &mining, err) < 0 ? -1 : is_over(batch, err);
 
     if (over < 0)
         return -1;
-    if (shards_read_plan(campaign->folder, &campaign->plan, NULL) == 0 &&
-        shards_plans_agree(&campaign->plan, &wanted) && mining.mined_s < campaign->plan.frozen_s) {
-        diag_note("resuming the mining of %s", units_time(campaign->plan.frozen_s).text);
-        return wait_for_jobs(campaign, err);
+    if (shards_read_plan(batch->folder, &batch->plan, NULL) == 0 &&
+        shards_plans_agree(&batch->plan, &wanted) && mining.mined_s < batch->plan.frozen_s) {
+        diag_note("resuming the mining of %s", units_time(batch->plan.frozen_s).text);
+        return wait_for_jobs(batch, err);
     }
     if (!over)
         return error_set(err,
                          "the jobs of another mining are still queued; wait for them, or run "
                          "`scancel --name %s`",
-                         campaign->name);
-    campaign->plan = wanted;
-    if (shards_remove(campaign->folder, err) < 0)
+                         batch->name);
+    batch->plan = wanted;
+    if (shards_remove(batch->folder, err) < 0)
         return -1;
-    return shards_create(campaign->miner, &campaign->plan, campaign->folder, err);
+    return shards_create(batch->miner, &batch->plan, batch->folder, err);
 }
 
-static int fail_with_log(const struct campaign *campaign, struct error *err)
+static int fail_with_log(const struct batch_mining *batch, struct error *err)
 {
     char list[128], name[32] = "merge.log", line[512] = "", last[512] = "";
-    int missing = list_missing(campaign, list, sizeof list);
+    int missing = list_missing(batch, list, sizeof list);
 
     if (missing > 0)
         snprintf(name, sizeof name, "shard-%ld.log", strtol(list, NULL, 10));
 
-    struct state_path path = state_path(campaign->folder, name);
+    struct state_path path = state_path(batch->folder, name);
     FILE *log = fopen(path.text, "re");
 
     while (log && fgets(line, sizeof line, log))
@@ -241,39 +239,39 @@ static int fail_with_log(const struct campaign *campaign, struct error *err)
         last);
 }
 
-static int run_jobs(const struct campaign *campaign, struct error *err)
+static int run_jobs(const struct batch_mining *batch, struct error *err)
 {
-    for (int try = 0; !shards_is_merged(campaign->folder); try++) {
+    for (int try = 0; !shards_is_merged(batch->folder); try++) {
         if (try > 0) {
-            fail_with_log(campaign, err);
+            fail_with_log(batch, err);
             if (try == TRIES)
                 return -1;
             diag_warning("%s", err->text);
         }
-        if (submit_missing(campaign, err) < 0 || wait_for_jobs(campaign, err) < 0)
+        if (submit_missing(batch, err) < 0 || wait_for_jobs(batch, err) < 0)
             return -1;
     }
     return 0;
 }
 
 int mine_slurm(const struct miner *miner, const char *state_dir,
-               const struct mine_slurm_options *options, struct error *err)
+               const struct mine_slurm_options *options, mine_finish_fn *finish, struct error *err)
 {
-    struct campaign campaign = {.miner = miner, .options = options};
+    struct batch_mining batch = {.miner = miner, .options = options};
     struct miner_result result = {0};
 
-    if (locate(&campaign, state_dir, err) < 0 || open_folder(&campaign, err) < 0)
+    if (locate(&batch, state_dir, err) < 0 || open_folder(&batch, err) < 0)
         return -1;
-    if (run_jobs(&campaign, err) < 0) {
+    if (run_jobs(&batch, err) < 0) {
         diag_note(RESUME);
         return -1;
     }
 
-    int rc = shards_collect(miner, campaign.folder, &result, err);
+    int rc = shards_collect(miner, batch.folder, &result, err);
     if (rc == 0)
-        rc = mine_conclude(miner, state_dir, &result, campaign.plan.frozen_s, err);
+        rc = finish(miner, state_dir, &result, batch.plan.frozen_s, err);
     free(result.apps);
-    if (rc == 0 && shards_remove(campaign.folder, err) < 0)
+    if (rc == 0 && shards_remove(batch.folder, err) < 0)
         diag_warning("%s", err->text);
     return rc;
 }

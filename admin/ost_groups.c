@@ -1,5 +1,5 @@
 /* Groups and describes OSTs. */
-#include "cli/health/osts.h"
+#include "admin/ost_groups.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,0 +1,10 @@
+libadmin_a_SOURCES = \
+	admin/control_edit.c admin/control_edit.h \
+	admin/doctor.c admin/doctor.h \
+	admin/doctor_checks.h \
+	admin/doctor_permissions.c \
+	admin/doctor_plugins.c \
+	admin/health.c admin/health.h \
+	admin/metrics.c admin/metrics.h \
+	admin/mine_slurm.c admin/mine_slurm.h \
+	admin/ost_groups.c admin/ost_groups.h
