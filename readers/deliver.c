@@ -61,7 +61,7 @@ int reading_pool(struct reading *reading, const struct pool_record *pool, struct
     return DELIVER(reading, pool, pool, err);
 }
 
-int reading_forgive(struct reading *reading, struct error *err)
+int reading_bad_line(struct reading *reading, struct error *err)
 {
     const struct reader_options *options = reading->options;
 
@@ -80,6 +80,6 @@ int reading_next_line(struct reading *reading, struct error *err)
 
     do
         more = lines_next(&reading->lines, err);
-    while (more < 0 && reading->lines.refused && reading_forgive(reading, err) == 0);
+    while (more < 0 && reading->lines.refused && reading_bad_line(reading, err) == 0);
     return more;
 }

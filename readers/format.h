@@ -3,7 +3,7 @@
 
 #include "readers/io/lines.h"
 #include "readers/io/timestamp.h"
-#include "readers/reader.h"
+#include "readers/options.h"
 
 #define READING_SKIP_KINDS 16
 
@@ -77,7 +77,7 @@ int reading_pool(struct reading *reading, const struct pool_record *pool, struct
 
 /* Takes the error of a bad line. In a live stream it tells options->bad_line and returns 0, so that
  * the format goes on with the next line; else, and after a sink has failed, it returns -1. */
-int reading_forgive(struct reading *reading, struct error *err);
+int reading_bad_line(struct reading *reading, struct error *err);
 
-/* lines_next, but forgives a line that is too long or is not text. */
+/* lines_next, but passes to reading_bad_line a line that is too long or is not text. */
 int reading_next_line(struct reading *reading, struct error *err);

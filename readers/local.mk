@@ -30,6 +30,7 @@ libreaders_a_SOURCES = \
 	readers/metrics/prometheus.c readers/metrics/prometheus.h \
 	readers/metrics/scrape.c readers/metrics/scrape.h \
 	readers/metrics/traffic_csv.c \
+	readers/options.h \
 	readers/reader.c readers/reader.h \
 	readers/slurm/hostlist.c readers/slurm/hostlist.h \
 	readers/slurm/jobcomp.c \

@@ -83,7 +83,7 @@ static bool take_date(struct reading *reading, const char *line)
 static int read_nothing(struct reading *reading, struct error *err)
 {
     (void)err;
-    TEXT_COPY(reading->report->doubt, "the input is empty");
+    TEXT_COPY(reading->report->warning, "the input is empty");
     return 0;
 }
 

@@ -39,8 +39,8 @@ static void print_count(size_t count, const char *what, size_t added)
 static void print_doubts(const char *name, const struct reader_report *report,
                          const struct kb_import_counts *counts)
 {
-    if (*report->doubt)
-        diag_warning("%s: %s", name, report->doubt);
+    if (*report->warning)
+        diag_warning("%s: %s", name, report->warning);
     if (report->censuses > 0 && report->job_samples == 0)
         diag_warning("%s: job_stats name no job; if the OSTs are in use, jobid_var may be "
                      "disabled on the clients",

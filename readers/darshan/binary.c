@@ -9,6 +9,7 @@
 
 #include "common/subprocess.h"
 #include "readers/format.h"
+#include "readers/reader.h"
 #include "statefiles/files.h"
 
 #define PARSER_TIMEOUT_S 600

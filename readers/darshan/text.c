@@ -335,9 +335,9 @@ static int check_modules(const struct parser *parser, struct reading *reading, s
                          "darshan-parser with --show-incomplete, and without --total or --perf",
                          parser->log.job_id);
     if (parser->incomplete)
-        TEXT_COPY(reading->report->doubt, "Darshan ran out of memory, so some files are missing");
+        TEXT_COPY(reading->report->warning, "Darshan ran out of memory, so some files are missing");
     else if (missing)
-        snprintf(reading->report->doubt, sizeof reading->report->doubt,
+        snprintf(reading->report->warning, sizeof reading->report->warning,
                  "the header lists %s counters, but none follow; darshan-parser may need "
                  "--show-incomplete",
                  module_names[__builtin_ctz(missing)]);

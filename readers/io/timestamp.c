@@ -249,7 +249,7 @@ static int parse_calendar(struct timestamp_parser *parser, const char *text, str
 }
 
 /* The unit shows in the size: no two units give a time between 1973 and LAST_YEAR. */
-static int place_epoch(uint64_t whole, int fraction_ms, struct timestamp *time, struct error *err)
+static int set_epoch(uint64_t whole, int fraction_ms, struct timestamp *time, struct error *err)
 {
     const uint64_t last_ms = zone_days(LAST_YEAR + 1, 1, 1) * 86400 * 1000;
     uint64_t ms = whole < TIMESTAMP_MIN_MS ? whole * 1000 + fraction_ms : whole;
@@ -279,13 +279,13 @@ static int parse(struct timestamp_parser *parser, const char *text, struct times
     if (width > 3 && width < 20 && !*rest) {
         for (size_t i = 0; i < width; i++)
             whole = whole * 10 + (text[i] - '0');
-        return place_epoch(whole, fraction_ms, time, err);
+        return set_epoch(whole, fraction_ms, time, err);
     }
     status = number_parse(text, &whole);
     if (status == NUMBER_ROUNDED)
         return error_set(err, "%s", number_problem(status));
     if (status == NUMBER_OK)
-        return place_epoch(whole, 0, time, err);
+        return set_epoch(whole, 0, time, err);
     return parse_calendar(parser, text, time, err);
 }
 

@@ -12,6 +12,7 @@
 #include "common/text.h"
 #include "readers/format.h"
 #include "readers/lustre/lfs_df.h"
+#include "readers/reader.h"
 
 /* Releases have moved files from the first to the others. */
 static const char *const trees[] = {"proc/fs/lustre", "sys/kernel/debug/lustre", "sys/fs/lustre"};
@@ -155,7 +156,7 @@ static int none_found(const struct scan *scan, struct error *err)
                      tried);
 }
 
-static int pass_over(struct scan *scan, const char *path)
+static int ignore_file(struct scan *scan, const char *path)
 {
     (void)scan;
     (void)path;
@@ -177,7 +178,7 @@ int reader_read_lustre(const char *root, const struct reader_options *options,
     osts = read_all(&scan, "obdfilter/*-OST*/stats", read_dump);
     unreadable = scan.failure;
     mdts = sink->metadata ? read_all(&scan, "mdt/*-MDT*/md_stats", read_dump) : 0;
-    spaces = read_all(&scan, "obdfilter/*-OST*/kbytesfree", sink->space ? read_space : pass_over);
+    spaces = read_all(&scan, "obdfilter/*-OST*/kbytesfree", sink->space ? read_space : ignore_file);
     if (sink->pool)
         read_all(&scan, "lod/*-MDT0000-mdtlov/pools/*", read_pool);
     if (sink->job_counters)

@@ -258,7 +258,7 @@ static int read_parameter(struct lctl *lctl, struct host *host, char *text, stru
     char *name = strsep(&value, "=");
 
     host->names_parameters = true;
-    if ((block_close(&host->block, err) < 0 && reading_forgive(lctl->reading, err) < 0) ||
+    if ((block_close(&host->block, err) < 0 && reading_bad_line(lctl->reading, err) < 0) ||
         open_parameter(lctl, &host->block, name, err) < 0)
         return -1;
     /* A value of one line follows its name directly. */
@@ -301,7 +301,7 @@ static int close_blocks(struct lctl *lctl, bool paused, struct error *err)
         struct block *block = block_at(lctl, i);
 
         if ((!paused || block_ends_at_pause(block)) && block_close(block, err) < 0 &&
-            reading_forgive(lctl->reading, err) < 0)
+            reading_bad_line(lctl->reading, err) < 0)
             return -1;
     }
     return 0;
@@ -313,7 +313,7 @@ static int read_lines(struct lctl *lctl, struct error *err)
     int more;
 
     while ((more = reading_next_line(reading, err)) > 0) {
-        if (read_line(lctl, reading->lines.text, err) < 0 && reading_forgive(reading, err) < 0)
+        if (read_line(lctl, reading->lines.text, err) < 0 && reading_bad_line(reading, err) < 0)
             return -1;
         if (stream_is_idle(reading->lines.stream, IDLE_MS) && close_blocks(lctl, true, err) < 0)
             return -1;

@@ -20,7 +20,7 @@ static int64_t cleared_ms(const struct stats *stats)
 }
 
 /* An error is reported at the block's first line. */
-static int place(struct block *block, struct lustre_record record, struct error *err)
+static int add_record(struct block *block, struct lustre_record record, struct error *err)
 {
     record.target = block->target;
     reading_of(block)->error_line = block->line;
@@ -40,7 +40,7 @@ static int deliver_bytes(struct block *block, struct error *err)
     if (block->bytes_delivered)
         return 0;
     block->bytes_delivered = true;
-    return place(block, (struct lustre_record){LUSTRE_COUNTERS, .counters = sample}, err);
+    return add_record(block, (struct lustre_record){LUSTRE_COUNTERS, .counters = sample}, err);
 }
 
 static int close_stats(struct block *block, struct error *err)
@@ -57,12 +57,13 @@ static int close_stats(struct block *block, struct error *err)
         return 0;
     }
     if (stats->of_mdt)
-        return place(block, (struct lustre_record){LUSTRE_METADATA, .metadata = metadata}, err);
+        return add_record(block, (struct lustre_record){LUSTRE_METADATA, .metadata = metadata},
+                          err);
     if (deliver_bytes(block, err) < 0)
         return -1;
     if (stats->timed == 0 || stats->timed != stats->has_read + stats->has_write)
         return 0;
-    return place(block, (struct lustre_record){LUSTRE_SERVICE, .service = service}, err);
+    return add_record(block, (struct lustre_record){LUSTRE_SERVICE, .service = service}, err);
 }
 
 static int add_stats_line(struct block *block, char *text, struct error *err)
@@ -81,14 +82,14 @@ static int add_stats_line(struct block *block, char *text, struct error *err)
     return stats->has_read && stats->has_write ? deliver_bytes(block, err) : 0;
 }
 
-static void lose_entry(struct block *block)
+static void drop_entry(struct block *block)
 {
     block->in_entry = false;
-    block->lost_entry = true;
+    block->dropped_entry = true;
 }
 
 /* Every entry has every counter, so a `last` one with fewer was cut off. */
-static int close_entry(struct block *block, bool last, struct error *err)
+static int cdrop_entry(struct block *block, bool last, struct error *err)
 {
     struct job_entry *entry = &block->entry;
 
@@ -96,7 +97,7 @@ static int close_entry(struct block *block, bool last, struct error *err)
         return 0;
     if (!entry->has_write || (last && entry->counters < block->usual_counters)) {
         reading_skip(reading_of(block), CUT_SHORT);
-        lose_entry(block);
+        drop_entry(block);
         return 0;
     }
     block->in_entry = false;
@@ -112,30 +113,30 @@ static int add_job_line(struct block *block, char *text, struct error *err)
     block->dump.target = block->target;
     block->dump.date_ms = block->date_ms;
     if (job_entry_starts(text)) {
-        if (close_entry(block, false, err) < 0)
+        if (cdrop_entry(block, false, err) < 0)
             return -1;
         block->in_entry = true;
         status = job_entry_open(&block->entry, text, err);
     } else if (!reading_of(block)->lines.terminated && *text && strchr(text, '\0')[-1] != '}' &&
                strcmp(text, "job_stats:") != 0) {
-        if (*text == '-' && close_entry(block, true, err) < 0)
+        if (*text == '-' && cdrop_entry(block, true, err) < 0)
             return -1;
         reading_skip(reading_of(block), CUT_SHORT);
-        lose_entry(block);
+        drop_entry(block);
     } else if (block->in_entry) {
         status = job_entry_add_line(&block->entry, text, err);
     }
     if (status < 0)
-        lose_entry(block);
+        drop_entry(block);
     return status;
 }
 
 static int close_jobs(struct block *block, struct error *err)
 {
-    if (close_entry(block, true, err) < 0)
+    if (cdrop_entry(block, true, err) < 0)
         return -1;
     return block->dump.target
-               ? sample_time_end_dump(block->timing, &block->dump, !block->lost_entry, err)
+               ? sample_time_end_dump(block->timing, &block->dump, !block->dropped_entry, err)
                : 0;
 }
 

@@ -33,7 +33,7 @@ struct block {
     struct job_dump dump;
     struct job_entry entry;
     bool in_entry;
-    bool lost_entry;
+    bool dropped_entry;
     size_t usual_counters; /* in the entry before */
     const char **members;
     size_t member_count;

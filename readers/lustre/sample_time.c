@@ -146,8 +146,8 @@ int sample_time_set_total(struct sample_time *timing, struct lustre_target *targ
 
 /* Turns *time_ms into epoch time if a date allows. That is taken as the time of the target's first
  * stats after it. */
-static int place_uptime(struct lustre_target *target, int64_t date_ms, int64_t *time_ms,
-                        struct error *err)
+static int uptime_to_epoch(struct lustre_target *target, int64_t date_ms, int64_t *time_ms,
+                           struct error *err)
 {
     if (date_ms == target->date_ms && *time_ms < target->stats_ms)
         return error_set(err, "the clock of %s went back, as after a reboot: " ADD_DATES,
@@ -170,7 +170,7 @@ int sample_time_add(struct sample_time *timing, struct lustre_record record, int
         return error_set(err, "%s has no snapshot_time: " ADD_DATES, target->name);
     if (snapshot_ms == 0)
         time_ms = date_ms;
-    else if (snapshot_ms < TIMESTAMP_MIN_MS && place_uptime(target, date_ms, &time_ms, err) < 0)
+    else if (snapshot_ms < TIMESTAMP_MIN_MS && uptime_to_epoch(target, date_ms, &time_ms, err) < 0)
         return -1;
     target->date_ms = date_ms;
     target->stats_ms = snapshot_ms;
@@ -253,9 +253,9 @@ static int guess_boot(struct sample_time *timing, struct lustre_target *target, 
     if (options->settle_boot && options->settle_boot(options->boot_arg, &guess, err) < 0)
         return -1;
     target->boot_ms = guess.boot_ms;
-    if (!*reading->report->doubt)
+    if (!*reading->report->warning)
         text_append(
-            reading->report->doubt, sizeof reading->report->doubt,
+            reading->report->warning, sizeof reading->report->warning,
             "its clock counts from boot, as in Lustre 2.15.0 and 2.15.1, so it was dated by "
             "when the file, or the first of that boot, was written; to be exact, " ADD_DATES);
     return 0;

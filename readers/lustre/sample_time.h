@@ -20,7 +20,7 @@ struct lustre_record {
         LUSTRE_CENSUS,
     } kind;
     struct lustre_target *target;
-    union { /* the placer sets their target and time_ms */
+    union { /* sample_time sets their target and time_ms */
         struct counter_sample counters;
         struct service_sample service;
         struct metadata_sample metadata;
@@ -71,7 +71,7 @@ struct job_dump {
 
 struct sample_time sample_time_start(struct reading *reading);
 
-/* `name` as target.h spells it. The result lasts as long as the placer. */
+/* `name` as target.h spells it. The result lasts as long as `timing`. */
 struct lustre_target *sample_time_target(struct sample_time *timing, const char *name,
                                          struct error *err);
 

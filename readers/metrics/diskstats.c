@@ -124,7 +124,7 @@ static int read_diskstats(struct reading *reading, struct error *err)
             date_ms = date.ms[date.ms[0] <= date_ms];
         } else if (*lines->text) {
             error_format(err, "neither a line of /proc/diskstats nor a time");
-            if (reading_forgive(reading, err) < 0)
+            if (reading_bad_line(reading, err) < 0)
                 return -1;
         }
     }

@@ -106,8 +106,8 @@ static int64_t guess_date_ms(struct reading *reading)
         return options->collector_ms(options->collector_arg);
     saved = fstat(reading->lines.stream->fd, &file) == 0 && S_ISREG(file.st_mode) &&
             file.st_mtime >= TIMESTAMP_MIN_MS / 1000;
-    TEXT_COPY(reading->report->doubt, "its counters carry no time, so they are dated ");
-    text_append(reading->report->doubt, sizeof reading->report->doubt,
+    TEXT_COPY(reading->report->warning, "its counters carry no time, so they are dated ");
+    text_append(reading->report->warning, sizeof reading->report->warning,
                 "%s; to be exact, put a line from 'date +%%s' above each scrape",
                 saved ? "by the file's last change" : "now");
     return saved ? file.st_mtim.tv_sec * 1000LL + file.st_mtim.tv_nsec / 1000000
@@ -200,7 +200,7 @@ static int read_exposition(struct reading *reading, struct error *err)
         if (take_line(&exposition, reading->lines.text, err) == 0)
             continue;
         exposition.scrape.cut = true;
-        if ((more = reading_forgive(reading, err)) < 0 ||
+        if ((more = reading_bad_line(reading, err)) < 0 ||
             (exposition.scrape.full && (more = end_scrape(&exposition, err)) < 0))
             break;
     }

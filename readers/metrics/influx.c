@@ -235,7 +235,7 @@ static int read_influx(struct reading *reading, struct error *err)
             reading_skip(reading, "last line that may be cut short");
             scrape.cut = true;
         } else if (take_row(&scrape, strchr(lines->text, ',') + 1, err) < 0 &&
-                   (more = reading_forgive(reading, err)) < 0) {
+                   (more = reading_bad_line(reading, err)) < 0) {
             break;
         }
     }

@@ -269,8 +269,8 @@ static int deliver_job(struct scrape *scrape, const struct scrape_entry *entry, 
     return reading_job_sample(scrape->reading, &sample, err);
 }
 
-/* By time, target and server: equal for the entries of one reading of one target. */
-static int by_reading(const void *left, const void *right, void *arg)
+/* By time, target and server: equal for the entries of one scrape of one target. */
+static int by_time_and_target(const void *left, const void *right, void *arg)
 {
     const struct scrape *scrape = arg;
     const struct scrape_entry *a = &scrape->entries[*(const uint32_t *)left];
@@ -283,8 +283,8 @@ static int by_reading(const void *left, const void *right, void *arg)
     return order ? order : (a->server > b->server) - (a->server < b->server);
 }
 
-static int deliver_reading(struct scrape *scrape, const uint32_t *places, size_t count,
-                           struct error *err)
+static int deliver_group(struct scrape *scrape, const uint32_t *places, size_t count,
+                         struct error *err)
 {
     const struct scrape_entry *first = &scrape->entries[*places];
     struct job_census census = {scrape->texts + first->target, first->time_ms, 0};
@@ -315,11 +315,11 @@ int scrape_deliver(struct scrape *scrape, const struct scrape *earlier, struct e
     for (size_t i = 0; i < scrape->count; i++)
         if (!earlier || !earlier->slots || !*slot_of(earlier, scrape->entries[i].key))
             places[count++] = i;
-    qsort_r(places, count, sizeof *places, by_reading, scrape);
+    qsort_r(places, count, sizeof *places, by_time_and_target, scrape);
     for (size_t from = 0, to = 0; from < count && status == 0; from = to) {
-        while (to < count && by_reading(&places[from], &places[to], scrape) == 0)
+        while (to < count && by_time_and_target(&places[from], &places[to], scrape) == 0)
             to++;
-        status = deliver_reading(scrape, places + from, to - from, err);
+        status = deliver_group(scrape, places + from, to - from, err);
     }
     free(places);
     return status;

@@ -88,8 +88,8 @@ static int read_line(struct table *table, struct counters *counters, struct erro
         reading_skip(reading, "comment|comments");
         return 0;
     }
-    /* Only a row is forgiven: behind a bad header no row can be read. */
-    return read_row(table, counters, line, err) < 0 ? reading_forgive(reading, err) : 0;
+    /* Only a row may be skipped: behind a bad header no row can be read. */
+    return read_row(table, counters, line, err) < 0 ? reading_bad_line(reading, err) : 0;
 }
 
 static int read_traffic(struct reading *reading, struct error *err)

@@ -231,16 +231,16 @@ static void repair_ids(struct sacct *sacct, struct sacct_job *job)
     }
 }
 
-static void note_doubts(const struct sacct *sacct, const struct sacct_job *job)
+static void note_warnings(const struct sacct *sacct, const struct sacct_job *job)
 {
     struct reader_report *report = sacct->reading->report;
 
     if (job->lacks_users)
-        TEXT_COPY(report->doubt, "it has no User column, so its jobs validate no application "
-                                 "until they are imported again with one");
+        TEXT_COPY(report->warning, "it has no User column, so its jobs validate no application "
+                                   "until they are imported again with one");
     /* A footer below the table cannot be told from the second line of a name. */
-    if (!*report->doubt && strchr(job->fields[SACCT_NAME], '\n'))
-        text_append(report->doubt, sizeof report->doubt,
+    if (!*report->warning && strchr(job->fields[SACCT_NAME], '\n'))
+        text_append(report->warning, sizeof report->warning,
                     "what follows line %zu is no row, and was read as part of that line's job name",
                     sacct->line);
 }
@@ -265,7 +265,7 @@ static int finish_record(struct sacct *sacct, struct error *err)
         return -1;
     split_record(sacct, wide, &job);
     repair_ids(sacct, &job);
-    note_doubts(sacct, &job);
+    note_warnings(sacct, &job);
     if (sacct_job_add(sacct->reading, &job, err) < 0)
         return -1;
     sacct->reading->error_line = 0;

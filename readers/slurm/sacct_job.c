@@ -164,8 +164,8 @@ static int64_t before_start_s(const struct timestamp *time, int64_t start_s)
 }
 
 /* Returns why the record is no run, or NULL after setting the run's times. */
-static const char *place_run(const struct sacct_job *job, struct job_times *times,
-                             struct job_record *run)
+static const char *set_run_times(const struct sacct_job *job, struct job_times *times,
+                                 struct job_record *run)
 {
     bool running = is_running(run->state);
 
@@ -226,7 +226,7 @@ int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct e
     if (is_step < 0 || parse_times(reading, job, &times, err) < 0)
         return -1;
     copy_state(state, sizeof state, fields[SACCT_STATE]);
-    no_run = is_step ? "job step|job steps" : place_run(job, &times, &run);
+    no_run = is_step ? "job step|job steps" : set_run_times(job, &times, &run);
     if (!no_run && parse_nodes(job, &run.nodes, err) < 0)
         return -1;
     if (!no_run && ((!*run.user && !job->lacks_users) || run.nodes == 0))

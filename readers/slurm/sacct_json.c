@@ -14,7 +14,7 @@
 #define KEY_SIZE 16
 #define NO_VAL 4294967294.0
 
-struct cutter {
+struct splitter {
     struct reading *reading;
     size_t line;
     int depth;
@@ -133,139 +133,139 @@ static void note_error(struct reader_report *report, const json_t *error)
 {
     const char *description = text_at(error, "description");
 
-    if (!*report->doubt)
-        text_append(report->doubt, sizeof report->doubt, "sacct reported an error: %s",
+    if (!*report->warning)
+        text_append(report->warning, sizeof report->warning, "sacct reported an error: %s",
                     *description ? description : text_at(error, "error"));
 }
 
 /* Slurm passes on a name that is not UTF-8, which must not cost the other jobs. */
-static void mend_text(char *text)
+static void replace_invalid_utf8(char *text)
 {
     for (size_t length; *text; text += length ? length : 1)
         if (!(length = text_character_length(text)))
             *text = '?';
 }
 
-static int finish_item(struct cutter *cutter, struct error *err)
+static int finish_item(struct splitter *splitter, struct error *err)
 {
     json_error_t problem;
     json_t *item;
     int status = 0;
 
-    cutter->item[cutter->length] = '\0';
-    cutter->reading->error_line = cutter->item_line;
-    mend_text(cutter->item);
-    item = json_loadb(cutter->item, cutter->length, JSON_DECODE_INT_AS_REAL, &problem);
-    cutter->length = 0;
+    splitter->item[splitter->length] = '\0';
+    splitter->reading->error_line = splitter->item_line;
+    replace_invalid_utf8(splitter->item);
+    item = json_loadb(splitter->item, splitter->length, JSON_DECODE_INT_AS_REAL, &problem);
+    splitter->length = 0;
     if (!item)
         return error_set(err, "the object that starts here is not JSON: %s", problem.text);
-    if (strcmp(cutter->list, "jobs") == 0)
-        status = add_job(cutter->reading, item, err);
-    else if (strcmp(cutter->list, "errors") == 0)
-        note_error(cutter->reading->report, item);
+    if (strcmp(splitter->list, "jobs") == 0)
+        status = add_job(splitter->reading, item, err);
+    else if (strcmp(splitter->list, "errors") == 0)
+        note_error(splitter->reading->report, item);
     json_decref(item);
     return status;
 }
 
-static int keep(struct cutter *cutter, char byte, struct error *err)
+static int keep(struct splitter *splitter, char byte, struct error *err)
 {
-    if (cutter->depth < ITEM_DEPTH || cutter->in_steps)
+    if (splitter->depth < ITEM_DEPTH || splitter->in_steps)
         return 0;
-    if (cutter->length == LINE_MAX_BYTES)
+    if (splitter->length == LINE_MAX_BYTES)
         return error_set(err, "the job is longer than the limit of %zu bytes", LINE_MAX_BYTES);
-    if (cutter->length + 2 > cutter->capacity &&
-        ARRAY_RESERVE(cutter->item, cutter->capacity, cutter->length + 2) < 0)
+    if (splitter->length + 2 > splitter->capacity &&
+        ARRAY_RESERVE(splitter->item, splitter->capacity, splitter->length + 2) < 0)
         return error_no_memory(err);
-    if (cutter->length == 0)
-        cutter->item_line = cutter->line;
-    cutter->item[cutter->length++] = byte;
+    if (splitter->length == 0)
+        splitter->item_line = splitter->line;
+    splitter->item[splitter->length++] = byte;
     return 0;
 }
 
-static void take_in_string(struct cutter *cutter, char byte)
+static void take_in_string(struct splitter *splitter, char byte)
 {
-    cutter->in_string = cutter->escaped || byte != '"';
-    cutter->escaped = !cutter->escaped && byte == '\\';
-    if (cutter->in_string && cutter->key_length < KEY_SIZE - 1)
-        cutter->key[cutter->key_length++] = byte;
-    cutter->key[cutter->key_length] = '\0';
+    splitter->in_string = splitter->escaped || byte != '"';
+    splitter->escaped = !splitter->escaped && byte == '\\';
+    if (splitter->in_string && splitter->key_length < KEY_SIZE - 1)
+        splitter->key[splitter->key_length++] = byte;
+    splitter->key[splitter->key_length] = '\0';
 }
 
-static int descend(struct cutter *cutter, char byte, struct error *err)
+static int descend(struct splitter *splitter, char byte, struct error *err)
 {
-    if (++cutter->depth > DEPTH_MAX)
+    if (++splitter->depth > DEPTH_MAX)
         return error_set(err, "nested deeper than the limit of %d", DEPTH_MAX);
-    if (cutter->depth == ITEM_DEPTH - 1) {
-        TEXT_COPY(cutter->list, cutter->key);
-        cutter->has_jobs |= strcmp(cutter->list, "jobs") == 0;
+    if (splitter->depth == ITEM_DEPTH - 1) {
+        TEXT_COPY(splitter->list, splitter->key);
+        splitter->has_jobs |= strcmp(splitter->list, "jobs") == 0;
     }
-    if (keep(cutter, byte, err) < 0)
+    if (keep(splitter, byte, err) < 0)
         return -1;
-    cutter->in_steps |= cutter->depth == ITEM_DEPTH + 1 && strcmp(cutter->key, "steps") == 0;
+    splitter->in_steps |= splitter->depth == ITEM_DEPTH + 1 && strcmp(splitter->key, "steps") == 0;
     return 0;
 }
 
-static int ascend(struct cutter *cutter, char byte, struct error *err)
+static int ascend(struct splitter *splitter, char byte, struct error *err)
 {
-    cutter->in_steps &= cutter->depth > ITEM_DEPTH + 1;
-    if (keep(cutter, byte, err) < 0)
+    splitter->in_steps &= splitter->depth > ITEM_DEPTH + 1;
+    if (keep(splitter, byte, err) < 0)
         return -1;
-    return cutter->depth-- == ITEM_DEPTH ? finish_item(cutter, err) : 0;
+    return splitter->depth-- == ITEM_DEPTH ? finish_item(splitter, err) : 0;
 }
 
-static int take(struct cutter *cutter, char byte, struct error *err)
+static int take(struct splitter *splitter, char byte, struct error *err)
 {
-    cutter->line += byte == '\n';
-    if (cutter->in_string) {
-        take_in_string(cutter, byte);
-        return keep(cutter, byte, err);
+    splitter->line += byte == '\n';
+    if (splitter->in_string) {
+        take_in_string(splitter, byte);
+        return keep(splitter, byte, err);
     }
     if (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t')
         return 0;
-    cutter->reading->error_line = cutter->line;
-    if (cutter->depth == 0 && byte != '{')
+    splitter->reading->error_line = splitter->line;
+    if (splitter->depth == 0 && byte != '{')
         return error_set(err, "there is text behind the end of the JSON");
     if (byte == '{' || byte == '[')
-        return descend(cutter, byte, err);
+        return descend(splitter, byte, err);
     if (byte == '}' || byte == ']')
-        return ascend(cutter, byte, err);
-    cutter->in_string = byte == '"';
-    if (cutter->in_string)
-        cutter->key_length = 0;
-    return keep(cutter, byte, err);
+        return ascend(splitter, byte, err);
+    splitter->in_string = byte == '"';
+    if (splitter->in_string)
+        splitter->key_length = 0;
+    return keep(splitter, byte, err);
 }
 
-static int take_all(struct cutter *cutter, const char *bytes, size_t size, struct error *err)
+static int take_all(struct splitter *splitter, const char *bytes, size_t size, struct error *err)
 {
     for (size_t i = 0; i < size; i++)
-        if (take(cutter, bytes[i], err) < 0)
+        if (take(splitter, bytes[i], err) < 0)
             return -1;
     return 0;
 }
 
-static int cut(struct cutter *cutter, struct error *err)
+static int cut(struct splitter *splitter, struct error *err)
 {
-    struct lines *lines = &cutter->reading->lines;
+    struct lines *lines = &splitter->reading->lines;
     struct stream *stream = lines->stream;
     int more;
 
     /* Below a title or a byte-order mark, the first line has been read as text. */
     if (lines->number > 0) {
-        cutter->line = lines->number;
-        if (take_all(cutter, lines->text, lines->length, err) < 0)
+        splitter->line = lines->number;
+        if (take_all(splitter, lines->text, lines->length, err) < 0)
             return -1;
-        cutter->line += lines->terminated && !lines->after_cr;
+        splitter->line += lines->terminated && !lines->after_cr;
     }
     for (; (more = stream_need(stream, 1, err)) > 0; stream->at = stream->end)
-        if (take_all(cutter, (char *)stream->buffer + stream->at, stream->end - stream->at, err) <
+        if (take_all(splitter, (char *)stream->buffer + stream->at, stream->end - stream->at, err) <
             0)
             return -1;
     if (more < 0)
         return -1;
-    if (cutter->depth > 0)
+    if (splitter->depth > 0)
         return error_set(err, "the JSON is cut short");
-    cutter->reading->error_line = READING_NO_LINE;
-    return cutter->has_jobs
+    splitter->reading->error_line = READING_NO_LINE;
+    return splitter->has_jobs
                ? 0
                : error_set(err,
                            "this JSON has no list of jobs: expected the output of sacct --json");
@@ -273,10 +273,10 @@ static int cut(struct cutter *cutter, struct error *err)
 
 static int read_json(struct reading *reading, struct error *err)
 {
-    struct cutter cutter = {.reading = reading, .line = 1};
-    int status = cut(&cutter, err);
+    struct splitter splitter = {.reading = reading, .line = 1};
+    int status = cut(&splitter, err);
 
-    free(cutter.item);
+    free(splitter.item);
     return status;
 }
 

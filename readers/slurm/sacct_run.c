@@ -57,6 +57,6 @@ int sacct_run(int64_t from_s, int64_t to_s, const struct record_sink *sink,
                                         report, err)
                    : error_set(err, "sacct printed nothing");
     free(text);
-    *report->doubt = '\0'; /* with this delimiter, a name of two lines is certain */
+    *report->warning = '\0'; /* with this delimiter, a name of two lines is certain */
     return status;
 }

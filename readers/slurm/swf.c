@@ -107,8 +107,8 @@ static double origin_s(struct swf *swf, double submit_s)
 
     if (submit_s * 1000 >= (double)TIMESTAMP_MIN_MS && submit_s >= swf->start_s)
         return 0; /* some writers give epoch times */
-    if (swf->start_s == 0 && !*report->doubt)
-        TEXT_COPY(report->doubt, "it has no UnixStartTime, so its times count from 2000-01-01");
+    if (swf->start_s == 0 && !*report->warning)
+        TEXT_COPY(report->warning, "it has no UnixStartTime, so its times count from 2000-01-01");
     return swf->start_s > 0 ? swf->start_s : UNDATED_START_S;
 }
 

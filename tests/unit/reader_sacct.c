@@ -60,7 +60,7 @@ static void names_keep_their_delimiters_quotes_and_line_breaks(void **state)
                    NULL, RUN("1", "a"));
     outcome = expect_records(HEADER ROW "first\nsecond\n" ROW "next\n", NULL,
                              RUN("1", "first\nsecond") RUN("1", "next"));
-    assert_contains(outcome.report.doubt, "line 2");
+    assert_contains(outcome.report.warning, "line 2");
     expect_records("JobID\tUser\tNNodes\tStart\tEnd\tState\tJobName\n"
                    "1\tana\t64\t1700000000\t1700003600\tCOMPLETED\tx\n" ROW "forged\n",
                    NULL, RUN("1", "x\n" ROW "forged"));
