@@ -6,26 +6,26 @@ libminer_a_SOURCES = \
 	miner/aid/scope.c miner/aid/scope.h \
 	miner/aid/totals.c miner/aid/totals.h \
 	miner/aid/train.c miner/aid/train.h \
-	miner/attribution/anchors.c \
 	miner/attribution/attribution.c \
 	miner/attribution/burst_merge.c miner/attribution/burst_merge.h \
 	miner/attribution/candidate.h \
-	miner/attribution/census.c \
 	miner/attribution/conflicts.c miner/attribution/conflicts.h \
 	miner/attribution/events.c miner/attribution/events.h \
 	miner/attribution/evidence.c \
-	miner/attribution/findings.h \
 	miner/attribution/fit.c \
 	miner/attribution/grouping.c \
-	miner/attribution/history.c miner/attribution/history.h \
 	miner/attribution/layers.c miner/attribution/layers.h \
 	miner/attribution/measure.c \
 	miner/attribution/period.c \
 	miner/attribution/pools.c miner/attribution/pools.h \
 	miner/attribution/pulses.c miner/attribution/pulses.h \
+	miner/attribution/report.h \
+	miner/attribution/run_edges.c \
 	miner/attribution/shape.c miner/attribution/shape.h \
+	miner/attribution/shape_counts.c \
 	miner/attribution/significance.c \
 	miner/attribution/slice.c miner/attribution/slice.h \
+	miner/attribution/slice_cache.c miner/attribution/slice_cache.h \
 	miner/attribution/trains.c \
 	miner/attribution/workers.c miner/attribution/workers.h \
 	miner/darshan.c miner/darshan.h \
@@ -33,6 +33,7 @@ libminer_a_SOURCES = \
 	miner/jobstats/cache.c miner/jobstats/cache.h \
 	miner/jobstats/job_traffic.c miner/jobstats/job_traffic.h \
 	miner/jobstats/jobstats.c miner/jobstats/jobstats.h \
+	miner/jobstats/measurement.h \
 	miner/math/clique.c miner/math/clique.h \
 	miner/math/density.c miner/math/density.h \
 	miner/math/dtw.c miner/math/dtw.h \
@@ -44,17 +45,19 @@ libminer_a_SOURCES = \
 	miner/miner.c miner/miner.h \
 	miner/pruned_apps.c miner/pruned_apps.h \
 	miner/publish.c miner/publish.h \
+	miner/result.h \
 	miner/result_file.c miner/result_file.h \
 	miner/runs.c miner/runs.h \
 	miner/shards.c miner/shards.h \
 	miner/signature/baselines.c \
-	miner/signature/chain.c miner/signature/chain.h \
 	miner/signature/common_bursts.c \
-	miner/signature/flows.c \
+	miner/signature/gaps.c \
 	miner/signature/layout.c miner/signature/layout.h \
+	miner/signature/ost_bursts.c \
 	miner/signature/prepare.c \
 	miner/signature/sample.c miner/signature/sample.h \
+	miner/signature/sequence.c miner/signature/sequence.h \
 	miner/signature/signature.c miner/signature/signature.h \
-	miner/signature/silences.c \
+	miner/signature/types.h \
 	miner/signature/waves.c miner/signature/waves.h \
-	miner/verdict.c miner/verdict.h
+	miner/status.c miner/status.h

@@ -1,4 +1,4 @@
-/* What a mining method is given and what it reports. miner.c turns findings into statuses. */
+/* What a mining method is given and what it reports. miner.c turns detections into statuses. */
 #pragma once
 
 #include <stdbool.h>
@@ -24,12 +24,12 @@ struct miner_input {
     struct miner_progress progress;
 };
 
-struct finding {
+struct detection {
     int examined_runs;      /* those that the traffic covers */
     int supporting_runs;    /* those that show the pattern as their own */
     bool has_pattern;       /* it passed the method's tests, miner_has_support among them */
     struct pattern pattern; /* all but its key, runs and runtime_s */
-    char evidence[2048];    /* lines, parted by newlines; the first gives the verdict by itself */
+    char evidence[2048];    /* lines, parted by newlines; the first stands by itself */
 };
 
 /* One of `count` equal shares of the work; `index` counts from 0. */
@@ -41,7 +41,7 @@ struct miner_shard {
 /*
  * A method may first reduce the traffic, slice of time by slice, to something small that it keeps
  * in the knowledge base. The three steps that do so are NULL where it does not. They only save
- * time: `examine` reduces by itself whatever is not kept or is out of date, to the same result.
+ * time: `examine` reduces by itself whatever is not cached or is out of date, to the same result.
  * None of them reads input->log.
  */
 struct miner_method {
@@ -57,8 +57,9 @@ struct miner_method {
     /* Keeps what `export_shard` wrote. Fails, and keeps nothing, if `in` is cut short or damaged.
      */
     int (*import_shard)(const struct miner_input *input, FILE *in, struct error *err);
-    /* Fills in one zeroed finding for each application of the log. */
-    int (*examine)(const struct miner_input *input, struct finding *findings, struct error *err);
+    /* Fills in one zeroed detection for each application of the log. */
+    int (*examine)(const struct miner_input *input, struct detection *detections,
+                   struct error *err);
 };
 
 extern const struct miner_method miner_method_aid;

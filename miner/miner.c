@@ -10,8 +10,9 @@
 #include "common/units.h"
 #include "knowledgebase/darshan.h"
 #include "miner/darshan.h"
+#include "miner/jobstats/jobstats.h"
 #include "miner/pruned_apps.h"
-#include "miner/verdict.h"
+#include "miner/status.h"
 
 /* The first is the default. */
 static const struct miner_method *const methods[] = {&miner_method_attribution, &miner_method_aid};
@@ -112,13 +113,13 @@ void miner_input_close(struct miner_input *input)
 static int find_traffic_end(const struct miner *miner, const struct miner_input *input,
                             double *end_s, struct error *err)
 {
-    double profiled_s = 0;
+    double darshan_s = 0;
 
     *end_s = 0;
-    if (!miner->infer_only && (measured_last_s(miner->kb, end_s, err) < 0 ||
-                               kb_darshan_last_s(miner->kb, &profiled_s, err) < 0))
+    if (!miner->infer_only && (jobstats_last_s(miner->kb, end_s, err) < 0 ||
+                               kb_darshan_last_s(miner->kb, &darshan_s, err) < 0))
         return -1;
-    *end_s = fmax(*end_s, profiled_s);
+    *end_s = fmax(*end_s, darshan_s);
     for (size_t i = 0; i < input->filesystem_count; i++)
         *end_s = fmax(*end_s, (double)input->filesystems[i].last_ms / 1000);
     return 0;
@@ -127,25 +128,25 @@ static int find_traffic_end(const struct miner *miner, const struct miner_input 
 static int examine(const struct miner *miner, const struct miner_input *input,
                    struct miner_result *result, struct error *err)
 {
-    struct finding *findings = calloc(input->log->count + 1, sizeof(*findings));
-    bool *measured = calloc(input->log->count + 1, sizeof(*measured));
-    int rc = findings && measured ? 0 : error_no_memory(err);
+    struct detection *detections = calloc(input->log->count + 1, sizeof(*detections));
+    bool *from_jobstats = calloc(input->log->count + 1, sizeof(*from_jobstats));
+    int rc = detections && from_jobstats ? 0 : error_no_memory(err);
 
     if (rc == 0 && input->filesystem_count > 0)
-        rc = miner->method->examine(input, findings, err);
+        rc = miner->method->examine(input, detections, err);
     if (rc == 0 && !miner->infer_only)
-        rc = measured_revise(input, findings, measured, &result->measured, err);
+        rc = jobstats_revise(input, detections, from_jobstats, &result->measured, err);
     if (rc == 0)
-        rc = verdict_judge(input, findings, measured, result, err);
+        rc = status_assign(input, detections, from_jobstats, result, err);
     if (rc == 0 && !miner->infer_only)
-        rc = profiled_revise(input, result, err);
-    free(findings);
-    free(measured);
+        rc = darshan_revise(input, result, err);
+    free(detections);
+    free(from_jobstats);
     return rc;
 }
 
 /* The part of the history that counts. */
-struct history {
+struct mined_history {
     struct miner_input input;
     struct run_log log;
     bool has_counters;
@@ -154,11 +155,11 @@ struct history {
 
 /* Close it after a failure too. It ends with the last time that has both jobs and traffic, so
  * nothing ages while either is not collected, and one wrong date cannot expire everything. */
-static int history_open(struct history *history, const struct miner *miner, struct error *err)
+static int history_open(struct mined_history *history, const struct miner *miner, struct error *err)
 {
     double traffic_end_s;
 
-    *history = (struct history){0};
+    *history = (struct mined_history){0};
     if (miner_input_open(&history->input, miner, err) < 0 ||
         run_log_group(&history->log, miner->kb, &miner->settings->names, err) < 0 ||
         find_traffic_end(miner, &history->input, &traffic_end_s, err) < 0 ||
@@ -173,7 +174,7 @@ static int history_open(struct history *history, const struct miner *miner, stru
     return 0;
 }
 
-static void history_close(struct history *history)
+static void history_close(struct mined_history *history)
 {
     miner_input_close(&history->input);
     run_log_release(&history->log);
@@ -192,28 +193,28 @@ static int prepare_method(const struct miner *miner, struct error *err)
 
 int miner_prepare(const struct miner *miner, struct error *err)
 {
-    struct history history;
+    struct mined_history history;
     double last_s = 0;
 
     if ((miner->method->prepare && prepare_method(miner, err) < 0) ||
-        (!miner->infer_only && measured_last_s(miner->kb, &last_s, err) < 0))
+        (!miner->infer_only && jobstats_last_s(miner->kb, &last_s, err) < 0))
         return -1;
     if (last_s == 0)
         return 0;
 
-    int rc = history_open(&history, miner, err) < 0 ? -1 : measured_prepare(&history.input, err);
+    int rc = history_open(&history, miner, err) < 0 ? -1 : jobstats_prepare(&history.input, err);
     history_close(&history);
     return rc;
 }
 
-static int mine_history(const struct miner *miner, const struct history *history,
+static int mine_history(const struct miner *miner, const struct mined_history *history,
                         struct miner_result *result, struct error *err)
 {
     result->expired_before_s = history->expired_before_s;
     if (examine(miner, &history->input, result, err) < 0)
         return -1;
     if (result->uncovered_apps < history->log.count)
-        return kept_restore(&history->input, result, err);
+        return pruned_apps_restore(&history->input, result, err);
     if (history->has_counters)
         return fail_uncovered(&history->log, history->input.filesystems, err);
     return error_set(err, "the job_stats and Darshan logs cover none of the runs: check the job "
@@ -227,7 +228,7 @@ int miner_run(const struct miner *miner, struct miner_result *result, struct err
     if (kb_view_begin(miner->kb, err) < 0)
         return -1;
 
-    struct history history;
+    struct mined_history history;
     int rc =
         history_open(&history, miner, err) < 0 ? -1 : mine_history(miner, &history, result, err);
 

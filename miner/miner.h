@@ -3,9 +3,8 @@
 
 #include <stddef.h>
 
-#include "knowledgebase/apps.h"
-#include "miner/jobstats/jobstats.h"
 #include "miner/method.h"
+#include "miner/result.h"
 
 /* NULL asks for the default. An unknown name gives NULL, and `err` lists the known ones. */
 const struct miner_method *miner_method_find(const char *name, struct error *err);
@@ -18,17 +17,6 @@ struct miner {
     int threads; /* 0: one for each processor */
     struct miner_progress progress;
     bool infer_only; /* leaves job_stats aside */
-};
-
-struct miner_result {
-    struct application *apps; /* sorted by key; release with free() */
-    size_t count;
-    uint64_t jobs;
-    uint64_t uncovered_apps; /* those with no run that the traffic covers */
-    uint64_t expired_apps;   /* those with no run within miner.max_age */
-    double expired_before_s; /* runs that ended earlier did not count */
-    struct key_usage usage;
-    struct measured_report measured;
 };
 
 /* Stores the work on the traffic and job_stats that are new, so that neither this mining nor a

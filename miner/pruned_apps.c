@@ -21,8 +21,8 @@ static bool may_stay(const struct settings *settings, const struct application *
            today.nodes == key->nodes;
 }
 
-static bool is_refuted(const struct miner_input *input, const struct application *old,
-                       const struct application *now)
+static bool is_contradicted(const struct miner_input *input, const struct application *old,
+                            const struct application *now)
 {
     const struct app_runs *runs = run_log_find(input->log, &old->pattern.key);
     int min_runs = input->settings->miner.min_runs;
@@ -33,7 +33,7 @@ static bool is_refuted(const struct miner_input *input, const struct application
 
 /* Runs that show a pattern again, however few, renew its age. One from Darshan logs keeps its
  * source, which is what excuses it from miner.min_runs. */
-static void keep(const struct application *old, struct application *now)
+static void restore(const struct application *old, struct application *now)
 {
     double last_run_s = now->status == APP_PROBATION ? now->last_run_s : old->last_run_s;
 
@@ -59,10 +59,10 @@ static int merge(const struct miner_input *input, const struct application *olds
             at++;
         if (at < mined && appkey_compare(&result->apps[at].pattern.key, &old->pattern.key) == 0) {
             if (result->apps[at].status != APP_VALIDATED &&
-                !is_refuted(input, old, &result->apps[at]))
-                keep(old, &result->apps[at]);
+                !is_contradicted(input, old, &result->apps[at]))
+                restore(old, &result->apps[at]);
         } else if (ARRAY_RESERVE(result->apps, capacity, result->count + 1) == 0) {
-            keep(old, &result->apps[result->count++]);
+            restore(old, &result->apps[result->count++]);
         } else {
             return error_no_memory(err);
         }
@@ -72,7 +72,8 @@ static int merge(const struct miner_input *input, const struct application *olds
     return 0;
 }
 
-int kept_restore(const struct miner_input *input, struct miner_result *result, struct error *err)
+int pruned_apps_restore(const struct miner_input *input, struct miner_result *result,
+                        struct error *err)
 {
     struct application *olds;
     int64_t pruned_s;

@@ -1,4 +1,4 @@
-/* A mining's result as a sealed file. */
+/* A mining's result as a checked file. */
 #include "miner/result_file.h"
 
 #include <string.h>
@@ -7,8 +7,8 @@
 #include "statefiles/checked_file.h"
 #include "statefiles/record.h"
 
-/* Evidence goes in pieces, which stay within a field's limit however they are escaped. */
-struct piece {
+/* Evidence goes in parts, which stay within a field's limit however they are escaped. */
+struct evidence_part {
     char text[1024];
 };
 
@@ -18,7 +18,7 @@ struct loading {
 };
 
 static const struct checked_file_format format = {RESULT_FILE, "result", 1, .durable = true};
-static const struct field piece_fields[] = {FIELD(TEXT, piece, text), {0}};
+static const struct field part_fields[] = {FIELD(TEXT, evidence_part, text), {0}};
 static const struct field head_fields[] = {
     FIELD(U64, miner_result, jobs),
     FIELD(U64, miner_result, uncovered_apps),
@@ -43,14 +43,14 @@ static const struct field head_fields[] = {
 static void print_lines(FILE *out, const void *arg)
 {
     const struct miner_result *result = arg;
-    struct piece piece;
+    struct evidence_part part;
 
     record_print_line(out, "head", head_fields, result);
     for (size_t i = 0; i < result->count; i++) {
         record_print_line(out, "application", application_fields, &result->apps[i]);
-        for (const char *rest = result->apps[i].evidence; *rest; rest += strlen(piece.text)) {
-            TEXT_COPY(piece.text, rest);
-            record_print_line(out, "evidence", piece_fields, &piece);
+        for (const char *rest = result->apps[i].evidence; *rest; rest += strlen(part.text)) {
+            TEXT_COPY(part.text, rest);
+            record_print_line(out, "evidence", part_fields, &part);
         }
     }
 }
@@ -64,7 +64,7 @@ static int take_line(void *arg, const char *line, struct error *err)
 {
     struct loading *loading = arg;
     struct miner_result *result = loading->result;
-    struct piece piece = {""};
+    struct evidence_part part = {""};
 
     if (record_has_tag(line, "head"))
         return record_parse(line, head_fields, result, err);
@@ -75,10 +75,10 @@ static int take_line(void *arg, const char *line, struct error *err)
     }
     if (!record_has_tag(line, "evidence") || result->count == 0)
         return 0;
-    if (record_parse(line, piece_fields, &piece, err) < 0)
+    if (record_parse(line, part_fields, &part, err) < 0)
         return -1;
     text_append(result->apps[result->count - 1].evidence, sizeof(result->apps->evidence), "%s",
-                piece.text);
+                part.text);
     return 0;
 }
 

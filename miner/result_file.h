@@ -1,7 +1,7 @@
 /* A mining's result as a file, to pass between hosts. */
 #pragma once
 
-#include "miner/miner.h"
+#include "miner/result.h"
 
 #define RESULT_FILE "result"
 

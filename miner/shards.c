@@ -17,7 +17,7 @@
 #include "statefiles/record.h"
 
 /* What a shard or the merge works with: nothing but the folder. */
-struct worker {
+struct shard_worker {
     struct shards_plan plan;
     struct control *control;
     struct miner miner;
@@ -99,11 +99,12 @@ bool shards_is_merged(const char *folder)
 }
 
 /* Close it after a failure too. */
-static int worker_open(struct worker *worker, const char *folder, int threads, struct error *err)
+static int worker_open(struct shard_worker *worker, const char *folder, int threads,
+                       struct error *err)
 {
     struct miner *miner = &worker->miner;
 
-    *worker = (struct worker){.miner.threads = threads};
+    *worker = (struct shard_worker){.miner.threads = threads};
     if (shards_read_plan(folder, &worker->plan, err) < 0)
         return error_prefix(err, "the work folder must be on a file system that this host shares");
     if (access(state_path(folder, KB_FROZEN_FILE).text, R_OK) < 0)
@@ -119,7 +120,7 @@ static int worker_open(struct worker *worker, const char *folder, int threads, s
     return miner->kb ? miner_input_open(&worker->input, miner, err) : -1;
 }
 
-static void worker_close(struct worker *worker)
+static void worker_close(struct shard_worker *worker)
 {
     miner_input_close(&worker->input);
     kb_close(worker->miner.kb);
@@ -127,7 +128,7 @@ static void worker_close(struct worker *worker)
 }
 
 /* The first name is unique, since Slurm may start a requeued shard while its first try lingers. */
-static int write_shard(const struct worker *worker, const char *folder, int index,
+static int write_shard(const struct shard_worker *worker, const char *folder, int index,
                        struct error *err)
 {
     struct state_path path = shard_path(folder, index), fresh = path;
@@ -153,7 +154,7 @@ static int write_shard(const struct worker *worker, const char *folder, int inde
 
 int shards_run(const char *folder, int index, int threads, struct error *err)
 {
-    struct worker worker;
+    struct shard_worker worker;
     int rc = worker_open(&worker, folder, threads, err) < 0
                  ? -1
                  : write_shard(&worker, folder, index, err);
@@ -185,7 +186,7 @@ static int import_shards(const struct miner_method *method, const struct miner_i
 int shards_merge(const char *folder, struct error *err)
 {
     struct miner_result result = {0};
-    struct worker worker;
+    struct shard_worker worker;
     int rc = -1;
 
     if (worker_open(&worker, folder, 1, err) == 0 &&

@@ -10,7 +10,7 @@
 #include "common/units.h"
 #include "miner/publish.h"
 
-static void summarise_measured(const struct measured_report *report)
+static void summarise_jobstats(const struct jobstats_report *report)
 {
     if (report->runs == 0)
         return;
@@ -45,7 +45,7 @@ static void summarise(const struct miner_settings *settings, const struct miner_
            result->count, text_plural(result->count), result->jobs, text_plural(result->jobs),
            counts[APP_VALIDATED], counts[APP_PROBATION], counts[APP_LIGHT]);
     puts(apps_usage_text(&result->usage, settings->min_runs).text);
-    summarise_measured(&result->measured);
+    summarise_jobstats(&result->measured);
     fflush(stdout);
     if (result->uncovered_apps > 0)
         diag_note("the traffic covers no run of %" PRIu64 " application%s, counted as light",

@@ -22,17 +22,17 @@
 static const double cluster_radii[] = {0.03, 0.06, 0.12, 0.24};
 
 /* How far a train came through the tests. */
-enum verdict {
-    VERDICT_IRREGULAR,
-    VERDICT_UNSUPPORTED,
-    VERDICT_OVERRUN,
-    VERDICT_UNBOUNDED,
-    VERDICT_CONTESTED,
-    VERDICT_ACCEPTED,
+enum aid_stage {
+    STAGE_IRREGULAR,
+    STAGE_UNSUPPORTED,
+    STAGE_OVERRUN,
+    STAGE_UNBOUNDED,
+    STAGE_CONTESTED,
+    STAGE_ACCEPTED,
 };
 
-struct candidate {
-    enum verdict verdict;
+struct aid_candidate {
+    enum aid_stage stage;
     struct train train;
     struct scope scope;
     double radius; /* with `cluster`, what finds its bursts again */
@@ -40,7 +40,7 @@ struct candidate {
 };
 
 struct rank {
-    enum verdict verdict;
+    enum aid_stage stage;
     double weight;
 };
 
@@ -48,27 +48,27 @@ struct examination {
     const struct miner_settings *settings;
     const struct run_log *log;
     const char *filesystem;
-    struct samples samples;
+    struct aid_samples samples;
     struct optics_step *ordering;
     int *labels;
-    struct candidate best;
+    struct aid_candidate best;
 };
 
 /* Of two trains that came as far, the one that explains more traffic describes the application. */
-static struct rank rank_of(const struct candidate *candidate)
+static struct rank rank_of(const struct aid_candidate *candidate)
 {
     const struct train *train = &candidate->train;
     int runs = train->shown_count + candidate->scope.overrun_runs;
 
-    return (struct rank){candidate->verdict, runs ? runs * train->bytes / train->period_s : 0};
+    return (struct rank){candidate->stage, runs ? runs * train->bytes / train->period_s : 0};
 }
 
 static bool outranks(struct rank a, struct rank b)
 {
-    return a.verdict != b.verdict ? a.verdict > b.verdict : a.weight > b.weight;
+    return a.stage != b.stage ? a.stage > b.stage : a.weight > b.weight;
 }
 
-static int test_candidate(const struct examination *exam, struct candidate *candidate,
+static int test_candidate(const struct examination *exam, struct aid_candidate *candidate,
                           struct error *err)
 {
     struct train *train = &candidate->train;
@@ -78,18 +78,18 @@ static int test_candidate(const struct examination *exam, struct candidate *cand
     if (train_examine(train, &exam->samples, exam->labels, candidate->cluster) < 0)
         return error_no_memory(err);
     if (!miner_has_support(exam->settings, train->shown_count, runs)) {
-        candidate->verdict = train->shown_count ? VERDICT_UNSUPPORTED : VERDICT_IRREGULAR;
+        candidate->stage = train->shown_count ? STAGE_UNSUPPORTED : STAGE_IRREGULAR;
         return 0;
     }
     if (scope_check(scope, train, &exam->samples, exam->log, exam->settings->scope_periods, err) <
         0)
         return -1;
     if (!miner_has_support(exam->settings, train->shown_count, runs))
-        candidate->verdict = VERDICT_OVERRUN;
+        candidate->stage = STAGE_OVERRUN;
     else if (scope->quiet_starts == 0 || scope->quiet_ends == 0)
-        candidate->verdict = VERDICT_UNBOUNDED;
+        candidate->stage = STAGE_UNBOUNDED;
     else
-        candidate->verdict = scope->rival ? VERDICT_CONTESTED : VERDICT_ACCEPTED;
+        candidate->stage = scope->other_app ? STAGE_CONTESTED : STAGE_ACCEPTED;
     return 0;
 }
 
@@ -126,7 +126,7 @@ static int choose_train(struct examination *exam, struct error *err)
         int clusters = optics_cut(exam->ordering, count, cluster_radii[i], exam->labels);
 
         for (int cluster = 0; cluster < clusters; cluster++) {
-            struct candidate candidate = {.radius = cluster_radii[i], .cluster = cluster};
+            struct aid_candidate candidate = {.radius = cluster_radii[i], .cluster = cluster};
 
             if (test_candidate(exam, &candidate, err) < 0)
                 return -1;
@@ -140,7 +140,7 @@ static int choose_train(struct examination *exam, struct error *err)
 /* Leaves the best train's label on its bursts in supporting runs only, and counts them. */
 static size_t label_best(struct examination *exam)
 {
-    const struct samples *samples = &exam->samples;
+    const struct aid_samples *samples = &exam->samples;
     size_t count = 0;
 
     optics_cut(exam->ordering, samples->bursts.count, exam->best.radius, exam->labels);
@@ -159,8 +159,8 @@ static size_t label_best(struct examination *exam)
 /* Takes medians over bursts spread through the runs. Jobs that ran at once share the traffic. */
 static int measure_pattern(struct examination *exam, struct pattern *pattern, struct error *err)
 {
-    const struct samples *samples = &exam->samples;
-    const struct sample *sample = samples->items;
+    const struct aid_samples *samples = &exam->samples;
+    const struct aid_sample *sample = samples->items;
     size_t stride = (label_best(exam) + MEASURED_BURSTS - 1) / MEASURED_BURSTS;
     double targets[MEASURED_BURSTS];
     double volumes[MEASURED_BURSTS];
@@ -191,14 +191,14 @@ static int measure_pattern(struct examination *exam, struct pattern *pattern, st
     return 0;
 }
 
-static void explain(const struct examination *exam, struct finding *finding)
+static void explain(const struct examination *exam, struct detection *detection)
 {
-    const struct candidate *best = &exam->best;
+    const struct aid_candidate *best = &exam->best;
     size_t runs = exam->samples.count;
-    char *text = finding->evidence;
-    size_t size = sizeof(finding->evidence);
+    char *text = detection->evidence;
+    size_t size = sizeof(detection->evidence);
 
-    if (best->verdict == VERDICT_IRREGULAR) {
+    if (best->stage == STAGE_IRREGULAR) {
         text_append(text, size, "no regular bursts in %zu examined run%s", runs, text_plural(runs));
         return;
     }
@@ -206,46 +206,46 @@ static void explain(const struct examination *exam, struct finding *finding)
                 exam->samples.finder.direction == DIRECTION_READ ? "reads" : "writes",
                 exam->filesystem, units_duration(best->train.period_s).text,
                 best->train.shown_count + best->scope.overrun_runs, runs, text_plural(runs));
-    if (best->verdict == VERDICT_UNSUPPORTED)
+    if (best->stage == STAGE_UNSUPPORTED)
         text_append(text, size, ", short of the %g%% needed", 100 * exam->settings->min_support);
     if (best->scope.overrun_runs > 0)
         text_append(text, size, "; in %d of those they also occur before or after the run",
                     best->scope.overrun_runs);
-    if (best->verdict == VERDICT_OVERRUN)
+    if (best->stage == STAGE_OVERRUN)
         text_append(text, size, ", so they are taken for another job's");
-    if (best->verdict == VERDICT_UNBOUNDED)
+    if (best->stage == STAGE_UNBOUNDED)
         text_append(text, size, "; too little is known around the runs to tell whose they are");
-    if (best->verdict == VERDICT_CONTESTED)
+    if (best->stage == STAGE_CONTESTED)
         text_append(text, size, "; they could as well come from %s of %s, which ran with it",
-                    best->scope.rival->key.name, best->scope.rival->key.user);
-    if (best->verdict == VERDICT_ACCEPTED)
+                    best->scope.other_app->key.name, best->scope.other_app->key.user);
+    if (best->stage == STAGE_ACCEPTED)
         text_append(text, size, "; seen to begin with %d and to end with %d%s",
                     best->scope.quiet_starts, best->scope.quiet_ends,
-                    finding->has_pattern ? "" : ", but not found on any OST");
+                    detection->has_pattern ? "" : ", but not found on any OST");
 }
 
-/* Replaces the finding if this file system and direction say more than those before. */
-static int report(struct examination *exam, struct finding *finding, struct rank *rank,
+/* Replaces the detection if this file system and direction say more than those before. */
+static int report(struct examination *exam, struct detection *detection, struct rank *rank,
                   struct error *err)
 {
     struct rank own = rank_of(&exam->best);
 
-    if (finding->examined_runs > 0 && !outranks(own, *rank))
+    if (detection->examined_runs > 0 && !outranks(own, *rank))
         return 0;
     *rank = own;
-    *finding = (struct finding){
+    *detection = (struct detection){
         .examined_runs = (int)exam->samples.count,
         .supporting_runs = exam->best.train.shown_count,
     };
-    if (own.verdict == VERDICT_ACCEPTED && measure_pattern(exam, &finding->pattern, err) < 0)
+    if (own.stage == STAGE_ACCEPTED && measure_pattern(exam, &detection->pattern, err) < 0)
         return -1;
-    finding->has_pattern = finding->pattern.footprint > 0;
-    explain(exam, finding);
+    detection->has_pattern = detection->pattern.footprint > 0;
+    explain(exam, detection);
     return 0;
 }
 
 static int examine_filesystem(const struct miner_input *input,
-                              const struct kb_filesystem *filesystem, struct finding *findings,
+                              const struct kb_filesystem *filesystem, struct detection *detections,
                               struct rank *ranks, struct error *err)
 {
     struct wavelet wavelet;
@@ -268,7 +268,7 @@ static int examine_filesystem(const struct miner_input *input,
 
         finder.direction = i % DIRECTION_COUNT;
         if (samples_collect(&exam.samples, &input->log->apps[app], &finder, err) < 0 ||
-            choose_train(&exam, err) < 0 || report(&exam, &findings[app], &ranks[app], err) < 0)
+            choose_train(&exam, err) < 0 || report(&exam, &detections[app], &ranks[app], err) < 0)
             rc = -1;
         free(exam.ordering);
         free(exam.labels);
@@ -278,13 +278,13 @@ static int examine_filesystem(const struct miner_input *input,
     return rc;
 }
 
-static int examine(const struct miner_input *input, struct finding *findings, struct error *err)
+static int examine(const struct miner_input *input, struct detection *detections, struct error *err)
 {
     struct rank *ranks = calloc(input->log->count, sizeof(*ranks));
     int rc = ranks ? 0 : error_no_memory(err);
 
     for (size_t i = 0; i < input->filesystem_count && rc == 0; i++)
-        rc = examine_filesystem(input, &input->filesystems[i], findings, ranks, err);
+        rc = examine_filesystem(input, &input->filesystems[i], detections, ranks, err);
     free(ranks);
     return rc;
 }

@@ -15,19 +15,19 @@
 /* A burst's flanks end at this share of its height. */
 #define EDGE_SHARE 0.25
 
-struct search {
+struct burst_search {
     const struct burst_finder *finder;
     double from_s;
     double to_s;
-    struct series series; /* without the background */
-    double *smooth;       /* two points for each cell */
+    struct total_series series; /* without the background */
+    double *smooth;             /* two points for each cell */
     size_t length;
     size_t counted_cells; /* those already in known_s */
     double known_s;
     struct burst_list *bursts;
 };
 
-static void remove_background(struct series *series, double background_bytes_per_s)
+static void remove_background(struct total_series *series, double background_bytes_per_s)
 {
     for (size_t i = 0; i < series->length; i++)
         if (!isnan(series->bytes_per_s[i]))
@@ -35,7 +35,7 @@ static void remove_background(struct series *series, double background_bytes_per
 }
 
 /* Halves the step by interpolation, which keeps narrow bursts alive through the transform. */
-static void refine(const struct series *series, double *fine)
+static void refine(const struct total_series *series, double *fine)
 {
     for (size_t i = 0; i < series->length; i++) {
         fine[2 * i] = isnan(series->bytes_per_s[i]) ? 0 : series->bytes_per_s[i];
@@ -44,14 +44,14 @@ static void refine(const struct series *series, double *fine)
     }
 }
 
-static double cell_start_s(const struct series *series, size_t cell)
+static double cell_start_s(const struct total_series *series, size_t cell)
 {
     return series->start_s + (double)cell * series->step_s;
 }
 
-static void count_known(struct search *search, size_t end_cell)
+static void count_known(struct burst_search *search, size_t end_cell)
 {
-    const struct series *series = &search->series;
+    const struct total_series *series = &search->series;
 
     for (; search->counted_cells < end_cell; search->counted_cells++) {
         double start_s = cell_start_s(series, search->counted_cells);
@@ -64,9 +64,9 @@ static void count_known(struct search *search, size_t end_cell)
 }
 
 /* Measures the wave between two troughs. Its volume comes from the traffic as it was sampled. */
-static int add_burst(struct search *search, size_t first, size_t last, double height)
+static int add_burst(struct burst_search *search, size_t first, size_t last, double height)
 {
-    const struct series *series = &search->series;
+    const struct total_series *series = &search->series;
     struct burst_list *bursts = search->bursts;
     double sum = 0;
     double moment = 0;
@@ -92,7 +92,7 @@ static int add_burst(struct search *search, size_t first, size_t last, double he
     if (ARRAY_RESERVE(bursts->items, bursts->capacity, bursts->count + 1) < 0)
         return -1;
     count_known(search, (size_t)(moment / sum));
-    bursts->items[bursts->count++] = (struct burst){
+    bursts->items[bursts->count++] = (struct aid_burst){
         .start_s = cell_start_s(series, first),
         .end_s = cell_start_s(series, last + 1),
         .centre_s = centre_s,
@@ -103,7 +103,7 @@ static int add_burst(struct search *search, size_t first, size_t last, double he
     return 0;
 }
 
-static bool is_crest(const struct search *search, size_t i)
+static bool is_crest(const struct burst_search *search, size_t i)
 {
     const double *smooth = search->smooth;
 
@@ -111,7 +111,7 @@ static bool is_crest(const struct search *search, size_t i)
            smooth[i] >= smooth[i + 1] && smooth[i] >= search->finder->min_bytes_per_s;
 }
 
-static double mean_crest(const struct search *search)
+static double mean_crest(const struct burst_search *search)
 {
     double sum = 0;
     size_t count = 0;
@@ -126,7 +126,7 @@ static double mean_crest(const struct search *search)
 }
 
 /* Only troughs below the mean crest part bursts. */
-static int split_waves(struct search *search)
+static int split_waves(struct burst_search *search)
 {
     const double *smooth = search->smooth;
     double threshold = mean_crest(search);
@@ -156,7 +156,8 @@ static int split_waves(struct search *search)
 int bursts_find(const struct burst_finder *finder, double from_s, double to_s,
                 struct burst_list *bursts, double *known_s, struct error *err)
 {
-    struct search search = {.finder = finder, .from_s = from_s, .to_s = to_s, .bursts = bursts};
+    struct burst_search search = {
+        .finder = finder, .from_s = from_s, .to_s = to_s, .bursts = bursts};
     double margin_s = MARGIN_CELLS * totals_step_s(finder->totals);
     int rc = -1;
 

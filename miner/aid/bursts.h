@@ -4,7 +4,7 @@
 #include "miner/aid/totals.h"
 #include "miner/math/wavelet.h"
 
-struct burst {
+struct aid_burst {
     double start_s;
     double end_s;
     double centre_s; /* of its volume, which is finer than the sampling step */
@@ -14,14 +14,14 @@ struct burst {
 };
 
 struct burst_list {
-    struct burst *items; /* in order of time; release with free() */
+    struct aid_burst *items; /* in order of time; release with free() */
     size_t count;
     size_t capacity;
 };
 
 struct burst_finder {
-    struct totals *totals;
-    enum direction direction;
+    struct fs_totals *totals;
+    enum aid_direction direction;
     const struct wavelet *wavelet;
     double background_bytes_per_s; /* taken off the traffic first */
     double min_bytes_per_s;        /* a lower crest is no burst */

@@ -12,9 +12,9 @@
  * may hold two stripes where others hold one. */
 #define MIN_GAIN_SHARE 0.4
 
-struct survey {
+struct footprint_work {
     const struct traffic_grid *grid;
-    enum direction direction;
+    enum aid_direction direction;
     size_t first; /* the burst's cells */
     size_t end;
     double *levels; /* of each target around the burst */
@@ -22,49 +22,49 @@ struct survey {
     double *scratch;
 };
 
-static void survey_target(struct survey *survey, size_t target)
+static void measure_target(struct footprint_work *work, size_t target)
 {
-    const float *row = totals_grid_row(survey->grid, survey->direction, target);
+    const float *row = totals_grid_row(work->grid, work->direction, target);
     size_t count = 0;
     double gain = 0;
 
-    for (size_t i = 0; i < survey->grid->length; i++)
-        if ((i < survey->first || i >= survey->end) && !isnan(row[i]))
-            survey->scratch[count++] = row[i];
-    survey->levels[target] = count ? median_of(survey->scratch, count) : 0;
-    for (size_t i = survey->first; i < survey->end; i++)
-        gain += row[i] - survey->levels[target];
-    survey->gains[target] = isnan(gain) ? 0 : fmax(gain, 0);
+    for (size_t i = 0; i < work->grid->length; i++)
+        if ((i < work->first || i >= work->end) && !isnan(row[i]))
+            work->scratch[count++] = row[i];
+    work->levels[target] = count ? median_of(work->scratch, count) : 0;
+    for (size_t i = work->first; i < work->end; i++)
+        gain += row[i] - work->levels[target];
+    work->gains[target] = isnan(gain) ? 0 : fmax(gain, 0);
 }
 
-static void measure(struct survey *survey, struct footprint *footprint)
+static void measure(struct footprint_work *work, struct footprint *footprint)
 {
-    size_t targets = survey->grid->target_count;
-    size_t cells = survey->end - survey->first;
-    double *rates = survey->scratch;
+    size_t targets = work->grid->target_count;
+    size_t cells = work->end - work->first;
+    double *rates = work->scratch;
 
     for (size_t target = 0; target < targets; target++)
-        survey_target(survey, target);
-    memcpy(survey->scratch, survey->gains, targets * sizeof(*survey->gains));
-    double min_gain = MIN_GAIN_SHARE * median_by_mass(survey->scratch, targets);
+        measure_target(work, target);
+    memcpy(work->scratch, work->gains, targets * sizeof(*work->gains));
+    double min_gain = MIN_GAIN_SHARE * median_by_mass(work->scratch, targets);
 
     memset(rates, 0, cells * sizeof(*rates));
     for (size_t target = 0; target < targets; target++) {
-        const float *row = totals_grid_row(survey->grid, survey->direction, target);
+        const float *row = totals_grid_row(work->grid, work->direction, target);
 
-        if (survey->gains[target] <= min_gain)
+        if (work->gains[target] <= min_gain)
             continue;
         footprint->targets++;
-        footprint->bytes += survey->gains[target] * (double)survey->grid->step_ms / 1000;
+        footprint->bytes += work->gains[target] * (double)work->grid->step_ms / 1000;
         for (size_t i = 0; i < cells; i++)
-            rates[i] += fmax(row[survey->first + i] - survey->levels[target], 0);
+            rates[i] += fmax(row[work->first + i] - work->levels[target], 0);
     }
     /* The cells on the flanks are only partly filled, and must not drag the rate down. */
     footprint->bytes_per_s = median_by_mass(rates, cells);
 }
 
 int footprint_measure(struct footprint *footprint, const struct burst_finder *finder,
-                      const struct burst *burst, double period_s, struct error *err)
+                      const struct aid_burst *burst, double period_s, struct error *err)
 {
     double step_s = totals_step_s(finder->totals);
     double duration_s = burst->end_s - burst->start_s;
@@ -81,7 +81,7 @@ int footprint_measure(struct footprint *footprint, const struct burst_finder *fi
     double *memory = calloc(3 * grid->target_count + grid->length, sizeof(*memory));
     int rc = memory ? 0 : error_no_memory(err);
     if (memory) {
-        struct survey survey = {
+        struct footprint_work work = {
             .grid = grid,
             .direction = finder->direction,
             .first = (size_t)margin,
@@ -90,7 +90,7 @@ int footprint_measure(struct footprint *footprint, const struct burst_finder *fi
             .gains = memory + grid->target_count,
             .scratch = memory + 2 * grid->target_count,
         };
-        measure(&survey, footprint);
+        measure(&work, footprint);
     }
     free(memory);
     traffic_grid_destroy(grid);

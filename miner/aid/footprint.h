@@ -11,4 +11,4 @@ struct footprint {
 
 /* Each burst is measured by itself, since new files land on other OSTs, in any order. */
 int footprint_measure(struct footprint *footprint, const struct burst_finder *finder,
-                      const struct burst *burst, double period_s, struct error *err);
+                      const struct aid_burst *burst, double period_s, struct error *err);

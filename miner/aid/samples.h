@@ -9,7 +9,7 @@
 #define SAMPLE_MAX_CELLS 131072
 #define SAMPLE_MAX_BURSTS 1000
 
-struct sample {
+struct aid_sample {
     const struct run *run;
     double end_s; /* of the part that was read */
     double known_s;
@@ -17,15 +17,15 @@ struct sample {
     size_t burst_count;
 };
 
-struct samples {
+struct aid_samples {
     const struct app_runs *app;
     struct burst_finder finder; /* with this application's background */
-    struct sample items[SAMPLES_MAX_RUNS];
+    struct aid_sample items[SAMPLES_MAX_RUNS];
     size_t count;
     struct burst_list bursts; /* sample after sample */
 };
 
 /* Takes the runs that the traffic covers. Release `samples` after a failure too. */
-int samples_collect(struct samples *samples, const struct app_runs *app,
+int samples_collect(struct aid_samples *samples, const struct app_runs *app,
                     const struct burst_finder *finder, struct error *err);
-void samples_release(struct samples *samples);
+void samples_release(struct aid_samples *samples);

@@ -8,10 +8,10 @@
 #define LIKENESS_RATIO 1.25
 /* Less known time than this could fall between two bursts, and proves no silence. */
 #define MIN_QUIET_PERIODS 1.25
-/* A rival ran through the whole train in this share of the runs, and in more than one. */
-#define RIVAL_SHARE 0.75
+/* A competitor ran through the whole train in this share of the runs, and in more than one. */
+#define OTHER_APP_SHARE 0.75
 /* A far longer job, such as a monitor, does not explain why the train starts and stops. */
-#define RIVAL_MAX_LENGTH_RATIO 2
+#define COMPETITOR_MAX_LENGTH_RATIO 2
 
 enum side {
     SIDE_UNSEEN,
@@ -22,31 +22,31 @@ enum side {
 struct window {
     double from_s;
     double to_s;
-    double beat_s; /* the nearest burst inside the run */
+    double nearest_s; /* the nearest burst inside the run */
 };
 
-static bool resembles(const struct train *train, const struct burst *burst)
+static bool resembles(const struct train *train, const struct aid_burst *burst)
 {
     return fabs(log(burst->height_bytes_per_s / train->height_bytes_per_s)) < log(LIKENESS_RATIO) &&
            fabs(log(burst->bytes / train->bytes)) < log(LIKENESS_RATIO);
 }
 
-/* One like burst may be chance, unless it keeps the beat. */
-static bool continues(const struct train *train, const struct burst_list *bursts, double beat_s)
+/* One like burst may be chance, unless it is in phase. */
+static bool continues(const struct train *train, const struct burst_list *bursts, double nearest_s)
 {
     int alike = 0;
 
     for (size_t i = 0; i < bursts->count; i++) {
-        const struct burst *burst = &bursts->items[i];
+        const struct aid_burst *burst = &bursts->items[i];
 
         if (resembles(train, burst) &&
-            (++alike > 1 || train_beats(train, fabs(burst->centre_s - beat_s)) > 0))
+            (++alike > 1 || train_periods(train, fabs(burst->centre_s - nearest_s)) > 0))
             return true;
     }
     return false;
 }
 
-static int look(const struct train *train, const struct samples *samples, struct window window,
+static int look(const struct train *train, const struct aid_samples *samples, struct window window,
                 enum side *side, struct error *err)
 {
     struct burst_list bursts = {0};
@@ -55,7 +55,7 @@ static int look(const struct train *train, const struct samples *samples, struct
 
     if (window.from_s < window.to_s)
         rc = bursts_find(&samples->finder, window.from_s, window.to_s, &bursts, &known_s, err);
-    if (continues(train, &bursts, window.beat_s))
+    if (continues(train, &bursts, window.nearest_s))
         *side = SIDE_OVERRUN;
     else
         *side = known_s >= MIN_QUIET_PERIODS * train->period_s ? SIDE_QUIET : SIDE_UNSEEN;
@@ -63,7 +63,7 @@ static int look(const struct train *train, const struct samples *samples, struct
     return rc;
 }
 
-static int check_run(struct scope *scope, struct train *train, const struct samples *samples,
+static int check_run(struct scope *scope, struct train *train, const struct aid_samples *samples,
                      size_t index, double reach_s, struct error *err)
 {
     const struct app_runs *app = samples->app;
@@ -93,8 +93,8 @@ static int check_run(struct scope *scope, struct train *train, const struct samp
     return 0;
 }
 
-static bool is_rival(const struct app_runs *other, const struct train *train,
-                     const struct samples *samples)
+static bool could_own(const struct app_runs *other, const struct train *train,
+                      const struct aid_samples *samples)
 {
     double slack_s = totals_step_s(samples->finder.totals);
     int shared = 0;
@@ -103,23 +103,24 @@ static bool is_rival(const struct app_runs *other, const struct train *train,
         const struct run *own = samples->items[i].run;
         const struct run *run = train->shown[i] ? run_at(other, train->first_s[i] + slack_s) : NULL;
 
-        shared += run && run->end_s >= train->last_s[i] - slack_s &&
-                  run->end_s - run->start_s <= RIVAL_MAX_LENGTH_RATIO * (own->end_s - own->start_s);
+        shared +=
+            run && run->end_s >= train->last_s[i] - slack_s &&
+            run->end_s - run->start_s <= COMPETITOR_MAX_LENGTH_RATIO * (own->end_s - own->start_s);
     }
-    return shared > 1 && shared >= RIVAL_SHARE * train->shown_count;
+    return shared > 1 && shared >= OTHER_APP_SHARE * train->shown_count;
 }
 
-int scope_check(struct scope *scope, struct train *train, const struct samples *samples,
+int scope_check(struct scope *scope, struct train *train, const struct aid_samples *samples,
                 const struct run_log *log, int periods, struct error *err)
 {
-    double reach_s = (periods + 0.5) * train->period_s; /* so that the last beat falls inside */
+    double reach_s = (periods + 0.5) * train->period_s; /* so that the last burst falls inside */
 
     *scope = (struct scope){0};
     for (size_t i = 0; i < samples->count; i++)
         if (train->shown[i] && check_run(scope, train, samples, i, reach_s, err) < 0)
             return -1;
-    for (size_t i = 0; i < log->count && train->shown_count > 1 && !scope->rival; i++)
-        if (&log->apps[i] != samples->app && is_rival(&log->apps[i], train, samples))
-            scope->rival = &log->apps[i];
+    for (size_t i = 0; i < log->count && train->shown_count > 1 && !scope->other_app; i++)
+        if (&log->apps[i] != samples->app && could_own(&log->apps[i], train, samples))
+            scope->other_app = &log->apps[i];
     return 0;
 }

@@ -7,11 +7,11 @@ struct scope {
     int overrun_runs; /* those with the train also before their start or after their end */
     int quiet_starts; /* those seen to begin with the run */
     int quiet_ends;
-    const struct app_runs *rival; /* one that could as well own the train, or NULL */
+    const struct app_runs *other_app; /* one that could as well own the train, or NULL */
 };
 
 /* Looks `periods` beyond both ends of each run that shows the train. A run that the train overruns
- * no longer shows it. Then looks in `log` for a rival: where two applications start and end within
- * a period of each other, the traffic cannot say which of them does the I/O. */
-int scope_check(struct scope *scope, struct train *train, const struct samples *samples,
+ * no longer shows it. Then looks in `log` for a competitor: where two applications start and end
+ * within a period of each other, the traffic cannot say which of them does the I/O. */
+int scope_check(struct scope *scope, struct train *train, const struct aid_samples *samples,
                 const struct run_log *log, int periods, struct error *err);

@@ -1,116 +1,116 @@
-/* The default method: each application lays claim to events on the OSTs, each claim is tried
- * against chance, and the claims then compete. docs/attribution.md describes it. */
+/* The default method: each application gets candidates among the OSTs' events, each is tested
+ * against chance, and conflicts between them are then resolved. */
 #include <stdlib.h>
 
 #include "common/array.h"
 #include "miner/attribution/conflicts.h"
-#include "miner/attribution/findings.h"
-#include "miner/attribution/history.h"
+#include "miner/attribution/report.h"
+#include "miner/attribution/slice_cache.h"
 #include "miner/attribution/workers.h"
 
-#define TRIALS_PER_APP 4
+#define TESTS_PER_APP 4
 
 /* The work on one file system. */
-struct inquiry {
+struct fs_attribution {
     const struct miner_input *input;
     const char *filesystem;
     struct pools pools;
     struct events events;
-    struct census *census;
-    struct census *tallies[WORKERS_MAX];
-    struct contestant *contestants; /* one for each application */
+    struct shape_counts *counts;
+    struct shape_counts *in_runs[WORKERS_MAX];
+    struct app_candidates *entries; /* one for each application */
 };
 
-static void choose_runs(struct subject *subject)
+static void choose_runs(struct app_exam *exam)
 {
-    double shortest_s = run_false_start_s(subject->app);
-    struct run newest[CLAIM_MAX_RUNS];
+    double shortest_s = run_false_start_s(exam->app);
+    struct run newest[CANDIDATE_MAX_RUNS];
     size_t count = 0;
 
-    for (size_t i = subject->app->count; i-- > 0 && count < CLAIM_MAX_RUNS;) {
-        const struct run *run = &subject->app->runs[i];
+    for (size_t i = exam->app->count; i-- > 0 && count < CANDIDATE_MAX_RUNS;) {
+        const struct run *run = &exam->app->runs[i];
         double length_s = run->end_s - run->start_s;
-        double known_s = events_known_s(subject->events, run->start_s, run->end_s);
+        double known_s = events_known_s(exam->events, run->start_s, run->end_s);
 
-        if (length_s >= shortest_s && known_s > 0 && known_s >= CLAIM_KNOWN_SHARE * length_s)
+        if (length_s >= shortest_s && known_s > 0 && known_s >= CANDIDATE_KNOWN_SHARE * length_s)
             newest[count++] = *run;
     }
     while (count > 0)
-        subject->runs[subject->run_count++] = newest[--count];
+        exam->runs[exam->run_count++] = newest[--count];
 }
 
-/* Tries the claim, and enters it for the contest if it is plausible. */
-static int file_claim(struct subject *subject, struct claim claim, struct contestant *contestant)
+/* Tests the candidate, and proposes it if it is plausible. */
+static int propose(struct app_exam *exam, struct candidate candidate, struct app_candidates *entry)
 {
-    claim_try(subject, &claim);
+    candidate_test(exam, &candidate);
 
-    bool failed = claim.members.failed;
+    bool failed = candidate.members.failed;
 
-    if (claim.verdict == VERDICT_PLAUSIBLE && !failed &&
-        claim_list_take(&contestant->filed, &claim) == 0)
+    if (candidate.outcome == OUTCOME_PLAUSIBLE && !failed &&
+        candidate_list_take(&entry->proposed, &candidate) == 0)
         return 0;
-    contestant_dismiss(contestant, &claim);
-    return failed || claim.verdict == VERDICT_PLAUSIBLE ? -1 : 0;
+    candidate_reject(entry, &candidate);
+    return failed || candidate.outcome == OUTCOME_PLAUSIBLE ? -1 : 0;
 }
 
-static int file_claims(struct subject *subject, size_t app, const struct shape *seeds,
-                       size_t seed_count, struct contestant *contestant)
+static int propose_all(struct app_exam *exam, size_t app, const struct shape *seeds,
+                       size_t seed_count, struct app_candidates *entry)
 {
-    static const struct claim anchors[] = {
-        {.habit = HABIT_STREAM, .shape.kind = EVENT_RISE + EVENT_WRITES},
-        {.habit = HABIT_STREAM, .shape.kind = EVENT_RISE + EVENT_READS},
-        {.habit = HABIT_STARTUP, .shape.kind = EVENT_BURST + EVENT_READS},
+    static const struct candidate edge_kinds[] = {
+        {.io_kind = IO_STREAM, .shape.kind = EVENT_RISE + EVENT_WRITES},
+        {.io_kind = IO_STREAM, .shape.kind = EVENT_RISE + EVENT_READS},
+        {.io_kind = IO_STARTUP, .shape.kind = EVENT_BURST + EVENT_READS},
     };
 
     for (size_t i = 0; i < 2 * seed_count; i++) {
-        struct claim claim = {.app = app, .habit = HABIT_TRAIN, .shape = seeds[i / 2]};
+        struct candidate candidate = {.app = app, .io_kind = IO_TRAIN, .shape = seeds[i / 2]};
 
-        claim.shape.strict = i % 2 == 0;
-        if (train_fit(subject, &claim) && file_claim(subject, claim, contestant) < 0)
+        candidate.shape.strict = i % 2 == 0;
+        if (train_fit(exam, &candidate) && propose(exam, candidate, entry) < 0)
             return -1;
     }
-    for (size_t i = 0; i < ARRAY_LENGTH(anchors); i++) {
-        struct claim claim = anchors[i];
+    for (size_t i = 0; i < ARRAY_LENGTH(edge_kinds); i++) {
+        struct candidate candidate = edge_kinds[i];
 
-        claim.app = app;
-        if (anchor_fit(subject, &claim) && file_claim(subject, claim, contestant) < 0)
+        candidate.app = app;
+        if (edge_fit(exam, &candidate) && propose(exam, candidate, entry) < 0)
             return -1;
     }
-    return subject->scratch.failed ? -1 : 0;
+    return exam->scratch.failed ? -1 : 0;
 }
 
 static int examine_app(void *arg, size_t app, int worker, struct error *err)
 {
-    struct inquiry *inquiry = arg;
-    const struct miner_input *input = inquiry->input;
-    struct census **tally = &inquiry->tallies[worker];
+    struct fs_attribution *work = arg;
+    const struct miner_input *input = work->input;
+    struct shape_counts **in_runs = &work->in_runs[worker];
     struct shape seeds[SHAPE_MAX_SEEDS];
-    struct subject subject = {
-        .events = &inquiry->events,
+    struct app_exam exam = {
+        .events = &work->events,
         .settings = &input->settings->miner,
         .app = &input->log->apps[app],
-        .trials = TRIALS_PER_APP * (double)input->log->count,
+        .tests = TESTS_PER_APP * (double)input->log->count,
     };
 
-    if (inquiry->contestants[app].retired)
+    if (work->entries[app].finished)
         return 0;
-    choose_runs(&subject);
-    inquiry->contestants[app].app = subject.app;
-    inquiry->contestants[app].examined_runs = (int)subject.run_count;
-    if (subject.run_count < 2)
+    choose_runs(&exam);
+    work->entries[app].app = exam.app;
+    work->entries[app].examined_runs = (int)exam.run_count;
+    if (exam.run_count < 2)
         return 0;
-    if (!*tally && !(*tally = census_create(NULL)))
+    if (!*in_runs && !(*in_runs = shape_counts_create(NULL)))
         return error_no_memory(err);
 
-    size_t count = census_seeds(inquiry->census, *tally, subject.runs, subject.run_count, seeds);
-    int status = file_claims(&subject, app, seeds, count, &inquiry->contestants[app]);
+    size_t count = shape_counts_seeds(work->counts, *in_runs, exam.runs, exam.run_count, seeds);
+    int status = propose_all(&exam, app, seeds, count, &work->entries[app]);
 
-    free(subject.scratch.items);
+    free(exam.scratch.items);
     return status < 0 ? error_no_memory(err) : 0;
 }
 
 /* Of several file systems, the one where it moves most; without a pattern, the best sampled. */
-static bool is_better(const struct finding *new, const struct finding *old)
+static bool is_better(const struct detection *new, const struct detection *old)
 {
     if (new->has_pattern != old->has_pattern)
         return new->has_pattern;
@@ -119,99 +119,98 @@ static bool is_better(const struct finding *new, const struct finding *old)
     return new->examined_runs > old->examined_runs;
 }
 
-static void report(const struct inquiry *inquiry, struct finding *findings)
+static void report(const struct fs_attribution *work, struct detection *detections)
 {
-    for (size_t app = 0; app < inquiry->input->log->count; app++) {
-        const struct contestant *contestant = &inquiry->contestants[app];
-        struct finding finding = {.examined_runs = contestant->examined_runs};
-        struct dossier dossier = {
-            .input = inquiry->input,
-            .filesystem = inquiry->filesystem,
-            .pools = &inquiry->pools,
-            .events = &inquiry->events,
-            .claims = contestant->held.items,
-            .count = contestant->held.count,
-            .closest = &contestant->closest,
+    for (size_t app = 0; app < work->input->log->count; app++) {
+        const struct app_candidates *entry = &work->entries[app];
+        struct detection detection = {.examined_runs = entry->examined_runs};
+        struct attributed found = {
+            .input = work->input,
+            .filesystem = work->filesystem,
+            .pools = &work->pools,
+            .events = &work->events,
+            .candidates = entry->accepted.items,
+            .count = entry->accepted.count,
+            .closest = &entry->closest,
         };
 
-        finding_explain(&dossier, finding_measure(&dossier, &finding), &finding);
-        if (is_better(&finding, &findings[app]))
-            findings[app] = finding;
+        detection_explain(&found, detection_measure(&found, &detection), &detection);
+        if (is_better(&detection, &detections[app]))
+            detections[app] = detection;
     }
 }
 
-/* Returns what contest_round does. */
-static int hold_round(struct inquiry *inquiry, int round, struct error *err)
+/* Returns what conflicts_resolve does. */
+static int run_round(struct fs_attribution *work, int round, struct error *err)
 {
-    const struct miner_input *input = inquiry->input;
+    const struct miner_input *input = work->input;
 
-    census_destroy(inquiry->census);
-    if (!(inquiry->census = census_create(&inquiry->events)))
+    shape_counts_destroy(work->counts);
+    if (!(work->counts = shape_counts_create(&work->events)))
         return error_no_memory(err);
-    if (workers_run(workers_count(input->threads), input->log->count, examine_app, inquiry, err) <
-        0)
+    if (workers_run(workers_count(input->threads), input->log->count, examine_app, work, err) < 0)
         return -1;
-    return contest_round(inquiry->contestants, input->log->count, &inquiry->events, round, err);
+    return conflicts_resolve(work->entries, input->log->count, &work->events, round, err);
 }
 
-static int inquire(struct inquiry *inquiry, const struct kb_filesystem *filesystem,
-                   struct finding *findings, struct error *err)
+static int examine_filesystem(struct fs_attribution *work, const struct kb_filesystem *filesystem,
+                              struct detection *detections, struct error *err)
 {
-    const struct miner_input *input = inquiry->input;
+    const struct miner_input *input = work->input;
     const struct run_log *log = input->log;
     int status = 1;
 
-    if (pools_read(&inquiry->pools, input->kb, input->settings, filesystem->name, err) < 0 ||
-        history_load(input, filesystem, log->first_s - CLAIM_CONTROL_REACH_S,
-                     log->last_s + CLAIM_CONTROL_REACH_S, &inquiry->events, err) < 0)
+    if (pools_read(&work->pools, input->kb, input->settings, filesystem->name, err) < 0 ||
+        slice_cache_load(input, filesystem, log->first_s - CANDIDATE_CONTROL_REACH_S,
+                         log->last_s + CANDIDATE_CONTROL_REACH_S, &work->events, err) < 0)
         return -1;
-    if (!(inquiry->contestants = calloc(log->count + 1, sizeof *inquiry->contestants)))
+    if (!(work->entries = calloc(log->count + 1, sizeof *work->entries)))
         return error_no_memory(err);
-    for (int round = 0; round < CONTEST_ROUNDS && status > 0; round++) {
-        status = hold_round(inquiry, round, err);
+    for (int round = 0; round < CONFLICT_ROUNDS && status > 0; round++) {
+        status = run_round(work, round, err);
         if (input->progress.report)
             input->progress.report(input->progress.context, "rounds of attribution",
-                                   status == 0 ? CONTEST_ROUNDS : (size_t)round + 1,
-                                   CONTEST_ROUNDS);
+                                   status == 0 ? CONFLICT_ROUNDS : (size_t)round + 1,
+                                   CONFLICT_ROUNDS);
     }
     if (status < 0)
         return -1;
-    report(inquiry, findings);
+    report(work, detections);
     return 0;
 }
 
-static void inquiry_release(struct inquiry *inquiry)
+static void work_release(struct fs_attribution *work)
 {
-    for (size_t app = 0; inquiry->contestants && app < inquiry->input->log->count; app++) {
-        claim_list_release(&inquiry->contestants[app].filed);
-        claim_list_release(&inquiry->contestants[app].held);
+    for (size_t app = 0; work->entries && app < work->input->log->count; app++) {
+        candidate_list_release(&work->entries[app].proposed);
+        candidate_list_release(&work->entries[app].accepted);
     }
     for (size_t i = 0; i < WORKERS_MAX; i++)
-        census_destroy(inquiry->tallies[i]);
+        shape_counts_destroy(work->in_runs[i]);
 
-    free(inquiry->contestants);
-    census_destroy(inquiry->census);
-    events_release(&inquiry->events);
-    pools_release(&inquiry->pools);
+    free(work->entries);
+    shape_counts_destroy(work->counts);
+    events_release(&work->events);
+    pools_release(&work->pools);
 }
 
-static int examine(const struct miner_input *input, struct finding *findings, struct error *err)
+static int examine(const struct miner_input *input, struct detection *detections, struct error *err)
 {
     int status = 0;
 
     for (size_t i = 0; i < input->filesystem_count && status == 0; i++) {
-        struct inquiry inquiry = {.input = input, .filesystem = input->filesystems[i].name};
+        struct fs_attribution work = {.input = input, .filesystem = input->filesystems[i].name};
 
-        status = inquire(&inquiry, &input->filesystems[i], findings, err);
-        inquiry_release(&inquiry);
+        status = examine_filesystem(&work, &input->filesystems[i], detections, err);
+        work_release(&work);
     }
     return status;
 }
 
 const struct miner_method miner_method_attribution = {
     .name = "attribution",
-    .prepare = history_prepare,
-    .export_shard = history_export,
-    .import_shard = history_import,
+    .prepare = slice_cache_prepare,
+    .export_shard = slice_cache_export,
+    .import_shard = slice_cache_import,
     .examine = examine,
 };

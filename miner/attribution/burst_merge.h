@@ -10,9 +10,11 @@ struct whole_burst {
     double footprint;
 };
 
-/* Whether `other` is so close to one of the train's bursts that it may be a piece of it. */
-bool pieces_touch(const struct claim *claim, const struct event *burst, const struct event *other);
+/* Whether `other` is so close to one of the train's bursts that it may be a fragment of it. */
+bool burst_adjoins(const struct candidate *candidate, const struct ost_event *burst,
+                   const struct ost_event *other);
 
-/* Measures the bursts of an upheld train with what regularly touches them, or among tasks by
+/* Measures the bursts of an accepted train with what regularly touches them, or among tasks by
  * the OSTs that their collisions cut off. False if there is nothing to add. */
-bool burst_merge(const struct events *events, const struct claim *claim, struct whole_burst *whole);
+bool burst_merge(const struct events *events, const struct candidate *candidate,
+                 struct whole_burst *whole);

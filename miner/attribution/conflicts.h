@@ -1,34 +1,34 @@
-/* Gives each event to at most one application. It goes in rounds, the surest claims first: what
+/* Gives each event to at most one application. It goes in rounds, the surest candidates first: what
  * they take no longer misleads the others. */
 #pragma once
 
 #include "miner/attribution/candidate.h"
 
-#define CONTEST_ROUNDS 6
+#define CONFLICT_ROUNDS 6
 
-/* Starts zeroed, and owns its claims' members. */
-struct claim_list {
-    struct claim *items;
+/* Starts zeroed, and owns its candidates' members. */
+struct candidate_list {
+    struct candidate *items;
     size_t count;
 };
 
-/* Moves the claim into the list, or fails and leaves it. */
-int claim_list_take(struct claim_list *list, struct claim *claim);
-void claim_list_release(struct claim_list *list);
+/* Moves the candidate into the list, or fails and leaves it. */
+int candidate_list_take(struct candidate_list *list, struct candidate *candidate);
+void candidate_list_release(struct candidate_list *list);
 
-struct contestant {
+struct app_candidates {
     const struct app_runs *app;
-    struct claim_list filed; /* in this round, and plausible */
-    struct claim_list held;  /* upheld so far, best first */
-    struct claim closest;    /* the failed claim that got furthest, without its members */
+    struct candidate_list proposed; /* in this round, and plausible */
+    struct candidate_list accepted; /* accepted so far, best first */
+    struct candidate closest; /* the failed candidate that got furthest, without its members */
     int examined_runs;
-    bool retired; /* it had nothing to file, even on what the surest claims left */
+    bool finished; /* it had no candidate, even on what the surest candidates left */
 };
 
-/* Frees the members of a claim that failed, and remembers it if it got furthest. */
-void contestant_dismiss(struct contestant *contestant, struct claim *claim);
+/* Frees the members of a candidate that failed, and remembers it if it got furthest. */
+void candidate_reject(struct app_candidates *entry, struct candidate *candidate);
 
-/* Settles what all have filed, and marks the events that are taken. 1 if another round may change
- * anything, else 0; or -1. */
-int contest_round(struct contestant *contestants, size_t count, struct events *events, int number,
-                  struct error *err);
+/* Resolves the proposed candidates, and marks the events that are taken. 1 if another round may
+ * change anything, else 0; or -1. */
+int conflicts_resolve(struct app_candidates *entries, size_t count, struct events *events,
+                      int number, struct error *err);

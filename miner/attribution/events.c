@@ -13,7 +13,7 @@
 #define LAYER_BIT (UINT32_C(1) << 31)
 #define EVENT_BYTES (9 * WORD_BYTES)
 
-int event_list_add(struct event_list *list, const struct event *event, struct error *err)
+int event_list_add(struct event_list *list, const struct ost_event *event, struct error *err)
 {
     if (ARRAY_RESERVE(list->items, list->capacity, list->count + 1) < 0)
         return error_no_memory(err);
@@ -21,9 +21,9 @@ int event_list_add(struct event_list *list, const struct event *event, struct er
     return 0;
 }
 
-const struct event *event_list_from(const struct event_list *list, double time_s)
+const struct ost_event *event_list_from(const struct event_list *list, double time_s)
 {
-    const struct event *low = list->items;
+    const struct ost_event *low = list->items;
 
     if (list->count == 0)
         return low;
@@ -35,7 +35,7 @@ const struct event *event_list_from(const struct event_list *list, double time_s
 
 static int compare_events(const void *left, const void *right)
 {
-    const struct event *a = left, *b = right;
+    const struct ost_event *a = left, *b = right;
 
     if (a->start_s != b->start_s)
         return a->start_s < b->start_s ? -1 : 1;
@@ -59,7 +59,7 @@ void events_release(struct events *events)
 double events_known_s(const struct events *events, double from_s, double to_s)
 {
     const struct event_list *known = &events->of[EVENT_KNOWN];
-    const struct event *span = event_list_from(known, from_s);
+    const struct ost_event *span = event_list_from(known, from_s);
     double known_s = 0;
 
     if (span > known->items)
@@ -101,7 +101,7 @@ static float get_real(const uint8_t *in, size_t index)
     return real;
 }
 
-static uint8_t *put_event(uint8_t *out, const struct event *event, uint32_t kind)
+static uint8_t *put_event(uint8_t *out, const struct ost_event *event, uint32_t kind)
 {
     uint64_t start_ms = (uint64_t)fmax(0, event->start_s * 1000);
 
@@ -116,9 +116,9 @@ static uint8_t *put_event(uint8_t *out, const struct event *event, uint32_t kind
     return put_word(out, kind | (uint32_t)event->pool << 16);
 }
 
-static uint16_t get_event(const uint8_t *in, struct event *event)
+static uint16_t get_event(const uint8_t *in, struct ost_event *event)
 {
-    *event = (struct event){
+    *event = (struct ost_event){
         .start_s = (double)(get_word(in, 0) | (uint64_t)(uint16_t)get_word(in, 1) << 32) / 1000,
         .cells = (uint16_t)(get_word(in, 1) >> 16),
         .length_s = get_real(in, 2),
@@ -149,7 +149,7 @@ int events_encode(const struct events *events, uint8_t **data, size_t *size, str
     return 0;
 }
 
-static bool is_sound(const struct event *event)
+static bool is_sound(const struct ost_event *event)
 {
     return event->length_s > 0 && event->ost_size > 0 && event->size > 0 && event->step_s > 0 &&
            isfinite(event->length_s + event->ost_size + event->size + event->step_s) &&
@@ -158,7 +158,7 @@ static bool is_sound(const struct event *event)
 
 bool events_check(const uint8_t *data, size_t size)
 {
-    struct event event;
+    struct ost_event event;
 
     if (size % EVENT_BYTES != WORD_BYTES ||
         get_word(data + size - WORD_BYTES, 0) != crc32_z(0, data, size - WORD_BYTES))
@@ -174,7 +174,7 @@ bool events_check(const uint8_t *data, size_t size)
 
 int events_decode(struct events *events, const uint8_t *data, size_t size, struct error *err)
 {
-    struct event event;
+    struct ost_event event;
 
     for (size_t i = 0; i < size / EVENT_BYTES; i++) {
         uint16_t kind = get_event(data + i * EVENT_BYTES, &event);

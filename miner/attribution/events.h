@@ -26,7 +26,7 @@ enum event_kind {
 };
 
 /* Sizes are bytes for a burst, and bytes per second for a rise or a fall. */
-struct event {
+struct ost_event {
     double start_s;
     float length_s;
     float ost_size; /* the median over its OSTs, which a collision on a few does not move */
@@ -40,9 +40,18 @@ struct event {
     uint16_t pool;        /* as pools.h numbers them; 0 if no one pool holds it */
 };
 
+/* One OST's share of an event. Times count cells of its row, and `size` is as above. */
+struct pulse {
+    float start;
+    float length;
+    float size;
+    uint16_t cells;
+    uint16_t pool;
+};
+
 /* Starts zeroed. */
 struct event_list {
-    struct event *items;
+    struct ost_event *items;
     size_t count;
     size_t capacity;
 };
@@ -52,19 +61,19 @@ struct events {
     struct event_list of[EVENT_KINDS];
 };
 
-int event_list_add(struct event_list *list, const struct event *event, struct error *err);
+int event_list_add(struct event_list *list, const struct ost_event *event, struct error *err);
 
 /* The first event that starts at or after `time_s`; event_list_end if there is none. */
-const struct event *event_list_from(const struct event_list *list, double time_s);
+const struct ost_event *event_list_from(const struct event_list *list, double time_s);
 
-static inline const struct event *event_list_end(const struct event_list *list)
+static inline const struct ost_event *event_list_end(const struct event_list *list)
 {
     return list->count ? list->items + list->count : list->items;
 }
 
 /* Visits the events that start in [from_s, to_s). */
-#define EVENTS_EACH(each, list, from_s, to_s)                        \
-    for (const struct event *(each) = event_list_from(list, from_s); \
+#define EVENTS_EACH(each, list, from_s, to_s)                            \
+    for (const struct ost_event *(each) = event_list_from(list, from_s); \
          (each) < event_list_end(list) && (each)->start_s < (to_s); (each)++)
 
 void events_sort(struct events *events);

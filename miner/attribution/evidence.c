@@ -4,151 +4,156 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "miner/attribution/burst_merge.h"
-#include "miner/attribution/findings.h"
+#include "miner/attribution/report.h"
 
-#define SAY(finding, ...) text_append((finding)->evidence, sizeof((finding)->evidence), __VA_ARGS__)
+#define SAY(detection, ...) \
+    text_append((detection)->evidence, sizeof((detection)->evidence), __VA_ARGS__)
 
-static void say_what(const struct dossier *dossier, const struct claim *claim, bool with_period,
-                     struct finding *finding)
+static void say_what(const struct attributed *found, const struct candidate *candidate,
+                     bool with_period, struct detection *detection)
 {
-    const char *what = claim_reads(claim) ? "reads" : "writes";
-    double size =
-        claim->members.count ? claim_size(claim) : claim->shape.ost_size * claim->shape.footprint;
+    const char *what = candidate_reads(candidate) ? "reads" : "writes";
+    double size = candidate->members.count ? candidate_size(candidate)
+                                           : candidate->shape.ost_size * candidate->shape.footprint;
 
-    if (claim->habit == HABIT_STREAM)
-        SAY(finding, "steady %s of %s", what, units_rate(size).text);
-    else if (claim->habit == HABIT_STARTUP)
-        SAY(finding, "a start-up read of %s", units_bytes(size).text);
+    if (candidate->io_kind == IO_STREAM)
+        SAY(detection, "steady %s of %s", what, units_rate(size).text);
+    else if (candidate->io_kind == IO_STARTUP)
+        SAY(detection, "a start-up read of %s", units_bytes(size).text);
     else
-        SAY(finding, "%s of %s", what, units_bytes(size).text);
-    if (claim->period_s > 0 && with_period)
-        SAY(finding, " every %s", units_duration(claim->period_s).text);
-    SAY(finding, " on %.0f OST%s of %s", claim->shape.footprint,
-        text_plural((size_t)claim->shape.footprint), dossier->filesystem);
+        SAY(detection, "%s of %s", what, units_bytes(size).text);
+    if (candidate->period_s > 0 && with_period)
+        SAY(detection, " every %s", units_duration(candidate->period_s).text);
+    SAY(detection, " on %.0f OST%s of %s", candidate->shape.footprint,
+        text_plural((size_t)candidate->shape.footprint), found->filesystem);
 }
 
-static void say_runs(const struct claim *claim, struct finding *finding)
+static void say_runs(const struct candidate *candidate, struct detection *detection)
 {
-    static const char *const sights[SIGHTS] = {
-        [SIGHT_SHOWN] = "show it",
-        [SIGHT_OBSCURED] = "too short or too crowded to tell",
-        [SIGHT_ABSENT] = "where it is not seen for much of the time",
-        [SIGHT_OUTLASTS] = "with it going on before their start or after their end",
+    static const char *const presences[PRESENCES] = {
+        [PRESENCE_SHOWN] = "show it",
+        [PRESENCE_OBSCURED] = "too short or too crowded to tell",
+        [PRESENCE_ABSENT] = "where it is not seen for much of the time",
+        [PRESENCE_OUTLASTS] = "with it going on before their start or after their end",
     };
 
-    SAY(finding, "\nruns:");
-    for (int sight = 0; sight < SIGHTS; sight++)
-        if (claim->runs[sight] > 0 || sight == SIGHT_SHOWN)
-            SAY(finding, "%s %d %s", sight ? "," : "", claim->runs[sight], sights[sight]);
-    if (claim->period_s > 0 && claim->members.count > 0)
-        SAY(finding, "\nbursts: %zu seen, %d due under other traffic, %d due but missing",
-            claim->members.count, claim->hidden, claim->missing);
-    if (claim->verdict >= VERDICT_CHANCE)
-        SAY(finding,
+    SAY(detection, "\nruns:");
+    for (int presence = 0; presence < PRESENCES; presence++)
+        if (candidate->runs[presence] > 0 || presence == PRESENCE_SHOWN)
+            SAY(detection, "%s %d %s", presence ? "," : "", candidate->runs[presence],
+                presences[presence]);
+    if (candidate->period_s > 0 && candidate->members.count > 0)
+        SAY(detection, "\nbursts: %zu seen, %d due under other traffic, %d due but missing",
+            candidate->members.count, candidate->hidden, candidate->missing);
+    if (candidate->outcome >= OUTCOME_CHANCE)
+        SAY(detection,
             "\nchance: %.1f%% of like spans at other times show it at all; p = %.0e for these runs",
-            100 * claim->control_share, claim->chance);
+            100 * candidate->control_share, candidate->chance);
 }
 
-static void say_rival(const struct dossier *dossier, const struct claim *claim,
-                      struct finding *finding)
+static void say_other_app(const struct attributed *found, const struct candidate *candidate,
+                          struct detection *detection)
 {
-    const struct appkey *key = &dossier->input->log->apps[claim->rival].key;
+    const struct appkey *key = &found->input->log->apps[candidate->other].key;
 
-    SAY(finding, "%s's %s", TEXT_ESCAPED(key->user), TEXT_ESCAPED(key->name));
-    SAY(finding, " (%" PRIu32 " node%s)", key->nodes, text_plural(key->nodes));
+    SAY(detection, "%s's %s", TEXT_ESCAPED(key->user), TEXT_ESCAPED(key->name));
+    SAY(detection, " (%" PRIu32 " node%s)", key->nodes, text_plural(key->nodes));
 }
 
-static void say_verdict(const struct dossier *dossier, const struct claim *claim,
-                        struct finding *finding)
+static void say_outcome(const struct attributed *found, const struct candidate *candidate,
+                        struct detection *detection)
 {
-    if (claim->verdict == VERDICT_UNSUPPORTED &&
-        claim->runs[SIGHT_OUTLASTS] > claim->runs[SIGHT_SHOWN]) {
-        SAY(finding, " go on outside %d of its %d examined runs", claim->runs[SIGHT_OUTLASTS],
-            claim->examined_runs);
+    if (candidate->outcome == OUTCOME_UNSUPPORTED &&
+        candidate->runs[PRESENCE_OUTLASTS] > candidate->runs[PRESENCE_SHOWN]) {
+        SAY(detection, " go on outside %d of its %d examined runs",
+            candidate->runs[PRESENCE_OUTLASTS], candidate->examined_runs);
         return;
     }
-    SAY(finding, " in %d of %d examined runs", claim->runs[SIGHT_SHOWN], claim->examined_runs);
-    if (claim->verdict == VERDICT_UNSUPPORTED) {
-        SAY(finding, ", which is too few");
-    } else if (claim->verdict == VERDICT_UNTIED) {
-        SAY(finding, ", but they are not seen to end when the runs do");
-    } else if (claim->verdict == VERDICT_CHANCE) {
-        SAY(finding, ", which could be chance");
-    } else if (claim->verdict != VERDICT_UPHELD) {
-        SAY(finding, ", but ");
-        say_rival(dossier, claim, finding);
-        SAY(finding, " explains that %s", claim->verdict == VERDICT_LOST ? "better" : "as well");
+    SAY(detection, " in %d of %d examined runs", candidate->runs[PRESENCE_SHOWN],
+        candidate->examined_runs);
+    if (candidate->outcome == OUTCOME_UNSUPPORTED) {
+        SAY(detection, ", which is too few");
+    } else if (candidate->outcome == OUTCOME_NO_END) {
+        SAY(detection, ", but they are not seen to end when the runs do");
+    } else if (candidate->outcome == OUTCOME_CHANCE) {
+        SAY(detection, ", which could be chance");
+    } else if (candidate->outcome != OUTCOME_ACCEPTED) {
+        SAY(detection, ", but ");
+        say_other_app(found, candidate, detection);
+        SAY(detection, " explains that %s",
+            candidate->outcome == OUTCOME_LOST ? "better" : "as well");
     }
 }
 
-static void say_sampling(const struct claim *chief, struct finding *finding)
+static void say_sampling(const struct candidate *primary, struct detection *detection)
 {
-    const struct pattern *pattern = &finding->pattern;
-    struct units_text step = units_duration(chief->shape.step_s);
+    const struct pattern *pattern = &detection->pattern;
+    struct units_text step = units_duration(primary->shape.step_s);
 
     if (pattern->steady && pattern->peak_is_lower_bound)
-        SAY(finding,
+        SAY(detection,
             "\nsampling: steps of %s show no period, so the rate is the mean of what was seen",
             step.text);
     else if (pattern->peak_is_lower_bound)
-        SAY(finding, "\nsampling: a burst is under two steps of %s, so its rate is a lower bound",
+        SAY(detection, "\nsampling: a burst is under two steps of %s, so its rate is a lower bound",
             step.text);
 }
 
-static void say_pieces(const struct dossier *dossier, const struct claim *chief,
-                       struct finding *finding)
+static void say_fragments(const struct attributed *found, const struct candidate *primary,
+                          struct detection *detection)
 {
     struct whole_burst whole;
 
-    if (burst_merge(dossier->events, chief, &whole))
-        SAY(finding, "\npieces: that is a part of each burst, and a whole one is %s",
+    if (burst_merge(found->events, primary, &whole))
+        SAY(detection, "\nfragments: that is a part of each burst, and a whole one is %s",
             units_bytes(whole.bytes).text);
 }
 
-static void say_rest(const struct dossier *dossier, const struct claim *chief,
-                     struct finding *finding)
+static void say_rest(const struct attributed *found, const struct candidate *primary,
+                     struct detection *detection)
 {
-    for (size_t i = 0; i < dossier->count; i++) {
-        const struct claim *claim = &dossier->claims[i];
+    for (size_t i = 0; i < found->count; i++) {
+        const struct candidate *candidate = &found->candidates[i];
 
-        if (claim == chief)
+        if (candidate == primary)
             continue;
-        SAY(finding, "\nalso: ");
-        say_what(dossier, claim, !finding->pattern.steady, finding);
-        say_verdict(dossier, claim, finding);
+        SAY(detection, "\nalso: ");
+        say_what(found, candidate, !detection->pattern.steady, detection);
+        say_outcome(found, candidate, detection);
     }
 }
 
-void finding_explain(const struct dossier *dossier, const struct claim *chief,
-                     struct finding *finding)
+void detection_explain(const struct attributed *found, const struct candidate *primary,
+                       struct detection *detection)
 {
-    const struct claim *claim = chief;
+    const struct candidate *candidate = primary;
 
-    if (!claim && dossier->count > 0)
-        claim = dossier->claims;
-    else if (!claim && dossier->closest->verdict != VERDICT_NONE)
-        claim = dossier->closest;
+    if (!candidate && found->count > 0)
+        candidate = found->candidates;
+    else if (!candidate && found->closest->outcome != OUTCOME_NONE)
+        candidate = found->closest;
 
-    if (!claim && finding->examined_runs < 2) {
-        SAY(finding, "one run cannot tell its traffic from that of other jobs");
+    if (!candidate && detection->examined_runs < 2) {
+        SAY(detection, "one run cannot tell its traffic from that of other jobs");
         return;
     }
-    if (!claim) {
-        SAY(finding, "no burst or stream on %s recurs in its %d examined runs", dossier->filesystem,
-            finding->examined_runs);
+    if (!candidate) {
+        SAY(detection, "no burst or stream on %s recurs in its %d examined runs", found->filesystem,
+            detection->examined_runs);
         return;
     }
-    if (!chief)
-        SAY(finding, "%s", claim->verdict == VERDICT_UPHELD ? "only " : "no pattern of its own: ");
-    say_what(dossier, claim, !finding->pattern.steady, finding);
-    say_verdict(dossier, claim, finding);
-    say_runs(claim, finding);
-    if (chief) {
-        if (claim_has_tasks(chief))
-            SAY(finding, "\ntasks: %.1f jobs run at once, and the pattern is that of one",
-                chief->job_time_s / chief->shown_s);
-        say_pieces(dossier, chief, finding);
-        say_sampling(chief, finding);
-        say_rest(dossier, chief, finding);
+    if (!primary)
+        SAY(detection, "%s",
+            candidate->outcome == OUTCOME_ACCEPTED ? "only " : "no pattern of its own: ");
+    say_what(found, candidate, !detection->pattern.steady, detection);
+    say_outcome(found, candidate, detection);
+    say_runs(candidate, detection);
+    if (primary) {
+        if (candidate_has_tasks(primary))
+            SAY(detection, "\ntasks: %.1f jobs run at once, and the pattern is that of one",
+                primary->job_time_s / primary->shown_s);
+        say_fragments(found, primary, detection);
+        say_sampling(primary, detection);
+        say_rest(found, primary, detection);
     }
 }

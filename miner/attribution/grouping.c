@@ -112,7 +112,7 @@ static struct pulse typical_member(struct grouper *grouper)
 }
 
 /* A long burst may be all of a short run's stream. */
-static int add_as_stream(struct grouper *grouper, struct event event, struct error *err)
+static int add_as_stream(struct grouper *grouper, struct ost_event event, struct error *err)
 {
     struct event_list *lists = grouper->events->of + grouper->kind;
 
@@ -127,7 +127,7 @@ static int add_as_stream(struct grouper *grouper, struct event event, struct err
     return 0;
 }
 
-static struct event describe(struct grouper *grouper, double size)
+static struct ost_event describe(struct grouper *grouper, double size)
 {
     double step_s = grouper->finder->step_s, count = (double)grouper->member_count, in_pool = 0;
     struct pulse typical = typical_member(grouper);
@@ -136,7 +136,7 @@ static struct event describe(struct grouper *grouper, double size)
     MEMBERS_MEDIAN(grouper, pool, typical);
     for (size_t i = 0; i < grouper->member_count; i++)
         in_pool += grouper->pulses[grouper->members[i]].pool == typical.pool;
-    return (struct event){
+    return (struct ost_event){
         .start_s = grouper->origin_s + typical.start * step_s,
         .length_s = (float)(typical.length * step_s),
         .ost_size = typical.size,
@@ -154,13 +154,13 @@ static struct event describe(struct grouper *grouper, double size)
 }
 
 /* Whether the first reading, which is sorted, has this burst. It is then given the better view. */
-static bool is_known(struct grouper *grouper, const struct event *event)
+static bool is_known(struct grouper *grouper, const struct ost_event *event)
 {
     struct event_list *list = &grouper->events->of[grouper->kind];
     struct event_list whole = {.items = list->items, .count = grouper->whole_count};
 
     EVENTS_EACH(known, &whole, event->start_s - event->step_s, event->start_s + event->step_s) {
-        struct event *same = list->items + (known - list->items);
+        struct ost_event *same = list->items + (known - list->items);
 
         if (fabsf(known->ost_size - event->ost_size) > SAME_SIZE * known->ost_size)
             continue;
@@ -185,7 +185,7 @@ static int take_members(struct grouper *grouper, struct error *err)
     if (size < smallest * grouper->finder->capacity_bytes_per_s)
         return 0;
 
-    struct event event = describe(grouper, size);
+    struct ost_event event = describe(grouper, size);
 
     if (grouper->layered && (event.footprint < FEWEST_LAYERED || is_known(grouper, &event)))
         return 0;

@@ -1,7 +1,7 @@
 /* Takes a pulse apart where bursts lie on top of each other. */
 #pragma once
 
-#include "miner/attribution/pulses.h"
+#include "miner/attribution/events.h"
 
 #define LAYERS_MAX 16
 

@@ -25,26 +25,26 @@ struct pairs {
     double step_s;
     double length_s; /* of a burst without contention */
     struct {
-        const struct event *const *items;
+        const struct ost_event *const *items;
         size_t count;
         double end_s;
         double bursts; /* that were paired */
         double per_s;
         double length_s;
-    } runs[CLAIM_MAX_RUNS];
+    } runs[CANDIDATE_MAX_RUNS];
     size_t run_count;
     double bursts, job_time_s, run_time_s;
     bool among_tasks; /* whose distances from each other are shorter than the period, and fewer */
 };
 
 /* A burst that contention stretched delays the next by as much. */
-static double stretch_s(const struct pairs *pairs, const struct event *burst)
+static double stretch_s(const struct pairs *pairs, const struct ost_event *burst)
 {
     return fmax(0, burst->length_s - pairs->length_s - pairs->step_s);
 }
 
-static void add_run(struct pairs *pairs, const struct run *run, const struct event *const *bursts,
-                    size_t count, size_t room)
+static void add_run(struct pairs *pairs, const struct run *run,
+                    const struct ost_event *const *bursts, size_t count, size_t room)
 {
     size_t followers = FOLLOWERS * (size_t)ceil(run_concurrency(run)), end = pairs->count + room;
     size_t i = 0;
@@ -89,7 +89,7 @@ static bool is_clear(double found, double expected)
 static void count_followed(const struct pairs *pairs, size_t run, double period_s, double within_s,
                            double *leaders, double *followed)
 {
-    const struct event *const *bursts = pairs->runs[run].items;
+    const struct ost_event *const *bursts = pairs->runs[run].items;
     size_t count = pairs->runs[run].count, stride = 1 + count / MAX_LEADERS, next = 0;
 
     for (size_t i = 0; i < count; i += stride) {
@@ -192,20 +192,20 @@ static double search(const struct pairs *pairs)
     return 0;
 }
 
-double period_find(const struct subject *subject, const struct shape *shape,
-                   const struct picks *bursts)
+double period_find(const struct app_exam *exam, const struct shape *shape,
+                   const struct selection *bursts)
 {
     struct pairs pairs = {.step_s = shape->step_s, .length_s = shape->length_s};
     size_t next = 0;
 
-    for (size_t i = 0; i < subject->run_count; i++) {
+    for (size_t i = 0; i < exam->run_count; i++) {
         size_t first = next;
 
-        while (next < bursts->count && bursts->items[next]->start_s < subject->runs[i].end_s)
+        while (next < bursts->count && bursts->items[next]->start_s < exam->runs[i].end_s)
             next++;
         if (next - first >= 2)
-            add_run(&pairs, &subject->runs[i], bursts->items + first, next - first,
-                    MAX_DISTANCES / subject->run_count);
+            add_run(&pairs, &exam->runs[i], bursts->items + first, next - first,
+                    MAX_DISTANCES / exam->run_count);
     }
     if (pairs.count == 0)
         return 0;

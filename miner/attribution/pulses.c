@@ -22,7 +22,7 @@
 #define SHORTEST_BRIDGED_STEP_S 30.0
 #define LONGEST_LAYERED_STEP_S 15.0
 
-struct row {
+struct ost_row {
     struct pulse_finder *finder;
     float *rates;
     enum event_direction direction;
@@ -47,7 +47,7 @@ static inline float greater(float a, float b)
     return a > b ? a : b;
 }
 
-static int add_pulse(const struct row *row, struct pulse_list *lists, struct pulse pulse,
+static int add_pulse(const struct ost_row *row, struct pulse_list *lists, struct pulse pulse,
                      struct error *err)
 {
     struct pulse_list *list = &lists[row->direction];
@@ -60,7 +60,7 @@ static int add_pulse(const struct row *row, struct pulse_list *lists, struct pul
 }
 
 /* A block with a pause in it has no level, so that quick bursts are not taken for a stream. */
-static float block_level(const struct row *row, size_t block, float if_unknown)
+static float block_level(const struct ost_row *row, size_t block, float if_unknown)
 {
     const float *rates = row->rates + block * row->block_cells;
     float sum = 0, low = INFINITY;
@@ -81,7 +81,7 @@ static float block_level(const struct row *row, size_t block, float if_unknown)
 }
 
 /* In long samples, quick bursts leave a single one idle now and then. This smooths those over. */
-static void bridge_levels(struct row *row)
+static void bridge_levels(struct ost_row *row)
 {
     float *levels = row->levels, before = 0;
 
@@ -94,14 +94,14 @@ static void bridge_levels(struct row *row)
     }
 }
 
-static void find_levels(struct row *row)
+static void find_levels(struct ost_row *row)
 {
     for (size_t i = 0; i < row->blocks; i++)
         row->levels[i] = block_level(row, i, i > 0 ? row->levels[i - 1] : 0);
 }
 
 /* Whether any level lasts longer than a burst. */
-static bool has_base(const struct row *row)
+static bool has_base(const struct ost_row *row)
 {
     size_t lasted = 0;
 
@@ -111,7 +111,7 @@ static bool has_base(const struct row *row)
 }
 
 /* The morphological opening: the highest level that is kept up for a whole window. */
-static void find_base(struct row *row)
+static void find_base(struct ost_row *row)
 {
     size_t starts = row->blocks - row->window + 1;
 
@@ -129,7 +129,7 @@ static void find_base(struct row *row)
 
 /* The usual level in a window: the median, which others' bursts do not move. Long samples have
  * quick bursts in some and not in others, and there only the mean is right. */
-static float level_from(const struct row *row, size_t first)
+static float level_from(const struct ost_row *row, size_t first)
 {
     double levels[MAX_WINDOW], sum = 0;
 
@@ -142,7 +142,7 @@ static float level_from(const struct row *row, size_t first)
 }
 
 /* A step is judged across the block that it falls in. */
-static int find_steps(struct row *row, struct error *err)
+static int find_steps(struct ost_row *row, struct error *err)
 {
     for (size_t i = row->window; i + row->window + 1 < row->blocks; i++) {
         float before = row->base[i - 1], after = row->base[i + 1];
@@ -167,7 +167,7 @@ static int find_steps(struct row *row, struct error *err)
     return 0;
 }
 
-static void subtract_base(struct row *row)
+static void subtract_base(struct ost_row *row)
 {
     for (size_t i = 1; i + 1 < row->blocks; i++) {
         float base = greater(row->base[i], greater(row->base[i - 1], row->base[i + 1]));
@@ -179,7 +179,7 @@ static void subtract_base(struct row *row)
 }
 
 /* Bridged levels serve to find streams only: taking them off would shrink the quick bursts. */
-static int take_base(struct row *row, struct error *err)
+static int take_base(struct ost_row *row, struct error *err)
 {
     find_levels(row);
 
@@ -198,7 +198,7 @@ static int take_base(struct row *row, struct error *err)
     return is_based ? find_steps(row, err) : 0;
 }
 
-static int add_layers(struct row *row, struct pulse whole, size_t from, float under,
+static int add_layers(struct ost_row *row, struct pulse whole, size_t from, float under,
                       struct error *err)
 {
     struct pulse layers[LAYERS_MAX];
@@ -219,7 +219,7 @@ static int add_layers(struct row *row, struct pulse whole, size_t from, float un
 
 /* The cells [from, to) stand out. A burst's first and last samples hold only part of a step, so
  * the time that it takes is its volume over the rate of those in between. */
-static int measure(struct row *row, size_t from, size_t to, float peak, struct error *err)
+static int measure(struct ost_row *row, size_t from, size_t to, float peak, struct error *err)
 {
     const float *rates = row->rates;
     float sum = 0;
@@ -256,7 +256,7 @@ static int measure(struct row *row, size_t from, size_t to, float peak, struct e
 }
 
 /* Takes the highest pulses out of a busy stretch, then the highest of what is left, and so on. */
-static int cut_stretch(struct row *row, size_t from, size_t to, struct error *err)
+static int cut_stretch(struct ost_row *row, size_t from, size_t to, struct error *err)
 {
     float *rates = row->rates;
 
@@ -286,7 +286,7 @@ static int cut_stretch(struct row *row, size_t from, size_t to, struct error *er
     return 0;
 }
 
-static int find_bursts(struct row *row, struct error *err)
+static int find_bursts(struct ost_row *row, struct error *err)
 {
     const float *rates = row->rates;
     size_t length = row->finder->length;
@@ -306,7 +306,7 @@ static int find_bursts(struct row *row, struct error *err)
 int pulses_find(struct pulse_finder *finder, float *bytes_per_s, enum event_direction direction,
                 uint16_t pool, struct error *err)
 {
-    struct row row = {
+    struct ost_row row = {
         .finder = finder,
         .direction = direction,
         .pool = pool,

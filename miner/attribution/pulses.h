@@ -3,15 +3,6 @@
 
 #include "miner/attribution/events.h"
 
-/* Times count cells of the row. `size` is as in struct event. */
-struct pulse {
-    float start;
-    float length;
-    float size;
-    uint16_t cells;
-    uint16_t pool;
-};
-
 struct pulse_list {
     struct pulse *items;
     size_t count;

@@ -20,49 +20,50 @@ struct shape {
     bool strict;     /* allows little spread, and asks for its length too */
 };
 
-struct shape shape_of(const struct event *event, int kind);
+struct shape shape_of(const struct ost_event *event, int kind);
 
 /* One that is taken matches nothing. */
-bool shape_matches(const struct shape *shape, const struct event *event);
+bool shape_matches(const struct shape *shape, const struct ost_event *event);
 
 /* Whether `event` could be a burst of this shape, run together with others. */
-bool shape_may_hide_in(const struct shape *shape, const struct event *event);
+bool shape_may_hide_in(const struct shape *shape, const struct ost_event *event);
 
 /* Whether it could be one that a collision has swollen or broken up. */
-bool shape_may_be_remains(const struct shape *shape, const struct event *event);
+bool shape_may_be_fragment(const struct shape *shape, const struct ost_event *event);
 
 /* Events picked from a list, in its order. Starts zeroed. Whoever owns it checks `failed`, which
  * says that memory ran out, when done. */
-struct picks {
-    const struct event **items;
+struct selection {
+    const struct ost_event **items;
     size_t count;
     size_t capacity;
     bool failed;
 };
 
-void picks_add(struct picks *picks, const struct event *event);
+void selection_add(struct selection *selection, const struct ost_event *event);
 
 /* Adds the events of this shape that start in [from_s, to_s). */
 void shape_pick(const struct shape *shape, const struct events *events, double from_s, double to_s,
-                struct picks *picks);
+                struct selection *selection);
 
-/* The value of a member that `share` of the events stay below, from at most PICKS_SAMPLE of them
- * spread evenly. There must be one. */
-#define PICKS_SAMPLE 1024
-double picks_quantile(const struct picks *picks, double share,
-                      double (*value)(const struct event *event));
+/* The value of a member that `share` of the events stay below, from at most SELECTION_SAMPLE of
+ * them spread evenly. There must be one. */
+#define SELECTION_SAMPLE 1024
+double selection_quantile(const struct selection *selection, double share,
+                          double (*value)(const struct ost_event *event));
 
 /* Moves the shape to the middle of these events, of which there must be one. */
-void shape_fit(struct shape *shape, const struct picks *picks);
+void shape_fit(struct shape *shape, const struct selection *selection);
 
 /* How often each size of burst occurs, in all and in an application's runs. */
-struct census;
+struct shape_counts;
 
 /* Counts the bursts that are not taken. */
-struct census *census_create(const struct events *events);
-void census_destroy(struct census *census);
+struct shape_counts *shape_counts_create(const struct events *events);
+void shape_counts_destroy(struct shape_counts *counts);
 
 /* The shapes that recur in most of the runs and are rarest elsewhere, best first; returns how many.
- * `tally` is a census to work in, made from NULL. */
-size_t census_seeds(const struct census *all, struct census *tally, const struct run *runs,
-                    size_t run_count, struct shape seeds[SHAPE_MAX_SEEDS]);
+ * `in_runs` is one to work in, made from NULL. */
+size_t shape_counts_seeds(const struct shape_counts *all, struct shape_counts *in_runs,
+                          const struct run *runs, size_t run_count,
+                          struct shape seeds[SHAPE_MAX_SEEDS]);

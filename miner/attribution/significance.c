@@ -1,4 +1,4 @@
-/* Tries a claim on the application's runs, and then on like spans at other times. */
+/* Tests a candidate on the application's runs, and then on like spans at other times. */
 #include <gsl/gsl_cdf.h>
 #include <math.h>
 
@@ -7,9 +7,9 @@
 #include "miner/method.h"
 
 #define CONTROLS 256
-#define STRICT_MERIT 1.25
+#define STRICT_SCORE 1.25
 #define FEWEST_PER_RUN 2.4 /* bursts, on average */
-#define HIDDEN_TRIALS 30
+#define HIDDEN_TESTS 30
 #define SPARSE_SHARE 0.3
 #define PLAUSIBLE_CHANCE 1e-3
 #define SHOWN_SHARE 0.3   /* of all runs, however many are obscured */
@@ -18,25 +18,25 @@
 #define MOST_CONFIDENCE 0.999 /* the model of chance deserves no more */
 #define GOLDEN_RATIO 0.6180339887498949
 
-static enum sight look(struct subject *subject, const struct claim *claim, const struct run *span,
-                       struct sighting *sighting)
+static enum presence match_span(struct app_exam *exam, const struct candidate *candidate,
+                                const struct run *span, struct span_match *match)
 {
-    if (claim->habit == HABIT_TRAIN)
-        return train_sight(subject, claim, span, sighting);
-    return anchor_sight(subject, claim, span, sighting);
+    if (candidate->io_kind == IO_TRAIN)
+        return train_presence(exam, candidate, span, match);
+    return edge_presence(exam, candidate, span, match);
 }
 
-static void sum_up_onsets(struct claim *claim, double *onsets_s, size_t count)
+static void sum_up_onsets(struct candidate *candidate, double *onsets_s, size_t count)
 {
-    claim->onset_s = median_of(onsets_s, count);
+    candidate->onset_s = median_of(onsets_s, count);
     for (size_t i = 0; i < count; i++)
-        onsets_s[i] = fabs(onsets_s[i] - claim->onset_s);
-    claim->onset_spread_s = count >= 3 ? median_of(onsets_s, count) : NAN;
+        onsets_s[i] = fabs(onsets_s[i] - candidate->onset_s);
+    candidate->onset_spread_s = count >= 3 ? median_of(onsets_s, count) : NAN;
 }
 
-static int count_late(const struct picks *members, size_t first, const struct run *run)
+static int count_late(const struct selection *members, size_t first, const struct run *run)
 {
-    double from_s = run->end_s - CLAIM_LATE_SHARE * (run->end_s - run->start_s);
+    double from_s = run->end_s - CANDIDATE_LATE_SHARE * (run->end_s - run->start_s);
     int late = 0;
 
     for (size_t i = first; i < members->count; i++)
@@ -45,86 +45,85 @@ static int count_late(const struct picks *members, size_t first, const struct ru
 }
 
 /* Lists the strengths of the runs that show it. */
-static void look_at_runs(struct subject *subject, struct claim *claim, bool quick,
-                         double *strengths)
+static void match_runs(struct app_exam *exam, struct candidate *candidate, bool quick,
+                       double *strengths)
 {
-    double onsets_s[CLAIM_MAX_RUNS];
+    double onsets_s[CANDIDATE_MAX_RUNS];
     size_t onset_count = 0;
 
-    for (const struct run *run = subject->runs; run < subject->runs + subject->run_count; run++) {
-        struct sighting sighting = {.quick = quick, .members = &claim->members, .onset_s = NAN};
-        size_t had = claim->members.count;
-        enum sight sight = look(subject, claim, run, &sighting);
+    for (const struct run *run = exam->runs; run < exam->runs + exam->run_count; run++) {
+        struct span_match match = {.quick = quick, .members = &candidate->members, .onset_s = NAN};
+        size_t had = candidate->members.count;
+        enum presence presence = match_span(exam, candidate, run, &match);
 
-        claim->runs[sight]++;
-        if (sight != SIGHT_SHOWN) {
-            claim->members.count = had;
+        candidate->runs[presence]++;
+        if (presence != PRESENCE_SHOWN) {
+            candidate->members.count = had;
             continue;
         }
-        *strengths++ = sighting.strength;
-        claim->hidden += sighting.hidden;
-        claim->missing += sighting.missing;
-        claim->late += count_late(&claim->members, had, run);
-        claim->shown_s += run->end_s - run->start_s;
-        claim->job_time_s += run->job_time_s;
-        claim->fewest_jobs =
-            fmin(claim->most_jobs > 0 ? claim->fewest_jobs : INFINITY, run_concurrency(run));
-        claim->most_jobs = fmax(claim->most_jobs, run_concurrency(run));
-        if (!isnan(sighting.onset_s))
-            onsets_s[onset_count++] = sighting.onset_s;
+        *strengths++ = match.strength;
+        candidate->hidden += match.hidden;
+        candidate->missing += match.missing;
+        candidate->late += count_late(&candidate->members, had, run);
+        candidate->shown_s += run->end_s - run->start_s;
+        candidate->job_time_s += run->job_time_s;
+        candidate->fewest_jobs = fmin(candidate->most_jobs > 0 ? candidate->fewest_jobs : INFINITY,
+                                      run_concurrency(run));
+        candidate->most_jobs = fmax(candidate->most_jobs, run_concurrency(run));
+        if (!isnan(match.onset_s))
+            onsets_s[onset_count++] = match.onset_s;
     }
-    claim->examined_runs = (int)subject->run_count;
-    sum_up_onsets(claim, onsets_s, onset_count);
+    candidate->examined_runs = (int)exam->run_count;
+    sum_up_onsets(candidate, onsets_s, onset_count);
 }
 
-/* The strengths of those spans at other times that show the claim. */
+/* The strengths of those spans at other times that show the candidate. */
 struct controls {
     int tried;
     int shown;
     double strengths[CONTROLS];
 };
 
-static double running_share(const struct subject *subject)
+static double running_share(const struct app_exam *exam)
 {
-    const struct run *last = &subject->runs[subject->run_count - 1];
+    const struct run *last = &exam->runs[exam->run_count - 1];
     double running_s = 0;
 
-    for (const struct run *run = subject->runs; run <= last; run++)
+    for (const struct run *run = exam->runs; run <= last; run++)
         running_s += run->end_s - run->start_s;
-    return running_s / events_known_s(subject->events,
-                                      subject->runs->start_s - CLAIM_CONTROL_REACH_S,
-                                      last->end_s + CLAIM_CONTROL_REACH_S);
+    return running_s / events_known_s(exam->events, exam->runs->start_s - CANDIDATE_CONTROL_REACH_S,
+                                      last->end_s + CANDIDATE_CONTROL_REACH_S);
 }
 
 /* Moves the runs about, evenly and always in the same way, within the sampled time near them.
  * Its own runs are left out, unless they fill so much of the time that too little else remains. */
-static void look_at_controls(struct subject *subject, struct claim *claim,
-                             struct controls *controls)
+static void match_controls(struct app_exam *exam, struct candidate *candidate,
+                           struct controls *controls)
 {
-    const struct event_list *known = &subject->events->of[EVENT_KNOWN];
-    const struct event *last = event_list_end(known) - 1;
-    size_t had = claim->members.count;
-    bool is_sparse = running_share(subject) < SPARSE_SHARE;
+    const struct event_list *known = &exam->events->of[EVENT_KNOWN];
+    const struct ost_event *last = event_list_end(known) - 1;
+    size_t had = candidate->members.count;
+    bool is_sparse = running_share(exam) < SPARSE_SHARE;
 
     for (size_t i = 0; i < CONTROLS; i++) {
-        struct run span = subject->runs[i % subject->run_count];
-        struct sighting sighting = {.quick = true, .members = &claim->members};
+        struct run span = exam->runs[i % exam->run_count];
+        struct span_match match = {.quick = true, .members = &candidate->members};
         double length_s = span.end_s - span.start_s;
-        double from_s = fmax(known->items->start_s, span.start_s - CLAIM_CONTROL_REACH_S);
-        double to_s =
-            fmin(last->start_s + last->length_s - length_s, span.start_s + CLAIM_CONTROL_REACH_S);
+        double from_s = fmax(known->items->start_s, span.start_s - CANDIDATE_CONTROL_REACH_S);
+        double to_s = fmin(last->start_s + last->length_s - length_s,
+                           span.start_s + CANDIDATE_CONTROL_REACH_S);
 
         span.start_s = from_s + (to_s - from_s) * fmod((double)(i + 1) * GOLDEN_RATIO, 1);
         span.end_s = span.start_s + length_s;
-        if (events_known_s(subject->events, span.start_s, span.end_s) <
-            CLAIM_KNOWN_SHARE * length_s)
+        if (events_known_s(exam->events, span.start_s, span.end_s) <
+            CANDIDATE_KNOWN_SHARE * length_s)
             continue;
-        if (is_sparse && run_at(subject->app, span.start_s + length_s / 2))
+        if (is_sparse && run_at(exam->app, span.start_s + length_s / 2))
             continue;
         controls->tried++;
-        if (look(subject, claim, &span, &sighting) == SIGHT_SHOWN)
-            controls->strengths[controls->shown++] = sighting.strength;
-        claim->members.count = had;
+        if (match_span(exam, candidate, &span, &match) == PRESENCE_SHOWN)
+            controls->strengths[controls->shown++] = match.strength;
+        candidate->members.count = had;
     }
 }
 
@@ -139,88 +138,93 @@ static int count_from(const double *strengths, int count, double least)
 
 /* A binomial test at each run's strength; the best of them is doubled, for having been chosen. The
  * controls' share errs upward by two spans, so that it is never 0. */
-static void weigh_chance(struct subject *subject, struct claim *claim, const double *strengths)
+static void compute_chance(struct app_exam *exam, struct candidate *candidate,
+                           const double *strengths)
 {
     struct controls controls = {0};
-    int shown = claim->runs[SIGHT_SHOWN];
+    int shown = candidate->runs[PRESENCE_SHOWN];
 
-    look_at_controls(subject, claim, &controls);
-    claim->chance = 1;
-    claim->control_share = (controls.shown + 1.0) / (controls.tried + 1);
+    match_controls(exam, candidate, &controls);
+    candidate->chance = 1;
+    candidate->control_share = (controls.shown + 1.0) / (controls.tried + 1);
     for (int i = 0; i < shown; i++) {
         int runs = count_from(strengths, shown, strengths[i]);
         double share = (count_from(controls.strengths, controls.shown, strengths[i]) + 2.0) /
                        (controls.tried + 2);
 
-        claim->chance = fmin(claim->chance, 2 * gsl_cdf_binomial_Q((unsigned)runs - 1, share,
-                                                                   (unsigned)claim->examined_runs));
+        candidate->chance =
+            fmin(candidate->chance, 2 * gsl_cdf_binomial_Q((unsigned)runs - 1, share,
+                                                           (unsigned)candidate->examined_runs));
     }
 }
 
-/* A train that is mostly hidden fits far more shapes and periods than one in plain sight. */
-static double trials(const struct subject *subject, const struct claim *claim)
+/* A train that is mostly hidden fits far more shapes and periods than one that is visible. */
+static double tests(const struct app_exam *exam, const struct candidate *candidate)
 {
-    bool mostly_hidden = 2 * (int)claim->members.count < claim->hidden + claim->missing;
+    bool mostly_hidden = 2 * (int)candidate->members.count < candidate->hidden + candidate->missing;
 
-    return subject->trials * (mostly_hidden ? HIDDEN_TRIALS : 1);
+    return exam->tests * (mostly_hidden ? HIDDEN_TESTS : 1);
 }
 
 /* A strict shape is preferred unless the loose one explains clearly more. */
-static double merit(const struct claim *claim)
+static double score(const struct candidate *candidate)
 {
-    double osts = -claim->missing * claim->shape.footprint;
+    double osts = -candidate->missing * candidate->shape.footprint;
 
-    for (size_t i = 0; i < claim->members.count; i++)
-        osts += claim->members.items[i]->footprint;
-    return osts * (claim->shape.strict ? STRICT_MERIT : 1);
+    for (size_t i = 0; i < candidate->members.count; i++)
+        osts += candidate->members.items[i]->footprint;
+    return osts * (candidate->shape.strict ? STRICT_SCORE : 1);
 }
 
 /* Some period fits any two bursts, so a train needs more. */
-static bool is_often_shown(const struct claim *claim)
+static bool is_often_shown(const struct candidate *candidate)
 {
-    int shown = claim->runs[SIGHT_SHOWN];
+    int shown = candidate->runs[PRESENCE_SHOWN];
 
-    return shown >= fmax(2, SHOWN_SHARE * claim->examined_runs) &&
-           (claim->habit != HABIT_TRAIN || (double)claim->members.count >= FEWEST_PER_RUN * shown);
+    return shown >= fmax(2, SHOWN_SHARE * candidate->examined_runs) &&
+           (candidate->io_kind != IO_TRAIN ||
+            (double)candidate->members.count >= FEWEST_PER_RUN * shown);
 }
 
 /* Other traffic may hide the end of one run, but not of all. What only starts with the runs may be
  * started by the same clock or the same script. */
-static bool ends_with_the_runs(const struct claim *claim)
+static bool ends_with_the_runs(const struct candidate *candidate)
 {
-    double members = (double)claim->members.count;
+    double members = (double)candidate->members.count;
 
-    if (claim->habit == HABIT_STREAM)
-        return members - claim->hidden >= FALLING_SHARE * members;
-    return claim->habit == HABIT_STARTUP || claim->late >= LATE_MEMBERS_SHARE * members;
+    if (candidate->io_kind == IO_STREAM)
+        return members - candidate->hidden >= FALLING_SHARE * members;
+    return candidate->io_kind == IO_STARTUP || candidate->late >= LATE_MEMBERS_SHARE * members;
 }
 
-/* Most claims fail at a glance, which saves telling obscured runs from those without it. */
-void claim_try(struct subject *subject, struct claim *claim)
+/* Most candidates fail the quick test, which saves telling obscured runs from those without it. */
+void candidate_test(struct app_exam *exam, struct candidate *candidate)
 {
-    double strengths[CLAIM_MAX_RUNS] = {0};
+    double strengths[CANDIDATE_MAX_RUNS] = {0};
 
-    claim->verdict = VERDICT_UNSUPPORTED;
+    candidate->outcome = OUTCOME_UNSUPPORTED;
 
-    struct claim untried = *claim;
+    struct candidate untried = *candidate;
 
-    look_at_runs(subject, claim, true, strengths);
-    if (!is_often_shown(claim))
+    match_runs(exam, candidate, true, strengths);
+    if (!is_often_shown(candidate))
         return;
-    untried.members = claim->members;
+    untried.members = candidate->members;
     untried.members.count = 0;
-    *claim = untried;
-    look_at_runs(subject, claim, false, strengths);
-    if (!is_often_shown(claim) ||
-        !miner_has_support(subject->settings, claim->runs[SIGHT_SHOWN],
-                           claim->examined_runs - claim->runs[SIGHT_OBSCURED]))
+    *candidate = untried;
+    match_runs(exam, candidate, false, strengths);
+    if (!is_often_shown(candidate) ||
+        !miner_has_support(exam->settings, candidate->runs[PRESENCE_SHOWN],
+                           candidate->examined_runs - candidate->runs[PRESENCE_OBSCURED]))
         return;
-    claim->verdict = VERDICT_UNTIED;
-    if (!ends_with_the_runs(claim))
+    candidate->outcome = OUTCOME_NO_END;
+    if (!ends_with_the_runs(candidate))
         return;
-    weigh_chance(subject, claim, strengths);
-    /* The odds against it are the number of claims on this site that would do as well by luck. */
-    claim->confidence = fmin(MOST_CONFIDENCE, 1 / (1 + claim->chance * trials(subject, claim)));
-    claim->verdict = claim->chance <= PLAUSIBLE_CHANCE ? VERDICT_PLAUSIBLE : VERDICT_CHANCE;
-    claim->merit = merit(claim);
+    compute_chance(exam, candidate, strengths);
+    /* The odds against it are the number of candidates on this site that would do as well by
+     * chance. */
+    candidate->confidence =
+        fmin(MOST_CONFIDENCE, 1 / (1 + candidate->chance * tests(exam, candidate)));
+    candidate->outcome = candidate->chance <= PLAUSIBLE_CHANCE ? OUTCOME_PLAUSIBLE : OUTCOME_CHANCE;
+    candidate->score = score(candidate);
 }

@@ -10,7 +10,7 @@
 #include "miner/attribution/pools.h"
 #include "miner/attribution/pulses.h"
 
-/* Change it with anything that changes a slice's events, so that kept ones are made again. */
+/* Change it with anything that changes a slice's events, so that cached ones are made again. */
 #define REDUCTION_VERSION "2"
 /* Read on each side, so that a burst or a stream across midnight is seen whole. */
 #define MARGIN_MS ((int64_t)(2.5 * EVENT_LONGEST_BURST_S * 1000))
@@ -21,32 +21,32 @@ struct reduction {
     uint32_t *known; /* OSTs with a value in each cell */
 };
 
-static int64_t first_ms(const struct kb_burst_cache *digest)
+static int64_t first_ms(const struct kb_burst_cache *cached)
 {
-    return digest->slice * SLICE_S * 1000 - MARGIN_MS;
+    return cached->slice * SLICE_S * 1000 - MARGIN_MS;
 }
 
-static int64_t end_ms(const struct kb_burst_cache *digest)
+static int64_t end_ms(const struct kb_burst_cache *cached)
 {
-    return (digest->slice + 1) * SLICE_S * 1000 + MARGIN_MS;
+    return (cached->slice + 1) * SLICE_S * 1000 + MARGIN_MS;
 }
 
-int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_burst_cache *digest,
+int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_burst_cache *cached,
                 struct error *err)
 {
-    double capacity = settings_ost_capacity(settings, digest->filesystem);
+    double capacity = settings_ost_capacity(settings, cached->filesystem);
     struct pools pools;
     uint64_t stamp;
 
-    digest->stamp = 0;
-    if (kb_traffic_stamp(kb, digest->filesystem, first_ms(digest), end_ms(digest), &stamp, err) < 0)
+    cached->stamp = 0;
+    if (kb_traffic_stamp(kb, cached->filesystem, first_ms(cached), end_ms(cached), &stamp, err) < 0)
         return -1;
     if (stamp == 0)
         return 0;
 
-    int status = pools_read(&pools, kb, settings, digest->filesystem, err);
+    int status = pools_read(&pools, kb, settings, cached->filesystem, err);
 
-    digest->stamp =
+    cached->stamp =
         hash_text(hash_text(stamp ^ pools.hash, REDUCTION_VERSION), units_exact(capacity).text);
     pools_release(&pools);
     return status;
@@ -74,8 +74,8 @@ static int add_known(const struct reduction *reduction, double origin_s, double 
     for (size_t i = 0; i < finder->length; i++)
         most = reduction->known[i] > most ? reduction->known[i] : most;
     for (size_t i = 0; i < finder->length; i++) {
-        struct event span = {.start_s = fmax(from_s, origin_s + (double)i * finder->step_s),
-                             .step_s = (float)finder->step_s};
+        struct ost_event span = {.start_s = fmax(from_s, origin_s + (double)i * finder->step_s),
+                                 .step_s = (float)finder->step_s};
 
         while (i < finder->length && 2 * reduction->known[i] > most)
             i++;
@@ -88,18 +88,18 @@ static int add_known(const struct reduction *reduction, double origin_s, double 
 }
 
 static int find_events(struct kb *kb, const struct settings *settings,
-                       const struct kb_burst_cache *digest, struct events *events,
+                       const struct kb_burst_cache *cached, struct events *events,
                        struct error *err)
 {
-    const char *filesystem = digest->filesystem;
+    const char *filesystem = cached->filesystem;
     struct traffic_grid axis;
 
-    if (kb_traffic_axis(kb, filesystem, first_ms(digest), end_ms(digest), &axis, err) < 0)
+    if (kb_traffic_axis(kb, filesystem, first_ms(cached), end_ms(cached), &axis, err) < 0)
         return -1;
     if (axis.length == 0)
         return 0;
 
-    double origin_s = (double)axis.start_ms / 1000, from_s = (double)(digest->slice * SLICE_S);
+    double origin_s = (double)axis.start_ms / 1000, from_s = (double)(cached->slice * SLICE_S);
     struct reduction reduction = {
 
         .finder = {.length = axis.length,
@@ -122,7 +122,7 @@ static int find_events(struct kb *kb, const struct settings *settings,
     return status;
 }
 
-int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_burst_cache *digest,
+int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_burst_cache *cached,
                  struct error *err)
 {
     struct events events = {0};
@@ -130,14 +130,14 @@ int slice_reduce(struct kb *kb, const struct settings *settings, struct kb_burst
     if (kb_view_begin(kb, err) < 0)
         return -1;
 
-    int status = slice_stamp(kb, settings, digest, err);
+    int status = slice_stamp(kb, settings, cached, err);
 
     if (status == 0)
-        status = find_events(kb, settings, digest, &events, err);
+        status = find_events(kb, settings, cached, &events, err);
     kb_view_end(kb);
 
     if (status == 0)
-        status = events_encode(&events, &digest->data, &digest->size, err);
+        status = events_encode(&events, &cached->data, &cached->size, err);
     events_release(&events);
     return status;
 }

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-struct team {
+struct worker_pool {
     workers_task_fn *task;
     void *arg;
     size_t count;
@@ -15,8 +15,8 @@ struct team {
     struct error *err; /* written by the first that fails */
 };
 
-struct worker {
-    struct team *team;
+struct worker_thread {
+    struct worker_pool *pool;
     int number;
     pthread_t thread;
 };
@@ -32,31 +32,31 @@ int workers_count(int wanted)
 
 static void *work(void *arg)
 {
-    const struct worker *worker = arg;
-    struct team *team = worker->team;
+    const struct worker_thread *worker = arg;
+    struct worker_pool *pool = worker->pool;
     struct error err;
 
-    for (size_t task; !team->failed && (task = team->next++) < team->count;)
-        if (team->task(team->arg, task, worker->number, &err) < 0 &&
-            !atomic_exchange(&team->failed, true))
-            error_format(team->err, "%s", err.text);
+    for (size_t task; !pool->failed && (task = pool->next++) < pool->count;)
+        if (pool->task(pool->arg, task, worker->number, &err) < 0 &&
+            !atomic_exchange(&pool->failed, true))
+            error_format(pool->err, "%s", err.text);
     return NULL;
 }
 
 int workers_run(int workers, size_t count, workers_task_fn *task, void *arg, struct error *err)
 {
-    struct team team = {.task = task, .arg = arg, .count = count, .err = err};
-    struct worker crew[WORKERS_MAX] = {{.team = &team}};
+    struct worker_pool pool = {.task = task, .arg = arg, .count = count, .err = err};
+    struct worker_thread threads[WORKERS_MAX] = {{.pool = &pool}};
     int started = 1;
 
     /* Where no more threads can be had, those that there are do it all. */
     for (; started < workers && started < WORKERS_MAX && (size_t)started < count; started++) {
-        crew[started] = (struct worker){.team = &team, .number = started};
-        if (pthread_create(&crew[started].thread, NULL, work, &crew[started]) != 0)
+        threads[started] = (struct worker_thread){.pool = &pool, .number = started};
+        if (pthread_create(&threads[started].thread, NULL, work, &threads[started]) != 0)
             break;
     }
-    work(&crew[0]);
+    work(&threads[0]);
     while (--started > 0)
-        pthread_join(crew[started].thread, NULL);
-    return team.failed ? -1 : 0;
+        pthread_join(threads[started].thread, NULL);
+    return pool.failed ? -1 : 0;
 }

@@ -16,16 +16,16 @@
 #define SMALLEST_BURST_S 1.5 /* at capacity */
 
 #define SHORTEST_STREAM_S 120
-#define LULL_S 3           /* a shorter silence does not end a burst */
+#define LONGEST_PAUSE_S 3  /* a shorter silence does not end a burst */
 #define MINOR_SHARE 0.1    /* of the typical burst: logs and the like */
 #define STARTUP_SHARE 0.25 /* of the run: a start-up read is over by then */
 #define FEWEST_BURSTS 3
-#define BEAT_TOLERANCE 0.3 /* of the period */
-#define ON_BEAT_SHARE 0.6
+#define PERIOD_TOLERANCE 0.3 /* of the period */
+#define IN_PHASE_SHARE 0.6
 #define STEPS_PER_PERIOD 3 /* fewer do not resolve a period */
 #define STEPS_PER_BURST 2  /* fewer do not show a burst's rate */
 
-struct burst {
+struct job_burst {
     size_t first; /* bins; `end` is past the last */
     size_t end;
     double bytes;
@@ -35,9 +35,9 @@ struct burst {
     double middle_s; /* its centre of mass */
 };
 
-struct train {
-    const struct flow *flow;
-    struct burst *bursts;
+struct job_bursts {
+    const struct job_series *series;
+    struct job_burst *bursts;
     size_t count;
     double *scratch; /* one for each bin */
 };
@@ -50,50 +50,50 @@ static double quantile_of(double *values, size_t count, double share)
 
 /* (sum of x)^2 / (sum of x^2) counts the OSTs that share a bin evenly, and all but ignores one that
  * only holds a log. Stragglers lower it in some bins, so the fullest bin speaks for the burst. */
-static struct burst measure(const struct train *train, size_t first, size_t end)
+static struct job_burst measure(const struct job_bursts *train, size_t first, size_t end)
 {
-    const struct flow *flow = train->flow;
-    struct burst burst = {.first = first, .end = end};
+    const struct job_series *series = train->series;
+    struct job_burst burst = {.first = first, .end = end};
     size_t fullest = first;
 
     for (size_t i = first; i < end; i++) {
-        burst.bytes += train->scratch[i - first] = flow->bytes[i];
-        burst.read_bytes += flow->read_bytes[i];
-        burst.middle_s += flow->bytes[i] * ((double)i + 0.5) * flow->bin_s;
-        fullest = flow->bytes[i] > flow->bytes[fullest] ? i : fullest;
+        burst.bytes += train->scratch[i - first] = series->bytes[i];
+        burst.read_bytes += series->read_bytes[i];
+        burst.middle_s += series->bytes[i] * ((double)i + 0.5) * series->bin_s;
+        fullest = series->bytes[i] > series->bytes[fullest] ? i : fullest;
     }
     if (burst.bytes <= 0)
         return burst;
     burst.middle_s /= burst.bytes;
-    burst.bytes_per_s = median_by_mass(train->scratch, end - first) / flow->bin_s;
-    burst.osts = pow(flow->bytes[fullest], 2) / flow->squares[fullest];
+    burst.bytes_per_s = median_by_mass(train->scratch, end - first) / series->bin_s;
+    burst.osts = pow(series->bytes[fullest], 2) / series->squares[fullest];
     return burst;
 }
 
-static void find_bursts(struct train *train, double floor_bytes_per_s)
+static void find_bursts(struct job_bursts *train, double floor_bytes_per_s)
 {
-    const struct flow *flow = train->flow;
-    size_t lull = (size_t)(LULL_S / flow->bin_s);
+    const struct job_series *series = train->series;
+    size_t pause = (size_t)(LONGEST_PAUSE_S / series->bin_s);
 
-    for (size_t i = 0; i < flow->length; i++)
-        train->scratch[i] = flow->bytes[i];
+    for (size_t i = 0; i < series->length; i++)
+        train->scratch[i] = series->bytes[i];
 
     double threshold =
-        2 * quantile_of(train->scratch, flow->length, 0.25) + floor_bytes_per_s * flow->bin_s;
+        2 * quantile_of(train->scratch, series->length, 0.25) + floor_bytes_per_s * series->bin_s;
 
-    for (size_t first = 0; first < flow->length; first++) {
+    for (size_t first = 0; first < series->length; first++) {
         size_t end = first + 1;
 
-        if (flow->bytes[first] <= threshold)
+        if (series->bytes[first] <= threshold)
             continue;
-        for (size_t i = end; i < flow->length && i <= end + lull; i++)
-            end = flow->bytes[i] > threshold ? i + 1 : end;
+        for (size_t i = end; i < series->length && i <= end + pause; i++)
+            end = series->bytes[i] > threshold ? i + 1 : end;
         train->bursts[train->count++] = measure(train, first, end);
         first = end;
     }
 }
 
-static void drop_bursts_below(struct train *train, double bytes)
+static void drop_bursts_below(struct job_bursts *train, double bytes)
 {
     size_t kept = 0;
 
@@ -104,13 +104,13 @@ static void drop_bursts_below(struct train *train, double bytes)
 }
 
 /* A first burst that reads, early, and is unlike the next. Returns the bin after it, or 0. */
-static size_t take_startup_read(struct train *train, struct pattern *pattern)
+static size_t take_startup_read(struct job_bursts *train, struct pattern *pattern)
 {
-    struct burst first = train->bursts[0];
-    const struct burst *next = &train->bursts[1];
+    struct job_burst first = train->bursts[0];
+    const struct job_burst *next = &train->bursts[1];
 
     if (train->count == 0 || first.read_bytes < 0.9 * first.bytes ||
-        (double)first.end > STARTUP_SHARE * (double)train->flow->length ||
+        (double)first.end > STARTUP_SHARE * (double)train->series->length ||
         (train->count > 1 && next->read_bytes > first.read_bytes / 2))
         return 0;
     pattern->startup_read_bytes = first.read_bytes;
@@ -119,7 +119,7 @@ static size_t take_startup_read(struct train *train, struct pattern *pattern)
     return first.end;
 }
 
-static void drop_minor_bursts(struct train *train)
+static void drop_minor_bursts(struct job_bursts *train)
 {
     for (size_t i = 0; i < train->count; i++)
         train->scratch[i] = train->bursts[i].bytes;
@@ -128,21 +128,21 @@ static void drop_minor_bursts(struct train *train)
 }
 
 /* How much longer the burst took than at the rate that the job reaches without contention. */
-static double stretch_s(const struct burst *burst, const struct pattern *pattern)
+static double stretch_s(const struct job_burst *burst, const struct pattern *pattern)
 {
     return pattern->peak_is_lower_bound ? 0
                                         : fmax(0, burst->bytes / burst->bytes_per_s -
                                                       burst->bytes / pattern->burst_bytes_per_s);
 }
 
-/* The mean of the gaps on the beat: a median could only be a whole number of sampling steps. */
-static double find_period_s(const struct train *train, const struct pattern *pattern)
+/* The mean of the regular gaps: a median could only be a whole number of sampling steps. */
+static double find_period_s(const struct job_bursts *train, const struct pattern *pattern)
 {
-    size_t gaps = train->count - 1, on_beat = 0;
+    size_t gaps = train->count - 1, in_phase = 0;
     double sum_s = 0;
 
     for (size_t i = 0; i < gaps; i++) {
-        const struct burst *burst = &train->bursts[i];
+        const struct job_burst *burst = &train->bursts[i];
 
         train->scratch[i] = burst[1].middle_s - burst->middle_s -
                             (stretch_s(burst, pattern) + stretch_s(burst + 1, pattern)) / 2;
@@ -152,17 +152,17 @@ static double find_period_s(const struct train *train, const struct pattern *pat
 
     for (size_t i = 0; i < gaps; i++) {
         if (fabs(train->scratch[i] - usual_s) <=
-            fmax(BEAT_TOLERANCE * usual_s, train->flow->step_s)) {
+            fmax(PERIOD_TOLERANCE * usual_s, train->series->step_s)) {
             sum_s += train->scratch[i];
-            on_beat++;
+            in_phase++;
         }
     }
-    return (double)on_beat >= ON_BEAT_SHARE * (double)gaps ? sum_s / (double)on_beat : 0;
+    return (double)in_phase >= IN_PHASE_SHARE * (double)gaps ? sum_s / (double)in_phase : 0;
 }
 
-static bool describe_train(const struct train *train, struct pattern *pattern)
+static bool describe_train(const struct job_bursts *train, struct pattern *pattern)
 {
-    const struct flow *flow = train->flow;
+    const struct job_series *series = train->series;
     double bytes = 0, read_bytes = 0;
 
     for (size_t i = 0; i < train->count; i++) {
@@ -174,22 +174,22 @@ static bool describe_train(const struct train *train, struct pattern *pattern)
     pattern->read_share = read_bytes / bytes;
     pattern->burst_bytes_per_s = quantile_of(train->scratch, train->count, 0.75);
     pattern->peak_is_lower_bound =
-        pattern->burst_bytes / pattern->burst_bytes_per_s < STEPS_PER_BURST * flow->step_s;
+        pattern->burst_bytes / pattern->burst_bytes_per_s < STEPS_PER_BURST * series->step_s;
     for (size_t i = 0; i < train->count; i++)
         train->scratch[i] = train->bursts[i].osts;
     pattern->footprint = (int)lround(quantile_of(train->scratch, train->count, 0.75));
-    pattern->first_burst_s = (double)train->bursts[0].first * flow->bin_s;
+    pattern->first_burst_s = (double)train->bursts[0].first * series->bin_s;
     pattern->period_s = find_period_s(train, pattern);
-    return pattern->period_s >= STEPS_PER_PERIOD * flow->step_s;
+    return pattern->period_s >= STEPS_PER_PERIOD * series->step_s;
 }
 
-/* Whatever has no beat is known by its mean rate. */
-static bool describe_stream(const struct train *train, size_t first, double least_bytes_per_s,
+/* Whatever has no period is known by its mean rate. */
+static bool describe_stream(const struct job_bursts *train, size_t first, double least_bytes_per_s,
                             struct pattern *pattern)
 {
-    const struct flow *flow = train->flow;
-    struct burst all = measure(train, first, flow->length);
-    double length_s = (double)(flow->length - first) * flow->bin_s;
+    const struct job_series *series = train->series;
+    struct job_burst all = measure(train, first, series->length);
+    double length_s = (double)(series->length - first) * series->bin_s;
 
     if (length_s < SHORTEST_STREAM_S || all.bytes < least_bytes_per_s * length_s)
         return false;
@@ -202,28 +202,30 @@ static bool describe_stream(const struct train *train, size_t first, double leas
     return true;
 }
 
-int shape_of_flow(struct shape *shape, const struct flow *flow, double capacity_bytes_per_s)
+int job_pattern_find(struct job_pattern *result, const struct job_series *series,
+                     double capacity_bytes_per_s)
 {
-    struct train train = {
-        .flow = flow,
-        .bursts = calloc(flow->length / 2 + 2, sizeof(*train.bursts)),
-        .scratch = calloc(flow->length, sizeof(*train.scratch)),
+    struct job_bursts train = {
+        .series = series,
+        .bursts = calloc(series->length / 2 + 2, sizeof(*train.bursts)),
+        .scratch = calloc(series->length, sizeof(*train.scratch)),
     };
     int rc = train.bursts && train.scratch ? 0 : -1;
 
-    *shape = (struct shape){0};
-    TEXT_COPY(shape->pattern.filesystem, flow->filesystem);
+    *result = (struct job_pattern){0};
+    TEXT_COPY(result->pattern.filesystem, series->filesystem);
     if (rc == 0) {
         find_bursts(&train, FLOOR_SHARE * capacity_bytes_per_s);
         drop_bursts_below(&train, SMALLEST_BURST_S * capacity_bytes_per_s);
 
-        size_t first = take_startup_read(&train, &shape->pattern);
+        size_t first = take_startup_read(&train, &result->pattern);
 
         drop_minor_bursts(&train);
-        shape->bursts = (int)train.count;
-        shape->heavy = (train.count >= FEWEST_BURSTS && describe_train(&train, &shape->pattern)) ||
-                       describe_stream(&train, first, SMALLEST_STREAM_SHARE * capacity_bytes_per_s,
-                                       &shape->pattern);
+        result->bursts = (int)train.count;
+        result->heavy =
+            (train.count >= FEWEST_BURSTS && describe_train(&train, &result->pattern)) ||
+            describe_stream(&train, first, SMALLEST_STREAM_SHARE * capacity_bytes_per_s,
+                            &result->pattern);
     }
     free(train.bursts);
     free(train.scratch);

@@ -6,7 +6,7 @@
 #include "statefiles/pattern.h"
 
 /* Bytes in bins of equal length. */
-struct flow {
+struct job_series {
     char filesystem[FILESYSTEM_NAME_SIZE];
     double bin_s;
     size_t length;
@@ -17,11 +17,12 @@ struct flow {
     double step_s; /* the usual time between readings, as far as its intervals show it */
 };
 
-struct shape {
+struct job_pattern {
     bool heavy;
     int bursts;
     struct pattern pattern; /* if heavy: all but its key, runs, run time, pool and confidence */
 };
 
 /* `capacity_bytes_per_s` is one OST's, and says what is heavy. -1 when memory runs out. */
-int shape_of_flow(struct shape *shape, const struct flow *flow, double capacity_bytes_per_s);
+int job_pattern_find(struct job_pattern *result, const struct job_series *series,
+                     double capacity_bytes_per_s);

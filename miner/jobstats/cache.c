@@ -11,10 +11,10 @@
 #define HOUR_S 3600
 
 static const struct field job_fields[] = {
-    FIELD(REAL, measured_job, bytes),
-    FIELD_AS("heavy", FLAG, measured_job, shape.heavy, NULL),
-    FIELD_AS("bursts", INT, measured_job, shape.bursts, NULL),
-    FIELD_AS("pattern", STRUCT, measured_job, shape.pattern, pattern_fields),
+    FIELD(REAL, job_measurement, bytes),
+    FIELD_AS("heavy", FLAG, job_measurement, result.heavy, NULL),
+    FIELD_AS("bursts", INT, job_measurement, result.bursts, NULL),
+    FIELD_AS("pattern", STRUCT, job_measurement, result.pattern, pattern_fields),
     {0},
 };
 
@@ -28,13 +28,13 @@ static uint64_t stamp_settings(const struct settings *settings)
     return stamp;
 }
 
-static struct measurement_key key_of(const struct measured_job *job)
+static struct measurement_key key_of(const struct job_measurement *job)
 {
     return (struct measurement_key){(int64_t)job->from_s, job->id, job->stamp};
 }
 
 /* The readings before and after the job complete the intervals at its ends. */
-static void stamp_job(struct measured_job *job, uint64_t base, double reach_s,
+static void stamp_job(struct job_measurement *job, uint64_t base, double reach_s,
                       const struct job_stats_stamp *hours, size_t count)
 {
     int64_t first = (int64_t)((job->from_s - reach_s) / HOUR_S) - 1;
@@ -48,8 +48,8 @@ static void stamp_job(struct measured_job *job, uint64_t base, double reach_s,
             job->stamp += hours[i].stamp * (2 * (uint64_t)hours[i].hour + 1);
 }
 
-int measured_store_recall(const struct miner_input *input, struct measured_job *jobs, size_t count,
-                          struct error *err)
+int job_cache_load(const struct miner_input *input, struct job_measurement *jobs, size_t count,
+                   struct error *err)
 {
     uint64_t base = stamp_settings(input->settings);
     struct job_stats_stamp *hours;
@@ -60,18 +60,18 @@ int measured_store_recall(const struct miner_input *input, struct measured_job *
         stamp_job(&jobs[i], base, input->settings->history.max_gap_s, hours, hour_count);
 
         struct measurement_key key = key_of(&jobs[i]);
-        struct measured_job kept = jobs[i];
+        struct job_measurement stored = jobs[i];
 
-        kept.recalled = true;
-        if ((rc = kb_jobstats_cache_get(input->kb, &key, job_fields, &kept, err)) > 0)
-            jobs[i] = kept;
+        stored.cached = true;
+        if ((rc = kb_jobstats_cache_get(input->kb, &key, job_fields, &stored, err)) > 0)
+            jobs[i] = stored;
     }
     free(hours);
     return rc < 0 ? -1 : 0;
 }
 
-int measured_store_keep(struct kb *kb, struct measured_job *const *jobs, size_t count,
-                        struct error *err)
+int job_cache_store(struct kb *kb, struct job_measurement *const *jobs, size_t count,
+                    struct error *err)
 {
     struct measurement *items = calloc(count + 1, sizeof(*items));
 

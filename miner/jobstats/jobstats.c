@@ -16,24 +16,24 @@
 #define RUNS_PER_MIN_RUN 3
 #define COVERED_SHARE 0.5 /* of a job's time */
 /* Below this share of traffic with a job's id, the lack of one says nothing. */
-#define TRUSTED_SHARE 0.5
+#define RELIABLE_SHARE 0.5
 #define SHARE_SAMPLES 2e7 /* of the OSTs' counters, read to tell that share */
 #define SHARE_LEAST_MS 3600e3
 
-struct survey {
+struct jobstats_work {
     const struct miner_input *input;
     struct job_stats_span *spans;
     size_t span_count;
-    struct measured_job *jobs;
+    struct job_measurement *jobs;
     size_t job_count, job_capacity;
-    bool *trusted;                         /* for each of input->filesystems */
+    bool *reliable;                        /* for each of input->filesystems */
     double *values;                        /* scratch for medians: one for each job */
     double *period_errors, *volume_errors; /* one for each application */
     size_t error_count;
-    struct measured_report *report;
+    struct jobstats_report *report;
 };
 
-int measured_last_s(struct kb *kb, double *last_s, struct error *err)
+int jobstats_last_s(struct kb *kb, double *last_s, struct error *err)
 {
     struct job_stats_span *spans;
     size_t count;
@@ -45,12 +45,13 @@ int measured_last_s(struct kb *kb, double *last_s, struct error *err)
 }
 
 /* The longest unbroken part of the run's job in which job_stats were read, if it is enough. */
-static bool cover(const struct survey *survey, const struct run *run, struct measured_job *job)
+static bool cover(const struct jobstats_work *work, const struct run *run,
+                  struct job_measurement *job)
 {
-    *job = (struct measured_job){.id = run->longest.id};
-    for (size_t i = 0; i < survey->span_count; i++) {
-        double from_s = fmax(run->longest.start_s, (double)survey->spans[i].first_ms / 1000);
-        double to_s = fmin(run->longest.end_s, (double)survey->spans[i].last_ms / 1000);
+    *job = (struct job_measurement){.id = run->longest.id};
+    for (size_t i = 0; i < work->span_count; i++) {
+        double from_s = fmax(run->longest.start_s, (double)work->spans[i].first_ms / 1000);
+        double to_s = fmin(run->longest.end_s, (double)work->spans[i].last_ms / 1000);
 
         if (to_s - from_s > job->to_s - job->from_s) {
             job->from_s = from_s;
@@ -62,16 +63,16 @@ static bool cover(const struct survey *survey, const struct run *run, struct mea
            job->to_s - job->from_s >= COVERED_SHARE * (run->longest.end_s - run->longest.start_s);
 }
 
-static int choose_jobs(struct survey *survey, struct error *err)
+static int choose_jobs(struct jobstats_work *work, struct error *err)
 {
-    const struct miner_input *input = survey->input;
+    const struct miner_input *input = work->input;
 
-    if (kb_job_stats_spans(input->kb, NULL, &survey->spans, &survey->span_count, err) < 0)
+    if (kb_job_stats_spans(input->kb, NULL, &work->spans, &work->span_count, err) < 0)
         return -1;
-    if (survey->span_count == 0)
+    if (work->span_count == 0)
         return 0;
 
-    double known_until_s = (double)survey->spans[survey->span_count - 1].last_ms / 1000;
+    double known_until_s = (double)work->spans[work->span_count - 1].last_ms / 1000;
 
     for (size_t i = 0; i < input->filesystem_count; i++)
         known_until_s = fmax(known_until_s, (double)input->filesystems[i].last_ms / 1000);
@@ -83,26 +84,26 @@ static int choose_jobs(struct survey *survey, struct error *err)
         for (size_t i = runs->count; i-- > 0 && wanted > 0;) {
             if (runs->runs[i].end_s - runs->runs[i].start_s < shortest_s)
                 continue;
-            if (ARRAY_RESERVE(survey->jobs, survey->job_capacity, survey->job_count + 1) < 0)
+            if (ARRAY_RESERVE(work->jobs, work->job_capacity, work->job_count + 1) < 0)
                 return error_no_memory(err);
             wanted -= runs->runs[i].start_s < known_until_s;
-            if (cover(survey, &runs->runs[i], &survey->jobs[survey->job_count]))
-                survey->jobs[survey->job_count++].app = app;
+            if (cover(work, &runs->runs[i], &work->jobs[work->job_count]))
+                work->jobs[work->job_count++].app = app;
         }
     }
     return 0;
 }
 
 /* Adds the newest unbroken job_stats of `filesystem` (NULL: any), at most `reach_ms` of them. */
-static int add_share(struct survey *survey, const char *filesystem, double reach_ms, bool *trusted,
-                     struct error *err)
+static int add_share(struct jobstats_work *work, const char *filesystem, double reach_ms,
+                     bool *reliable, struct error *err)
 {
     struct kb_traffic_filter filter = {.filesystem = filesystem};
-    struct measured_report *report = survey->report;
+    struct jobstats_report *report = work->report;
     struct job_stats_span *spans;
     struct job_share share = {0};
     size_t count;
-    int rc = kb_job_stats_spans(survey->input->kb, filesystem, &spans, &count, err);
+    int rc = kb_job_stats_spans(work->input->kb, filesystem, &spans, &count, err);
     size_t pick = count - 1;
 
     /* A short last span may be no more than a collector's restart. */
@@ -116,28 +117,28 @@ static int add_share(struct survey *survey, const char *filesystem, double reach
         filter.from_ms =
             (int64_t)fmax((double)spans[pick].first_ms, (double)filter.to_ms - reach_ms);
         report->since_s = fmin(report->since_s, (double)filter.from_ms / 1000);
-        rc = kb_job_share(survey->input->kb, &filter, &share, err);
+        rc = kb_job_share(work->input->kb, &filter, &share, err);
     }
     free(spans);
     report->bytes += share.job_bytes + share.unattributed_bytes;
     report->unattributed_bytes += share.unattributed_bytes;
-    *trusted = share.job_bytes > TRUSTED_SHARE * (share.job_bytes + share.unattributed_bytes);
+    *reliable = share.job_bytes > RELIABLE_SHARE * (share.job_bytes + share.unattributed_bytes);
     return rc;
 }
 
-static int find_shares(struct survey *survey, struct error *err)
+static int find_shares(struct jobstats_work *work, struct error *err)
 {
-    const struct miner_input *input = survey->input;
+    const struct miner_input *input = work->input;
 
-    survey->report->since_s = INFINITY;
+    work->report->since_s = INFINITY;
     if (input->filesystem_count == 0)
-        return add_share(survey, NULL, 24 * SHARE_LEAST_MS, survey->trusted, err);
+        return add_share(work, NULL, 24 * SHARE_LEAST_MS, work->reliable, err);
     for (size_t i = 0; i < input->filesystem_count; i++) {
         const struct kb_filesystem *filesystem = &input->filesystems[i];
         double reach_ms =
             SHARE_SAMPLES * (double)filesystem->step_ms / (double)filesystem->target_count;
 
-        if (add_share(survey, filesystem->name, fmax(reach_ms, SHARE_LEAST_MS), &survey->trusted[i],
+        if (add_share(work, filesystem->name, fmax(reach_ms, SHARE_LEAST_MS), &work->reliable[i],
                       err) < 0)
             return -1;
     }
@@ -145,47 +146,47 @@ static int find_shares(struct survey *survey, struct error *err)
 }
 
 /* NULL asks whether any file system is. */
-static bool is_trusted(const struct survey *survey, const char *filesystem)
+static bool is_reliable(const struct jobstats_work *work, const char *filesystem)
 {
-    for (size_t i = 0; i < survey->input->filesystem_count; i++)
-        if (survey->trusted[i] &&
-            (!filesystem || strcmp(filesystem, survey->input->filesystems[i].name) == 0))
+    for (size_t i = 0; i < work->input->filesystem_count; i++)
+        if (work->reliable[i] &&
+            (!filesystem || strcmp(filesystem, work->input->filesystems[i].name) == 0))
             return true;
-    return survey->input->filesystem_count == 0 && *survey->trusted;
+    return work->input->filesystem_count == 0 && *work->reliable;
 }
 
 /* One application's jobs. */
-struct sample {
-    const struct measured_job *jobs;
+struct app_jobs {
+    const struct job_measurement *jobs;
     size_t count;
     const struct pattern *model; /* of the job that most others are like */
 };
 
-static bool is_like(const struct measured_job *job, const struct pattern *model)
+static bool is_like(const struct job_measurement *job, const struct pattern *model)
 {
-    const struct pattern *pattern = &job->shape.pattern;
+    const struct pattern *pattern = &job->result.pattern;
 
-    return job->shape.heavy && pattern->steady == model->steady &&
+    return job->result.heavy && pattern->steady == model->steady &&
            strcmp(pattern->filesystem, model->filesystem) == 0;
 }
 
-static void choose_model(struct sample *sample)
+static void choose_model(struct app_jobs *sample)
 {
     size_t most = 0;
 
     for (size_t i = 0; i < sample->count; i++) {
         size_t alike = 0;
 
-        for (size_t j = 0; sample->jobs[i].shape.heavy && j < sample->count; j++)
-            alike += is_like(&sample->jobs[j], &sample->jobs[i].shape.pattern);
+        for (size_t j = 0; sample->jobs[i].result.heavy && j < sample->count; j++)
+            alike += is_like(&sample->jobs[j], &sample->jobs[i].result.pattern);
         if (alike > 0 && alike >= most) {
             most = alike;
-            sample->model = &sample->jobs[i].shape.pattern;
+            sample->model = &sample->jobs[i].result.pattern;
         }
     }
 }
 
-static void take_medians(const struct sample *sample, double *values, struct pattern *pattern)
+static void take_medians(const struct app_jobs *sample, double *values, struct pattern *pattern)
 {
     static const size_t members[] = {
         offsetof(struct pattern, period_s),          offsetof(struct pattern, burst_bytes),
@@ -199,14 +200,14 @@ static void take_medians(const struct sample *sample, double *values, struct pat
     for (size_t member = 0; member < ARRAY_LENGTH(members); member++, count = 0) {
         for (size_t i = 0; i < sample->count; i++)
             if (is_like(&sample->jobs[i], sample->model))
-                values[count++] = *(const double *)((const char *)&sample->jobs[i].shape.pattern +
+                values[count++] = *(const double *)((const char *)&sample->jobs[i].result.pattern +
                                                     members[member]);
         *(double *)((char *)pattern + members[member]) = median_of(values, count);
     }
     for (size_t i = 0; i < sample->count; i++) {
         if (is_like(&sample->jobs[i], sample->model)) {
-            values[count++] = sample->jobs[i].shape.pattern.footprint;
-            lower_bounds += sample->jobs[i].shape.pattern.peak_is_lower_bound;
+            values[count++] = sample->jobs[i].result.pattern.footprint;
+            lower_bounds += sample->jobs[i].result.pattern.peak_is_lower_bound;
         }
     }
     pattern->footprint = (int)lround(median_of(values, count));
@@ -214,35 +215,37 @@ static void take_medians(const struct sample *sample, double *values, struct pat
     pattern->confidence = 1; /* Lustre itself named the owner */
 }
 
-static void conclude(const struct survey *survey, struct sample *sample, struct finding *finding)
+static void summarise(const struct jobstats_work *work, struct app_jobs *sample,
+                      struct detection *detection)
 {
-    const struct miner_settings *settings = &survey->input->settings->miner;
+    const struct miner_settings *settings = &work->input->settings->miner;
     double bytes = 0;
 
-    *finding = (struct finding){.examined_runs = (int)sample->count};
+    *detection = (struct detection){.examined_runs = (int)sample->count};
     for (size_t i = 0; i < sample->count; i++) {
-        finding->supporting_runs += sample->jobs[i].shape.heavy;
+        detection->supporting_runs += sample->jobs[i].result.heavy;
         bytes += sample->jobs[i].bytes;
     }
-    text_append(finding->evidence, sizeof(finding->evidence),
+    text_append(detection->evidence, sizeof(detection->evidence),
                 "job_stats show heavy I/O in %d of %zu measured run%s, which moved %s in all",
-                finding->supporting_runs, sample->count, text_plural(sample->count),
+                detection->supporting_runs, sample->count, text_plural(sample->count),
                 units_bytes(bytes).text);
     choose_model(sample);
-    finding->has_pattern = sample->model && miner_has_support(settings, finding->supporting_runs,
-                                                              finding->examined_runs);
-    if (finding->has_pattern)
-        take_medians(sample, survey->values, &finding->pattern);
-    else if (finding->supporting_runs > 0)
-        text_append(finding->evidence, sizeof(finding->evidence),
+    detection->has_pattern =
+        sample->model &&
+        miner_has_support(settings, detection->supporting_runs, detection->examined_runs);
+    if (detection->has_pattern)
+        take_medians(sample, work->values, &detection->pattern);
+    else if (detection->supporting_runs > 0)
+        text_append(detection->evidence, sizeof(detection->evidence),
                     "; a pattern needs %.0f%% of them", 100 * settings->min_support);
 }
 
-static void compare(struct survey *survey, const struct finding *inferred,
-                    const struct finding *found)
+static void compare(struct jobstats_work *work, const struct detection *inferred,
+                    const struct detection *found)
 {
-    struct measured_report *report = survey->report;
-    int min_runs = survey->input->settings->miner.min_runs;
+    struct jobstats_report *report = work->report;
+    int min_runs = work->input->settings->miner.min_runs;
 
     if (inferred->examined_runs < min_runs || found->examined_runs < min_runs)
         return;
@@ -252,35 +255,35 @@ static void compare(struct survey *survey, const struct finding *inferred,
     report->by_inference_only += inferred->has_pattern && !found->has_pattern;
     if (inferred->has_pattern && found->has_pattern && !inferred->pattern.steady &&
         !found->pattern.steady) {
-        survey->period_errors[survey->error_count] =
+        work->period_errors[work->error_count] =
             fabs(inferred->pattern.period_s / found->pattern.period_s - 1);
-        survey->volume_errors[survey->error_count++] =
+        work->volume_errors[work->error_count++] =
             fabs(inferred->pattern.burst_bytes / found->pattern.burst_bytes - 1);
     }
 }
 
 /* An inferred pattern yields only where job_stats see its file system, and saw enough runs. */
-static bool knows_better(const struct survey *survey, const struct finding *inferred,
-                         const struct finding *found)
+static bool overrides_inference(const struct jobstats_work *work, const struct detection *inferred,
+                                const struct detection *found)
 {
     if (!inferred->has_pattern)
-        return found->has_pattern || is_trusted(survey, NULL);
-    return is_trusted(survey, inferred->pattern.filesystem) &&
+        return found->has_pattern || is_reliable(work, NULL);
+    return is_reliable(work, inferred->pattern.filesystem) &&
            (found->examined_runs >= inferred->examined_runs ||
-            found->examined_runs >= survey->input->settings->miner.min_runs);
+            found->examined_runs >= work->input->settings->miner.min_runs);
 }
 
-static bool revise(struct survey *survey, struct sample *sample, struct finding *inferred)
+static bool revise(struct jobstats_work *work, struct app_jobs *sample, struct detection *inferred)
 {
-    struct finding found;
+    struct detection found;
 
-    conclude(survey, sample, &found);
-    if (!knows_better(survey, inferred, &found)) {
+    summarise(work, sample, &found);
+    if (!overrides_inference(work, inferred, &found)) {
         text_append(inferred->evidence, sizeof(inferred->evidence),
                     "\n%s; they see too little to decide", found.evidence);
         return false;
     }
-    compare(survey, inferred, &found);
+    compare(work, inferred, &found);
     if (inferred->examined_runs > 0)
         text_append(found.evidence, sizeof(found.evidence),
                     "\nthe inference from the OSTs' counters %s: %.*s",
@@ -292,66 +295,66 @@ static bool revise(struct survey *survey, struct sample *sample, struct finding 
 
 static int compare_apps(const void *a, const void *b)
 {
-    const struct measured_job *first = a, *second = b;
+    const struct job_measurement *first = a, *second = b;
 
     if (first->app != second->app)
         return first->app < second->app ? -1 : 1;
     return (first->from_s > second->from_s) - (first->from_s < second->from_s);
 }
 
-static int revise_all(struct survey *survey, struct finding *findings, bool *measured,
+static int revise_all(struct jobstats_work *work, struct detection *detections, bool *from_jobstats,
                       struct error *err)
 {
-    size_t apps = survey->input->log->count;
+    size_t apps = work->input->log->count;
 
-    survey->trusted = calloc(survey->input->filesystem_count + 1, sizeof(*survey->trusted));
-    survey->values = calloc(survey->job_count + 2 * apps, sizeof(*survey->values));
-    if (!survey->trusted || !survey->values)
+    work->reliable = calloc(work->input->filesystem_count + 1, sizeof(*work->reliable));
+    work->values = calloc(work->job_count + 2 * apps, sizeof(*work->values));
+    if (!work->reliable || !work->values)
         return error_no_memory(err);
-    survey->period_errors = survey->values + survey->job_count;
-    survey->volume_errors = survey->period_errors + apps;
-    if (find_shares(survey, err) < 0 ||
-        measured_jobs_read(survey->input, survey->jobs, survey->job_count, false, err) < 0)
+    work->period_errors = work->values + work->job_count;
+    work->volume_errors = work->period_errors + apps;
+    if (find_shares(work, err) < 0 ||
+        job_traffic_read(work->input, work->jobs, work->job_count, false, err) < 0)
         return -1;
-    qsort(survey->jobs, survey->job_count, sizeof(*survey->jobs), compare_apps);
-    for (size_t first = 0, end = 0; first < survey->job_count; first = end) {
-        size_t app = survey->jobs[first].app;
+    qsort(work->jobs, work->job_count, sizeof(*work->jobs), compare_apps);
+    for (size_t first = 0, end = 0; first < work->job_count; first = end) {
+        size_t app = work->jobs[first].app;
 
-        while (end < survey->job_count && survey->jobs[end].app == app)
+        while (end < work->job_count && work->jobs[end].app == app)
             end++;
-        measured[app] = revise(survey, &(struct sample){survey->jobs + first, end - first, NULL},
-                               &findings[app]);
+        from_jobstats[app] = revise(work, &(struct app_jobs){work->jobs + first, end - first, NULL},
+                                    &detections[app]);
     }
-    survey->report->runs = survey->job_count;
-    survey->report->period_error = median_of(survey->period_errors, survey->error_count);
-    survey->report->volume_error = median_of(survey->volume_errors, survey->error_count);
+    work->report->runs = work->job_count;
+    work->report->period_error = median_of(work->period_errors, work->error_count);
+    work->report->volume_error = median_of(work->volume_errors, work->error_count);
     return 0;
 }
 
-int measured_prepare(const struct miner_input *input, struct error *err)
+int jobstats_prepare(const struct miner_input *input, struct error *err)
 {
-    struct survey survey = {.input = input};
-    int rc = choose_jobs(&survey, err);
+    struct jobstats_work work = {.input = input};
+    int rc = choose_jobs(&work, err);
 
     if (rc == 0)
-        rc = measured_jobs_read(input, survey.jobs, survey.job_count, true, err);
-    free(survey.spans);
-    free(survey.jobs);
+        rc = job_traffic_read(input, work.jobs, work.job_count, true, err);
+    free(work.spans);
+    free(work.jobs);
     return rc;
 }
 
-int measured_revise(const struct miner_input *input, struct finding *findings, bool *measured,
-                    struct measured_report *report, struct error *err)
+int jobstats_revise(const struct miner_input *input, struct detection *detections,
+                    bool *from_jobstats, struct jobstats_report *report, struct error *err)
 {
-    struct survey survey = {.input = input, .report = report};
-    int rc = choose_jobs(&survey, err);
+    struct jobstats_work work = {.input = input, .report = report};
+    int rc = choose_jobs(&work, err);
 
-    *report = (struct measured_report){0};
-    if (rc == 0 && survey.job_count > 0)
-        rc = revise_all(&survey, findings, measured, err);
-    free(survey.spans);
-    free(survey.jobs);
-    free(survey.trusted);
-    free(survey.values);
+    *report = (struct jobstats_report){0};
+    if (rc == 0 && work.job_count > 0)
+        rc = revise_all(&work, detections, from_jobstats, err);
+    free(work.spans);
+    free(work.jobs);
+    free(work.reliable);
+    free(work.values);
     return rc;
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* A unit, and the stretch of points that lie in its column or the two beside it. */
-struct unit {
+struct clique_unit {
     const struct clique_point *points;
     const struct clique_grid *grid;
     int *labels;
@@ -14,24 +14,24 @@ struct unit {
     size_t first, end;
 };
 
-static double column_of(const struct unit *unit, size_t i)
+static double column_of(const struct clique_unit *unit, size_t i)
 {
     return floor(unit->points[i].x / unit->grid->width);
 }
 
-static double row_of(const struct unit *unit, size_t i)
+static double row_of(const struct clique_unit *unit, size_t i)
 {
     return floor(unit->points[i].y / unit->grid->height);
 }
 
 /* Whether a point is unclaimed, and at most `reach` units away. */
-static bool is_near(const struct unit *unit, size_t i, int reach)
+static bool is_near(const struct clique_unit *unit, size_t i, int reach)
 {
     return unit->labels[i] == CLIQUE_NOISE && fabs(column_of(unit, i) - unit->column) <= reach &&
            fabs(row_of(unit, i) - unit->row) <= reach;
 }
 
-static size_t density(const struct unit *unit, int reach)
+static size_t density(const struct clique_unit *unit, int reach)
 {
     uint64_t samples = 0;
 
@@ -42,7 +42,7 @@ static size_t density(const struct unit *unit, int reach)
 }
 
 /* To each sample's nearest point in the neighbourhood, measured in units. */
-static double total_distance(const struct unit *unit, const struct clique_point *from)
+static double total_distance(const struct clique_unit *unit, const struct clique_point *from)
 {
     double nearest[CLIQUE_MAX_SAMPLES], sum = 0;
 
@@ -61,7 +61,7 @@ static double total_distance(const struct unit *unit, const struct clique_point 
     return sum;
 }
 
-static void vote(const struct unit *unit, int cluster)
+static void vote(const struct clique_unit *unit, int cluster)
 {
     struct {
         bool found;
@@ -89,7 +89,7 @@ static void vote(const struct unit *unit, int cluster)
 int clique_cluster(const struct clique_point *points, size_t count, const struct clique_grid *grid,
                    int *labels)
 {
-    struct unit unit = {.points = points, .grid = grid, .labels = labels};
+    struct clique_unit unit = {.points = points, .grid = grid, .labels = labels};
     int clusters = 0;
 
     for (size_t i = 0; i < count; i++)

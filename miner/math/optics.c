@@ -14,7 +14,7 @@ struct node {
     bool done;
 };
 
-struct walk {
+struct optics_walk {
     struct node *nodes; /* by x, so that a node's neighbours lie beside it */
     size_t count;
     size_t min_points;
@@ -27,7 +27,7 @@ struct walk {
     double *scratch;
 };
 
-static size_t find_neighbours(struct walk *walk, size_t centre)
+static size_t find_neighbours(struct optics_walk *walk, size_t centre)
 {
     const struct node *nodes = walk->nodes;
     struct optics_point at = nodes[centre].at;
@@ -49,7 +49,7 @@ static size_t find_neighbours(struct walk *walk, size_t centre)
     return found;
 }
 
-static struct optics_step visit(struct walk *walk, size_t centre)
+static struct optics_step visit(struct optics_walk *walk, size_t centre)
 {
     struct node *node = &walk->nodes[centre];
     struct optics_step step = {node->point, node->reachability, INFINITY};
@@ -72,7 +72,7 @@ static struct optics_step visit(struct walk *walk, size_t centre)
     return step;
 }
 
-static size_t take_nearest_seed(struct walk *walk)
+static size_t take_nearest_seed(struct optics_walk *walk)
 {
     size_t best = 0;
 
@@ -89,7 +89,7 @@ static size_t take_nearest_seed(struct walk *walk)
     return seed;
 }
 
-static void walk_all(struct walk *walk, const struct optics_point *points,
+static void walk_all(struct optics_walk *walk, const struct optics_point *points,
                      struct optics_step *steps)
 {
     gsl_sort_index(walk->near, &points->x, sizeof(*points) / sizeof(double), walk->count);
@@ -114,7 +114,7 @@ int optics_order(const struct optics_point *points, size_t count, size_t min_poi
     if (count == 0)
         return 0;
 
-    struct walk walk = {
+    struct optics_walk walk = {
         .nodes = calloc(count, sizeof(*walk.nodes)),
         .count = count,
         .min_points = min_points ? min_points : 1,

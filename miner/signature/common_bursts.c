@@ -17,7 +17,7 @@
 #define AGREEMENT 0.3
 #define AGREEING_SHARE 0.7
 
-struct search {
+struct clique_search {
     const struct prepared *prepared;
     struct waves waves;
     struct clique_point *points;
@@ -27,7 +27,7 @@ struct search {
 
 /* The clustered bursts that overlap the one before them in their cluster. Counting all, as the
  * thesis does, favours a grid so wide that it gathers unrelated bursts. */
-static size_t count_clustered(const struct search *search, const struct clique_grid *grid)
+static size_t count_clustered(const struct clique_search *search, const struct clique_grid *grid)
 {
     size_t count = 0;
     int clusters = clique_cluster(search->points, search->waves.count, grid, search->labels);
@@ -47,7 +47,7 @@ static size_t count_clustered(const struct search *search, const struct clique_g
 
 /* The grid that puts most bursts in clusters. Widths go from the mean length of a burst to the mean
  * distance between two. */
-static struct clique_grid choose_grid(const struct search *search)
+static struct clique_grid choose_grid(const struct clique_search *search)
 {
     double samples = (double)search->prepared->count, count = (double)search->waves.count;
     double widest = (double)search->prepared->seconds * samples / count, narrowest = 0;
@@ -112,7 +112,8 @@ static double agreed_volume(const struct wave *const *members, size_t count)
     return agreeing >= fmax(SIGNATURE_MIN_RUNS, AGREEING_SHARE * (double)count) ? bytes : 0;
 }
 
-static void generate(struct signature *signature, const struct search *search, double *agreed_bytes)
+static void generate(struct signature *signature, const struct clique_search *search,
+                     double *agreed_bytes)
 {
     const struct waves *waves = &search->waves;
 
@@ -138,7 +139,7 @@ static void generate(struct signature *signature, const struct search *search, d
 int signature_by_clique(struct signature *signature, const struct prepared *prepared,
                         double *agreed_bytes)
 {
-    struct search search = {.prepared = prepared};
+    struct clique_search search = {.prepared = prepared};
     int rc = waves_find(&search.waves, prepared);
 
     *agreed_bytes = 0;

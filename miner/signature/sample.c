@@ -35,9 +35,9 @@ static double sum_targets(struct run_sample *sample, float *rates, size_t osts)
 
 static void release_sample(struct run_sample *sample)
 {
-    for (size_t i = 0; i < sample->flow_count; i++)
-        free(sample->flows[i].bytes_per_s);
-    free(sample->flows);
+    for (size_t i = 0; i < sample->burst_count; i++)
+        free(sample->bursts[i].bytes_per_s);
+    free(sample->bursts);
     free(sample->bytes_per_s);
     *sample = (struct run_sample){0};
 }
@@ -58,7 +58,7 @@ static int add_sample(struct sample_set *set, const struct run_sample *frame,
     }
     if (options->method != SIGNATURE_IOSI)
         return 0;
-    return flows_find(sample, rates, grid->target_count, set->step_s);
+    return ost_bursts_find(sample, rates, grid->target_count, set->step_s);
 }
 
 int sample_set_read(struct sample_set *set, struct kb *kb, const struct kb_filesystem *filesystem,

@@ -3,10 +3,11 @@
 #pragma once
 
 #include "knowledgebase/traffic.h"
-#include "miner/signature/signature.h"
+#include "miner/runs.h"
+#include "miner/signature/types.h"
 
 /* A burst on a set of OSTs that rise together. Times count from the run's start. */
-struct flow {
+struct ost_burst {
     double start_s; /* these two are finer than the sampling step */
     double end_s;
     double bytes; /* that lie evenly on its OSTs */
@@ -23,9 +24,9 @@ struct run_sample {
     double duration_s;
     double first_cell_s; /* where the first cell begins: before the run */
     size_t cells;
-    double *bytes_per_s; /* summed over the OSTs; 0 where unknown */
-    struct flow *flows;  /* by their first cell */
-    size_t flow_count, flow_capacity;
+    double *bytes_per_s;      /* summed over the OSTs; 0 where unknown */
+    struct ost_burst *bursts; /* by their first cell */
+    size_t burst_count, burst_capacity;
 };
 
 struct sample_set {
@@ -48,11 +49,11 @@ int sample_set_read(struct sample_set *set, struct kb *kb, const struct kb_files
                     struct error *err);
 void sample_set_release(struct sample_set *set);
 
-/* Finds a sample's flows. `rates` has sample->cells for each OST in turn, none unknown. */
-int flows_find(struct run_sample *sample, const float *rates, size_t osts, double step_s);
+/* Finds a sample's bursts. `rates` has sample->cells for each OST in turn, none unknown. */
+int ost_bursts_find(struct run_sample *sample, const float *rates, size_t osts, double step_s);
 
-/* Places a flow's edges, given that it runs at `bytes_per_s` in its first and last cell. */
-void flow_place_edges(struct flow *flow, double bytes_per_s, double step_s);
+/* Places a burst's edges, given that it runs at `bytes_per_s` in its first and last cell. */
+void burst_place_edges(struct ost_burst *burst, double bytes_per_s, double step_s);
 
 /* Outlier elimination, granularity refinement, duration correction and noise reduction (4.4.1).
  * Release `prepared` after a failure too. */
@@ -67,8 +68,8 @@ int signature_allocate(struct signature *signature, double seconds);
 int signature_by_clique(struct signature *signature, const struct prepared *prepared,
                         double *agreed_bytes);
 
-/* Follows the flows that recur from run to run, and lays them out without contention. */
-int signature_by_flows(struct signature *signature, struct sample_set *set);
+/* Follows the bursts that recur from run to run, and lays them out without contention. */
+int signature_by_osts(struct signature *signature, struct sample_set *set);
 
 int signature_by_dtw(struct signature *signature, const struct prepared *prepared);
 int signature_by_median(struct signature *signature, const struct sample_set *set);

@@ -8,7 +8,7 @@
 #include "common/text.h"
 #include "miner/signature/sample.h"
 
-/* Flows that explain less than this of what the summed samples agree on have missed the bursts. */
+/* Bursts that explain less than this of what the summed samples agree on have missed the bursts. */
 #define MIN_EXPLAINED 0.5
 
 const char *signature_method_name(enum signature_method method)
@@ -51,15 +51,15 @@ static void keep_better(struct signature *signature, struct signature *other, bo
 static int by_iosi(struct signature *signature, struct sample_set *set,
                    const struct prepared *prepared, bool per_ost)
 {
-    struct signature followed = {0};
+    struct signature per_ost_signature = {0};
     double agreed_bytes;
     int rc = signature_by_clique(signature, prepared, &agreed_bytes);
 
     if (rc < 0 || !per_ost)
         return rc;
-    rc = signature_by_flows(&followed, set);
-    keep_better(signature, &followed,
-                rc == 0 && volume_of(&followed) >= MIN_EXPLAINED * agreed_bytes);
+    rc = signature_by_osts(&per_ost_signature, set);
+    keep_better(signature, &per_ost_signature,
+                rc == 0 && volume_of(&per_ost_signature) >= MIN_EXPLAINED * agreed_bytes);
     return rc;
 }
 

@@ -182,7 +182,7 @@ test_expect_success 'untidy applications are found' '
 test_expect_success 'a burst that tails off, or whose OSTs start apart, is measured whole' '
     app rough tailing "(.period_s | near(300)) and (.burst_bytes | near(34e9)) and .footprint == 8" &&
     app rough ragged "(.period_s | near(300)) and (.burst_bytes | near(33.6e9)) and .footprint == 16" &&
-    explains rough ragged "pieces: "
+    explains rough ragged "fragments: "
 '
 
 test_expect_success 'runs that fail at once do not count against a pattern' '

@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "miner/attribution/history.h"
 #include "miner/attribution/layers.h"
+#include "miner/attribution/slice_cache.h"
 #include "miner/miner.h"
 #include "tests/lib/kb_fixture.h"
 
@@ -65,8 +65,8 @@ static int set_up(void **state)
     fixture->settings = settings_create();
     assert_ok(miner_input_open(&fixture->input,
                                &(struct miner){.kb = kb, .settings = fixture->settings}, &err));
-    assert_ok(history_load(&fixture->input, fixture->input.filesystems, 0, INFINITY,
-                           &fixture->events, &err));
+    assert_ok(slice_cache_load(&fixture->input, fixture->input.filesystems, 0, INFINITY,
+                               &fixture->events, &err));
     return 0;
 }
 
@@ -82,7 +82,7 @@ static int tear_down(void **state)
     return 0;
 }
 
-static void assert_burst(const struct event *burst, const struct flow *flow)
+static void assert_burst(const struct ost_event *burst, const struct flow *flow)
 {
     assert_near(burst->start_s - MIDNIGHT_S, flow->from_s, 0.1);
     assert_near(burst->length_s, flow->to_s - flow->from_s, 0.1);
@@ -144,7 +144,7 @@ static size_t export_shard(const struct miner_input *input, int index, int count
     size_t size = 0;
     FILE *out = open_memstream(text, &size);
 
-    assert_ok(history_export(input, (struct miner_shard){index, count}, out, &err));
+    assert_ok(slice_cache_export(input, (struct miner_shard){index, count}, out, &err));
     assert_int_equal(fclose(out), 0);
     return size;
 }
@@ -152,7 +152,7 @@ static size_t export_shard(const struct miner_input *input, int index, int count
 static int import_shard(const struct miner_input *input, char *text, size_t size)
 {
     FILE *in = fmemopen(text, size, "r");
-    int status = history_import(input, in, NULL);
+    int status = slice_cache_import(input, in, NULL);
 
     assert_int_equal(fclose(in), 0);
     return status;

@@ -6,6 +6,7 @@
 
 #include "common/array.h"
 #include "miner/math/clique.h"
+#include "miner/signature/signature.h"
 #include "miner/signature/waves.h"
 
 #define CELLS 600

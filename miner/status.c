@@ -1,5 +1,5 @@
-/* From findings to statuses. */
-#include "miner/verdict.h"
+/* From detections to statuses. */
+#include "miner/status.h"
 
 #include <stdlib.h>
 
@@ -26,30 +26,30 @@ static int describe_runs(const struct app_runs *runs, struct application *app, s
 }
 
 /* A pattern stays on probation until enough runs have been seen (Liu 2016, 5.3.2). */
-static void judge(const struct miner_settings *settings, bool generic,
-                  const struct finding *finding, struct application *app)
+static void assign(const struct miner_settings *settings, bool generic,
+                   const struct detection *detection, struct application *app)
 {
-    app->examined_runs = finding->examined_runs;
-    app->supporting_runs = finding->supporting_runs;
-    TEXT_COPY(app->evidence,
-              finding->examined_runs ? finding->evidence : "the traffic covers none of its runs");
-    if (!finding->has_pattern)
+    app->examined_runs = detection->examined_runs;
+    app->supporting_runs = detection->supporting_runs;
+    TEXT_COPY(app->evidence, detection->examined_runs ? detection->evidence
+                                                      : "the traffic covers none of its runs");
+    if (!detection->has_pattern)
         return;
-    app->pattern = finding->pattern;
+    app->pattern = detection->pattern;
     app->status = APP_PROBATION;
     if (generic)
         application_conclude(
             app, "it has a pattern, but its name is generic and so never grounds for a delay");
-    else if (finding->examined_runs < settings->min_runs)
+    else if (detection->examined_runs < settings->min_runs)
         application_conclude(
             app, "it has a pattern, but in %d examined run%s; validation needs %d runs",
-            finding->examined_runs, text_plural(finding->examined_runs), settings->min_runs);
+            detection->examined_runs, text_plural(detection->examined_runs), settings->min_runs);
     else
         app->status = APP_VALIDATED;
 }
 
-int verdict_judge(const struct miner_input *input, const struct finding *findings,
-                  const bool *measured, struct miner_result *result, struct error *err)
+int status_assign(const struct miner_input *input, const struct detection *detections,
+                  const bool *from_jobstats, struct miner_result *result, struct error *err)
 {
     const struct miner_settings *settings = &input->settings->miner;
     const struct run_log *log = input->log;
@@ -65,9 +65,9 @@ int verdict_judge(const struct miner_input *input, const struct finding *finding
         struct application *app = &result->apps[i];
 
         if (i < log->count) {
-            judge(settings, log->apps[i].generic, &findings[i], app);
-            app->source = measured[i] ? APP_MEASURED : APP_INFERRED;
-            result->uncovered_apps += findings[i].examined_runs == 0;
+            assign(settings, log->apps[i].generic, &detections[i], app);
+            app->source = from_jobstats[i] ? APP_MEASURED : APP_INFERRED;
+            result->uncovered_apps += detections[i].examined_runs == 0;
         } else {
             application_conclude(app, "aged out: it has not run in the last %s of the history",
                                  units_duration(settings->max_age_s).text);

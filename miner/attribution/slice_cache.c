@@ -1,5 +1,5 @@
 /* Decides which slices need reducing, and spreads them over threads or shards. */
-#include "miner/attribution/history.h"
+#include "miner/attribution/slice_cache.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,17 +15,17 @@
 #define SHARD_END "end\n"
 #define LARGEST_SLICE_BYTES (UINT64_C(1) << 29)
 
-struct digest_list {
+struct slice_list {
     struct kb_burst_cache *items;
     size_t count;
     size_t capacity;
 };
 
 /* As many slices as there are threads. */
-struct round {
+struct slice_batch {
     const struct settings *settings;
     struct kb *handles[WORKERS_MAX];
-    struct kb_burst_cache *digests;
+    struct kb_burst_cache *slices;
 };
 
 /* The line in front of each slice's data in a shard's file. */
@@ -49,83 +49,83 @@ static int64_t slice_at(int64_t time_ms)
     return time_ms / (SLICE_S * 1000);
 }
 
-static struct kb_burst_cache name_digest(const char *filesystem, int64_t slice)
+static struct kb_burst_cache new_entry(const char *filesystem, int64_t slice)
 {
-    struct kb_burst_cache digest = {.slice = slice};
+    struct kb_burst_cache cached = {.slice = slice};
 
-    TEXT_COPY(digest.filesystem, filesystem);
-    return digest;
+    TEXT_COPY(cached.filesystem, filesystem);
+    return cached;
 }
 
-static int add_digest(struct digest_list *list, const struct kb_burst_cache *digest,
-                      struct error *err)
+static int add_slice(struct slice_list *list, const struct kb_burst_cache *cached,
+                     struct error *err)
 {
     if (ARRAY_RESERVE(list->items, list->capacity, list->count + 1) < 0)
         return error_no_memory(err);
-    list->items[list->count++] = *digest;
+    list->items[list->count++] = *cached;
     return 0;
 }
 
-static void drop_data(struct kb_burst_cache *digests, size_t count)
+static void drop_data(struct kb_burst_cache *slices, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        free(digests[i].data);
-        digests[i].data = NULL;
+        free(slices[i].data);
+        slices[i].data = NULL;
     }
 }
 
-/* 1 if the slice needs no work: it then has its data, unless it has no traffic. A damaged digest
+/* 1 if the slice needs no work: it then has its data, unless it has no traffic. A damaged entry
  * is simply made again. */
-static int find_kept(const struct miner_input *input, struct kb_burst_cache *digest,
-                     struct error *err)
+static int find_cached(const struct miner_input *input, struct kb_burst_cache *cached,
+                       struct error *err)
 {
-    if (slice_stamp(input->kb, input->settings, digest, err) < 0)
+    if (slice_stamp(input->kb, input->settings, cached, err) < 0)
         return -1;
-    if (digest->stamp == 0)
+    if (cached->stamp == 0)
         return 1;
 
-    int status = kb_burst_cache_get(input->kb, digest, err);
+    int status = kb_burst_cache_get(input->kb, cached, err);
 
-    if (status <= 0 || events_check(digest->data, digest->size))
+    if (status <= 0 || events_check(cached->data, cached->size))
         return status;
-    drop_data(digest, 1);
+    drop_data(cached, 1);
     return 0;
 }
 
-int history_load(const struct miner_input *input, const struct kb_filesystem *filesystem,
-                 double from_s, double to_s, struct events *events, struct error *err)
+int slice_cache_load(const struct miner_input *input, const struct kb_filesystem *filesystem,
+                     double from_s, double to_s, struct events *events, struct error *err)
 {
     int64_t first = slice_at((int64_t)fmax(from_s * 1000, (double)filesystem->first_ms));
     int64_t last = slice_at((int64_t)fmin(to_s * 1000, (double)filesystem->last_ms - 1));
     int status = 0;
 
     for (int64_t slice = first; slice <= last && status >= 0; slice++) {
-        struct kb_burst_cache digest = name_digest(filesystem->name, slice);
+        struct kb_burst_cache cached = new_entry(filesystem->name, slice);
 
-        status = find_kept(input, &digest, err);
+        status = find_cached(input, &cached, err);
         if (status == 0)
-            status = slice_reduce(input->kb, input->settings, &digest, err);
+            status = slice_reduce(input->kb, input->settings, &cached, err);
         if (status >= 0)
-            status = events_decode(events, digest.data, digest.size, err);
-        free(digest.data);
+            status = events_decode(events, cached.data, cached.size, err);
+        free(cached.data);
     }
     return status;
 }
 
-/* A slice's shard follows from its date alone, so shards agree whatever is kept meanwhile. */
+/* A slice's shard follows from its date alone, so shards agree whatever is cached meanwhile. */
 static int list_work(const struct miner_input *input, struct miner_shard shard,
-                     struct digest_list *work, struct error *err)
+                     struct slice_list *work, struct error *err)
 {
     for (size_t i = 0; i < input->filesystem_count; i++) {
         const struct kb_filesystem *filesystem = &input->filesystems[i];
         int64_t last = slice_at(filesystem->last_ms - 1);
 
         for (int64_t slice = slice_at(filesystem->first_ms); slice <= last; slice++) {
-            struct kb_burst_cache digest = name_digest(filesystem->name, slice);
-            int status = slice % shard.count == shard.index ? find_kept(input, &digest, err) : 1;
+            struct kb_burst_cache cached = new_entry(filesystem->name, slice);
+            int status = slice % shard.count == shard.index ? find_cached(input, &cached, err) : 1;
 
-            drop_data(&digest, 1);
-            if (status < 0 || (status == 0 && add_digest(work, &digest, err) < 0))
+            drop_data(&cached, 1);
+            if (status < 0 || (status == 0 && add_slice(work, &cached, err) < 0))
                 return -1;
         }
     }
@@ -134,20 +134,20 @@ static int list_work(const struct miner_input *input, struct miner_shard shard,
 
 static int reduce_one(void *arg, size_t task, int worker, struct error *err)
 {
-    struct round *round = arg;
+    struct slice_batch *round = arg;
 
-    return slice_reduce(round->handles[worker], round->settings, &round->digests[task], err);
+    return slice_reduce(round->handles[worker], round->settings, &round->slices[task], err);
 }
 
-static void write_slices(FILE *out, const struct kb_burst_cache *digests, size_t count)
+static void write_slices(FILE *out, const struct kb_burst_cache *slices, size_t count)
 {
-    for (const struct kb_burst_cache *digest = digests; digest < digests + count; digest++) {
+    for (const struct kb_burst_cache *cached = slices; cached < slices + count; cached++) {
         struct slice_head head = {
-            .slice = (int)digest->slice, .stamp = digest->stamp, .size = digest->size};
+            .slice = (int)cached->slice, .stamp = cached->stamp, .size = cached->size};
 
-        TEXT_COPY(head.filesystem, digest->filesystem);
+        TEXT_COPY(head.filesystem, cached->filesystem);
         record_print_line(out, "slice", slice_head_fields, &head);
-        fwrite(digest->data, 1, digest->size, out);
+        fwrite(cached->data, 1, cached->size, out);
     }
 }
 
@@ -161,8 +161,8 @@ static void report(const struct miner_input *input, size_t done, size_t total)
 static int reduce_shard(const struct miner_input *input, struct miner_shard shard, FILE *out,
                         struct error *err)
 {
-    struct round round = {.settings = input->settings, .handles = {input->kb}};
-    struct digest_list work = {0};
+    struct slice_batch round = {.settings = input->settings, .handles = {input->kb}};
+    struct slice_list work = {0};
     int status = list_work(input, shard, &work, err);
     size_t workers = 1, wanted = (size_t)workers_count(input->threads);
 
@@ -173,13 +173,13 @@ static int reduce_shard(const struct miner_input *input, struct miner_shard shar
     for (size_t done = 0; done < work.count && status == 0;) {
         size_t count = work.count - done < workers ? work.count - done : workers;
 
-        round.digests = work.items + done;
+        round.slices = work.items + done;
         status = workers_run((int)workers, count, reduce_one, &round, err);
         if (status == 0 && out)
-            write_slices(out, round.digests, count);
+            write_slices(out, round.slices, count);
         else if (status == 0)
-            status = kb_burst_cache_put(input->kb, round.digests, count, err);
-        drop_data(round.digests, count);
+            status = kb_burst_cache_put(input->kb, round.slices, count, err);
+        drop_data(round.slices, count);
         report(input, done += count, work.count);
     }
     while (--workers > 0)
@@ -188,7 +188,7 @@ static int reduce_shard(const struct miner_input *input, struct miner_shard shar
     return status;
 }
 
-int history_prepare(const struct miner_input *input, struct error *err)
+int slice_cache_prepare(const struct miner_input *input, struct error *err)
 {
     for (size_t i = 0; i < input->filesystem_count; i++)
         if (kb_burst_cache_drop_before(input->kb, input->filesystems[i].name,
@@ -197,8 +197,8 @@ int history_prepare(const struct miner_input *input, struct error *err)
     return reduce_shard(input, (struct miner_shard){0, 1}, NULL, err);
 }
 
-int history_export(const struct miner_input *input, struct miner_shard shard, FILE *out,
-                   struct error *err)
+int slice_cache_export(const struct miner_input *input, struct miner_shard shard, FILE *out,
+                       struct error *err)
 {
     if (shard.index < 0 || shard.index >= shard.count)
         return error_set(err, "there is no shard %d among %d", shard.index, shard.count);
@@ -211,7 +211,7 @@ int history_export(const struct miner_input *input, struct miner_shard shard, FI
 }
 
 /* 1 after a slice, 0 at the end, or -1. */
-static int read_slice(FILE *in, struct digest_list *list, struct error *err)
+static int read_slice(FILE *in, struct slice_list *list, struct error *err)
 {
     struct slice_head head = {0};
     char line[512];
@@ -225,25 +225,25 @@ static int read_slice(FILE *in, struct digest_list *list, struct error *err)
         head.size > LARGEST_SLICE_BYTES)
         return error_set(err, "the shard's result is damaged");
 
-    struct kb_burst_cache digest = name_digest(head.filesystem, head.slice);
+    struct kb_burst_cache cached = new_entry(head.filesystem, head.slice);
 
-    digest.stamp = head.stamp;
-    digest.size = head.size;
-    if (add_digest(list, &digest, err) < 0)
+    cached.stamp = head.stamp;
+    cached.size = head.size;
+    if (add_slice(list, &cached, err) < 0)
         return -1;
 
-    uint8_t *data = list->items[list->count - 1].data = malloc(digest.size + 1);
+    uint8_t *data = list->items[list->count - 1].data = malloc(cached.size + 1);
 
     if (!data)
         return error_no_memory(err);
-    if (fread(data, 1, digest.size, in) != digest.size)
+    if (fread(data, 1, cached.size, in) != cached.size)
         return error_set(err, "the shard's result is cut short");
-    return events_check(data, digest.size) ? 1 : error_set(err, "the shard's result is damaged");
+    return events_check(data, cached.size) ? 1 : error_set(err, "the shard's result is damaged");
 }
 
-int history_import(const struct miner_input *input, FILE *in, struct error *err)
+int slice_cache_import(const struct miner_input *input, FILE *in, struct error *err)
 {
-    struct digest_list list = {0};
+    struct slice_list list = {0};
     char line[sizeof SHARD_HEAD];
     int status;
 

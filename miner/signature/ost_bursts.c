@@ -1,6 +1,6 @@
-/* Separates a sample into flows. Striping loads a burst's OSTs alike and other traffic only adds to
- * them, so the least busy of the OSTs that rose together show that burst alone. Where all of them
- * are busy, the other OSTs show what to take off. Each reading is offered; the runs decide. */
+/* Separates a sample into bursts. Striping loads a burst's OSTs alike and other traffic only adds
+ * to them, so the least busy of the OSTs that rose together show that burst alone. Where all of
+ * them are busy, the other OSTs show what to take off. Each reading is offered; the runs decide. */
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -15,10 +15,10 @@
 #define RIPPLE 0.2         /* of an OST's rate: a change that means nothing */
 #define MEMBER_RISE 0.4    /* of the typical rise, for an OST to take part */
 #define LEVEL 0.3          /* of the rise: two sets of OSTs this close carry the same */
-#define SILENCE 0.08       /* of the rise: below this a flow has not begun, or has ended */
-#define QUIET_QUANTILE 0.1 /* an OST that has the flow alone, if any has */
+#define SILENCE 0.08       /* of the rise: below this a burst has not begun, or has ended */
+#define QUIET_QUANTILE 0.1 /* an OST that has the burst alone, if any has */
 #define QUIET_SPREAD 1.45  /* and the others that count as having it alone */
-#define MAX_OPEN_FLOWS 32  /* on average; bounds the work on a log that only ever rises */
+#define MAX_OPEN_BURSTS 32 /* on average; bounds the work on a log that only ever rises */
 
 struct finder {
     struct run_sample *sample;
@@ -122,21 +122,22 @@ static double level(struct finder *finder, size_t cell, bool against_others)
     return rate;
 }
 
-void flow_place_edges(struct flow *flow, double bytes_per_s, double step_s)
+void burst_place_edges(struct ost_burst *burst, double bytes_per_s, double step_s)
 {
-    const double *rates = flow->bytes_per_s;
-    size_t last = flow->cells - 1;
+    const double *rates = burst->bytes_per_s;
+    size_t last = burst->cells - 1;
     double head = fmin(1, rates[0] / (last > 1 ? rates[1] : bytes_per_s));
     double tail = fmin(1, rates[last] / (last > 1 ? rates[last - 1] : bytes_per_s));
 
     if (last == 0)
         head = tail = (1 + head) / 2;
-    flow->start_s = flow->first_cell_s + (1 - head) * step_s;
-    flow->end_s = flow->first_cell_s + ((double)last + tail) * step_s;
+    burst->start_s = burst->first_cell_s + (1 - head) * step_s;
+    burst->end_s = burst->first_cell_s + ((double)last + tail) * step_s;
 }
 
 /* Follows the members from `first` until they are back where they were. */
-static void measure(struct finder *finder, size_t first, bool against_others, struct flow *flow)
+static void measure(struct finder *finder, size_t first, bool against_others,
+                    struct ost_burst *burst)
 {
     double base = level(finder, first - 1, against_others), gained = 0, highest = 0;
     double silence = SILENCE * finder->rise;
@@ -156,66 +157,66 @@ static void measure(struct finder *finder, size_t first, bool against_others, st
         if (rate <= silence + (cell > first ? RIPPLE / 2 * fabs(base) : 0))
             break;
         rate *= (double)finder->members;
-        finder->series[flow->cells++] = rate;
+        finder->series[burst->cells++] = rate;
         finder->cells_left--;
-        flow->bytes += rate * finder->step_s;
-        flow->peak_bytes_per_s = fmax(flow->peak_bytes_per_s, rate);
+        burst->bytes += rate * finder->step_s;
+        burst->peak_bytes_per_s = fmax(burst->peak_bytes_per_s, rate);
         for (size_t i = 0; i < finder->members; i++) {
             gained += fmaxf(0, finder->rows[i][cell] - finder->rows[i][first - 1]);
             highest = fmax(highest, finder->rows[i][cell]);
         }
     }
-    if (flow->cells > 0) {
-        flow->unevenness = gained * finder->step_s / flow->bytes;
-        flow->crowding = highest * (double)finder->members / flow->peak_bytes_per_s;
+    if (burst->cells > 0) {
+        burst->unevenness = gained * finder->step_s / burst->bytes;
+        burst->crowding = highest * (double)finder->members / burst->peak_bytes_per_s;
     }
 }
 
 /* Whether another reading of the same cell gave the same. */
-static bool is_known(const struct run_sample *sample, const struct flow *flow)
+static bool is_known(const struct run_sample *sample, const struct ost_burst *burst)
 {
-    for (size_t i = sample->flow_count;
-         i-- > 0 && sample->flows[i].first_cell_s == flow->first_cell_s;)
-        if (sample->flows[i].osts == flow->osts && sample->flows[i].cells == flow->cells &&
-            fabs(sample->flows[i].bytes - flow->bytes) < 0.02 * flow->bytes)
+    for (size_t i = sample->burst_count;
+         i-- > 0 && sample->bursts[i].first_cell_s == burst->first_cell_s;)
+        if (sample->bursts[i].osts == burst->osts && sample->bursts[i].cells == burst->cells &&
+            fabs(sample->bursts[i].bytes - burst->bytes) < 0.02 * burst->bytes)
             return true;
     return false;
 }
 
-static int add_flow(struct finder *finder, size_t cell, bool against_others)
+static int add_burst(struct finder *finder, size_t cell, bool against_others)
 {
     struct run_sample *sample = finder->sample;
-    struct flow flow = {.first_cell_s = sample->first_cell_s + (double)cell * finder->step_s,
-                        .osts = finder->members};
+    struct ost_burst burst = {.first_cell_s = sample->first_cell_s + (double)cell * finder->step_s,
+                              .osts = finder->members};
 
     if (against_others && finder->members == finder->osts)
         return 0;
-    measure(finder, cell, against_others, &flow);
-    if (flow.cells == 0 || is_known(sample, &flow))
+    measure(finder, cell, against_others, &burst);
+    if (burst.cells == 0 || is_known(sample, &burst))
         return 0;
-    if (ARRAY_RESERVE(sample->flows, sample->flow_capacity, sample->flow_count + 1) < 0)
+    if (ARRAY_RESERVE(sample->bursts, sample->burst_capacity, sample->burst_count + 1) < 0)
         return -1;
-    flow.bytes_per_s = calloc(flow.cells, sizeof(*flow.bytes_per_s));
-    if (!flow.bytes_per_s)
+    burst.bytes_per_s = calloc(burst.cells, sizeof(*burst.bytes_per_s));
+    if (!burst.bytes_per_s)
         return -1;
-    memcpy(flow.bytes_per_s, finder->series, flow.cells * sizeof(*flow.bytes_per_s));
-    flow_place_edges(&flow, flow.peak_bytes_per_s, finder->step_s);
-    sample->flows[sample->flow_count++] = flow;
+    memcpy(burst.bytes_per_s, finder->series, burst.cells * sizeof(*burst.bytes_per_s));
+    burst_place_edges(&burst, burst.peak_bytes_per_s, finder->step_s);
+    sample->bursts[sample->burst_count++] = burst;
     return 0;
 }
 
 static int try_cell(struct finder *finder, size_t cell)
 {
     if (choose_rising(finder, cell) &&
-        (add_flow(finder, cell, false) < 0 || add_flow(finder, cell, true) < 0))
+        (add_burst(finder, cell, false) < 0 || add_burst(finder, cell, true) < 0))
         return -1;
     for (size_t span = 1; span <= 2; span++)
-        if (choose_gaining(finder, cell, span) && add_flow(finder, cell, true) < 0)
+        if (choose_gaining(finder, cell, span) && add_burst(finder, cell, true) < 0)
             return -1;
     return 0;
 }
 
-int flows_find(struct run_sample *sample, const float *rates, size_t osts, double step_s)
+int ost_bursts_find(struct run_sample *sample, const float *rates, size_t osts, double step_s)
 {
     struct finder finder = {
         .sample = sample,
@@ -226,7 +227,7 @@ int flows_find(struct run_sample *sample, const float *rates, size_t osts, doubl
         .rises = calloc(osts, sizeof(*finder.rises)),
         .scratch = calloc(osts, sizeof(*finder.scratch)),
         .series = calloc(sample->cells, sizeof(*finder.series)),
-        .cells_left = MAX_OPEN_FLOWS * sample->cells,
+        .cells_left = MAX_OPEN_BURSTS * sample->cells,
     };
     int rc = finder.rows && finder.rises && finder.scratch && finder.series ? 0 : -1;
 
