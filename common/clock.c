@@ -20,3 +20,8 @@ double clock_steady_s(void)
 {
     return read_clock(CLOCK_BOOTTIME);
 }
+
+struct clock_pair clock_pair_now(void)
+{
+    return (struct clock_pair){clock_now_s(), clock_steady_s()};
+}

@@ -4,12 +4,14 @@ libcommon_a_SOURCES = \
 	common/bitmap.c common/bitmap.h \
 	common/clock.c common/clock.h \
 	common/darshan.h \
+	common/deadline.c common/deadline.h \
 	common/diag.c common/diag.h \
 	common/error.c common/error.h \
 	common/hash.c common/hash.h \
 	common/idmap.c common/idmap.h \
 	common/jobid_pattern.c common/jobid_pattern.h \
 	common/options.c common/options.h \
+	common/log_limit.c common/log_limit.h \
 	common/pools.c \
 	common/records.h \
 	common/settings.c common/settings.h \

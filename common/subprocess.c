@@ -1,4 +1,4 @@
-/* Runs another program and collects what it prints. */
+/* Runs another program and reads what it prints. */
 #include "common/subprocess.h"
 
 #include <errno.h>
@@ -8,123 +8,205 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/array.h"
 #include "common/clock.h"
+#include "common/deadline.h"
+#include "common/text.h"
 #include "common/units.h"
 
 #define CHUNK_BYTES 65536
-#define EXIT_POLL_US 1000
+#define EXIT_POLL_MS 2
+#define TERM_GRACE_US 300000 /* for pdsh and sudo to end what they have started */
 
 struct child {
-    const char *name;
+    struct subprocess program;
     pid_t pid;
-    int output;     /* a pipe */
-    int complaints; /* a file in memory, which never fills as a pipe would */
-    double timeout_s;
-    double deadline_s;
+    int stdout_fd, stderr_fd; /* -1 after their end */
+    char stderr_text[512];    /* its start */
 };
 
-static int start(struct child *child, const char *const *argv, struct error *err)
+static void close_fd(int *fd)
 {
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+/* Returns an errno. The child inherits none of a daemon's signal settings. */
+static int spawn(struct child *child, int stdout_fd, int stderr_fd)
+{
+    char *const *argv = (char *const *)child->program.argv;
+    short daemon_flags = POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF;
     posix_spawn_file_actions_t actions;
-    int ends[2], failure;
+    posix_spawnattr_t attributes;
+    sigset_t none, all;
+    int cause;
 
-    if ((child->complaints = memfd_create("stderr", MFD_CLOEXEC)) < 0 || pipe2(ends, O_CLOEXEC) < 0)
-        return error_errno(err, "cannot run %s", child->name);
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGMASK |
+                                                  (child->program.stop_fd ? daemon_flags : 0)));
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, child->complaints, STDERR_FILENO);
-    failure = posix_spawnp(&child->pid, argv[0], &actions, NULL, (char *const *)argv, environ);
+    cause = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (cause == 0 &&
+        (cause = posix_spawn_file_actions_adddup2(&actions, stdout_fd, STDOUT_FILENO)) == 0 &&
+        (cause = posix_spawn_file_actions_adddup2(&actions, stderr_fd, STDERR_FILENO)) == 0)
+        cause = posix_spawnp(&child->pid, argv[0], &actions, &attributes, argv, environ);
     posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    child->output = ends[0];
-    errno = failure;
-    return failure ? error_errno(err, "cannot run %s", child->name) : 0;
+    posix_spawnattr_destroy(&attributes);
+    return cause;
 }
 
-static int too_slow(const struct child *child, struct error *err)
+static int start(struct child *child)
 {
-    return error_set(err, "%s did not finish in %s", child->name,
-                     units_duration(child->timeout_s).text);
+    int out[2] = {-1, -1}, errors[2] = {-1, -1}, cause;
+
+    if (pipe2(out, O_CLOEXEC) < 0 || pipe2(errors, O_CLOEXEC) < 0)
+        cause = errno;
+    else
+        cause = spawn(child, out[1], errors[1]);
+    close_fd(&out[1]);
+    close_fd(&errors[1]);
+    child->stdout_fd = out[0];
+    child->stderr_fd = errors[0];
+    return cause;
 }
 
-static int collect(const struct child *child, char **text, struct error *err)
+static void read_stderr(struct child *child)
 {
-    size_t used = 0, capacity = 0;
+    char text[4096];
+    ssize_t got = read(child->stderr_fd, text, sizeof text);
 
-    for (;;) {
-        struct pollfd waiting = {.fd = child->output, .events = POLLIN};
-        double left_s = child->deadline_s - clock_steady_s();
-        ssize_t got;
+    if (got > 0)
+        text_append(child->stderr_text, sizeof child->stderr_text, "%.*s", (int)got, text);
+    else
+        close_fd(&child->stderr_fd);
+}
 
-        if (left_s <= 0)
-            return too_slow(child, err);
-        if (used > SUBPROCESS_MAX_BYTES)
-            return error_set(err, "%s printed over %d MiB", child->name,
-                             SUBPROCESS_MAX_BYTES >> 20);
-        if (ARRAY_RESERVE(*text, capacity, used + CHUNK_BYTES + 1) < 0)
-            return error_no_memory(err);
-        if (poll(&waiting, 1, left_s > 1 ? 1000 : (int)(left_s * 1000) + 1) <= 0)
-            continue;
-        if ((got = read(child->output, *text + used, CHUNK_BYTES)) == 0)
-            return 0;
-        if (got < 0 && errno != EINTR)
-            return error_errno(err, "cannot read from %s", child->name);
-        used += got > 0 ? got : 0;
+/* Leaves the child unreaped, so that its process group's number cannot be given to another. */
+static bool has_exited(const struct child *child)
+{
+    siginfo_t info = {0};
+
+    return waitid(P_PID, child->pid, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid != 0;
+}
+
+/* Reads until the output has ended and the child has exited. Its standard error need not end: a
+ * shared ssh connection keeps that open. */
+static int read_until_exit(struct child *child, subprocess_read_fn *read_fn, void *arg,
+                           struct error *err)
+{
+    const struct subprocess *program = &child->program;
+    double deadline_s = clock_steady_s() + program->timeout_s;
+    bool exited = false;
+
+    while (!exited) {
+        struct pollfd fds[] = {{program->stop_fd ? *program->stop_fd : -1, POLLIN, 0},
+                               {child->stdout_fd, POLLIN, 0},
+                               {child->stderr_fd, POLLIN, 0}};
+        int wait_ms = deadline_poll_ms(deadline_s), more = 1;
+
+        if (wait_ms == 0)
+            return error_set(err, "%s did not finish in %s, and was killed at its time-out",
+                             program->name, units_duration(program->timeout_s).text);
+        if (child->stdout_fd < 0)
+            wait_ms = (exited = has_exited(child)) ? 0 : EXIT_POLL_MS;
+        if ((poll(fds, 3, wait_ms) < 0 && errno != EINTR) || fds[0].revents)
+            return error_set(err, "%s was stopped", program->name);
+        if (fds[2].revents)
+            read_stderr(child);
+        if (fds[1].revents && (more = read_fn(arg, child->stdout_fd, err)) < 0)
+            return -1;
+        if (more == 0)
+            close_fd(&child->stdout_fd);
     }
+    return 0;
 }
 
-static int failed(const struct child *child, int status, struct error *err)
-{
-    char said[512] = "";
-    ssize_t length = pread(child->complaints, said, sizeof said - 1, 0);
-
-    while (length > 0 && said[length - 1] == '\n')
-        said[--length] = '\0';
-    return error_set(err, "%s %s %d%s%s", child->name,
-                     WIFEXITED(status) ? "exited with" : "was killed by signal",
-                     WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), *said ? ": " : "",
-                     said);
-}
-
-/* `result` is that of collecting; after a failure the child is not waited for but killed. */
-static int finish(const struct child *child, int result, struct error *err)
+static enum subprocess_result reap(const struct child *child, bool kill_it, struct error *err)
 {
     int status = 0;
 
-    while (result == 0 && waitpid(child->pid, &status, WNOHANG) == 0) {
-        if (clock_steady_s() > child->deadline_s)
-            result = too_slow(child, err);
-        usleep(EXIT_POLL_US);
+    if (kill_it && child->program.stop_fd) {
+        kill(-child->pid, SIGTERM);
+        usleep(TERM_GRACE_US);
     }
-    if (result == 0)
-        return status == 0 ? 0 : failed(child, status, err);
-    kill(child->pid, SIGKILL);
-    waitpid(child->pid, NULL, 0);
-    return -1;
+    if (kill_it)
+        kill(child->program.stop_fd ? -child->pid : child->pid, SIGKILL);
+    waitpid(child->pid, &status, 0);
+    if (kill_it || status == 0)
+        return kill_it ? SUBPROCESS_KILLED : SUBPROCESS_OK;
+    error_format(err, "%s %s %d", child->program.name,
+                 WIFEXITED(status) ? "exited with" : "was killed by signal",
+                 WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
+    return WIFEXITED(status) ? SUBPROCESS_FAILED : SUBPROCESS_KILLED;
+}
+
+enum subprocess_result subprocess_run(const struct subprocess *program, subprocess_read_fn *read_fn,
+                                      void *arg, struct error *err)
+{
+    struct child child = {.program = *program};
+    enum subprocess_result result = SUBPROCESS_NOT_STARTED;
+    size_t length;
+    int cause;
+
+    if (!program->name)
+        child.program.name = program->argv[0];
+    if ((cause = start(&child)) != 0)
+        error_format(err, "cannot run %s: %s", child.program.name, strerror(cause));
+    else
+        result = reap(&child, read_until_exit(&child, read_fn, arg, err) < 0, err);
+    close_fd(&child.stdout_fd);
+    close_fd(&child.stderr_fd);
+    for (length = strlen(child.stderr_text); length > 0 && child.stderr_text[length - 1] == '\n';)
+        length--;
+    if (result != SUBPROCESS_OK && err && length > 0)
+        text_append(err->text, sizeof err->text, ": %.*s", (int)length, child.stderr_text);
+    errno = cause ? cause : EIO;
+    return result;
+}
+
+struct collected {
+    const char *name;
+    char *text;
+    size_t length, capacity;
+};
+
+static int collect(void *arg, int fd, struct error *err)
+{
+    struct collected *output = arg;
+    ssize_t got;
+
+    if (output->length > SUBPROCESS_MAX_BYTES)
+        return error_set(err, "%s printed over %d MiB", output->name, SUBPROCESS_MAX_BYTES >> 20);
+    if (ARRAY_RESERVE(output->text, output->capacity, output->length + CHUNK_BYTES + 1) < 0)
+        return error_no_memory(err);
+    if ((got = read(fd, output->text + output->length, CHUNK_BYTES)) < 0)
+        return errno == EINTR ? 1 : error_errno(err, "cannot read from %s", output->name);
+    output->length += got;
+    return got > 0;
+}
+
+char *subprocess_collect(const struct subprocess *program, struct error *err)
+{
+    struct collected output = {.name = program->name ? program->name : program->argv[0]};
+    enum subprocess_result result = subprocess_run(program, collect, &output, err);
+    int cause = errno;
+
+    if (result == SUBPROCESS_OK)
+        return output.text;
+    free(output.text);
+    errno = cause;
+    return NULL;
 }
 
 char *subprocess_output(const char *const *argv, double timeout_s, struct error *err)
 {
-    struct child child = {argv[0], 0, -1, -1, timeout_s, clock_steady_s() + timeout_s};
-    char *text = NULL;
-    int result = start(&child, argv, err);
-    int cause = result < 0 ? errno : EIO;
-
-    if (result == 0)
-        result = finish(&child, collect(&child, &text, err), err);
-    if (child.output >= 0)
-        close(child.output);
-    if (child.complaints >= 0)
-        close(child.complaints);
-    if (result == 0)
-        return text;
-    free(text);
-    errno = cause;
-    return NULL;
+    return subprocess_collect(&(struct subprocess){.argv = argv, .timeout_s = timeout_s}, err);
 }

@@ -1,11 +1,11 @@
 sbin_PROGRAMS = iogated
 iogated_SOURCES = daemon/main.c
+iogated_LDADD = $(LDADD) $(SYSTEMD_LIBS)
 
 # An archive, so that the unit tests can link its parts.
 libdaemon_a_SOURCES = \
 	daemon/history/queue.c daemon/history/queue.h \
 	daemon/history/recorder.c daemon/history/recorder.h \
-	daemon/instant.c daemon/instant.h \
 	daemon/load/conditions.c \
 	daemon/load/kb_refresh.c daemon/load/kb_refresh.h \
 	daemon/load/last_samples.c daemon/load/last_samples.h \
@@ -14,8 +14,6 @@ libdaemon_a_SOURCES = \
 	daemon/load/tracker.c daemon/load/tracker.h \
 	daemon/load/tracker_parts.h \
 	daemon/load/warm_start.c daemon/load/warm_start.h \
-	daemon/log_limit.c daemon/log_limit.h \
-	daemon/notify.c daemon/notify.h \
 	daemon/options.c daemon/options.h \
 	daemon/relay.c daemon/relay.h \
 	daemon/sources/command.c \

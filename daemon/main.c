@@ -5,6 +5,7 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 #include "common/clock.h"
@@ -12,7 +13,6 @@
 #include "common/state.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "daemon/notify.h"
 #include "daemon/options.h"
 #include "daemon/sources/sources.h"
 #include "loadtable/reader.h"
@@ -88,7 +88,7 @@ static void report_skew(struct daemon *daemon, double steady_s)
         skew_s > TRACKER_MAX_AHEAD_S || -skew_s > daemon->config.settings->load.stale_after_s;
 
     if (skew_s != 0)
-        log_limited(&daemon->skew,
+        diag_limited(&daemon->skew,
                     "the newest counters of %s are stamped %s %s this host's clock%s; unless they "
                     "are a backlog, check both clocks and history.timezone",
                     target, units_duration(fabs(skew_s)).text, skew_s > 0 ? "ahead of" : "behind",
@@ -114,7 +114,7 @@ static int publish(struct daemon *daemon, struct error *err)
     if (result == 0 && !daemon->ready) {
         daemon->ready = true;
         diag_note("keeping the load table of %s", daemon->config.state_dir);
-        notify_systemd("READY=1");
+        sd_notify(0, "READY=1");
     }
     return result;
 }
@@ -132,9 +132,9 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
             continue;
         if (!daemon->ready)
             return -1;
-        log_limited(&daemon->unpublished, "%s", err->text);
+        diag_limited(&daemon->unpublished, "%s", err->text);
     }
-    notify_systemd("STOPPING=1");
+    sd_notify(0, "STOPPING=1");
     return 0;
 }
 

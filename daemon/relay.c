@@ -23,7 +23,7 @@ static int take_counters(void *arg, const struct counter_sample *sample, struct 
 {
     if (check_open(arg, err) < 0)
         return -1;
-    tracker_sample(((struct relay *)arg)->tracker, sample, instant_now());
+    tracker_sample(((struct relay *)arg)->tracker, sample, clock_pair_now());
     return keep(arg, QUEUE_COUNTERS, sample, sample->time_ms);
 }
 
@@ -31,7 +31,7 @@ static int take_service(void *arg, const struct service_sample *sample, struct e
 {
     if (check_open(arg, err) < 0)
         return -1;
-    tracker_service(((struct relay *)arg)->tracker, sample, instant_now());
+    tracker_service(((struct relay *)arg)->tracker, sample, clock_pair_now());
     return keep(arg, QUEUE_SERVICE, sample, sample->time_ms);
 }
 
@@ -39,13 +39,13 @@ static int take_metadata(void *arg, const struct metadata_sample *sample, struct
 {
     if (check_open(arg, err) < 0)
         return -1;
-    tracker_metadata(((struct relay *)arg)->tracker, sample, instant_now());
+    tracker_metadata(((struct relay *)arg)->tracker, sample, clock_pair_now());
     return keep(arg, QUEUE_METADATA, sample, sample->time_ms);
 }
 
 static int take_space(void *arg, const struct space_sample *sample, struct error *err)
 {
-    struct instant now = instant_now();
+    struct clock_pair now = clock_pair_now();
     struct space_sample dated = *sample;
 
     if (dated.time_ms == 0)

@@ -12,7 +12,7 @@ Release:        1%{?slurm_version:.slurm%{slurm_version}}%{?dist}
 Summary:        I/O-aware job admission for Slurm
 License:        GPL-3.0-or-later
 Source0:        iogate-%{version}.tar.gz
-BuildRequires:  gcc make systemd-rpm-macros
+BuildRequires:  gcc make systemd-rpm-macros pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(sqlite3) pkgconfig(gsl) pkgconfig(yaml-0.1) pkgconfig(libzstd)
 BuildRequires:  pkgconfig(zlib) pkgconfig(jansson) pkgconfig(libcurl)
 Requires:       tzdata

@@ -7,12 +7,12 @@
 
 #include "common/array.h"
 #include "common/clock.h"
+#include "common/deadline.h"
 #include "common/diag.h"
 #include "common/text.h"
 #include "daemon/load/kb_refresh.h"
 #include "daemon/load/peaks.h"
 #include "daemon/load/warm_start.h"
-#include "daemon/log_limit.h"
 #include "daemon/sources/spool.h"
 #include "knowledgebase/decisions.h"
 #include "knowledgebase/import/import.h"
@@ -109,23 +109,23 @@ static void store_the_rest(struct recorder *recorder)
         if (settings->sources[i].type == SOURCE_SPOOL &&
             spool_store(settings->sources[i].path, settings->history.timezone, recorder->kb, &err) <
                 0)
-            log_limited(&recorder->unspooled, "cannot record the spool yet: %s", err.text);
+            diag_limited(&recorder->unspooled, "cannot record the spool yet: %s", err.text);
     if (kb_decisions_collect(recorder->kb, recorder->state_dir, &added, &err) < 0)
-        log_limited(&recorder->uncollected, "cannot record the gate's decisions yet: %s", err.text);
+        diag_limited(&recorder->uncollected, "cannot record the gate's decisions yet: %s", err.text);
 }
 
 static void learn(struct recorder *recorder)
 {
-    struct instant now = instant_now();
+    struct clock_pair now = clock_pair_now();
     struct error err;
 
     if (now.steady_s < recorder->survey_due_s)
         return;
     recorder->survey_due_s = now.steady_s + SURVEY_EVERY_S;
     if (peaks_learn(&recorder->peaks, recorder->kb, LEARNING_BUDGET, &err) < 0)
-        log_limited(&recorder->unsurveyed, "cannot learn the OSTs' capacity yet: %s", err.text);
+        diag_limited(&recorder->unsurveyed, "cannot learn the OSTs' capacity yet: %s", err.text);
     if (survey_take(&recorder->survey, recorder->kb, recorder->tracker, now, &err) < 0)
-        log_limited(&recorder->unsurveyed, "the load table lacks pools, space or findings: %s",
+        diag_limited(&recorder->unsurveyed, "the load table lacks pools, space or findings: %s",
                     err.text);
 }
 
@@ -134,7 +134,7 @@ static bool flush(struct recorder *recorder)
     struct error err;
 
     if (store_samples(recorder, &err) < 0) {
-        log_limited(&recorder->unstored, "cannot record the history, and will try again: %s",
+        diag_limited(&recorder->unstored, "cannot record the history, and will try again: %s",
                     err.text);
         close_kb(recorder); /* the file may be replaced before the next try */
         return false;
@@ -152,7 +152,7 @@ static void warm_tracker(struct recorder *recorder)
     struct error err;
     struct kb *kb = kb_open(recorder->state_dir, KB_READ, &recorder->settings.history, &err);
 
-    if (!kb || survey_take(&recorder->survey, kb, recorder->tracker, instant_now(), &err) < 0 ||
+    if (!kb || survey_take(&recorder->survey, kb, recorder->tracker, clock_pair_now(), &err) < 0 ||
         recall_history(kb, recorder->tracker, load->window_s * load->windows, &err) < 0)
         diag_warning("the load table starts without its history: %s", err.text);
     if (kb)
@@ -205,7 +205,7 @@ static void *run(void *arg)
         work(recorder);
         pause_s = recorder->settings.history.flush_interval_s;
         due_s = clock_steady_s() + (recorder->failing ? fmin(pause_s, RETRY_S) : pause_s);
-        while (!is_urgent(recorder) && instant_cond_wait(&recorder->work, &recorder->mutex, due_s))
+        while (!is_urgent(recorder) && deadline_cond_wait(&recorder->work, &recorder->mutex, due_s))
             continue;
     } while (!last);
     pthread_mutex_unlock(&recorder->mutex);
@@ -229,8 +229,8 @@ struct recorder *recorder_start(const char *state_dir, const struct settings *se
     recorder->recalling = true;
     recorder->patient_until_s = clock_steady_s() + PATIENCE_S;
     pthread_mutex_init(&recorder->mutex, NULL);
-    instant_cond_init(&recorder->work);
-    instant_cond_init(&recorder->room);
+    deadline_cond_init(&recorder->work);
+    deadline_cond_init(&recorder->room);
     if ((cause = pthread_create(&recorder->thread, NULL, run, recorder)) == 0)
         return recorder;
     error_format(err, "cannot start the recording thread: %s", strerror(cause));
@@ -267,11 +267,11 @@ void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *r
 
     pthread_mutex_lock(&recorder->mutex);
     while (waiting->size >= room_bytes && !recorder->failing &&
-           instant_cond_wait(&recorder->room, &recorder->mutex, recorder->patient_until_s))
+           deadline_cond_wait(&recorder->room, &recorder->mutex, recorder->patient_until_s))
         continue;
     before_bytes = waiting->size;
     if (waiting->size >= room_bytes || queue_add(waiting, kind, record) < 0)
-        log_limited(&recorder->dropping,
+        diag_limited(&recorder->dropping,
                     "the history will have a gap: %zu records wait for the knowledge base, so new "
                     "%s are not recorded",
                     waiting->count, kind == QUEUE_COUNTERS ? "ones" : "job_stats and facts");

@@ -18,7 +18,7 @@
 #define LEAST_PEERS 3
 
 void tracker_service(struct tracker *tracker, const struct service_sample *sample,
-                     struct instant now)
+                     struct clock_pair now)
 {
     struct meter_reading reading = {sample->time_ms, sample->requests, sample->service_us};
     struct tracked_ost *ost;
@@ -30,7 +30,7 @@ void tracker_service(struct tracker *tracker, const struct service_sample *sampl
     pthread_mutex_unlock(&tracker->mutex);
 }
 
-void tracker_space(struct tracker *tracker, const struct space_sample *sample, struct instant now)
+void tracker_space(struct tracker *tracker, const struct space_sample *sample, struct clock_pair now)
 {
     double age_s = sample->time_ms ? fmax(0, now.epoch_s - (double)sample->time_ms / 1000) : 0;
     double read_s = now.steady_s - age_s;
@@ -104,7 +104,7 @@ static struct tracked_mdt *claim_mdt(struct tracker *tracker, const char *name)
 }
 
 void tracker_metadata(struct tracker *tracker, const struct metadata_sample *sample,
-                      struct instant now)
+                      struct clock_pair now)
 {
     struct tracked_mdt *mdt;
 

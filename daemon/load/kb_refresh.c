@@ -76,7 +76,7 @@ static int take_pools(struct kb *kb, struct tracker *tracker, struct error *err)
 
 struct visit {
     struct tracker *tracker;
-    struct instant now;
+    struct clock_pair now;
     /* For the usual rate, of one file system at a time: */
     char filesystem[FILESYSTEM_NAME_SIZE];
     int64_t first_minute;
@@ -146,7 +146,7 @@ static int take_usual(struct survey *survey, struct kb *kb, struct visit *visit,
     return 0;
 }
 
-int survey_take(struct survey *survey, struct kb *kb, struct tracker *tracker, struct instant now,
+int survey_take(struct survey *survey, struct kb *kb, struct tracker *tracker, struct clock_pair now,
                 struct error *err)
 {
     double from_s = fmax(survey->space_epoch_s - SPACE_OVERLAP_S, now.epoch_s - TRACKER_REMEMBER_S);

@@ -6,7 +6,7 @@
 #define MAX_AHEAD_S 300 /* one such reading would make all that follow look late */
 
 void meter_add(struct meter *meter, struct meter_reading reading, double memory_s, double max_gap_s,
-               struct instant now)
+               struct clock_pair now)
 {
     struct meter_reading last = meter->last;
     double length_s = (double)(reading.time_ms - last.time_ms) / 1000;

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "daemon/instant.h"
+#include "common/clock.h"
 
 struct meter_reading {
     int64_t time_ms;
@@ -23,6 +23,6 @@ struct meter {
 
 /* Growth fades by e in `memory_s`. Late readings, resets and gaps over `max_gap_s` add nothing. */
 void meter_add(struct meter *meter, struct meter_reading reading, double memory_s, double max_gap_s,
-               struct instant now);
+               struct clock_pair now);
 
 bool meter_is_fresh(const struct meter *meter, double steady_s, double stale_after_s);

@@ -130,7 +130,7 @@ struct tracked_ost *tracker_find_or_add(struct tracker *tracker, const char *nam
     if (tracker->count == LOAD_MAX_OSTS ||
         ARRAY_RESERVE(tracker->osts, tracker->capacity, tracker->count + 1) < 0 ||
         renew_histogram(&tracker->settings, &added) < 0) {
-        log_limited(&tracker->no_room,
+        diag_limited(&tracker->no_room,
                     "no room for %s in the load table, which holds %d OSTs at most", name,
                     LOAD_MAX_OSTS);
         return NULL;
@@ -145,7 +145,7 @@ struct tracked_ost *tracker_find_or_add(struct tracker *tracker, const char *nam
 /* Adds the part of `interval` that lies between `from_s` and `to_s`; says where that part is. A
  * server's clock may be a little ahead, but nothing that has been reported ends after `now`. */
 static bool add_part(struct tracked_ost *ost, const struct traffic_interval *interval,
-                     struct instant now, double *from_s, double *to_s)
+                     struct clock_pair now, double *from_s, double *to_s)
 {
     double length_s = (double)(interval->end_ms - interval->start_ms) / 1000;
     double end_s = now.steady_s - fmax(0, now.epoch_s - (double)interval->end_ms / 1000);
@@ -162,7 +162,7 @@ static bool add_part(struct tracked_ost *ost, const struct traffic_interval *int
 }
 
 static void follow(struct tracker *tracker, struct tracked_ost *ost,
-                   const struct counter_sample *sample, struct instant now)
+                   const struct counter_sample *sample, struct clock_pair now)
 {
     double offset_s = now.epoch_s - now.steady_s, from_s = ost->recalled_to_s, to_s = INFINITY;
     double skew_s = (double)sample->time_ms / 1000 - now.epoch_s;
@@ -188,7 +188,7 @@ static void follow(struct tracker *tracker, struct tracked_ost *ost,
 }
 
 void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
-                    struct instant now)
+                    struct clock_pair now)
 {
     struct tracked_ost *ost;
 
@@ -199,7 +199,7 @@ void tracker_sample(struct tracker *tracker, const struct counter_sample *sample
 }
 
 void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,
-                    struct instant now)
+                    struct clock_pair now)
 {
     struct tracked_ost *ost;
 
@@ -215,7 +215,7 @@ void tracker_recall(struct tracker *tracker, const struct traffic_interval *inte
     pthread_mutex_unlock(&tracker->mutex);
 }
 
-void tracker_expect(struct tracker *tracker, const char *target, struct instant now)
+void tracker_expect(struct tracker *tracker, const char *target, struct clock_pair now)
 {
     pthread_mutex_lock(&tracker->mutex);
     tracker_find_or_add(tracker, target, now.steady_s);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "common/records.h"
-#include "daemon/instant.h"
+#include "common/clock.h"
 #include "knowledgebase/ost_health.h"
 #include "knowledgebase/traffic.h"
 #include "loadtable/view.h"
@@ -27,14 +27,14 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings);
 
 /* Takes a sample that has just arrived. One that is no later than the OST's last is ignored. */
 void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
-                    struct instant now);
+                    struct clock_pair now);
 
 /* Each of these takes a record of its kind, which has just arrived or comes from the history. */
 void tracker_service(struct tracker *tracker, const struct service_sample *sample,
-                     struct instant now);
+                     struct clock_pair now);
 void tracker_metadata(struct tracker *tracker, const struct metadata_sample *sample,
-                      struct instant now);
-void tracker_space(struct tracker *tracker, const struct space_sample *sample, struct instant now);
+                      struct clock_pair now);
+void tracker_space(struct tracker *tracker, const struct space_sample *sample, struct clock_pair now);
 void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
 
 /* Takes all that kb_findings gives, in place of the earlier ones. */
@@ -46,10 +46,10 @@ void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, dou
 /* Takes an interval from the history, but for the time that samples have covered already. Each
  * OST's intervals come in order. */
 void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,
-                    struct instant now);
+                    struct clock_pair now);
 
 /* Lists an OST, as unknown if nothing else is heard of it. */
-void tracker_expect(struct tracker *tracker, const char *target, struct instant now);
+void tracker_expect(struct tracker *tracker, const char *target, struct clock_pair now);
 
 bool tracker_lists(struct tracker *tracker, const char *target);
 

@@ -1,10 +1,12 @@
 /* The tracker's insides, for tracker.c and conditions.c. Times are by the steady clock. */
 #pragma once
 
+#include <pthread.h>
+
 #include "daemon/load/last_samples.h"
 #include "daemon/load/meter.h"
 #include "daemon/load/tracker.h"
-#include "daemon/log_limit.h"
+#include "common/diag.h"
 #include "knowledgebase/ost_inventory.h"
 
 #define TRACKER_SERVICE_MEMORY_S 120

@@ -34,7 +34,7 @@ static void log_bad_line(void *arg, const char *message)
 {
     struct source *source = arg;
 
-    log_limited(&source->bad_input, "%s", message);
+    diag_limited(&source->bad_input, "%s", message);
 }
 
 static void *read_feed(void *arg)

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "common/clock.h"
+#include "common/deadline.h"
 #include "common/diag.h"
 #include "readers/io/http.h"
 #include "readers/metrics/prometheus.h"
@@ -59,7 +60,7 @@ bool source_sleep(const struct source *source, double deadline_s)
 {
     struct pollfd stop = {.fd = source->stop_fd, .events = POLLIN};
 
-    return poll(&stop, 1, instant_poll_ms(deadline_s)) <= 0;
+    return poll(&stop, 1, deadline_poll_ms(deadline_s)) <= 0;
 }
 
 static void *run(void *arg)
@@ -72,8 +73,8 @@ static void *run(void *arg)
     do {
         if (types[source->settings.type].read(source, &err) < 0) {
             if (source_sleep(source, 0))
-                log_limited(&source->failure, "%s", err.text);
-            logged |= source->failure.withheld == 0;
+                diag_limited(&source->failure, "%s", err.text);
+            logged |= source->failure.suppressed == 0;
         } else if (logged) {
             diag_note("%s works again", source->name);
             logged = false;

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "daemon/history/recorder.h"
-#include "daemon/log_limit.h"
+#include "common/diag.h"
 #include "daemon/relay.h"
 #include "readers/reader.h"
 

@@ -166,7 +166,7 @@ static int take_file(struct source *source, struct spool_file *file, struct erro
     if (read_file(path.text, file, timezone, &nowhere, err) == 0 &&
         read_file(path.text, file, timezone, &table, err) == 0)
         return move_file(path.text, file->name, folder, TAKEN, err);
-    log_limited(&source->bad_input, "%s; the file goes to %s/" REJECTED, err->text, folder);
+    diag_limited(&source->bad_input, "%s; the file goes to %s/" REJECTED, err->text, folder);
     return move_file(path.text, file->name, folder, REJECTED, err);
 }
 

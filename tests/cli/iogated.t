@@ -128,8 +128,8 @@ test_expect_success 'a hung command is killed with its children, and stalls no o
   - {command: \"yes junk\", interval: 1m, timeout: 0.3s}
   - {command: \"$LCTL; exit 1\", interval: 0.2s}" &&
     start && logged "was killed at its time-out" && wait_until 30 gone "$(head -1 hung)" &&
-    logged "exited with status 3; it said: no route" && wait_until 30 load_is ".[0].known" &&
-    test "$(grep -c "status 3" log)" = 1
+    logged "exited with 3: no route" && wait_until 30 load_is ".[0].known" &&
+    test "$(grep -c "exited with 3" log)" = 1
 '
 
 test_expect_success 'a sample that a time-out cuts short is dropped, and the whole ones are kept' '
@@ -185,9 +185,9 @@ test_expect_success 'systemd is told when the table is there, and of the stop' '
     fresh "" && python3 -c "
 import os, socket, subprocess
 inbox = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
-inbox.bind(\"notify\")
+inbox.bind(\"\\0iogate-test-%d\" % os.getpid())
 inbox.settimeout(30)
-daemon = subprocess.Popen([\"iogated\", \"--state\", \"state\"], env=dict(os.environ, NOTIFY_SOCKET=\"notify\"))
+daemon = subprocess.Popen([\"iogated\", \"--state\", \"state\"], env=dict(os.environ, NOTIFY_SOCKET=\"@iogate-test-%d\" % os.getpid()))
 try:
     assert inbox.recv(99) == b\"READY=1\"
     subprocess.check_call([\"iogate\", \"--state\", \"state\", \"load\"])

@@ -37,9 +37,9 @@ static int tear_down(void **state)
     return 0;
 }
 
-static struct instant at(int seconds)
+static struct clock_pair at(int seconds)
 {
-    return (struct instant){EPOCH_S + seconds, seconds};
+    return (struct clock_pair){EPOCH_S + seconds, seconds};
 }
 
 static int64_t ms(int seconds)

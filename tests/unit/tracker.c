@@ -36,9 +36,9 @@ static int tear_down(void **state)
     return 0;
 }
 
-static struct instant at(double steady_s)
+static struct clock_pair at(double steady_s)
 {
-    return (struct instant){EPOCH_S + steady_s + clock_step_s, steady_s};
+    return (struct clock_pair){EPOCH_S + steady_s + clock_step_s, steady_s};
 }
 
 static int64_t stamp_ms(double steady_s)

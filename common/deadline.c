@@ -1,5 +1,5 @@
-/* Moments and deadlines. */
-#include "daemon/instant.h"
+/* Waiting until a deadline. */
+#include "common/deadline.h"
 
 #include <limits.h>
 #include <math.h>
@@ -9,17 +9,12 @@
 
 #define NS_PER_S 1000000000LL
 
-struct instant instant_now(void)
-{
-    return (struct instant){clock_now_s(), clock_steady_s()};
-}
-
-int instant_poll_ms(double deadline_s)
+int deadline_poll_ms(double deadline_s)
 {
     return (int)fmax(0, fmin(INT_MAX, ceil((deadline_s - clock_steady_s()) * 1000)));
 }
 
-void instant_cond_init(pthread_cond_t *condition)
+void deadline_cond_init(pthread_cond_t *condition)
 {
     pthread_condattr_t attributes;
 
@@ -29,9 +24,9 @@ void instant_cond_init(pthread_cond_t *condition)
     pthread_condattr_destroy(&attributes);
 }
 
-bool instant_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline_s)
+bool deadline_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, double deadline_s)
 {
-    int left_ms = instant_poll_ms(deadline_s);
+    int left_ms = deadline_poll_ms(deadline_s);
     struct timespec until;
     long long ns;
 
@@ -41,7 +36,7 @@ bool instant_cond_wait(pthread_cond_t *condition, pthread_mutex_t *mutex, double
     ns = until.tv_nsec + left_ms * 1000000LL;
     until.tv_sec += ns / NS_PER_S;
     until.tv_nsec = ns % NS_PER_S;
-    pthread_cond_timedwait(condition, mutex,
-                           &until); /* NOLINT(*-wake-up-*, cert-con*): callers loop */
+    /* NOLINTNEXTLINE(*-wake-up-*, cert-con*): callers loop */
+    pthread_cond_timedwait(condition, mutex, &until);
     return true;
 }
