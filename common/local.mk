@@ -10,8 +10,8 @@ libcommon_a_SOURCES = \
 	common/hash.c common/hash.h \
 	common/idmap.c common/idmap.h \
 	common/jobid_pattern.c common/jobid_pattern.h \
-	common/options.c common/options.h \
 	common/log_limit.c common/log_limit.h \
+	common/options.c common/options.h \
 	common/pools.c \
 	common/records.h \
 	common/settings.c common/settings.h \

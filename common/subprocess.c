@@ -50,8 +50,8 @@ static int spawn(struct child *child, int stdout_fd, int stderr_fd)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGMASK |
-                                                  (child->program.stop_fd ? daemon_flags : 0)));
+    posix_spawnattr_setflags(
+        &attributes, (short)(POSIX_SPAWN_SETSIGMASK | (child->program.stop_fd ? daemon_flags : 0)));
     posix_spawn_file_actions_init(&actions);
     cause = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     if (cause == 0 &&

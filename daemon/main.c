@@ -89,10 +89,10 @@ static void report_skew(struct daemon *daemon, double steady_s)
 
     if (skew_s != 0)
         diag_limited(&daemon->skew,
-                    "the newest counters of %s are stamped %s %s this host's clock%s; unless they "
-                    "are a backlog, check both clocks and history.timezone",
-                    target, units_duration(fabs(skew_s)).text, skew_s > 0 ? "ahead of" : "behind",
-                    unknown ? ", too far to tell its load" : "");
+                     "the newest counters of %s are stamped %s %s this host's clock%s; unless they "
+                     "are a backlog, check both clocks and history.timezone",
+                     target, units_duration(fabs(skew_s)).text, skew_s > 0 ? "ahead of" : "behind",
+                     unknown ? ", too far to tell its load" : "");
 }
 
 static int publish(struct daemon *daemon, struct error *err)

@@ -17,6 +17,8 @@ struct histogram *histogram_create(const struct load_settings *shape, double cap
     histogram->newest_s = NAN;
     for (int i = 0; i <= shape->windows; i++)
         histogram->windows[i].number = INT64_MIN;
+    for (int i = 0; i < HISTOGRAM_STEPS; i++)
+        histogram->steps[i].number = INT64_MIN;
     return histogram;
 }
 
@@ -27,7 +29,7 @@ static int band_of(const struct load_settings *shape, double bytes_per_s)
 }
 
 /* NULL if a later window has taken its place. */
-static struct histogram_window *claim_window(struct histogram *histogram, int64_t number)
+static struct histogram_window *window_for(struct histogram *histogram, int64_t number)
 {
     int64_t ring = histogram->shape.windows + 1;
     struct histogram_window *window = &histogram->windows[(number % ring + ring) % ring];
@@ -35,6 +37,49 @@ static struct histogram_window *claim_window(struct histogram *histogram, int64_
     if (window->number < number)
         *window = (struct histogram_window){.number = number};
     return window->number == number ? window : NULL;
+}
+
+static void add_steps(struct histogram *histogram, double start_s, double end_s, double bytes_per_s)
+{
+    int64_t last = (int64_t)floor(end_s / HISTOGRAM_STEP_S);
+
+    for (int64_t number = last; number > last - HISTOGRAM_STEPS; number--) {
+        struct histogram_step *step =
+            &histogram->steps[(number % HISTOGRAM_STEPS + HISTOGRAM_STEPS) % HISTOGRAM_STEPS];
+        double from_s = (double)number * HISTOGRAM_STEP_S;
+        double overlap_s = fmin(end_s, from_s + HISTOGRAM_STEP_S) - fmax(start_s, from_s);
+
+        if (overlap_s <= 0 || step->number > number)
+            continue;
+        if (step->number < number)
+            *step = (struct histogram_step){.number = number};
+        step->bytes += bytes_per_s * overlap_s;
+        step->known_s += overlap_s;
+    }
+}
+
+/* The highest rate that was reached for long enough, in the span that ends with the newest
+ * interval. A mean would rise with every burst, and a minimum fall with every dip. */
+static double sustained_bytes_per_s(const struct histogram *histogram)
+{
+    double first = (histogram->newest_s - HISTOGRAM_SUSTAINED_SPAN_S) / HISTOGRAM_STEP_S;
+    double rates[HISTOGRAM_STEPS], seconds[HISTOGRAM_STEPS], best = 0;
+
+    for (int i = 0; i < HISTOGRAM_STEPS; i++) {
+        const struct histogram_step *step = &histogram->steps[i];
+
+        seconds[i] = step->known_s * fmax(0, fmin(1, (double)step->number + 1 - first));
+        rates[i] = seconds[i] > 0 ? step->bytes / step->known_s : 0;
+    }
+    for (int i = 0; i < HISTOGRAM_STEPS; i++) {
+        double held_s = 1e-3; /* against rounding */
+
+        for (int k = 0; rates[i] > best && k < HISTOGRAM_STEPS; k++)
+            held_s += rates[k] >= rates[i] ? seconds[k] : 0;
+        if (held_s >= HISTOGRAM_SUSTAINED_S)
+            best = rates[i];
+    }
+    return best;
 }
 
 void histogram_add(struct histogram *histogram, double start_s, double end_s, double read_bytes,
@@ -47,10 +92,11 @@ void histogram_add(struct histogram *histogram, double start_s, double end_s, do
     if (!(end_s > start_s))
         return;
     bytes_per_s = (read_bytes + write_bytes) / (end_s - start_s);
+    add_steps(histogram, start_s, end_s, bytes_per_s);
     for (int64_t number = last - shape->windows; number <= last; number++) {
         double from_s = (double)number * shape->window_s;
         double overlap_s = fmin(end_s, from_s + shape->window_s) - fmax(start_s, from_s);
-        struct histogram_window *window = overlap_s > 0 ? claim_window(histogram, number) : NULL;
+        struct histogram_window *window = overlap_s > 0 ? window_for(histogram, number) : NULL;
 
         if (window) {
             window->band_s[band_of(shape, bytes_per_s)] += overlap_s;
@@ -113,6 +159,7 @@ void histogram_summarize(const struct histogram *histogram, double now_s, struct
     ost->known = ost->age_s <= shape->stale_after_s;
     ost->capacity_bytes_per_s = shape->ost_capacity_bytes_per_s;
     ost->read_bytes_per_s = ost->write_bytes_per_s = ost->mean_bytes_per_s = 0;
+    ost->sustained_bytes_per_s = ost->known ? sustained_bytes_per_s(histogram) : 0;
     memset(ost->band_share, 0, sizeof ost->band_share);
     if (!ost->known)
         return;

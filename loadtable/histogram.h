@@ -6,6 +6,18 @@
 
 #include "loadtable/view.h"
 
+/* For load_ost's sustained rate, the last SPAN_S are kept in steps of STEP_S. */
+#define HISTOGRAM_STEP_S 5
+#define HISTOGRAM_SUSTAINED_SPAN_S 45
+#define HISTOGRAM_SUSTAINED_S 35
+#define HISTOGRAM_STEPS (HISTOGRAM_SUSTAINED_SPAN_S / HISTOGRAM_STEP_S + 1)
+
+struct histogram_step {
+    int64_t number; /* it starts at number * HISTOGRAM_STEP_S */
+    double bytes;
+    double known_s;
+};
+
 struct histogram_window {
     int64_t number; /* it starts at number * window_s */
     double bytes;
@@ -17,6 +29,7 @@ struct histogram {
     double newest_s;            /* the end of the newest interval; NAN before the first */
     double read_bytes_per_s;    /* in that interval */
     double write_bytes_per_s;
+    struct histogram_step steps[HISTOGRAM_STEPS]; /* a ring */
     /* A ring with one window more than shape.windows: the span slides, so it cuts through one. */
     struct histogram_window windows[];
 };

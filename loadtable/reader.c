@@ -208,7 +208,10 @@ struct load_view *loadtable_read(const char *state_dir, double steady_s, struct 
 
 void load_view_destroy(struct load_view *view)
 {
-    if (view)
-        free(view->osts);
+    if (!view)
+        return;
+    free(view->osts);
+    free(view->filesystems);
+    free(view->jobs);
     free(view);
 }

@@ -3,11 +3,16 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "common/settings.h"
 #include "common/target.h"
 
 #define LOAD_MAX_OSTS 16384
+#define LOAD_MAX_FILESYSTEMS 256
+#define LOAD_MAX_JOBS 262144
+/* In a job's mean rates, what it did this long ago counts 1/e as much as what it does now. */
+#define LOAD_JOB_DECAY_S 600
 
 enum capacity_origin {
     CAPACITY_ASSUMED,
@@ -46,6 +51,41 @@ struct load_ost {
     char pool[POOL_NAME_SIZE]; /* empty if it is in none */
     int capacity_origin;       /* enum capacity_origin */
     struct load_condition condition;
+    /* The rate that it held for 35 of the last 45 seconds. A shorter burst leaves it at the rate
+     * around the burst. 0 if that is not known. */
+    double sustained_bytes_per_s;
+};
+
+/* What is known of a file system as a whole. Zero means that nothing is. */
+struct load_filesystem {
+    char name[FILESYSTEM_NAME_SIZE];
+    bool metadata_known;       /* an MDT has fresh counters */
+    double metadata_ops_per_s; /* of all its MDTs, over about the last 30 s */
+    double metadata_capacity_ops_per_s;
+    int metadata_capacity_origin; /* CAPACITY_CONFIGURED, _LEARNED, or _ASSUMED: the storm level */
+    /* For how long the job_stats of its OSTs, and of its MDTs, have been read, if they name Slurm's
+     * jobs. A job without a row has been idle here for that long. */
+    double ost_job_stats_s;
+    double mdt_job_stats_s;
+};
+
+enum load_source {
+    LOAD_SOURCE_NONE,
+    LOAD_SOURCE_JOB_STATS,
+    LOAD_SOURCE_SSTAT, /* counts pipes, cache hits and local disks too, and no metadata */
+    LOAD_SOURCES,
+};
+
+/* What one job does on one file system. A row outlasts its job by some minutes. */
+struct load_job {
+    uint32_t job_id;                       /* JobIDRaw */
+    char filesystem[FILESYSTEM_NAME_SIZE]; /* empty from sstat, which cannot tell */
+    int source;                            /* enum load_source */
+    double measured_s;                     /* since its first I/O; from sstat, since its start */
+    double mean_bytes_per_s;               /* over that time: see LOAD_JOB_DECAY_S */
+    double mean_metadata_ops_per_s;
+    double bytes_per_s; /* in the newest interval */
+    double metadata_ops_per_s;
 };
 
 struct load_view {
@@ -56,10 +96,31 @@ struct load_view {
     struct load_ost *osts; /* sorted by file system, then name */
     size_t count;
     double stale_after_s; /* the age past which the table, or one OST, is not trusted */
+    /* These come from the second shared-memory object, and are empty without it or when stale. */
+    struct load_filesystem *filesystems; /* sorted by name */
+    size_t filesystem_count;
+    struct load_job *jobs; /* sorted by id, then file system */
+    size_t job_count;
 };
 
 /* The order of a view's OSTs, like strcmp. */
 int load_ost_compare(const struct load_ost *a, const struct load_ost *b);
 
-/* Moves the view `elapsed_s` into the future, in which nothing new has been heard. */
+int load_job_compare(const struct load_job *a, const struct load_job *b);
+
+/* NULL if there is no such row. */
+const struct load_filesystem *load_view_filesystem(const struct load_view *view, const char *name);
+
+/* A job's rows, which follow each other. Returns how many there are. */
+size_t load_view_job_rows(const struct load_view *view, uint32_t job_id,
+                          const struct load_job **first);
+
+/* What a job that has run for `running_s` does on `filesystem`. Unlike its row, this counts the
+ * time before its first I/O, and is zero for a job that job_stats show to be idle. Without
+ * job_stats it is sstat's row. The source is LOAD_SOURCE_NONE if nothing is known, and a rate that
+ * is not measured is NAN. */
+struct load_job load_view_measure(const struct load_view *view, uint32_t job_id,
+                                  const char *filesystem, double running_s);
+
+/* Moves the view `elapsed_s` into the future, in which no new counters have come. */
 void load_view_age(struct load_view *view, double elapsed_s);

@@ -111,7 +111,8 @@ static void store_the_rest(struct recorder *recorder)
                 0)
             diag_limited(&recorder->unspooled, "cannot record the spool yet: %s", err.text);
     if (kb_decisions_collect(recorder->kb, recorder->state_dir, &added, &err) < 0)
-        diag_limited(&recorder->uncollected, "cannot record the gate's decisions yet: %s", err.text);
+        diag_limited(&recorder->uncollected, "cannot record the gate's decisions yet: %s",
+                     err.text);
 }
 
 static void learn(struct recorder *recorder)
@@ -126,7 +127,7 @@ static void learn(struct recorder *recorder)
         diag_limited(&recorder->unsurveyed, "cannot learn the OSTs' capacity yet: %s", err.text);
     if (survey_take(&recorder->survey, recorder->kb, recorder->tracker, now, &err) < 0)
         diag_limited(&recorder->unsurveyed, "the load table lacks pools, space or findings: %s",
-                    err.text);
+                     err.text);
 }
 
 static bool flush(struct recorder *recorder)
@@ -135,7 +136,7 @@ static bool flush(struct recorder *recorder)
 
     if (store_samples(recorder, &err) < 0) {
         diag_limited(&recorder->unstored, "cannot record the history, and will try again: %s",
-                    err.text);
+                     err.text);
         close_kb(recorder); /* the file may be replaced before the next try */
         return false;
     }
@@ -272,9 +273,9 @@ void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *r
     before_bytes = waiting->size;
     if (waiting->size >= room_bytes || queue_add(waiting, kind, record) < 0)
         diag_limited(&recorder->dropping,
-                    "the history will have a gap: %zu records wait for the knowledge base, so new "
-                    "%s are not recorded",
-                    waiting->count, kind == QUEUE_COUNTERS ? "ones" : "job_stats and facts");
+                     "the history will have a gap: %zu records wait for the knowledge base, so new "
+                     "%s are not recorded",
+                     waiting->count, kind == QUEUE_COUNTERS ? "ones" : "job_stats and facts");
     else if (before_bytes < URGENT_BYTES && waiting->size >= URGENT_BYTES)
         pthread_cond_signal(&recorder->work);
     pthread_mutex_unlock(&recorder->mutex);

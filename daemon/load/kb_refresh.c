@@ -146,8 +146,8 @@ static int take_usual(struct survey *survey, struct kb *kb, struct visit *visit,
     return 0;
 }
 
-int survey_take(struct survey *survey, struct kb *kb, struct tracker *tracker, struct clock_pair now,
-                struct error *err)
+int survey_take(struct survey *survey, struct kb *kb, struct tracker *tracker,
+                struct clock_pair now, struct error *err)
 {
     double from_s = fmax(survey->space_epoch_s - SPACE_OVERLAP_S, now.epoch_s - TRACKER_REMEMBER_S);
     struct kb_traffic_filter recent = {.from_ms = (int64_t)(from_s * 1000)};

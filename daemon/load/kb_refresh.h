@@ -10,5 +10,5 @@ struct survey {
     double usual_due_s;   /* by the steady clock */
 };
 
-int survey_take(struct survey *survey, struct kb *kb, struct tracker *tracker, struct clock_pair now,
-                struct error *err);
+int survey_take(struct survey *survey, struct kb *kb, struct tracker *tracker,
+                struct clock_pair now, struct error *err);

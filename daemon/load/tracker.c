@@ -131,8 +131,8 @@ struct tracked_ost *tracker_find_or_add(struct tracker *tracker, const char *nam
         ARRAY_RESERVE(tracker->osts, tracker->capacity, tracker->count + 1) < 0 ||
         renew_histogram(&tracker->settings, &added) < 0) {
         diag_limited(&tracker->no_room,
-                    "no room for %s in the load table, which holds %d OSTs at most", name,
-                    LOAD_MAX_OSTS);
+                     "no room for %s in the load table, which holds %d OSTs at most", name,
+                     LOAD_MAX_OSTS);
         return NULL;
     }
     ost = &tracker->osts[at];

@@ -2,8 +2,8 @@
  * may call any function. Time is passed in. */
 #pragma once
 
-#include "common/records.h"
 #include "common/clock.h"
+#include "common/records.h"
 #include "knowledgebase/ost_health.h"
 #include "knowledgebase/traffic.h"
 #include "loadtable/view.h"
@@ -34,7 +34,8 @@ void tracker_service(struct tracker *tracker, const struct service_sample *sampl
                      struct clock_pair now);
 void tracker_metadata(struct tracker *tracker, const struct metadata_sample *sample,
                       struct clock_pair now);
-void tracker_space(struct tracker *tracker, const struct space_sample *sample, struct clock_pair now);
+void tracker_space(struct tracker *tracker, const struct space_sample *sample,
+                   struct clock_pair now);
 void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
 
 /* Takes all that kb_findings gives, in place of the earlier ones. */

@@ -3,10 +3,10 @@
 
 #include <pthread.h>
 
+#include "common/diag.h"
 #include "daemon/load/last_samples.h"
 #include "daemon/load/meter.h"
 #include "daemon/load/tracker.h"
-#include "common/diag.h"
 #include "knowledgebase/ost_inventory.h"
 
 #define TRACKER_SERVICE_MEMORY_S 120

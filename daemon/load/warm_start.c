@@ -70,7 +70,8 @@ static int recall_filesystem(struct recall *recall, const char *filesystem, stru
 
 int recall_history(struct kb *kb, struct tracker *tracker, double span_s, struct error *err)
 {
-    struct recall recall = {.kb = kb, .tracker = tracker, .now = clock_pair_now(), .span_s = span_s};
+    struct recall recall = {
+        .kb = kb, .tracker = tracker, .now = clock_pair_now(), .span_s = span_s};
     struct kb_filesystem *filesystems = NULL;
     size_t count = 0;
     int result = 0;

@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#include "daemon/history/recorder.h"
 #include "common/diag.h"
+#include "daemon/history/recorder.h"
 #include "daemon/relay.h"
 #include "readers/reader.h"
 
