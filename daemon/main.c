@@ -36,7 +36,7 @@ struct daemon {
     struct tracker *tracker;
     struct recorder *recorder;
     struct sources sources;
-    struct stamp control_stamp;
+    struct file_version control_stamp;
     uint64_t reloads;
     double published_s, recall_deadline_s;
     bool ready;

@@ -80,6 +80,7 @@ static void apply(const struct override *override, struct application *app)
         app->pattern = override->pattern;
         app->pattern.key = mined.key;
         app->pattern.runs = mined.runs;
+        app->pattern.basis = BASIS_PINNED;
     }
     app->override = override->kind;
     app->status = override->kind == APP_PINNED ? APP_VALIDATED : APP_LIGHT;

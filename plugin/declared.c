@@ -64,6 +64,7 @@ void declared_pattern(struct pattern *pattern, const struct declaration *declara
         rate = fmin(rate, osts * each);
     }
     *pattern = (struct pattern){
+        .basis = BASIS_DECLARED,
         .period_s = declaration->period_s,
         .burst_bytes = fmin(declaration->volume_bytes, rate * declaration->period_s),
         .burst_bytes_per_s = rate,

@@ -8,7 +8,7 @@
 #include "statefiles/file_changed.h"
 
 struct input_file {
-    struct stamp stamp;
+    struct file_version stamp;
     double retry_s;       /* when to read it again although it has not changed; 0: never */
     struct error problem; /* empty if it was read */
 };

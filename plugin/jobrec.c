@@ -157,7 +157,7 @@ struct gate_job jobrec_describe(const struct gate_state *books, job_record_t *jo
         .reservation = job->resv_ptr ? job->resv_ptr->name : NULL,
         .interactive = !job->batch_flag,
         .drained = was_drained_for(books, job, nodes),
-        .declared = pattern->runs == 0,
+        .declared = pattern->basis == BASIS_DECLARED,
     };
 
     add_bonds(books, job, &described);

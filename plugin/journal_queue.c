@@ -45,7 +45,7 @@ void journal_queue_name_users(struct decisions *list)
     for (size_t i = 0; i < list->count; i++) {
         struct pattern *pattern = &list->items[i].pattern;
 
-        if (pattern->runs > 0 || !units_parse_count(pattern->key.user, &uid))
+        if (pattern->basis != BASIS_DECLARED || !units_parse_count(pattern->key.user, &uid))
             continue;
         if (!found || found->pw_uid != uid)
             getpwuid_r((uid_t)uid, &entry, buffer, sizeof buffer, &found);

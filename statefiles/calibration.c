@@ -13,7 +13,7 @@ const double calibration_demand_edges[] = {0, 1.0 / 3, 2.0 / 3, INFINITY};
 const double calibration_share_edges[] = {0, 0.08, 0.16, 1};
 
 /* A weight, or a cell of the table counted row by row. */
-struct figure {
+struct indexed_value {
     int index;
     double value;
 };
@@ -25,8 +25,8 @@ static const struct field head_fields[] = {
     {0},
 };
 static const struct field figure_fields[] = {
-    FIELD(INT, figure, index),
-    FIELD(REAL, figure, value),
+    FIELD(INT, indexed_value, index),
+    FIELD(REAL, indexed_value, value),
     {0},
 };
 static const struct field filesystem_fields[] = {
@@ -88,16 +88,17 @@ void calibration_print(FILE *out, const struct calibration *calibration)
         record_print_line(out, "calibrated", filesystem_fields, &calibration->filesystems[i]);
     for (int i = 0; i < calibration->bands; i++)
         record_print_line(out, "weight", figure_fields,
-                          &(struct figure){i, calibration->weights[i]});
+                          &(struct indexed_value){i, calibration->weights[i]});
     for (int i = 0; i < CALIBRATION_CLASSES * CALIBRATION_CLASSES; i++) {
         const double *row = calibration->sensitivities[i / CALIBRATION_CLASSES];
 
         record_print_line(out, "sensitivity", figure_fields,
-                          &(struct figure){i, row[i % CALIBRATION_CLASSES]});
+                          &(struct indexed_value){i, row[i % CALIBRATION_CLASSES]});
     }
 }
 
-static int parse_figure(const char *line, int count, struct figure *figure, struct error *err)
+static int parse_figure(const char *line, int count, struct indexed_value *figure,
+                        struct error *err)
 {
     if (record_parse(line, figure_fields, figure, err) < 0)
         return -1;
@@ -108,7 +109,7 @@ static int parse_figure(const char *line, int count, struct figure *figure, stru
 
 int calibration_take_line(struct calibration *calibration, const char *line, struct error *err)
 {
-    struct figure figure = {0};
+    struct indexed_value figure = {0};
 
     if (record_has_tag(line, "calibration")) {
         if (record_parse(line, head_fields, calibration, err) < 0)

@@ -13,17 +13,18 @@
 #include "common/text.h"
 #include "statefiles/files.h"
 
-#define SEAL_LENGTH (sizeof "end 0123456789abcdef\n" - 1)
+#define TRAILER_LENGTH (sizeof "end 0123456789abcdef\n" - 1)
 
-static void make_seal(char seal[SEAL_LENGTH + 1], const char *text, size_t length)
+static void make_trailer(char trailer[TRAILER_LENGTH + 1], const char *text, size_t length)
 {
-    snprintf(seal, SEAL_LENGTH + 1, "end %016" PRIx64 "\n", hash_bytes(HASH_START, text, length));
+    snprintf(trailer, TRAILER_LENGTH + 1, "end %016" PRIx64 "\n",
+             hash_bytes(HASH_START, text, length));
 }
 
 static char *compose(const struct checked_file_format *format, checked_file_print_fn *print,
                      const void *arg, size_t *length)
 {
-    char seal[SEAL_LENGTH + 1];
+    char trailer[TRAILER_LENGTH + 1];
     char *text = NULL;
     FILE *out = open_memstream(&text, length);
     bool failed;
@@ -33,8 +34,8 @@ static char *compose(const struct checked_file_format *format, checked_file_prin
     fprintf(out, "iogate %s %d\n", format->kind, format->version);
     print(out, arg);
     if (fflush(out) == 0) {
-        make_seal(seal, text, *length);
-        fputs(seal, out);
+        make_trailer(trailer, text, *length);
+        fputs(trailer, out);
     }
     failed = ferror(out);
     if (fclose(out) == 0 && !failed)
@@ -57,21 +58,21 @@ static int replace(const char *state_dir, const struct checked_file_format *form
                    const char *text, size_t length, struct error *err)
 {
     struct state_path path = state_path(state_dir, format->name);
-    struct state_path fresh = path;
+    struct state_path temporary = path;
     int fd, status = 0;
 
-    text_append(fresh.text, sizeof fresh.text, ".new");
-    unlink(fresh.text); /* left by a writer that was killed */
-    if ((fd = files_create(state_dir, fresh.text, O_WRONLY, err)) < 0)
+    text_append(temporary.text, sizeof temporary.text, ".new");
+    unlink(temporary.text); /* left by a writer that was killed */
+    if ((fd = files_create(state_dir, temporary.text, O_WRONLY, err)) < 0)
         return -1;
     if (files_write_all(fd, text, length) < 0 || (format->durable && fsync(fd) < 0))
         status = error_errno(err, "cannot write %s", path.text);
     if (close(fd) < 0 && status == 0)
         status = error_errno(err, "cannot write %s", path.text);
-    if (status == 0 && rename(fresh.text, path.text) < 0)
+    if (status == 0 && rename(temporary.text, path.text) < 0)
         status = error_errno(err, "cannot replace %s", path.text);
     if (status < 0)
-        unlink(fresh.text);
+        unlink(temporary.text);
     else if (format->durable)
         sync_folder(state_dir);
     return status;
@@ -95,7 +96,7 @@ int checked_file_write(const char *state_dir, const struct checked_file_format *
     return status;
 }
 
-static char *slurp(const char *path, size_t *length, struct error *err)
+static char *read_whole(const char *path, size_t *length, struct error *err)
 {
     int fd = files_open_trusted(path, O_RDONLY, length, err);
     char *text;
@@ -121,19 +122,19 @@ static char *slurp(const char *path, size_t *length, struct error *err)
 static int check(const char *path, const struct checked_file_format *format, const char *text,
                  size_t length, struct error *err)
 {
-    char start[64], seal[SEAL_LENGTH + 1];
+    char start[64], trailer[TRAILER_LENGTH + 1];
     size_t start_length = snprintf(start, sizeof start, "iogate %s ", format->kind);
     long version;
 
-    if (length < start_length + SEAL_LENGTH || strncmp(text, start, start_length) != 0)
+    if (length < start_length + TRAILER_LENGTH || strncmp(text, start, start_length) != 0)
         return error_set(err, "%s is damaged: it does not start like an iogate %s", path,
                          format->kind);
     version = strtol(text + start_length, NULL, 10);
     if (version < 1 || version > format->version)
         return error_set(err, "%s has format %ld, and this iogate reads up to %d", path, version,
                          format->version);
-    make_seal(seal, text, length - SEAL_LENGTH);
-    if (strlen(text) != length || strcmp(seal, text + length - SEAL_LENGTH) != 0)
+    make_trailer(trailer, text, length - TRAILER_LENGTH);
+    if (strlen(text) != length || strcmp(trailer, text + length - TRAILER_LENGTH) != 0)
         return error_set(err, "%s is damaged: its checksum is wrong", path);
     return 0;
 }
@@ -143,14 +144,14 @@ int checked_file_read(const char *state_dir, const struct checked_file_format *f
 {
     struct state_path path = state_path(state_dir, format->name);
     size_t length;
-    char *text = slurp(path.text, &length, err);
+    char *text = read_whole(path.text, &length, err);
     char *rest = text;
     int status;
 
     if (!text)
         return -1;
     if ((status = check(path.text, format, text, length, err)) == 0)
-        text[length - SEAL_LENGTH] = '\0';
+        text[length - TRAILER_LENGTH] = '\0';
     for (size_t number = 1; status == 0 && rest && *rest; number++) {
         const char *line = strsep(&rest, "\n");
 

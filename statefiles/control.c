@@ -62,8 +62,11 @@ static int take_line(void *arg, const char *line, struct error *err)
     if (record_has_tag(line, "setting")) {
         if (record_parse(line, setting_fields, &setting, err) < 0)
             return -1;
-        /* After an upgrade the tools are newer than the loaded plugin until its restart. */
-        if (settings_shape(setting.key, NULL) == SETTINGS_VALUE)
+        /* After an upgrade the tools are newer than the loaded plugin until its restart. A key
+         * that it does not know is skipped, and so is a rule, which leaves the default one. */
+        if (strcmp(setting.key, "policy.rule") == 0)
+            settings_set(&control->settings, setting.key, setting.value, NULL);
+        else if (settings_shape(setting.key, NULL) == SETTINGS_VALUE)
             return settings_set(&control->settings, setting.key, setting.value, err);
     }
     return calibration_take_line(&control->calibration, line, err);

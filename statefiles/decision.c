@@ -1,14 +1,10 @@
 /* How a decision is stored. */
 #include "statefiles/decision.h"
 
-#include <stdlib.h>
-
-#include "statefiles/record.h"
-
 const char *const gate_mode_names[] = {"advise", "off", "enforce", NULL};
 const char *const decision_cause_names[] = {
     "within-limit", "busy",    "no-data", "max-delay", "too-many", "released", "exempt",
-    "contention",   "stagger", "drain",   "metadata",  "backlog",  NULL};
+    "contention",   "stagger", "drain",   "metadata",  "backlog",  "unknown",  NULL};
 const char *const decision_event_names[] = {"decided", "started", NULL};
 
 const struct field decision_fields[] = {
@@ -18,7 +14,7 @@ const struct field decision_fields[] = {
     FIELD(U32, decision, job_id),
     FIELD(U32, decision, group_id),
     FIELD(FLAG, decision, delay),
-    FIELD_AS("cause", CHOICE, decision, cause, decision_cause_names),
+    FIELD_OPEN_CHOICE(decision, cause, decision_cause_names),
     FIELD(TEXT, decision, rule),
     FIELD(TEXT, decision, note),
     FIELD_AS("pattern", STRUCT, decision, pattern, pattern_fields),
@@ -43,6 +39,11 @@ const struct field decision_fields[] = {
     {0},
 };
 
+const char *decision_cause_name(const struct decision *decision)
+{
+    return *decision->cause_word ? decision->cause_word : decision_cause_names[decision->cause];
+}
+
 bool decision_enforced(const struct decision *decision)
 {
     return decision->mode == MODE_ENFORCE;
@@ -60,8 +61,14 @@ char *decision_encode(const struct decision *decision)
 
 int decision_decode(struct decision *decision, const char *line, struct error *err)
 {
-    *decision = (struct decision){0};
+    struct pattern *pattern = &decision->pattern;
+
+    *decision = (struct decision){.pattern.basis = BASIS_UNKNOWN};
     if (!record_has_tag(line, "decision"))
         return error_set(err, "not a decision");
-    return record_parse(line, decision_fields, decision, err);
+    if (record_parse(line, decision_fields, decision, err) < 0)
+        return -1;
+    if (pattern->basis == BASIS_UNKNOWN && !*pattern->basis_word && pattern->runs > 0)
+        pattern->basis = BASIS_MINED;
+    return 0;
 }

@@ -24,14 +24,15 @@ enum decision_cause {
     CAUSE_EXEMPT,       /* run */
     CAUSE_CONTENTION,   /* delay: it would stall more node-hours than its wait idles */
     CAUSE_STAGGER,      /* delay: briefly, so that its I/O misses that of jobs just started */
-    CAUSE_DRAIN,        /* delay: the room is booked for a wide job */
+    CAUSE_DRAIN,        /* delay: the bandwidth is reserved for a wide job */
     CAUSE_METADATA,     /* delay: a storm; load and limit are then multiples of a storm's rate */
     CAUSE_BACKLOG,      /* run: so many wait that there would be less room later */
+    CAUSE_UNKNOWN,      /* in a record of a later release; stays last */
 };
 
 enum decision_event {
     EVENT_DECIDED, /* the first decision about a pending job, or a changed one */
-    EVENT_STARTED, /* the decision that stood when it started */
+    EVENT_STARTED, /* the last decision before it started */
 };
 
 /* The enums are ints here, and are stored by name. */
@@ -43,10 +44,11 @@ struct decision {
     uint32_t group_id; /* the array or heterogeneous job that it belongs to, else job_id */
     bool delay;
     int cause;
+    char cause_word[RECORD_WORD_SIZE];
     char rule[16];
     char note[160]; /* why data is missing, or which exemption applies */
     struct pattern pattern;
-    double load;          /* the score that was held against the limit; NAN without data */
+    double load;          /* the score that was compared with the limit; NAN without data */
     double measured_load; /* the same from the load table alone */
     double limit;
     int osts;
@@ -70,6 +72,9 @@ struct decision {
 extern const char *const gate_mode_names[];
 extern const char *const decision_cause_names[];
 extern const char *const decision_event_names[];
+extern const struct field decision_fields[];
+
+const char *decision_cause_name(const struct decision *decision);
 
 /* Whether the gate acts on the decision, rather than only advising. */
 bool decision_enforced(const struct decision *decision);
@@ -79,4 +84,7 @@ bool decision_blocks_start(const struct decision *decision);
 
 /* One line of text without its newline, for the journal and the knowledge base. Free it. */
 char *decision_encode(const struct decision *decision);
+
+/* Release 0.1 stored no basis. A pattern of its without runs is BASIS_UNKNOWN: pinned or declared.
+ */
 int decision_decode(struct decision *decision, const char *line, struct error *err);

@@ -11,7 +11,7 @@
 
 #define MISSED_HEARTBEATS 3
 
-struct reading {
+struct delayed_reader {
     struct delayed_list *list;
     size_t capacity;
 };
@@ -46,24 +46,24 @@ int delayed_write(const char *state_dir, const struct delayed_list *list, struct
 
 static int take_line(void *arg, const char *line, struct error *err)
 {
-    struct reading *reading = arg;
-    struct delayed_list *list = reading->list;
+    struct delayed_reader *reader = arg;
+    struct delayed_list *list = reader->list;
 
     if (record_has_tag(line, "head"))
         return record_parse(line, head_fields, list, err);
     if (!record_has_tag(line, "decision"))
         return 0;
-    if (ARRAY_RESERVE(list->jobs, reading->capacity, list->count + 1) < 0)
+    if (ARRAY_RESERVE(list->jobs, reader->capacity, list->count + 1) < 0)
         return error_no_memory(err);
     return decision_decode(&list->jobs[list->count++], line, err);
 }
 
 int delayed_read(const char *state_dir, struct delayed_list *list, struct error *err)
 {
-    struct reading reading = {.list = list};
+    struct delayed_reader reader = {.list = list};
 
     *list = (struct delayed_list){0};
-    if (checked_file_read(state_dir, &format, take_line, &reading, err) == 0)
+    if (checked_file_read(state_dir, &format, take_line, &reader, err) == 0)
         return 0;
     free(list->jobs);
     *list = (struct delayed_list){0};

@@ -31,7 +31,7 @@ static const char *place_of(const struct pattern *pattern, char *text, size_t si
 #define PLACE_SIZE (FILESYSTEM_NAME_SIZE + PATTERN_POOL_SIZE)
 #define PLACE(pattern) TEXT_ESCAPED(place_of(pattern, (char[PLACE_SIZE]){0}, PLACE_SIZE))
 
-static void append_balance(const struct decision *decision, char *text)
+static void append_costs(const struct decision *decision, char *text)
 {
     text_append(text, EXPLAIN_SIZE,
                 "its I/O would take %.2f times as long, stalling %.3g node-hours an hour against "
@@ -54,7 +54,7 @@ static void append_delay(const struct decision *decision, char *text)
     case CAUSE_CONTENTION:
         text_append(text, EXPLAIN_SIZE, "at load %.2f, with %d heavy job%s running, ",
                     decision->load, decision->running_jobs, text_plural(decision->running_jobs));
-        append_balance(decision, text);
+        append_costs(decision, text);
         break;
     case CAUSE_STAGGER:
         text_append(text, EXPLAIN_SIZE,
@@ -66,7 +66,7 @@ static void append_delay(const struct decision *decision, char *text)
         text_append(text, EXPLAIN_SIZE,
                     "a wide job is due in %s; beside it, at load %.2f (limit %.2f), ",
                     units_duration(ceil(decision->due_in_s)).text, decision->load, decision->limit);
-        append_balance(decision, text);
+        append_costs(decision, text);
         break;
     case CAUSE_METADATA:
         text_append(
@@ -119,8 +119,12 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
     case CAUSE_RELEASED:
         snprintf(text, EXPLAIN_SIZE, "an administrator released it");
         break;
-    default:
+    case CAUSE_EXEMPT:
         snprintf(text, EXPLAIN_SIZE, "exempt: %s", note);
+        break;
+    default:
+        snprintf(text, EXPLAIN_SIZE, "'%s', a cause that only a later iogate can explain",
+                 TEXT_ESCAPED(decision_cause_name(decision)));
     }
 }
 
@@ -138,6 +142,33 @@ void explain_pattern(const struct pattern *pattern, char text[EXPLAIN_SIZE])
                 text_plural(pattern->footprint), PLACE(pattern));
 }
 
+void explain_basis(const struct pattern *pattern, char text[EXPLAIN_SIZE])
+{
+    const char *plural = text_plural(pattern->runs);
+
+    switch (pattern->basis) {
+    case BASIS_MINED:
+        snprintf(text, EXPLAIN_SIZE, "from %d run%s", pattern->runs, plural);
+        break;
+    case BASIS_PINNED:
+        snprintf(text, EXPLAIN_SIZE, "as pinned by an administrator");
+        break;
+    case BASIS_RUNNING:
+        snprintf(text, EXPLAIN_SIZE, "like %d running job%s of its campaign", pattern->runs,
+                 plural);
+        break;
+    case BASIS_DECLARED:
+        snprintf(text, EXPLAIN_SIZE, "as declared with --io-pattern");
+        break;
+    case BASIS_NONE:
+        snprintf(text, EXPLAIN_SIZE, "with no like job measured yet");
+        break;
+    default:
+        snprintf(text, EXPLAIN_SIZE, "on the basis '%s'",
+                 TEXT_ESCAPED(pattern_basis_name(pattern)));
+    }
+}
+
 const char *explain_verdict(const struct decision *decision)
 {
     bool started = decision->event == EVENT_STARTED;
@@ -149,7 +180,7 @@ const char *explain_verdict(const struct decision *decision)
     return started ? "started" : "would run";
 }
 
-static void append_grounds(const struct decision *decision, char *text)
+static void append_decision(const struct decision *decision, char *text)
 {
     char cause[EXPLAIN_SIZE], pattern[EXPLAIN_SIZE];
 
@@ -167,7 +198,7 @@ void explain_log(const struct decision *decision, char text[EXPLAIN_SIZE])
     const struct appkey *key = &decision->pattern.key;
 
     snprintf(text, EXPLAIN_SIZE, "JobId=%" PRIu32 " ", decision->job_id);
-    append_grounds(decision, text);
+    append_decision(decision, text);
     /* The user's text comes last, where it cannot pose as the verdict. */
     text_append(text, EXPLAIN_SIZE, "; user %s, %" PRIu32 " node%s, name %s",
                 TEXT_ESCAPED(key->user), key->nodes, text_plural(key->nodes),
@@ -177,7 +208,7 @@ void explain_log(const struct decision *decision, char text[EXPLAIN_SIZE])
 void explain_comment(const struct decision *decision, char text[EXPLAIN_SIZE])
 {
     snprintf(text, EXPLAIN_SIZE, COMMENT_START);
-    append_grounds(decision, text);
+    append_decision(decision, text);
     if (decision->event != EVENT_STARTED && decision->first_delayed_s > 0)
         text_append(text, EXPLAIN_SIZE, WAITING_SINCE "%.0f", floor(decision->first_delayed_s));
 }

@@ -18,6 +18,10 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE]);
 /* Only the pattern: "64.0 GB every 5m at 2.50 GB/s on 16 OSTs of scratch". */
 void explain_pattern(const struct pattern *pattern, char text[EXPLAIN_SIZE]);
 
+/* Only the basis: "mined from 7 runs", "like your last 3 jobs named run_#". It may hold the job's
+ * name, so it comes last in a line. */
+void explain_basis(const struct pattern *pattern, char text[EXPLAIN_SIZE]);
+
 /* For the controller's log: the job, its application, the verdict, the cause and the pattern. */
 void explain_log(const struct decision *decision, char text[EXPLAIN_SIZE]);
 

@@ -4,9 +4,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct stamp {
-    uint64_t value; /* zero at first, which counts as changed */
+struct file_version {
+    uint64_t hash; /* zero at first, which counts as changed */
 };
 
 /* True if the state folder's file `name` appeared, vanished or changed since the last call. */
-bool file_changed(struct stamp *stamp, const char *state_dir, const char *name);
+bool file_changed(struct file_version *seen, const char *state_dir, const char *name);

@@ -1,4 +1,4 @@
-/* File operations that the exchanged files share. */
+/* File operations that the state files share. */
 #include "statefiles/files.h"
 
 #include <errno.h>

@@ -25,7 +25,7 @@ struct journal_file {
     uint64_t id;
 };
 
-struct visitor {
+struct journal_visitor {
     journal_visit_fn *decision;
     journal_tag_fn *tag; /* may be NULL */
     void *arg;
@@ -58,25 +58,25 @@ static int start_file(const char *state_dir, const char *path, struct error *err
     return fd;
 }
 
-/* Opens the file to append to. `torn` says that a full disk cut its last line short. */
-static int open_for_append(const char *state_dir, bool *torn, struct error *err)
+/* Opens the file to append to. `truncated` says that a full disk cut its last line short. */
+static int open_for_append(const char *state_dir, bool *truncated, struct error *err)
 {
     struct state_path path = state_path(state_dir, STATE_JOURNAL);
     struct error refusal;
     size_t size = 0;
     int fd = files_open_trusted(path.text, O_RDWR | O_APPEND | O_NOFOLLOW, &size, &refusal);
-    bool sound = fd >= 0 && read_id(fd) != 0;
+    bool intact = fd >= 0 && read_id(fd) != 0;
     char last;
 
     if (fd < 0)
         return errno == ENOENT ? start_file(state_dir, path.text, err)
                                : error_set(err, "%s", refusal.text);
-    if (sound && size < JOURNAL_FILE_BYTES) {
-        *torn = pread(fd, &last, 1, (off_t)size - 1) != 1 || last != '\n';
+    if (intact && size < JOURNAL_FILE_BYTES) {
+        *truncated = pread(fd, &last, 1, (off_t)size - 1) != 1 || last != '\n';
         return fd;
     }
     close(fd);
-    if ((sound ? rename(path.text, state_path(state_dir, OLD_JOURNAL).text) : unlink(path.text)) <
+    if ((intact ? rename(path.text, state_path(state_dir, OLD_JOURNAL).text) : unlink(path.text)) <
         0)
         return error_errno(err, "cannot set %s aside", path.text);
     return start_file(state_dir, path.text, err);
@@ -106,13 +106,13 @@ static int append_line(int fd, char *line)
 static int append(const char *state_dir, const struct decision *decisions, const struct tag *tags,
                   size_t count, struct error *err)
 {
-    bool torn = false;
+    bool truncated = false;
     int fd, status;
 
     if (files_prepare_controller(state_dir, err) < 0 ||
-        (fd = open_for_append(state_dir, &torn, err)) < 0)
+        (fd = open_for_append(state_dir, &truncated, err)) < 0)
         return -1;
-    status = torn ? files_write_all(fd, "\n", 1) : 0;
+    status = truncated ? files_write_all(fd, "\n", 1) : 0;
     for (size_t i = 0; status == 0 && i < count; i++)
         status = append_line(fd, tags ? tag_encode(&tags[i]) : decision_encode(&decisions[i]));
     if (status < 0)
@@ -164,7 +164,7 @@ static bool strip_sum(char *line)
     return true;
 }
 
-static int visit_line(const struct visitor *visitor, const char *line, struct error *err)
+static int visit_line(const struct journal_visitor *visitor, const char *line, struct error *err)
 {
     struct decision decision;
     struct tag tag;
@@ -177,7 +177,7 @@ static int visit_line(const struct visitor *visitor, const char *line, struct er
 }
 
 static int read_file(const struct journal_file *file, struct journal_cursor *cursor,
-                     const struct visitor *visitor, struct error *err)
+                     const struct journal_visitor *visitor, struct error *err)
 {
     char line[MAX_LINE_BYTES];
 
@@ -205,9 +205,9 @@ int journal_read(const char *state_dir, struct journal_cursor *cursor, journal_v
 int journal_read_all(const char *state_dir, struct journal_cursor *cursor, journal_visit_fn *visit,
                      journal_tag_fn *visit_tag, void *arg, struct error *err)
 {
-    const struct visitor visitor = {visit, visit_tag, arg};
+    const struct journal_visitor visitor = {visit, visit_tag, arg};
     struct journal_file current = {0}, old = {0};
-    /* In this order a rotation in between shows one file twice, which the cursor absorbs. */
+    /* In this order a rotation in between shows one file twice, and the cursor skips the repeat. */
     int status = open_for_reading(state_dir, STATE_JOURNAL, &current, err);
 
     if (status == 0 && (!current.stream || cursor->file_id != current.id))

@@ -3,7 +3,8 @@
 
 #include <math.h>
 
-#include "statefiles/record.h"
+const char *const demand_basis_names[] = {"mined",    "pinned", "running", "history", "similar",
+                                          "declared", "none",   "unknown", NULL};
 
 const struct field pattern_fields[] = {
     FIELD_AS("user", TEXT, pattern, key.user, NULL),
@@ -24,8 +25,15 @@ const struct field pattern_fields[] = {
     FIELD(REAL, pattern, startup_read_bytes),
     FIELD(REAL, pattern, startup_read_s),
     FIELD(REAL, pattern, confidence),
+    FIELD(REAL, pattern, metadata_ops_per_s),
+    FIELD_OPEN_CHOICE(pattern, basis, demand_basis_names),
     {0},
 };
+
+const char *pattern_basis_name(const struct pattern *pattern)
+{
+    return *pattern->basis_word ? pattern->basis_word : demand_basis_names[pattern->basis];
+}
 
 /* A figure that is missing or senseless counts as no demand, which can only admit. */
 static double demand(double value)

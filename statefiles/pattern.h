@@ -1,16 +1,29 @@
-/* What the miner knows of one application's I/O, as the policy needs it. */
+/* A job's or an application's demand on the storage, and how it is known. */
 #pragma once
 
 #include <stdbool.h>
 
 #include "common/appkey.h"
 #include "common/target.h"
+#include "statefiles/record.h"
 
 /* Lustre's longest pool name has 15 characters. */
 #define PATTERN_POOL_SIZE 16
 
+/* Where a demand comes from. policy/match.h says which goes first. */
+enum demand_basis {
+    BASIS_MINED,    /* a validated application */
+    BASIS_PINNED,   /* by an administrator */
+    BASIS_RUNNING,  /* running jobs of the same campaign, as measured now */
+    BASIS_HISTORY,  /* ended jobs of this user, name and node count */
+    BASIS_SIMILAR,  /* this user's ended jobs of a like name or size */
+    BASIS_DECLARED, /* --io-pattern */
+    BASIS_NONE,     /* nothing is known of the job */
+    BASIS_UNKNOWN,  /* in a record of another release; stays last */
+};
+
 /*
- * Either a train of bursts or, where `steady`, a flow without a period that is known by its mean
+ * Either periodic bursts or, where `steady`, I/O without a period that is known by its mean
  * rate: period_s is then 0, and so is burst_bytes unless single bursts were seen. An application
  * whose period the sampling cannot resolve is described in that way too.
  */
@@ -26,12 +39,20 @@ struct pattern {
     char pool[PATTERN_POOL_SIZE]; /* that holds all its OSTs; empty for the whole file system */
     bool steady;                  /* burst_bytes_per_s is its rate all through the run */
     bool peak_is_lower_bound;     /* the samples were too long to show burst_bytes_per_s in full */
-    double first_burst_s;         /* from the job's start to that of the train; 0 if unknown */
+    double first_burst_s;         /* from the job's start to its first burst; 0 if unknown */
     double read_share;            /* of its bytes, from 0 to 1, without the start-up read */
     double startup_read_bytes;    /* read once as a run begins; 0 if none */
     double startup_read_s;        /* how long that takes */
     double confidence; /* from 0 to 1, that the pattern is this application's; 0 if unrated */
+    double metadata_ops_per_s; /* its mean; 0 if unknown */
+    int basis;                 /* enum demand_basis */
+    char basis_word[RECORD_WORD_SIZE];
 };
+
+extern const char *const demand_basis_names[];
+extern const struct field pattern_fields[];
+
+const char *pattern_basis_name(const struct pattern *pattern);
 
 /* The share of its time that the application spends in I/O, from 0 to 1; 1 if steady. */
 double pattern_io_share(const struct pattern *pattern);

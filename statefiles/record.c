@@ -23,6 +23,14 @@ static void print_text(FILE *out, const char *text)
     }
 }
 
+static void print_choice(FILE *out, const struct field *field, const char *value)
+{
+    const char *const *name = (const char *const *)field->detail + *(const int *)value;
+    const char *word = field->word_offset && !name[1] ? value + field->word_offset : "";
+
+    print_text(out, *word ? word : *name);
+}
+
 static void print_value(FILE *out, const struct field *field, const char *value)
 {
     switch (field->type) {
@@ -42,7 +50,7 @@ static void print_value(FILE *out, const struct field *field, const char *value)
         fprintf(out, "%" PRIu64, *(const uint64_t *)value);
         break;
     case FIELD_CHOICE:
-        fputs(((const char *const *)field->detail)[*(const int *)value], out);
+        print_choice(out, field, value);
         break;
     default:
         fputs(units_exact(*(const double *)value).text, out);
@@ -153,6 +161,21 @@ static bool parse_whole(enum field_type type, char *value, const char *text)
     return true;
 }
 
+static void parse_choice(const struct field *field, char *value, const char *text)
+{
+    const char *const *names = field->detail;
+    int index = 0;
+
+    while (names[index] && strcmp(names[index], text) != 0)
+        index++;
+    if (names[index]) {
+        *(int *)value = index;
+    } else if (field->word_offset) {
+        *(int *)value = index - 1;
+        parse_text(value + field->word_offset, RECORD_WORD_SIZE, text);
+    }
+}
+
 static bool parse_value(const struct field *field, char *value, const char *text)
 {
     switch (field->type) {
@@ -162,13 +185,8 @@ static bool parse_value(const struct field *field, char *value, const char *text
         *(double *)value = NAN;
         return strcmp(text, "-") == 0 || units_parse_real(text, (double *)value);
     case FIELD_CHOICE:
-        for (const char *const *name = field->detail; *name; name++) {
-            if (strcmp(*name, text) == 0) {
-                *(int *)value = (int)(name - (const char *const *)field->detail);
-                return true;
-            }
-        }
-        return false;
+        parse_choice(field, value, text);
+        return true;
     default:
         return parse_whole(field->type, value, text);
     }

@@ -1,6 +1,6 @@
 /* A struct as one line of text: TAG, then tab-separated KEY=VALUE with %XX escapes. A reader skips
- * keys that it does not know and leaves missing ones alone, so adding a field needs no new format
- * version, and a file can pass between hosts of any architecture. */
+ * keys and names of choices that it does not know and leaves missing fields alone, so adding either
+ * needs no new format version, and a file can pass between hosts of any architecture. */
 #pragma once
 
 #include <stdbool.h>
@@ -27,12 +27,20 @@ struct field {
     size_t offset;
     size_t size;
     const void *detail; /* a choice's names, ended by NULL, or a struct's table */
+    size_t word_offset; /* see FIELD_OPEN_CHOICE */
 };
+
+#define RECORD_WORD_SIZE 24
 
 /* clang-format off */
 #define FIELD_AS(name, kind, owner, member, more) \
-    {name, FIELD_##kind, offsetof(struct owner, member), MEMBER_SIZE(struct owner, member), more}
+    {name, FIELD_##kind, offsetof(struct owner, member), MEMBER_SIZE(struct owner, member), more, 0}
 #define FIELD(kind, owner, member) FIELD_AS(#member, kind, owner, member, NULL)
+/* A choice whose last name stands for all that a later release may add. Such a name is kept in
+ * MEMBER_word, a char[RECORD_WORD_SIZE] after the member, and is written back. */
+#define FIELD_OPEN_CHOICE(owner, member, names) \
+    {#member, FIELD_CHOICE, offsetof(struct owner, member), sizeof(int), names, \
+     offsetof(struct owner, member##_word) - offsetof(struct owner, member)}
 /* clang-format on */
 
 /* Writes the line without a newline. */
@@ -47,6 +55,3 @@ char *record_encode(const char *tag, const struct field *fields, const void *obj
 bool record_has_tag(const char *line, const char *tag);
 
 int record_parse(const char *line, const struct field *fields, void *object, struct error *err);
-
-extern const struct field pattern_fields[];
-extern const struct field decision_fields[];

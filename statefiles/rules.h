@@ -1,4 +1,4 @@
-/* The naming rules as lines of text, so that they travel with the patterns that they keyed. */
+/* The naming rules as lines of text, stored with the patterns whose keys they made. */
 #pragma once
 
 #include <stdio.h>

@@ -104,6 +104,7 @@ int snapshot_write(const char *state_dir, const struct snapshot *snapshot, struc
 static int take_line(void *arg, const char *line, struct error *err)
 {
     struct snapshot *snapshot = arg;
+    struct pattern *pattern;
 
     if (record_has_tag(line, "head"))
         return record_parse(line, head_fields, snapshot, err);
@@ -111,7 +112,13 @@ static int take_line(void *arg, const char *line, struct error *err)
         return rules_take_line(&snapshot->rules, line, err);
     if (ARRAY_RESERVE(snapshot->patterns, snapshot->capacity, snapshot->count + 1) < 0)
         return error_no_memory(err);
-    return record_parse(line, pattern_fields, &snapshot->patterns[snapshot->count++], err);
+    pattern = &snapshot->patterns[snapshot->count++];
+    if (record_parse(line, pattern_fields, pattern, err) < 0)
+        return -1;
+    /* Release 0.1 stored no basis, and only its pins can have no runs. */
+    if (pattern->basis == BASIS_MINED && pattern->runs == 0)
+        pattern->basis = BASIS_PINNED;
+    return 0;
 }
 
 static struct snapshot *read_as(const char *folder, const struct checked_file_format *file,
@@ -179,6 +186,17 @@ const struct pattern *snapshot_match(const struct snapshot *snapshot, const char
 const struct pattern *snapshot_find(const struct snapshot *snapshot, const struct appkey *key)
 {
     return *slot_of(snapshot, key);
+}
+
+void snapshot_recover_basis(const char *state_dir, struct pattern *pattern)
+{
+    bool missing = pattern->basis == BASIS_UNKNOWN && !*pattern->basis_word;
+    struct snapshot *snapshot = missing ? snapshot_read(state_dir, NULL) : NULL;
+    const struct pattern *known = snapshot ? snapshot_find(snapshot, &pattern->key) : NULL;
+
+    if (snapshot)
+        pattern->basis = known && known->basis == BASIS_PINNED ? BASIS_PINNED : BASIS_DECLARED;
+    snapshot_destroy(snapshot);
 }
 
 const struct pattern *snapshot_patterns(const struct snapshot *snapshot, size_t *count)

@@ -38,5 +38,8 @@ const struct pattern *snapshot_match_range(const struct snapshot *snapshot, cons
 /* By a finished key, to which no rule is applied. */
 const struct pattern *snapshot_find(const struct snapshot *snapshot, const struct appkey *key);
 
+/* Tells a pin from a declaration in a decision of release 0.1, by the state folder's snapshot. */
+void snapshot_recover_basis(const char *state_dir, struct pattern *pattern);
+
 const struct pattern *snapshot_patterns(const struct snapshot *snapshot, size_t *count);
 double snapshot_mined_s(const struct snapshot *snapshot);

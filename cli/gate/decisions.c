@@ -18,7 +18,9 @@ static const char *const columns[] = {
     "+decision", "cause", "+reason",
     /* what the default rule weighed */
     "+slowdown", "+tolerated_slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s",
-    "+running_jobs", "+waiting_jobs", "+full_osts", "+slow_ost", "+pool", NULL};
+    "+running_jobs", "+waiting_jobs", "+full_osts", "+slow_ost", "+pool",
+    /* the demand */
+    "+basis", "+mean_bytes_per_s", "+metadata_ops_per_s", NULL};
 
 static void put_job(struct listing *listing, const struct decision *decision)
 {
@@ -62,7 +64,7 @@ static void put_verdict(struct listing *listing, const struct decision *decision
     listing_text(listing, gate_mode_names[decision->mode]);
     listing_text(listing, decision->rule);
     listing_text(listing, decision->delay ? "delay" : "run");
-    listing_text(listing, decision_cause_names[decision->cause]);
+    listing_text(listing, decision_cause_name(decision));
     listing_text(listing, reason);
 }
 
@@ -83,6 +85,13 @@ static void put_balance(struct listing *listing, const struct decision *decision
     listing_text(listing, *decision->pattern.pool ? decision->pattern.pool : NULL);
 }
 
+static void put_demand(struct listing *listing, const struct pattern *pattern)
+{
+    listing_text(listing, pattern_basis_name(pattern));
+    listing_rate(listing, pattern_mean_bytes_per_s(pattern));
+    listing_real(listing, pattern->metadata_ops_per_s);
+}
+
 int decisions_list(enum listing_format format, const struct decision *decisions, size_t count,
                    struct error *err)
 {
@@ -93,6 +102,7 @@ int decisions_list(enum listing_format format, const struct decision *decisions,
         put_figures(listing, &decisions[i]);
         put_verdict(listing, &decisions[i]);
         put_balance(listing, &decisions[i]);
+        put_demand(listing, &decisions[i].pattern);
     }
     return listing_finish(listing, err);
 }

@@ -16,6 +16,7 @@
 #include "knowledgebase/decisions.h"
 #include "statefiles/delayed.h"
 #include "statefiles/explain.h"
+#include "statefiles/snapshot.h"
 
 #define SHOWN_CHANGES 10
 
@@ -115,10 +116,9 @@ static void print_decision(const struct decision *decision, bool waiting)
     printf("Application:    %s of user %s on %" PRIu32 " node%s\n", TEXT_ESCAPED(key->name),
            TEXT_ESCAPED(key->user), key->nodes, text_plural(key->nodes));
     explain_pattern(&decision->pattern, text);
-    if (decision->pattern.runs > 0)
-        printf("Pattern:        %s, from %d runs\n", text, decision->pattern.runs);
-    else
-        printf("Pattern:        %s, as declared with --io-pattern\n", text);
+    printf("Pattern:        %s, ", text);
+    explain_basis(&decision->pattern, text);
+    puts(text);
     print_load(decision);
     print_balance(decision);
     if (decision->first_delayed_s > 0) {
@@ -173,6 +173,7 @@ static int run(struct cli *cli)
     }
     if (!waiting)
         latest = story.changes[story.count - 1];
+    snapshot_recover_basis(cli->config.state_dir, &latest.pattern);
     if (cli->format != LISTING_TABLE)
         return decisions_list(cli->format, &latest, 1, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
     print_decision(&latest, waiting);

@@ -10,6 +10,7 @@
 
 #include "common/state.h"
 #include "common/text.h"
+#include "statefiles/checked_file.h"
 #include "statefiles/control.h"
 #include "statefiles/delayed.h"
 #include "statefiles/explain.h"
@@ -33,7 +34,7 @@ static struct error err;
 static int make_dir(void **state)
 {
     (void)state;
-    TEXT_COPY(dir, "exchange-XXXXXX");
+    TEXT_COPY(dir, "statefiles-XXXXXX");
     return mkdtemp(dir) ? 0 : -1;
 }
 
@@ -129,12 +130,12 @@ static void untrustworthy_files_are_refused(void **state)
 static void control_carries_settings_but_no_source(void **state)
 {
     struct control *control = control_create();
-    struct stamp stamp = {0};
+    struct file_version seen = {0};
 
     (void)state;
     assert_non_null(control);
-    assert_true(file_changed(&stamp, dir, STATE_CONTROL));
-    assert_false(file_changed(&stamp, dir, STATE_CONTROL));
+    assert_true(file_changed(&seen, dir, STATE_CONTROL));
+    assert_false(file_changed(&seen, dir, STATE_CONTROL));
     control->mode = MODE_ENFORCE;
     assert_int_equal(settings_set(&control->settings, "policy.max_delay", "90m", &err), 0);
     assert_int_equal(settings_set(&control->settings, "filesystems.0.name", "flash", &err), 0);
@@ -142,7 +143,7 @@ static void control_carries_settings_but_no_source(void **state)
     for (uint32_t id = 1; id <= CONTROL_MAX_RELEASES + 2; id++)
         control_release(control, id, 100);
     assert_int_equal(control_write(dir, control, &err), 0);
-    assert_true(file_changed(&stamp, dir, STATE_CONTROL));
+    assert_true(file_changed(&seen, dir, STATE_CONTROL));
     free(control);
     assert_non_null(control = control_read(dir, &err));
     assert_int_equal(control->mode, MODE_ENFORCE);
@@ -180,6 +181,73 @@ static void a_decision_tolerates_fields_of_other_releases(void **state)
                      0);
     assert_true(decision.job_id == 5 && decision.cause == CAUSE_BUSY);
     assert_int_equal(decision_decode(&decision, "decision\tjob_id=5000000000", &err), -1);
+}
+
+static void print_verbatim(FILE *out, const void *lines)
+{
+    fputs(lines, out);
+}
+
+static void put_checked(const char *name, const char *kind, const char *lines)
+{
+    struct checked_file_format format = {name, kind, 1, false};
+
+    assert_int_equal(checked_file_write(dir, &format, print_verbatim, lines, &err), 0);
+}
+
+static void words_of_a_later_release_are_kept(void **state)
+{
+    struct delayed_list list = {0};
+    struct control *control;
+    struct snapshot *snapshot;
+    char text[EXPLAIN_SIZE], *line;
+    size_t count;
+
+    (void)state;
+    assert_int_equal(delayed_write(dir, &list, &err), 0);
+    put_checked(STATE_DELAYED, "delayed-list",
+                "decision\tjob_id=5\tcause=quota\trule=fair\tbasis=oracle\truns=3\n"
+                "decision\tjob_id=6\tcause=busy\tbasis=similar\n");
+    assert_int_equal(delayed_read(dir, &list, &err), 0);
+    assert_true(list.count == 2 && list.jobs[1].pattern.basis == BASIS_SIMILAR);
+    assert_true(list.jobs[0].cause == CAUSE_UNKNOWN && list.jobs[0].pattern.basis == BASIS_UNKNOWN);
+    explain_cause(&list.jobs[0], text);
+    assert_contains(text, "'quota'");
+    line = decision_encode(&list.jobs[0]); /* as the knowledge base stores the journal's */
+    assert_contains(line, "\tcause=quota\trule=fair\t");
+    assert_contains(line, "\tbasis=oracle");
+    free(line);
+    free(list.jobs);
+
+    put_checked(STATE_CONTROL, "control",
+                "head\tmode=audit\trevision=9\nsetting\tkey=policy.rule\tvalue=fair\n");
+    assert_non_null(control = control_read(dir, &err));
+    assert_true(control->mode == MODE_ADVISE && control->revision == 9);
+    assert_int_equal(control->settings.policy.rule, POLICY_DEFAULT);
+    free(control);
+
+    put_checked(STATE_SNAPSHOT, "snapshot", "pattern\tuser=ana\tbasis=oracle\n");
+    assert_non_null(snapshot = snapshot_read(dir, &err));
+    assert_string_equal(pattern_basis_name(snapshot_patterns(snapshot, &count)), "oracle");
+    snapshot_destroy(snapshot);
+}
+
+static int basis_of_released(const char *line)
+{
+    struct decision decision;
+
+    assert_int_equal(decision_decode(&decision, line, &err), 0);
+    snapshot_recover_basis(dir, &decision.pattern);
+    return decision.pattern.basis;
+}
+
+static void a_pin_of_the_first_release_is_no_declaration(void **state)
+{
+    (void)state;
+    put_checked(STATE_SNAPSHOT, "snapshot", "pattern\tuser=ben\tname=flow\tnodes=2\truns=0\n");
+    assert_int_equal(basis_of_released("decision\tuser=ben\tname=flow\tnodes=2"), BASIS_PINNED);
+    assert_int_equal(basis_of_released("decision\tuser=ben\tname=own\tnodes=2"), BASIS_DECLARED);
+    assert_int_equal(basis_of_released("decision\tuser=ana\truns=6"), BASIS_MINED);
 }
 
 static int expect_next(void *arg, const struct decision *decision, struct error *unused)
@@ -252,6 +320,8 @@ int main(void)
         TEST(control_carries_settings_but_no_source),
         TEST(the_delayed_list_is_read_back),
         TEST(a_decision_tolerates_fields_of_other_releases),
+        TEST(words_of_a_later_release_are_kept),
+        TEST(a_pin_of_the_first_release_is_no_declaration),
         TEST(the_journal_gives_each_entry_once_through_damage_and_rotation),
         TEST(explanations_are_one_line_and_keep_the_first_delay),
     };
