@@ -1,8 +1,8 @@
 /* Wide heavy jobs for which backfill keeps nodes idle. They will not be delayed, so their demand is
- * booked ahead, and smaller heavy jobs wait in their place. */
+ * counted in advance, and smaller heavy jobs wait in their place. */
 #pragma once
 
 #include "plugin/gate_state.h"
 
-/* Call at the end of a backfill pass, with Slurm's job lock and the books' lock. Walks all jobs. */
-void backfill_plan_renew(struct gate_state *books);
+/* Call at the end of a backfill pass, with Slurm's job lock and gate_state_lock. Walks all jobs. */
+void backfill_plan_renew(struct gate_state *state);

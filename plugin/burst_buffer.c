@@ -23,7 +23,7 @@ PLUGIN_EXPORT int bb_p_load_state(bool init_config)
 {
     if (init_config && !dispatch && !compat_is_dry_run())
         dispatch = dispatch_create();
-    dispatch_sweep(dispatch);
+    dispatch_reconcile(dispatch);
     return SLURM_SUCCESS;
 }
 
@@ -69,7 +69,7 @@ PLUGIN_EXPORT int bb_p_job_try_stage_in(compat_list queue)
     return SLURM_SUCCESS;
 }
 
-/* Never refuses: by now the job's victims are preempted, and Slurm would leave it held. */
+/* Never refuses: by now jobs have been preempted for it, and Slurm would leave it held. */
 PLUGIN_EXPORT int bb_p_job_begin(job_record_t *job)
 {
     dispatch_started(dispatch, job);

@@ -128,14 +128,15 @@ struct compat_node_counts {
 
 /* Has the select plugin place the job, and narrows `nodes` to its choice. */
 static inline bool compat_will_run(job_record_t *job, bitstr_t *nodes,
-                                   const struct compat_node_counts *counts, compat_list victims,
+                                   const struct compat_node_counts *counts, compat_list preemptees,
                                    compat_cores *reserved)
 {
 #if COMPAT_RELEASE >= 2411
     return select_g_job_test(job, nodes, counts->least, counts->most, counts->wanted,
-                             SELECT_MODE_WILL_RUN, victims, NULL, reserved, NULL) == SLURM_SUCCESS;
+                             SELECT_MODE_WILL_RUN, preemptees, NULL, reserved,
+                             NULL) == SLURM_SUCCESS;
 #else
     return select_g_job_test(job, nodes, counts->least, counts->most, counts->wanted,
-                             SELECT_MODE_WILL_RUN, victims, NULL, *reserved) == SLURM_SUCCESS;
+                             SELECT_MODE_WILL_RUN, preemptees, NULL, *reserved) == SLURM_SUCCESS;
 #endif
 }

@@ -7,7 +7,7 @@
 
 #include "common/text.h"
 
-/* Without a rate, a burst is taken to fill this share of the period. */
+/* Without a rate, a burst is assumed to last this share of the period. */
 #define USUAL_IO_SHARE 0.1
 
 static int larger_first(const void *a, const void *b)
@@ -17,7 +17,7 @@ static int larger_first(const void *a, const void *b)
     return left->osts != right->osts ? right->osts - left->osts : strcmp(left->name, right->name);
 }
 
-void declared_survey(struct declared_limits *limits, const struct load_view *view)
+void declared_limits_set(struct declared_limits *limits, const struct load_view *view)
 {
     struct declared_filesystem *current = NULL;
 

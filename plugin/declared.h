@@ -5,7 +5,7 @@
 #include "statefiles/pattern.h"
 #include "statefiles/tag.h"
 
-/* What a declaration is held against: the file systems in the load table, largest first. */
+/* What limits a declaration: the file systems in the load table, largest first. */
 struct declared_limits {
     struct declared_filesystem {
         char name[FILESYSTEM_NAME_SIZE];
@@ -16,9 +16,9 @@ struct declared_limits {
 };
 
 /* `view` may be NULL. */
-void declared_survey(struct declared_limits *limits, const struct load_view *view);
+void declared_limits_set(struct declared_limits *limits, const struct load_view *view);
 
-/* Fills in all but the key. The demand is cut to what the file system could deliver, so a wild
- * figure weighs no more on other jobs than a true one can. A declared pattern has no runs. */
+/* Fills in all but the key. The demand is cut to what the file system could deliver, so an absurd
+ * figure delays other jobs no more than a true one can. */
 void declared_pattern(struct pattern *pattern, const struct declaration *declaration,
                       uint32_t nodes, const struct declared_limits *limits);

@@ -1,4 +1,4 @@
-/* The gate at work. */
+/* The gate's answers to Slurm's schedulers. */
 #include "plugin/dispatch.h"
 
 #include <math.h>
@@ -18,10 +18,11 @@ struct refusal {
 };
 
 struct dispatch {
-    struct gate_state *books;
-    uint32_t submitted_id;    /* the job being submitted; 0 once a scheduler has run */
-    uint32_t immediate_id;    /* the same, if it cannot wait; else 0 */
-    struct decision standing; /* the last answer, which a start follows at once; job_id 0: none */
+    struct gate_state *state;
+    uint32_t submitted_id; /* the job being submitted; 0 once a scheduler has run */
+    uint32_t immediate_id; /* the same, if it cannot wait; else 0 */
+    struct decision
+        last_answer;          /* the last answer, which a start follows at once; job_id 0: none */
     struct refusal *refusals; /* in this pass */
     size_t refusal_count;
     size_t refusal_capacity;
@@ -32,8 +33,8 @@ struct dispatch *dispatch_create(void)
     struct dispatch *dispatch = calloc(1, sizeof *dispatch);
 
     if (dispatch)
-        dispatch->books = gate_state_open("the gate");
-    if (dispatch && dispatch->books)
+        dispatch->state = gate_state_open("the gate");
+    if (dispatch && dispatch->state)
         return dispatch;
     free(dispatch);
     return NULL;
@@ -43,7 +44,7 @@ void dispatch_destroy(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
-    gate_state_close(dispatch->books);
+    gate_state_close(dispatch->state);
     for (size_t i = 0; i < dispatch->refusal_count; i++)
         xfree(dispatch->refusals[i].reason);
     free(dispatch->refusals);
@@ -58,23 +59,23 @@ void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immedi
     dispatch->immediate_id = immediate ? job_id : 0;
 }
 
-static bool may_be_heavy(const struct gate_state *books, const struct parts *parts)
+static bool may_be_heavy(const struct gate_state *state, const struct components *components)
 {
     struct pattern pattern;
 
-    for (size_t i = 0; i < parts->count; i++) {
-        if (jobrec_recognise(books, parts->jobs[i], jobrec_requested_nodes(parts->jobs[i]),
-                             &pattern))
+    for (size_t i = 0; i < components->count; i++) {
+        if (jobrec_recognise(state, components->jobs[i],
+                             jobrec_requested_nodes(components->jobs[i]), &pattern))
             return true;
     }
     return false;
 }
 
 /* Refusing a later component would make Slurm requeue those that have begun. */
-static bool has_begun(const struct parts *parts)
+static bool has_begun(const struct components *components)
 {
-    for (size_t i = 0; i < parts->count; i++) {
-        if (!IS_JOB_PENDING(parts->jobs[i]))
+    for (size_t i = 0; i < components->count; i++) {
+        if (!IS_JOB_PENDING(components->jobs[i]))
             return true;
     }
     return false;
@@ -85,25 +86,26 @@ static int severity(const struct decision *decision)
     return decision->delay + decision_blocks_start(decision);
 }
 
-/* The answer about the heavy part that fares worst. False if none is heavy at that size. */
-static bool decide(struct dispatch *dispatch, const struct parts *parts, const uint32_t *nodes,
-                   struct decision *decision)
+/* The answer about the heavy component that is most delayed. False if none is heavy at that size.
+ */
+static bool decide(struct dispatch *dispatch, const struct components *components,
+                   const uint32_t *nodes, struct decision *decision)
 {
-    struct gate_state *books = dispatch->books;
+    struct gate_state *state = dispatch->state;
     struct gate_job worst = {0};
     struct pattern pattern;
 
-    for (size_t i = 0; i < parts->count; i++) {
-        job_record_t *job = parts->jobs[i];
+    for (size_t i = 0; i < components->count; i++) {
+        job_record_t *job = components->jobs[i];
         struct decision answer;
         struct gate_job asked;
 
-        if (!jobrec_recognise(books, job, (struct node_range){nodes[i], nodes[i]}, &pattern))
+        if (!jobrec_recognise(state, job, (struct node_range){nodes[i], nodes[i]}, &pattern))
             continue;
-        asked = jobrec_describe(books, job, &pattern, nodes[i]);
+        asked = jobrec_describe(state, job, &pattern, nodes[i]);
         if (dispatch->immediate_id == job->job_id)
             asked.exemption = "it fails unless it starts at once";
-        gate_ask(books->gate, &asked, books->now_s, &answer);
+        gate_ask(state->gate, &asked, state->now_s, &answer);
         if (!worst.id || severity(&answer) > severity(decision)) {
             worst = asked;
             *decision = answer;
@@ -112,52 +114,52 @@ static bool decide(struct dispatch *dispatch, const struct parts *parts, const u
     if (!worst.id)
         return false;
     pattern = decision->pattern;
-    if (gate_note(books->gate, &worst, books->now_s, decision))
-        gate_state_record(books, decision);
+    if (gate_note(state->gate, &worst, state->now_s, decision))
+        gate_state_record(state, decision);
     return true;
 }
 
 /* For a job that the gate has no more to say about: it was renamed, say, or the mode changed. */
-static void let_go(struct gate_state *books, job_record_t *job)
+static void forget_job(struct gate_state *state, job_record_t *job)
 {
-    if (!labels_present(job))
+    if (!job_reason_present(job))
         return;
-    labels_clear(job);
-    gate_forget(books->gate, jobrec_group_id(job));
-    gate_state_touch(books);
+    job_reason_clear_all(job);
+    gate_forget(state->gate, jobrec_group_id(job));
+    gate_state_republish(state);
 }
 
-static bool judge(struct dispatch *dispatch, job_record_t *job)
+static bool evaluate(struct dispatch *dispatch, job_record_t *job)
 {
-    struct gate_state *books = dispatch->books;
-    struct decision *decision = &dispatch->standing;
-    struct parts parts;
-    uint32_t nodes[JOBREC_MAX_PARTS];
+    struct gate_state *state = dispatch->state;
+    struct decision *decision = &dispatch->last_answer;
+    struct components components;
+    uint32_t nodes[JOBREC_MAX_COMPONENTS];
 
-    jobrec_parts(job, &parts);
-    if (has_begun(&parts))
+    jobrec_components(job, &components);
+    if (has_begun(&components))
         return true;
     decision->job_id = 0;
-    if (!books->active || !may_be_heavy(books, &parts)) {
-        let_go(books, job);
+    if (!state->active || !may_be_heavy(state, &components)) {
+        forget_job(state, job);
         return true;
     }
     /* Refusing a job that cannot start anyway would cost it the nodes being freed for it. */
-    if (!fit_now(&parts, nodes)) {
-        labels_clear_reason(job);
+    if (!will_run_now(&components, nodes)) {
+        job_reason_clear(job);
         return true;
     }
-    if (!decide(dispatch, &parts, nodes, decision)) {
-        let_go(books, job);
+    if (!decide(dispatch, &components, nodes, decision)) {
+        forget_job(state, job);
         return true;
     }
-    for (size_t i = 0; i < parts.count; i++) {
+    for (size_t i = 0; i < components.count; i++) {
         if (decision_enforced(decision))
-            labels_show(parts.jobs[i], decision);
+            job_reason_show(components.jobs[i], decision);
         else
-            labels_clear(parts.jobs[i]);
+            job_reason_clear_all(components.jobs[i]);
         if (decision_blocks_start(decision))
-            options_keep_name(books->uid_index, parts.jobs[i]);
+            options_keep_name(state->uid_index, components.jobs[i]);
     }
     return !decision_blocks_start(decision);
 }
@@ -186,10 +188,10 @@ bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_onl
      * Slurm's validation. Refusing one that is delayed lets a new srun pass it at once, where
      * Slurm asks: 22.05 does not. */
     if (test_only && !compat_in_backfill())
-        return job->job_id == dispatch->submitted_id || !labels_say_delayed(job);
-    gate_state_lock(dispatch->books);
-    admitted = judge(dispatch, job);
-    gate_state_unlock(dispatch->books);
+        return job->job_id == dispatch->submitted_id || !job_reason_says_delayed(job);
+    gate_state_lock(dispatch->state);
+    admitted = evaluate(dispatch, job);
+    gate_state_unlock(dispatch->state);
     if (!admitted && !test_only)
         remember_refusal(dispatch, job);
     return admitted;
@@ -198,7 +200,7 @@ bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_onl
 time_t dispatch_expected_start(const struct dispatch *dispatch)
 {
     time_t soon = time(NULL) + 1;
-    time_t latest = dispatch ? (time_t)ceil(dispatch->standing.latest_release_s) : 0;
+    time_t latest = dispatch ? (time_t)ceil(dispatch->last_answer.latest_release_s) : 0;
 
     return latest > soon ? latest : soon;
 }
@@ -218,7 +220,7 @@ static void restore_reasons(struct dispatch *dispatch)
         job_record_t *job = find_job_record(refusal->job_id);
 
         if (still_refused(job)) {
-            labels_set_reason(job, refusal->reason);
+            job_reason_set(job, refusal->reason);
             job->start_time = refusal->expected_start;
         }
         xfree(refusal->reason);
@@ -234,49 +236,49 @@ void dispatch_pass_ended(struct dispatch *dispatch)
     dispatch->submitted_id = 0;
     if (!compat_in_backfill())
         return;
-    gate_state_lock(dispatch->books);
-    backfill_plan_renew(dispatch->books);
-    gate_state_unlock(dispatch->books);
+    gate_state_lock(dispatch->state);
+    backfill_plan_renew(dispatch->state);
+    gate_state_unlock(dispatch->state);
 }
 
 /* The answer that let the job start or, where there was none, what the gate makes of it now. */
 static void explain_start(struct dispatch *dispatch, struct gate_job *started,
                           struct decision *decision)
 {
-    struct gate_state *books = dispatch->books;
+    struct gate_state *state = dispatch->state;
 
-    *decision = dispatch->standing;
-    dispatch->standing.job_id = 0;
+    *decision = dispatch->last_answer;
+    dispatch->last_answer.job_id = 0;
     if (decision->job_id == 0 || decision->group_id != started->group_id ||
         appkey_compare(&decision->pattern.key, &started->pattern->key) != 0) {
-        gate_ask(books->gate, started, books->now_s, decision);
+        gate_ask(state->gate, started, state->now_s, decision);
         if (decision_blocks_start(decision)) {
             started->exemption = "Slurm had already placed it";
-            gate_ask(books->gate, started, books->now_s, decision);
+            gate_ask(state->gate, started, state->now_s, decision);
         }
     }
     decision->event = EVENT_STARTED;
     decision->job_id = started->id;
-    decision->time_s = books->now_s;
+    decision->time_s = state->now_s;
 }
 
 static void charge(struct dispatch *dispatch, job_record_t *job, const struct pattern *pattern)
 {
-    struct gate_state *books = dispatch->books;
+    struct gate_state *state = dispatch->state;
     struct gate_job started =
-        jobrec_describe(books, job, pattern, jobrec_allocated_nodes(job).least);
+        jobrec_describe(state, job, pattern, jobrec_allocated_nodes(job).least);
     job_record_t *rest = job->array_job_id ? find_job_record(job->array_job_id) : NULL;
     bool more_pending = rest && rest != job && IS_JOB_PENDING(rest);
     struct decision decision;
 
     explain_start(dispatch, &started, &decision);
-    gate_started(books->gate, &started, books->now_s, more_pending);
-    gate_state_record(books, &decision);
+    gate_started(state->gate, &started, state->now_s, more_pending);
+    gate_state_record(state, &decision);
     if (decision_enforced(&decision))
-        labels_show(job, &decision);
-    /* The rest of the array has a copy of this task's labels. The books know how long it waits. */
+        job_reason_show(job, &decision);
+    /* The rest of the array has a copy of this task's reason. The gate knows how long it waits. */
     if (more_pending)
-        labels_clear(rest);
+        job_reason_clear_all(rest);
 }
 
 void dispatch_started(struct dispatch *dispatch, job_record_t *job)
@@ -284,40 +286,41 @@ void dispatch_started(struct dispatch *dispatch, job_record_t *job)
     struct pattern pattern;
     struct tag tag;
 
-    /* A restarted controller repeats the call for jobs in their prolog, which the sweep charges. */
+    /* A restarted controller repeats the call for jobs in their prolog, which reconcile_jobs
+     * charges. */
     if (!dispatch || !IS_JOB_PENDING(job))
         return;
-    gate_state_lock(dispatch->books);
-    if (options_tag(job, dispatch->books->now_s, &tag))
-        gate_state_record_tag(dispatch->books, &tag);
-    if (dispatch->books->active &&
-        jobrec_recognise(dispatch->books, job, jobrec_allocated_nodes(job), &pattern))
+    gate_state_lock(dispatch->state);
+    if (options_tag(job, dispatch->state->now_s, &tag))
+        gate_state_record_tag(dispatch->state, &tag);
+    if (dispatch->state->active &&
+        jobrec_recognise(dispatch->state, job, jobrec_allocated_nodes(job), &pattern))
         charge(dispatch, job, &pattern);
     else
-        let_go(dispatch->books, job);
-    gate_state_unlock(dispatch->books);
+        forget_job(dispatch->state, job);
+    gate_state_unlock(dispatch->state);
 }
 
 void dispatch_ended(struct dispatch *dispatch, job_record_t *job)
 {
-    struct gate_state *books;
+    struct gate_state *state;
 
     if (!dispatch || IS_JOB_RESIZING(job))
         return;
-    books = dispatch->books;
-    gate_state_lock(books);
-    gate_ended(books->gate, job->job_id, books->now_s);
-    if (labels_say_delayed(job) || (!job->nodes && labels_present(job)))
-        let_go(books, job);
-    gate_state_unlock(books);
+    state = dispatch->state;
+    gate_state_lock(state);
+    gate_ended(state->gate, job->job_id, state->now_s);
+    if (job_reason_says_delayed(job) || (!job->nodes && job_reason_present(job)))
+        forget_job(state, job);
+    gate_state_unlock(state);
 }
 
-void dispatch_sweep(struct dispatch *dispatch)
+void dispatch_reconcile(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
     restore_reasons(dispatch);
-    gate_state_lock(dispatch->books);
-    sweep_jobs(dispatch->books);
-    gate_state_unlock(dispatch->books);
+    gate_state_lock(dispatch->state);
+    reconcile_jobs(dispatch->state);
+    gate_state_unlock(dispatch->state);
 }

@@ -1,4 +1,4 @@
-/* The gate at work: what to answer when Slurm is about to start a job, and what to book when it
+/* What to answer when Slurm is about to start a job, and what to record when it
  * does. Slurm calls its hooks one at a time and under its job write lock; so are these called. */
 #pragma once
 
@@ -28,5 +28,5 @@ void dispatch_started(struct dispatch *dispatch, job_record_t *job);
 /* The job has ended, was requeued, or will never run. */
 void dispatch_ended(struct dispatch *dispatch, job_record_t *job);
 
-/* See sweep.h. */
-void dispatch_sweep(struct dispatch *dispatch);
+/* See reconcile.h. */
+void dispatch_reconcile(struct dispatch *dispatch);

@@ -18,19 +18,18 @@
 #define CLOCK_STEP_S 5
 #define FAILING_OPEN "admitting every job"
 
-struct keeper {
-    struct gate_state books; /* first, so that each pointer converts to the other */
+struct gate_thread {
+    struct gate_state state; /* first, so that each pointer converts to the other */
     struct worker *worker;
     struct logging_alarm hung; /* the hooks' own: Slurm calls them one at a time */
 
-    pthread_mutex_t mutex; /* guards `books` and this paragraph */
+    struct inputs inputs; /* its mutex guards `state` and this paragraph too */
     double refreshed_s;
     bool thread_hangs;
-    bool touched;
-    struct journal_queue outbox;
+    bool list_outdated;
+    struct journal_queue queue;
 
     /* The thread's own. */
-    struct inputs inputs;
     struct load_view *view;
     struct error load_problem;
     struct delayed_list published;
@@ -41,85 +40,74 @@ struct keeper {
     struct logging_alarm list;
 };
 
-static struct keeper *keeper_of(struct gate_state *books)
+static struct gate_thread *thread_of(struct gate_state *state)
 {
-    return (struct keeper *)books;
+    return (struct gate_thread *)state;
 }
 
-/* Returns true if what may wait has changed wholesale. */
-static bool take_in_files(struct keeper *keeper)
+static void update_state(void *arg, const struct control *control, bool rescan)
 {
-    struct gate_state *books = &keeper->books;
-    struct control *control = inputs_poll_control(&keeper->inputs);
-    struct uid_index *uid_index = NULL;
-    bool replace = inputs_poll_catalog(&keeper->inputs, &uid_index);
-    struct uid_index *outdated = replace ? books->uid_index : NULL;
-    bool changed = outdated || uid_index || (control && control->mode != books->mode);
+    struct gate_thread *thread = arg;
+    struct gate_state *state = &thread->state;
 
-    pthread_mutex_lock(&keeper->mutex);
     if (control) {
-        gate_set_control(books->gate, control);
-        books->mode = control->mode;
-        books->policy = control->settings.policy;
-        keeper->touched |= control->revision != keeper->published.control_revision;
-        keeper->published.control_revision = control->revision;
+        gate_set_control(state->gate, control);
+        state->mode = control->mode;
+        state->policy = control->settings.policy;
+        thread->list_outdated |= control->revision != thread->published.control_revision;
+        thread->published.control_revision = control->revision;
     }
-    if (replace)
-        books->uid_index = uid_index;
-    books->needs_rescan |= changed;
-    keeper->touched |= changed;
-    pthread_mutex_unlock(&keeper->mutex);
-    uid_index_destroy(outdated);
-    free(control);
-    return changed;
+    state->uid_index = thread->inputs.uid_index;
+    state->needs_rescan |= rescan;
+    thread->list_outdated |= rescan;
 }
 
 /* Returns true if a delayed job may now go. */
-static bool take_in_load(struct keeper *keeper)
+static bool refresh_load(struct gate_thread *thread)
 {
-    struct error *problem = &keeper->load_problem;
-    struct load_view *view = loadtable_read(keeper->inputs.state_dir, clock_steady_s(), problem);
+    struct error *problem = &thread->load_problem;
+    struct load_view *view = loadtable_read(thread->inputs.state_dir, clock_steady_s(), problem);
     struct declared_limits limits;
     bool may_go;
 
-    declared_survey(&limits, view);
+    declared_limits_set(&limits, view);
     if (view)
         TEXT_COPY(problem->text, view->stale ? "the load table is stale: is iogated running?" : "");
-    pthread_mutex_lock(&keeper->mutex);
+    pthread_mutex_lock(&thread->inputs.mutex);
     if (view)
-        keeper->books.limits = limits;
-    gate_set_load(keeper->books.gate, view, problem->text);
-    may_go = gate_review(keeper->books.gate, clock_now_s());
-    keeper->touched |= may_go;
-    keeper->refreshed_s = clock_steady_s();
-    pthread_mutex_unlock(&keeper->mutex);
-    load_view_destroy(keeper->view);
-    keeper->view = view;
+        thread->state.limits = limits;
+    gate_set_load(thread->state.gate, view, problem->text);
+    may_go = gate_review(thread->state.gate, clock_now_s());
+    thread->list_outdated |= may_go;
+    thread->refreshed_s = clock_steady_s();
+    pthread_mutex_unlock(&thread->inputs.mutex);
+    load_view_destroy(thread->view);
+    thread->view = view;
     return may_go;
 }
 
-static void write_journal(struct keeper *keeper)
+static void write_journal(struct gate_thread *thread)
 {
-    struct journal_queue outbox;
+    struct journal_queue queue;
 
-    pthread_mutex_lock(&keeper->mutex);
-    outbox = keeper->outbox;
-    keeper->outbox = (struct journal_queue){0};
-    pthread_mutex_unlock(&keeper->mutex);
-    journal_queue_deliver(&outbox, keeper->inputs.state_dir, &keeper->journal);
+    pthread_mutex_lock(&thread->inputs.mutex);
+    queue = thread->queue;
+    thread->queue = (struct journal_queue){0};
+    pthread_mutex_unlock(&thread->inputs.mutex);
+    journal_queue_deliver(&queue, thread->inputs.state_dir, &thread->journal);
 }
 
 /* Waits are kept by the wall clock, as Slurm's times are. A step forward ends them early, and the
  * gate sees to it that a step back lengthens none beyond the maximum delay. */
-static void watch_clock(struct keeper *keeper)
+static void log_clock_step(struct gate_thread *thread)
 {
     double offset_s = clock_now_s() - clock_steady_s();
-    double step_s = offset_s - keeper->clock_offset_s;
+    double step_s = offset_s - thread->clock_offset_s;
 
-    if (keeper->clock_offset_s != 0 && fabs(step_s) > CLOCK_STEP_S)
+    if (thread->clock_offset_s != 0 && fabs(step_s) > CLOCK_STEP_S)
         logging_info("the clock stepped %s by %s, which moves the release of delayed jobs",
                      step_s > 0 ? "forward" : "back", units_duration(round(fabs(step_s))).text);
-    keeper->clock_offset_s = offset_s;
+    thread->clock_offset_s = offset_s;
 }
 
 static bool collect_delayed(void *arg, const struct decision *decision)
@@ -129,144 +117,142 @@ static bool collect_delayed(void *arg, const struct decision *decision)
     return true;
 }
 
-static void write_list(struct keeper *keeper, const char *problem)
+static void write_list(struct gate_thread *thread, const char *problem)
 {
-    struct delayed_list *list = &keeper->published;
+    struct delayed_list *list = &thread->published;
     struct decisions delayed = {0};
     struct error err = {""};
-    bool due = clock_steady_s() - keeper->published_s >= DELAYED_HEARTBEAT_S / 2.0 ||
+    bool due = clock_steady_s() - thread->published_s >= DELAYED_HEARTBEAT_S / 2.0 ||
                strncmp(problem, list->failing_open, sizeof list->failing_open - 1) != 0;
 
-    pthread_mutex_lock(&keeper->mutex);
-    due |= keeper->touched;
-    keeper->touched = false;
-    if (due && keeper->books.mode == MODE_ENFORCE && keeper->books.uid_index)
-        gate_each_pending(keeper->books.gate, collect_delayed, &delayed);
-    pthread_mutex_unlock(&keeper->mutex);
+    pthread_mutex_lock(&thread->inputs.mutex);
+    due |= thread->list_outdated;
+    thread->list_outdated = false;
+    if (due && thread->state.mode == MODE_ENFORCE && thread->state.uid_index)
+        gate_each_pending(thread->state.gate, collect_delayed, &delayed);
+    pthread_mutex_unlock(&thread->inputs.mutex);
     if (!due)
         return;
     journal_queue_name_users(&delayed);
     list->written_s = clock_now_s();
-    list->mode = keeper->books.mode;
-    list->snapshot_mined_s = uid_index_mined_s(keeper->books.uid_index);
+    list->mode = thread->state.mode;
+    list->snapshot_mined_s = uid_index_mined_s(thread->state.uid_index);
     if (*list->failing_open)
-        list->failing_open_s += clock_steady_s() - keeper->published_s;
+        list->failing_open_s += clock_steady_s() - thread->published_s;
     TEXT_COPY(list->failing_open, problem);
     list->jobs = delayed.items;
     list->count = delayed.count;
-    delayed_write(keeper->inputs.state_dir, list, &err);
-    logging_alarm(&keeper->list, "unable to publish the delayed list", err.text);
-    keeper->published_s = clock_steady_s();
+    delayed_write(thread->inputs.state_dir, list, &err);
+    logging_alarm(&thread->list, "unable to publish the delayed list", err.text);
+    thread->published_s = clock_steady_s();
     list->jobs = NULL;
     free(delayed.items);
 }
 
-/* Only this thread changes the mode and the catalog, so it reads them without the lock. */
+/* Only this thread changes the mode and the snapshot, so it reads them without the lock. */
 static void run_round(void *arg, bool last)
 {
-    struct keeper *keeper = arg;
+    struct gate_thread *thread = arg;
     const char *problem = "";
     bool wake;
 
     if (last) {
-        write_journal(keeper);
+        write_journal(thread);
         return;
     }
-    watch_clock(keeper);
-    wake = take_in_files(keeper);
-    wake |= take_in_load(keeper);
-    if (wake && keeper->published_s > 0) /* a controller that is starting schedules anyway */
+    log_clock_step(thread);
+    wake = inputs_refresh(&thread->inputs, update_state, thread);
+    wake |= refresh_load(thread);
+    if (wake && thread->published_s > 0) /* a controller that is starting schedules anyway */
         schedule(true);
-    if (keeper->books.mode != MODE_OFF) {
-        problem = inputs_problem(&keeper->inputs);
-        problem = *problem ? problem : keeper->load_problem.text;
-        inputs_warn_of_users(&keeper->inputs, keeper->books.uid_index);
+    if (thread->state.mode != MODE_OFF) {
+        problem = inputs_problem(&thread->inputs);
+        problem = *problem ? problem : thread->load_problem.text;
+        inputs_warn_of_users(&thread->inputs);
     }
-    logging_alarm(&keeper->failing_open, FAILING_OPEN, problem);
-    write_journal(keeper);
-    write_list(keeper, problem);
+    logging_alarm(&thread->failing_open, FAILING_OPEN, problem);
+    write_journal(thread);
+    write_list(thread, problem);
 }
 
-static void destroy(struct keeper *keeper)
+static void destroy(struct gate_thread *thread)
 {
-    if (!keeper)
+    if (!thread)
         return;
-    gate_destroy(keeper->books.gate);
-    uid_index_destroy(keeper->books.uid_index);
-    load_view_destroy(keeper->view);
-    idmap_clear(&keeper->books.planned);
-    journal_queue_clear(&keeper->outbox);
-    pthread_mutex_destroy(&keeper->mutex);
-    free(keeper);
+    gate_destroy(thread->state.gate);
+    load_view_destroy(thread->view);
+    idmap_clear(&thread->state.planned);
+    journal_queue_clear(&thread->queue);
+    inputs_clear(&thread->inputs);
+    free(thread);
 }
 
 struct gate_state *gate_state_open(const char *role)
 {
-    struct keeper *keeper = calloc(1, sizeof *keeper);
+    struct gate_thread *thread = calloc(1, sizeof *thread);
     struct error err = {"out of memory"};
 
-    if (keeper) {
-        pthread_mutex_init(&keeper->mutex, NULL);
-        inputs_init(&keeper->inputs);
-        keeper->refreshed_s = clock_steady_s();
-        keeper->books.gate = gate_create();
+    if (thread) {
+        inputs_init(&thread->inputs);
+        thread->refreshed_s = clock_steady_s();
+        thread->state.gate = gate_create();
     }
-    if (keeper && keeper->books.gate)
-        keeper->worker = worker_start("iogate-gate", run_round, keeper, &err);
-    if (keeper && keeper->worker) {
-        logging_info("%s has started, with the state folder %s", role, keeper->inputs.state_dir);
-        return &keeper->books;
+    if (thread && thread->state.gate)
+        thread->worker = worker_start("iogate-gate", run_round, thread, &err);
+    if (thread && thread->worker) {
+        logging_info("%s has started, with the state folder %s", role, thread->inputs.state_dir);
+        return &thread->state;
     }
     logging_alarm(&(struct logging_alarm){0}, FAILING_OPEN, err.text);
-    destroy(keeper);
+    destroy(thread);
     return NULL;
 }
 
-void gate_state_close(struct gate_state *books)
+void gate_state_close(struct gate_state *state)
 {
-    if (books && worker_stop(keeper_of(books)->worker))
-        destroy(keeper_of(books));
+    if (state && worker_stop(thread_of(state)->worker))
+        destroy(thread_of(state));
 }
 
-void gate_state_lock(struct gate_state *books)
+void gate_state_lock(struct gate_state *state)
 {
-    struct keeper *keeper = keeper_of(books);
+    struct gate_thread *thread = thread_of(state);
     bool hangs;
 
-    pthread_mutex_lock(&keeper->mutex);
-    hangs = clock_steady_s() - keeper->refreshed_s > WORKER_HUNG_S;
-    books->needs_rescan |= hangs != keeper->thread_hangs;
-    keeper->thread_hangs = hangs;
-    books->active = !hangs && books->mode != MODE_OFF;
-    books->now_s = clock_now_s();
+    pthread_mutex_lock(&thread->inputs.mutex);
+    hangs = clock_steady_s() - thread->refreshed_s > WORKER_HUNG_S;
+    state->needs_rescan |= hangs != thread->thread_hangs;
+    thread->thread_hangs = hangs;
+    state->active = !hangs && state->mode != MODE_OFF;
+    state->now_s = clock_now_s();
 }
 
-void gate_state_unlock(struct gate_state *books)
+void gate_state_unlock(struct gate_state *state)
 {
-    struct keeper *keeper = keeper_of(books);
-    bool hangs = keeper->thread_hangs;
+    struct gate_thread *thread = thread_of(state);
+    bool hangs = thread->thread_hangs;
 
-    pthread_mutex_unlock(&keeper->mutex);
-    logging_alarm(&keeper->hung, FAILING_OPEN,
+    pthread_mutex_unlock(&thread->inputs.mutex);
+    logging_alarm(&thread->hung, FAILING_OPEN,
                   hangs ? "the gate's thread hangs: check the state folder's file system and "
                           "the lookup of user names"
                         : "");
 }
 
-void gate_state_record(struct gate_state *books, const struct decision *decision)
+void gate_state_record(struct gate_state *state, const struct decision *decision)
 {
-    struct keeper *keeper = keeper_of(books);
+    struct gate_thread *thread = thread_of(state);
 
-    journal_queue_add_decision(&keeper->outbox, decision);
-    keeper->touched = true;
+    journal_queue_add_decision(&thread->queue, decision);
+    thread->list_outdated = true;
 }
 
-void gate_state_record_tag(struct gate_state *books, const struct tag *tag)
+void gate_state_record_tag(struct gate_state *state, const struct tag *tag)
 {
-    journal_queue_add_tag(&keeper_of(books)->outbox, tag);
+    journal_queue_add_tag(&thread_of(state)->queue, tag);
 }
 
-void gate_state_touch(struct gate_state *books)
+void gate_state_republish(struct gate_state *state)
 {
-    keeper_of(books)->touched = true;
+    thread_of(state)->list_outdated = true;
 }

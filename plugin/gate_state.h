@@ -6,35 +6,35 @@
 #include "plugin/uid_index.h"
 #include "policy/gate.h"
 
-/* What hooks may use between books_lock and books_unlock. */
+/* What hooks may use between gate_state_lock and gate_state_unlock. */
 struct gate_state {
     struct gate *gate;
-    struct uid_index *uid_index; /* NULL without a sound snapshot */
+    struct uid_index *uid_index; /* NULL without a valid snapshot */
     enum gate_mode mode;
     struct policy_settings policy;
     struct declared_limits limits;
-    struct idmap planned; /* the groups that plans.h has booked */
+    struct idmap planned; /* the groups in backfill's last plan */
     double now_s;         /* when the lock was taken */
     bool active;          /* false in mode off, and while the thread hangs: every job is admitted */
-    bool needs_rescan;    /* the mode or the catalog has changed since job_list was last walked */
+    bool needs_rescan;    /* the mode or the snapshot has changed since job_list was last walked */
 };
 
 /* Starts the thread, and logs that `role` has started. NULL, after a log line, on failure. */
 struct gate_state *gate_state_open(const char *role);
-void gate_state_close(struct gate_state *books);
+void gate_state_close(struct gate_state *state);
 
 /* Nobody holds this lock across I/O, or while waiting for one of Slurm's. */
-void gate_state_lock(struct gate_state *books);
-void gate_state_unlock(struct gate_state *books);
+void gate_state_lock(struct gate_state *state);
+void gate_state_unlock(struct gate_state *state);
 
 /* Queues a decision for the journal and, unless it is a start, for the log. */
-void gate_state_record(struct gate_state *books, const struct decision *decision);
-void gate_state_record_tag(struct gate_state *books, const struct tag *tag);
+void gate_state_record(struct gate_state *state, const struct decision *decision);
+void gate_state_record_tag(struct gate_state *state, const struct tag *tag);
 
 /* Has the delayed list rewritten in the thread's next round. */
-void gate_state_touch(struct gate_state *books);
+void gate_state_republish(struct gate_state *state);
 
-static inline bool gate_state_enforcing(const struct gate_state *books)
+static inline bool gate_state_enforcing(const struct gate_state *state)
 {
-    return books->active && books->mode == MODE_ENFORCE;
+    return state->active && state->mode == MODE_ENFORCE;
 }

@@ -1,7 +1,8 @@
-/* Follows the control file and the snapshot. */
+/* Keeps a plugin's copies of the control file and the snapshot fresh. */
 #include "plugin/inputs.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 #include "common/clock.h"
 #include "common/text.h"
@@ -13,12 +14,19 @@ void inputs_init(struct inputs *inputs)
 {
     *inputs = (struct inputs){0};
     TEXT_COPY(inputs->state_dir, state_default_dir());
+    pthread_mutex_init(&inputs->mutex, NULL);
+}
+
+void inputs_clear(struct inputs *inputs)
+{
+    uid_index_destroy(inputs->uid_index);
+    pthread_mutex_destroy(&inputs->mutex);
 }
 
 /* True if the file is to be read now, which then starts with a clean record. */
 static bool begin_read(const struct inputs *inputs, struct input_file *file, const char *name)
 {
-    bool changed = file_changed(&file->stamp, inputs->state_dir, name);
+    bool changed = file_changed(&file->version, inputs->state_dir, name);
 
     if (!changed && (file->retry_s == 0 || clock_steady_s() < file->retry_s))
         return false;
@@ -27,7 +35,7 @@ static bool begin_read(const struct inputs *inputs, struct input_file *file, con
     return true;
 }
 
-struct control *inputs_poll_control(struct inputs *inputs)
+static struct control *poll_control(struct inputs *inputs)
 {
     struct input_file *file = &inputs->control;
     struct control *control;
@@ -43,18 +51,38 @@ struct control *inputs_poll_control(struct inputs *inputs)
     return control_create();
 }
 
-bool inputs_poll_catalog(struct inputs *inputs, struct uid_index **uid_index)
+static void poll_snapshot(struct inputs *inputs, struct uid_index **uid_index)
 {
     struct input_file *file = &inputs->snapshot;
 
     if (!begin_read(inputs, file, STATE_SNAPSHOT))
-        return false;
+        return;
     *uid_index = uid_index_load(inputs->state_dir, &file->problem);
     if (!*uid_index)
         file->retry_s = clock_steady_s() + RETRY_FILE_S;
     else if (uid_index_unknown_user(*uid_index)) /* the directory service may have been down */
         file->retry_s = clock_steady_s() + RETRY_USERS_S;
-    return true;
+}
+
+bool inputs_refresh(struct inputs *inputs, inputs_update_fn *update, void *arg)
+{
+    struct control *control = poll_control(inputs);
+    struct uid_index *previous = inputs->uid_index;
+    struct uid_index *current = previous;
+    bool rescan;
+
+    poll_snapshot(inputs, &current);
+    rescan = current != previous || (control && control->mode != inputs->mode);
+    pthread_mutex_lock(&inputs->mutex);
+    inputs->mode = control ? control->mode : inputs->mode;
+    inputs->uid_index = current;
+    if (update)
+        update(arg, control, rescan);
+    pthread_mutex_unlock(&inputs->mutex);
+    if (current != previous)
+        uid_index_destroy(previous);
+    free(control);
+    return rescan;
 }
 
 const char *inputs_problem(const struct inputs *inputs)
@@ -64,9 +92,9 @@ const char *inputs_problem(const struct inputs *inputs)
     return *problem ? problem : inputs->snapshot.problem.text;
 }
 
-void inputs_warn_of_users(struct inputs *inputs, const struct uid_index *uid_index)
+void inputs_warn_of_users(struct inputs *inputs)
 {
-    const char *user = uid_index_unknown_user(uid_index);
+    const char *user = uid_index_unknown_user(inputs->uid_index);
 
     logging_alarm(&inputs->unknown_user, "ignoring the applications of a user unknown on this host",
                   user ? user : "");

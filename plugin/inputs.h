@@ -1,5 +1,7 @@
-/* Follows the control file and the snapshot, for a plugin's thread. */
+/* Keeps a plugin's copies of the control file and the snapshot fresh. */
 #pragma once
+
+#include <pthread.h>
 
 #include "common/state.h"
 #include "plugin/logging.h"
@@ -8,12 +10,17 @@
 #include "statefiles/file_changed.h"
 
 struct input_file {
-    struct file_version stamp;
+    struct file_version version;
     double retry_s;       /* when to read it again although it has not changed; 0: never */
     struct error problem; /* empty if it was read */
 };
 
+/* Only inputs_refresh changes these, so its thread reads them without the mutex. */
 struct inputs {
+    pthread_mutex_t mutex; /* guards the next two, and what the owner updates with them */
+    enum gate_mode mode;
+    struct uid_index *uid_index; /* NULL without a valid snapshot */
+
     char state_dir[STATE_DIR_MAX];
     struct input_file control;
     struct input_file snapshot;
@@ -21,16 +28,19 @@ struct inputs {
 };
 
 void inputs_init(struct inputs *inputs);
+void inputs_clear(struct inputs *inputs);
 
-/* A control file to take in and free, or NULL without news. One that is absent or damaged gives
- * the defaults, under which nothing is delayed. */
-struct control *inputs_poll_control(struct inputs *inputs);
+/* Called under the mutex. `control` is NULL if that file is unchanged; one that is absent or
+ * damaged gives the defaults, under which nothing is delayed. `rescan` is as inputs_refresh says.
+ */
+typedef void inputs_update_fn(void *arg, const struct control *control, bool rescan);
 
-/* True if the catalog is to be replaced by `*catalog`, which is NULL without a sound snapshot. */
-bool inputs_poll_catalog(struct inputs *inputs, struct uid_index **uid_index);
+/* Reads what has changed, and calls `update` unless it is NULL. True if any job's treatment may
+ * have changed: there is a new mode or snapshot. */
+bool inputs_refresh(struct inputs *inputs, inputs_update_fn *update, void *arg);
 
 /* What is wrong with the files, or "". */
 const char *inputs_problem(const struct inputs *inputs);
 
-/* Logs, at a limited rate, that some of the catalog's applications cannot be recognised. */
-void inputs_warn_of_users(struct inputs *inputs, const struct uid_index *uid_index);
+/* Logs, at a limited rate, that some of the snapshot's applications cannot be recognised. */
+void inputs_warn_of_users(struct inputs *inputs);

@@ -3,11 +3,11 @@
 
 #include "statefiles/explain.h"
 
-#define MARK "IOGate"
+#define PREFIX "IOGate"
 
 static bool is_ours(const char *text)
 {
-    return text && strncmp(text, MARK, sizeof MARK - 1) == 0;
+    return text && strncmp(text, PREFIX, sizeof PREFIX - 1) == 0;
 }
 
 /* last_job_update makes clients fetch the jobs again, so it moves only on a real change. */
@@ -20,25 +20,25 @@ static void replace(char **field, const char *text)
     last_job_update = time(NULL);
 }
 
-bool labels_say_delayed(const job_record_t *job)
+bool job_reason_says_delayed(const job_record_t *job)
 {
     return job->state_reason == WAIT_BURST_BUFFER_RESOURCE && is_ours(job->state_desc);
 }
 
-bool labels_present(const job_record_t *job)
+bool job_reason_present(const job_record_t *job)
 {
     return is_ours(job->state_desc) || is_ours(job->system_comment);
 }
 
-void labels_show(job_record_t *job, const struct decision *decision)
+void job_reason_show(job_record_t *job, const struct decision *decision)
 {
     char text[EXPLAIN_SIZE];
 
     if (decision->delay) {
         explain_reason(decision, text);
-        labels_set_reason(job, text);
+        job_reason_set(job, text);
     } else {
-        labels_clear_reason(job);
+        job_reason_clear(job);
     }
     if (decision->delay || is_ours(job->system_comment)) {
         explain_comment(decision, text);
@@ -46,25 +46,25 @@ void labels_show(job_record_t *job, const struct decision *decision)
     }
 }
 
-void labels_show_priority(job_record_t *job, const struct decision *decision)
+void job_reason_show_priority(job_record_t *job, const struct decision *decision)
 {
     char comment[EXPLAIN_SIZE];
     char *text;
 
     explain_comment(decision, comment);
-    text = xstrdup_printf(MARK ": priority %s;%s", decision->delay ? "lowered" : "lifted",
-                          comment + strlen(MARK ":"));
+    text = xstrdup_printf(PREFIX ": priority %s;%s", decision->delay ? "lowered" : "lifted",
+                          comment + strlen(PREFIX ":"));
     replace(&job->system_comment, text);
     xfree(text);
 }
 
-void labels_set_reason(job_record_t *job, const char *reason)
+void job_reason_set(job_record_t *job, const char *reason)
 {
     job->state_reason = WAIT_BURST_BUFFER_RESOURCE;
     replace(&job->state_desc, reason);
 }
 
-void labels_clear_reason(job_record_t *job)
+void job_reason_clear(job_record_t *job)
 {
     if (!is_ours(job->state_desc))
         return;
@@ -75,9 +75,9 @@ void labels_clear_reason(job_record_t *job)
     }
 }
 
-void labels_clear(job_record_t *job)
+void job_reason_clear_all(job_record_t *job)
 {
-    labels_clear_reason(job);
+    job_reason_clear(job);
     if (is_ours(job->system_comment))
         replace(&job->system_comment, NULL);
 }

@@ -5,18 +5,18 @@
 #include "plugin/jobrec.h"
 
 /* True if the job's reason is the gate's. */
-bool labels_say_delayed(const job_record_t *job);
+bool job_reason_says_delayed(const job_record_t *job);
 
-/* True if the job bears any text of the gate's. */
-bool labels_present(const job_record_t *job);
+/* True if the job has any text of the gate's. */
+bool job_reason_present(const job_record_t *job);
 
 /* A delay sets the reason and the comment. Anything else takes the reason off and, where the job
  * has a comment from an earlier delay, brings that up to date. */
-void labels_show(job_record_t *job, const struct decision *decision);
+void job_reason_show(job_record_t *job, const struct decision *decision);
 
 /* For a job that only loses or gains priority: a comment that says so, and no reason. */
-void labels_show_priority(job_record_t *job, const struct decision *decision);
+void job_reason_show_priority(job_record_t *job, const struct decision *decision);
 
-void labels_set_reason(job_record_t *job, const char *reason);
-void labels_clear_reason(job_record_t *job);
-void labels_clear(job_record_t *job);
+void job_reason_set(job_record_t *job, const char *reason);
+void job_reason_clear(job_record_t *job);
+void job_reason_clear_all(job_record_t *job);

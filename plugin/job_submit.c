@@ -15,7 +15,7 @@
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
-#define BLIND "recognising no application"
+#define NO_SNAPSHOT "recognising no application"
 
 PLUGIN_EXPORT const char plugin_name[] = "iogate's recognition of I/O-heavy applications";
 PLUGIN_EXPORT const char plugin_type[] = "job_submit/iogate";
@@ -26,10 +26,6 @@ struct recogniser {
     struct inputs inputs;
     struct logging_alarm alarm;
     bool gate_reports; /* another plugin logs what is wrong with the files */
-
-    pthread_mutex_t mutex; /* guards the rest */
-    struct uid_index *uid_index;
-    enum gate_mode mode;
 };
 
 static struct recogniser *recogniser;
@@ -37,30 +33,20 @@ static struct recogniser *recogniser;
 static void run_round(void *arg, bool last)
 {
     struct recogniser *self = arg;
-    struct control *control = last ? NULL : inputs_poll_control(&self->inputs);
-    struct uid_index *uid_index = NULL;
-    bool replace = !last && inputs_poll_catalog(&self->inputs, &uid_index);
-    struct uid_index *outdated = replace ? self->uid_index : NULL;
 
-    pthread_mutex_lock(&self->mutex);
-    if (control)
-        self->mode = control->mode;
-    if (replace)
-        self->uid_index = uid_index;
-    pthread_mutex_unlock(&self->mutex);
-    uid_index_destroy(outdated);
-    free(control);
-    if (!self->gate_reports && self->mode != MODE_OFF) {
-        logging_alarm(&self->alarm, BLIND, self->inputs.snapshot.problem.text);
-        inputs_warn_of_users(&self->inputs, self->uid_index);
+    if (last)
+        return;
+    inputs_refresh(&self->inputs, NULL, NULL);
+    if (!self->gate_reports && self->inputs.mode != MODE_OFF) {
+        logging_alarm(&self->alarm, NO_SNAPSHOT, self->inputs.snapshot.problem.text);
+        inputs_warn_of_users(&self->inputs);
     }
 }
 
 PLUGIN_EXPORT int fini(void)
 {
     if (recogniser && worker_stop(recogniser->worker)) {
-        uid_index_destroy(recogniser->uid_index);
-        pthread_mutex_destroy(&recogniser->mutex);
+        inputs_clear(&recogniser->inputs);
         free(recogniser);
     }
     recogniser = NULL;
@@ -76,14 +62,13 @@ PLUGIN_EXPORT int init(void)
         return SLURM_SUCCESS;
     recogniser = calloc(1, sizeof *recogniser);
     if (recogniser) {
-        pthread_mutex_init(&recogniser->mutex, NULL);
         inputs_init(&recogniser->inputs);
         recogniser->gate_reports = xstrstr(slurm_conf.bb_type, "iogate") ||
                                    xstrstr(slurm_conf.site_factor_plugin, "iogate");
         recogniser->worker = worker_start("iogate-submit", run_round, recogniser, &err);
     }
     if (!recogniser || !recogniser->worker) {
-        logging_alarm(&(struct logging_alarm){0}, BLIND, err.text);
+        logging_alarm(&(struct logging_alarm){0}, NO_SNAPSHOT, err.text);
         fini();
     }
     return SLURM_SUCCESS;
@@ -117,13 +102,13 @@ static void recognise(const char *subject, uint32_t uid, const struct options *o
 
     if (!recogniser)
         return;
-    pthread_mutex_lock(&recogniser->mutex);
-    found = recogniser->mode == MODE_OFF
+    pthread_mutex_lock(&recogniser->inputs.mutex);
+    found = recogniser->inputs.mode == MODE_OFF
                 ? NULL
-                : options_match(recogniser->uid_index, uid, options, nodes);
+                : options_match(recogniser->inputs.uid_index, uid, options, nodes);
     if (found)
         pattern = *found;
-    pthread_mutex_unlock(&recogniser->mutex);
+    pthread_mutex_unlock(&recogniser->inputs.mutex);
     if (!found)
         return;
     explain_pattern(&pattern, description);
@@ -144,10 +129,10 @@ static void keep_name(job_record_t *job)
 {
     if (!recogniser)
         return;
-    pthread_mutex_lock(&recogniser->mutex);
-    if (recogniser->mode == MODE_ENFORCE)
-        options_keep_name(recogniser->uid_index, job);
-    pthread_mutex_unlock(&recogniser->mutex);
+    pthread_mutex_lock(&recogniser->inputs.mutex);
+    if (recogniser->inputs.mode == MODE_ENFORCE)
+        options_keep_name(recogniser->inputs.uid_index, job);
+    pthread_mutex_unlock(&recogniser->inputs.mutex);
 }
 
 PLUGIN_EXPORT int job_modify(COMPAT_MODIFY_PARAMETERS)

@@ -6,24 +6,24 @@
 #include "plugin/options.h"
 #include "statefiles/explain.h"
 
-static int add_part(void *job, void *arg)
+static int add_component(void *job, void *arg)
 {
-    struct parts *parts = arg;
+    struct components *components = arg;
 
-    if (parts->count < JOBREC_MAX_PARTS)
-        parts->jobs[parts->count++] = job;
+    if (components->count < JOBREC_MAX_COMPONENTS)
+        components->jobs[components->count++] = job;
     return 0;
 }
 
-void jobrec_parts(job_record_t *job, struct parts *parts)
+void jobrec_components(job_record_t *job, struct components *components)
 {
     job_record_t *leader = job->het_job_id ? find_job_record(job->het_job_id) : NULL;
 
-    parts->count = 0;
+    components->count = 0;
     if (leader && leader->het_job_list)
-        list_for_each(leader->het_job_list, add_part, parts);
-    if (parts->count == 0)
-        add_part(job, parts);
+        list_for_each(leader->het_job_list, add_component, components);
+    if (components->count == 0)
+        add_component(job, components);
 }
 
 uint32_t jobrec_group_id(const job_record_t *job)
@@ -60,11 +60,11 @@ struct node_range jobrec_allocated_nodes(const job_record_t *job)
     return (struct node_range){count, count};
 }
 
-bool jobrec_recognise(const struct gate_state *books, const job_record_t *job,
+bool jobrec_recognise(const struct gate_state *state, const job_record_t *job,
                       struct node_range nodes, struct pattern *pattern)
 {
     struct options options = options_of_job(job);
-    const struct pattern *mined = options_match(books->uid_index, job->user_id, &options, nodes);
+    const struct pattern *mined = options_match(state->uid_index, job->user_id, &options, nodes);
     struct declaration declaration;
     char user[16];
 
@@ -72,10 +72,10 @@ bool jobrec_recognise(const struct gate_state *books, const job_record_t *job,
         *pattern = *mined;
         return true;
     }
-    if (!options.pattern || !books->uid_index ||
+    if (!options.pattern || !state->uid_index ||
         tag_parse_pattern(&declaration, options.pattern, NULL) < 0)
         return false;
-    declared_pattern(pattern, &declaration, nodes.least, &books->limits);
+    declared_pattern(pattern, &declaration, nodes.least, &state->limits);
     snprintf(user, sizeof user, "%u", job->user_id);
     appkey_make(&pattern->key, user, options.app ? options.app : options.name, nodes.least);
     return true;
@@ -86,10 +86,10 @@ uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pa
     return pattern->key.nodes > allowed.least ? pattern->key.nodes : allowed.least;
 }
 
-bool jobrec_is_wide(const struct gate_state *books, const job_record_t *job, uint32_t nodes)
+bool jobrec_is_wide(const struct gate_state *state, const job_record_t *job, uint32_t nodes)
 {
     return nodes > 1 && job->part_ptr &&
-           nodes > books->policy.wide_share * job->part_ptr->total_nodes;
+           nodes > state->policy.wide_share * job->part_ptr->total_nodes;
 }
 
 static double limit_s(const job_record_t *job)
@@ -103,17 +103,17 @@ static double limit_s(const job_record_t *job)
     return minutes == NO_VAL || minutes == INFINITE ? 0 : 60.0 * minutes;
 }
 
-/* Backfill wipes sched_nodes as it begins a pass, so the books remember its last plan. */
-static bool was_drained_for(const struct gate_state *books, const job_record_t *job, uint32_t nodes)
+/* Backfill wipes sched_nodes as it begins a pass, so its last plan is kept in `planned`. */
+static bool was_drained_for(const struct gate_state *state, const job_record_t *job, uint32_t nodes)
 {
-    return jobrec_is_wide(books, job, nodes) &&
+    return jobrec_is_wide(state, job, nodes) &&
            (job->state_reason == WAIT_RESOURCES || job->sched_nodes ||
-            idmap_find(&books->planned, jobrec_group_id(job)));
+            idmap_find(&state->planned, jobrec_group_id(job)));
 }
 
-static const char *part_exemption(const struct gate_state *books, const job_record_t *job)
+static const char *component_exemption(const struct gate_state *state, const job_record_t *job)
 {
-    double latest_end_s = books->now_s + books->policy.max_delay_s + limit_s(job);
+    double latest_end_s = state->now_s + state->policy.max_delay_s + limit_s(job);
 
     if (job->resv_name && job->resv_ptr && !(job->bit_flags & JOB_MAGNETIC) &&
         job->resv_ptr->end_time < latest_end_s)
@@ -124,24 +124,25 @@ static const char *part_exemption(const struct gate_state *books, const job_reco
     return NULL;
 }
 
-/* What binds one component of a heterogeneous job binds them all. */
-static void add_bonds(const struct gate_state *books, job_record_t *job, struct gate_job *described)
+/* One component's exemption or deadline applies to the whole heterogeneous job. */
+static void add_component_limits(const struct gate_state *state, job_record_t *job,
+                                 struct gate_job *described)
 {
-    struct parts parts;
+    struct components components;
 
-    jobrec_parts(job, &parts);
-    for (size_t i = 0; i < parts.count; i++) {
-        time_t deadline = parts.jobs[i]->deadline;
+    jobrec_components(job, &components);
+    for (size_t i = 0; i < components.count; i++) {
+        time_t deadline = components.jobs[i]->deadline;
 
         if (!described->exemption)
-            described->exemption = part_exemption(books, parts.jobs[i]);
+            described->exemption = component_exemption(state, components.jobs[i]);
         if (deadline && deadline != NO_VAL &&
             (described->deadline_s == 0 || (double)deadline < described->deadline_s))
             described->deadline_s = (double)deadline;
     }
 }
 
-struct gate_job jobrec_describe(const struct gate_state *books, job_record_t *job,
+struct gate_job jobrec_describe(const struct gate_state *state, job_record_t *job,
                                 const struct pattern *pattern, uint32_t nodes)
 {
     struct gate_job described = {
@@ -156,10 +157,10 @@ struct gate_job jobrec_describe(const struct gate_state *books, job_record_t *jo
         .account = job->account,
         .reservation = job->resv_ptr ? job->resv_ptr->name : NULL,
         .interactive = !job->batch_flag,
-        .drained = was_drained_for(books, job, nodes),
+        .drained = was_drained_for(state, job, nodes),
         .declared = pattern->basis == BASIS_DECLARED,
     };
 
-    add_bonds(books, job, &described);
+    add_component_limits(state, job, &described);
     return described;
 }

@@ -19,20 +19,19 @@ bool journal_queue_append(struct decisions *list, const struct decision *decisio
     return true;
 }
 
-void journal_queue_add_decision(struct journal_queue *outbox, const struct decision *decision)
+void journal_queue_add_decision(struct journal_queue *queue, const struct decision *decision)
 {
-    if (outbox->decisions.count >= MAX_QUEUED ||
-        !journal_queue_append(&outbox->decisions, decision))
-        outbox->overflowed = true;
+    if (queue->decisions.count >= MAX_QUEUED || !journal_queue_append(&queue->decisions, decision))
+        queue->overflowed = true;
 }
 
-void journal_queue_add_tag(struct journal_queue *outbox, const struct tag *tag)
+void journal_queue_add_tag(struct journal_queue *queue, const struct tag *tag)
 {
-    if (outbox->tag_count >= MAX_QUEUED ||
-        ARRAY_RESERVE(outbox->tags, outbox->tag_capacity, outbox->tag_count + 1) < 0)
-        outbox->overflowed = true;
+    if (queue->tag_count >= MAX_QUEUED ||
+        ARRAY_RESERVE(queue->tags, queue->tag_capacity, queue->tag_count + 1) < 0)
+        queue->overflowed = true;
     else
-        outbox->tags[outbox->tag_count++] = *tag;
+        queue->tags[queue->tag_count++] = *tag;
 }
 
 void journal_queue_name_users(struct decisions *list)
@@ -66,29 +65,29 @@ static void log_decisions(const struct decisions *list)
     }
 }
 
-void journal_queue_deliver(struct journal_queue *outbox, const char *state_dir,
+void journal_queue_deliver(struct journal_queue *queue, const char *state_dir,
                            struct logging_alarm *alarm)
 {
-    struct decisions *list = &outbox->decisions;
+    struct decisions *list = &queue->decisions;
     struct error err = {""};
 
-    if (list->count + outbox->tag_count == 0 && !outbox->overflowed)
+    if (list->count + queue->tag_count == 0 && !queue->overflowed)
         return;
-    if (outbox->overflowed)
+    if (queue->overflowed)
         error_format(&err, "more than %d were waiting to be written", MAX_QUEUED);
     journal_queue_name_users(list);
     log_decisions(list);
-    if (outbox->tag_count > 0)
-        journal_append_tags(state_dir, outbox->tags, outbox->tag_count, &err);
+    if (queue->tag_count > 0)
+        journal_append_tags(state_dir, queue->tags, queue->tag_count, &err);
     if (list->count > 0)
         journal_append(state_dir, list->items, list->count, &err);
     logging_alarm(alarm, "losing decisions from the journal", err.text);
-    journal_queue_clear(outbox);
+    journal_queue_clear(queue);
 }
 
-void journal_queue_clear(struct journal_queue *outbox)
+void journal_queue_clear(struct journal_queue *queue)
 {
-    free(outbox->decisions.items);
-    free(outbox->tags);
-    *outbox = (struct journal_queue){0};
+    free(queue->decisions.items);
+    free(queue->tags);
+    *queue = (struct journal_queue){0};
 }

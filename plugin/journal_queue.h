@@ -18,13 +18,13 @@ struct journal_queue {
 };
 
 bool journal_queue_append(struct decisions *list, const struct decision *decision);
-void journal_queue_add_decision(struct journal_queue *outbox, const struct decision *decision);
-void journal_queue_add_tag(struct journal_queue *outbox, const struct tag *tag);
+void journal_queue_add_decision(struct journal_queue *queue, const struct decision *decision);
+void journal_queue_add_tag(struct journal_queue *queue, const struct tag *tag);
 
 /* A declared pattern has only its user's number. Looks the names up, so it may block. */
 void journal_queue_name_users(struct decisions *list);
 
-/* Logs and writes everything, and clears the outbox. */
-void journal_queue_deliver(struct journal_queue *outbox, const char *state_dir,
+/* Logs and writes everything, and clears the queue. */
+void journal_queue_deliver(struct journal_queue *queue, const char *state_dir,
                            struct logging_alarm *alarm);
-void journal_queue_clear(struct journal_queue *outbox);
+void journal_queue_clear(struct journal_queue *queue);

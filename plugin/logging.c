@@ -4,7 +4,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "common/clock.h"
 #include "common/hash.h"
 #include "common/text.h"
 #include "plugin/compat.h"
@@ -29,14 +28,10 @@ void logging_alarm(struct logging_alarm *alarm, const char *effect, const char *
 {
     uint64_t hash = *cause ? hash_text(HASH_START, cause) : 0;
     double quiet_s = hash == alarm->cause_hash ? ALARM_REPEAT_S : ALARM_CHANGE_S;
-    double steady_s;
 
-    if (hash == 0 && alarm->cause_hash == 0)
+    if ((hash == 0 && alarm->cause_hash == 0) || !log_limit_allows(&alarm->limit, quiet_s))
         return;
-    steady_s = clock_steady_s();
-    if (alarm->logged_s > 0 && steady_s - alarm->logged_s < quiet_s)
-        return;
-    *alarm = (struct logging_alarm){hash, steady_s};
+    alarm->cause_hash = hash;
     if (*cause)
         log_var(LOG_LEVEL_ERROR, "iogate: %s: %s", effect, TEXT_ESCAPED(cause));
     else

@@ -1,61 +1,61 @@
-/* Squares the books with Slurm's jobs. */
+/* Reconciles the gate's running and delayed jobs with Slurm's job_list. */
 #include "plugin/reconcile.h"
 
 #include "plugin/job_reason.h"
 #include "plugin/jobrec.h"
 
-static bool is_application(const struct gate_state *books, const job_record_t *job,
+static bool is_application(const struct gate_state *state, const job_record_t *job,
                            const struct pattern *pattern)
 {
     struct node_range allowed = jobrec_requested_nodes(job);
     struct node_range own = {pattern->key.nodes, pattern->key.nodes};
     struct node_range nodes =
-        pattern->basis != BASIS_DECLARED ? uid_index_band(books->uid_index, pattern) : own;
+        pattern->basis != BASIS_DECLARED ? uid_index_band(state->uid_index, pattern) : own;
     struct pattern now;
 
     return nodes.most >= allowed.least && nodes.least <= allowed.most &&
-           jobrec_recognise(books, job, own, &now) && appkey_compare(&now.key, &pattern->key) == 0;
+           jobrec_recognise(state, job, own, &now) && appkey_compare(&now.key, &pattern->key) == 0;
 }
 
-static bool all_eligible(const struct gate_state *books, const struct parts *parts)
+static bool all_eligible(const struct gate_state *state, const struct components *components)
 {
-    for (size_t i = 0; i < parts->count; i++) {
-        if (!jobrec_is_eligible(parts->jobs[i], books->now_s))
+    for (size_t i = 0; i < components->count; i++) {
+        if (!jobrec_is_eligible(components->jobs[i], state->now_s))
             return false;
     }
     return true;
 }
 
 /* A job that has lost its nodes since it was delayed keeps the reason that Slurm gave it. */
-static void relabel(job_record_t *job, const struct decision *decision)
+static void update_reason(job_record_t *job, const struct decision *decision)
 {
     if (!decision_enforced(decision))
-        labels_clear(job);
-    else if (!decision->delay || labels_say_delayed(job))
-        labels_show(job, decision);
+        job_reason_clear_all(job);
+    else if (!decision->delay || job_reason_says_delayed(job))
+        job_reason_show(job, decision);
 }
 
 static bool check_pending(void *arg, const struct decision *decision)
 {
-    struct gate_state *books = arg;
+    struct gate_state *state = arg;
     job_record_t *job = find_job_record(decision->job_id);
-    struct parts parts = {.count = 0};
+    struct components components = {.count = 0};
     bool keep;
 
     if (!job || !IS_JOB_PENDING(job)) /* the rest of its array may still wait */
         job = find_job_record(decision->group_id);
     if (job && IS_JOB_PENDING(job))
-        jobrec_parts(job, &parts);
-    keep = books->active && parts.count > 0 && all_eligible(books, &parts) &&
-           is_application(books, job, &decision->pattern);
-    for (size_t i = 0; i < parts.count; i++) {
+        jobrec_components(job, &components);
+    keep = state->active && components.count > 0 && all_eligible(state, &components) &&
+           is_application(state, job, &decision->pattern);
+    for (size_t i = 0; i < components.count; i++) {
         if (keep)
-            relabel(parts.jobs[i], decision);
+            update_reason(components.jobs[i], decision);
         else
-            labels_clear(parts.jobs[i]);
+            job_reason_clear_all(components.jobs[i]);
     }
     if (!keep)
-        gate_state_touch(books);
+        gate_state_republish(state);
     return keep;
 }
 
@@ -65,65 +65,65 @@ static bool check_running(void *arg, uint32_t id)
     return jobrec_holds_nodes(find_job_record(id));
 }
 
-/* Takes a job that bears the gate's labels back into the books, as after a restart. */
-static void resume_wait(struct gate_state *books, job_record_t *job)
+/* Tells the gate again of a job that has its reason or comment, as after a restart. */
+static void resume_wait(struct gate_state *state, job_record_t *job)
 {
-    struct parts parts;
+    struct components components;
     struct pattern pattern;
     struct gate_job asked = {0};
     struct decision decision;
 
-    jobrec_parts(job, &parts);
-    for (size_t i = 0; i < parts.count && !asked.pattern; i++) {
-        struct node_range allowed = jobrec_requested_nodes(parts.jobs[i]);
+    jobrec_components(job, &components);
+    for (size_t i = 0; i < components.count && !asked.pattern; i++) {
+        struct node_range allowed = jobrec_requested_nodes(components.jobs[i]);
 
-        if (jobrec_recognise(books, parts.jobs[i], allowed, &pattern))
-            asked = jobrec_describe(books, parts.jobs[i], &pattern,
+        if (jobrec_recognise(state, components.jobs[i], allowed, &pattern))
+            asked = jobrec_describe(state, components.jobs[i], &pattern,
                                     jobrec_likely_nodes(allowed, &pattern));
     }
-    if (!gate_state_enforcing(books) || !all_eligible(books, &parts) ||
+    if (!gate_state_enforcing(state) || !all_eligible(state, &components) ||
         asked.first_delayed_s == 0) {
-        labels_clear(job);
+        job_reason_clear_all(job);
         return;
     }
-    gate_ask(books->gate, &asked, books->now_s, &decision);
-    if (gate_note(books->gate, &asked, books->now_s, &decision))
-        gate_state_record(books, &decision);
+    gate_ask(state->gate, &asked, state->now_s, &decision);
+    if (gate_note(state->gate, &asked, state->now_s, &decision))
+        gate_state_record(state, &decision);
 }
 
-static int rescan_job(void *item, void *arg)
+static int rescan_running(void *item, void *arg)
 {
     job_record_t *job = item;
-    struct gate_state *books = arg;
+    struct gate_state *state = arg;
     struct pattern pattern;
     struct gate_job running;
 
-    if (!books->active || !jobrec_holds_nodes(job))
+    if (!state->active || !jobrec_holds_nodes(job))
         return 0;
-    if (jobrec_recognise(books, job, jobrec_allocated_nodes(job), &pattern)) {
-        running = jobrec_describe(books, job, &pattern, jobrec_allocated_nodes(job).least);
-        gate_started(books->gate, &running, (double)job->start_time, true);
+    if (jobrec_recognise(state, job, jobrec_allocated_nodes(job), &pattern)) {
+        running = jobrec_describe(state, job, &pattern, jobrec_allocated_nodes(job).least);
+        gate_started(state->gate, &running, (double)job->start_time, true);
     }
     return 0;
 }
 
-static int rescan_labels(void *item, void *arg)
+static int rescan_pending(void *item, void *arg)
 {
     job_record_t *job = item;
 
-    if (IS_JOB_PENDING(job) && labels_present(job))
+    if (IS_JOB_PENDING(job) && job_reason_present(job))
         resume_wait(arg, job);
     return 0;
 }
 
-void sweep_jobs(struct gate_state *books)
+void reconcile_jobs(struct gate_state *state)
 {
-    gate_each_running(books->gate, books->now_s, check_running, NULL);
-    if (books->needs_rescan && job_list) {
+    gate_each_running(state->gate, state->now_s, check_running, NULL);
+    if (state->needs_rescan && job_list) {
         /* The running jobs come first: the waiting ones are judged against their demand. */
-        list_for_each(job_list, rescan_job, books);
-        list_for_each(job_list, rescan_labels, books);
-        books->needs_rescan = false;
+        list_for_each(job_list, rescan_running, state);
+        list_for_each(job_list, rescan_pending, state);
+        state->needs_rescan = false;
     }
-    gate_each_pending(books->gate, check_pending, books);
+    gate_each_pending(state->gate, check_pending, state);
 }

@@ -1,5 +1,5 @@
 /* site_factor/iogate: lowers the priority of a job that should wait, and lifts that of one that has
- * waited. Where the gate is loaded it only lifts, and has no books or thread of its own. */
+ * waited. Where the gate is loaded it only lifts, and has no state or thread of its own. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ PLUGIN_EXPORT const char plugin_name[] = "iogate's I/O-aware priority factor";
 PLUGIN_EXPORT const char plugin_type[] = "site_factor/iogate";
 PLUGIN_EXPORT const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
-static struct gate_state *books; /* NULL beside the gate */
+static struct gate_state *state; /* NULL beside the gate */
 static uint32_t lower;
 static uint32_t lift;
 static double updated_s;
@@ -54,15 +54,15 @@ static void read_parameters(void)
 PLUGIN_EXPORT int init(void)
 {
     read_parameters();
-    if (!books && !compat_is_dry_run() && !xstrstr(slurm_conf.bb_type, "iogate"))
-        books = gate_state_open("the priority factor");
+    if (!state && !compat_is_dry_run() && !xstrstr(slurm_conf.bb_type, "iogate"))
+        state = gate_state_open("the priority factor");
     return SLURM_SUCCESS;
 }
 
 PLUGIN_EXPORT int fini(void)
 {
-    gate_state_close(books);
-    books = NULL;
+    gate_state_close(state);
+    state = NULL;
     return SLURM_SUCCESS;
 }
 
@@ -78,18 +78,18 @@ static int rank_job(void *item, void *unused)
     /* Any other value is an administrator's, or that of the site's job_submit plugin. */
     if (IS_JOB_PENDING(job) &&
         (had == factors[RANK_PLAIN] || had == factors[RANK_LOWERED] || had == factors[RANK_LIFTED]))
-        job->site_factor = factors[books ? ranking_decide(books, job) : ranking_follow_gate(job)];
+        job->site_factor = factors[state ? ranking_decide(state, job) : ranking_follow_gate(job)];
     return 0;
 }
 
 /* At submission, and when a job is released, requeued or changed. */
 PLUGIN_EXPORT void site_factor_p_set(job_record_t *job)
 {
-    if (books)
-        gate_state_lock(books);
+    if (state)
+        gate_state_lock(state);
     rank_job(job, NULL);
-    if (books)
-        gate_state_unlock(books);
+    if (state)
+        gate_state_unlock(state);
 }
 
 /* Once in each PriorityCalcPeriod. */
@@ -97,14 +97,14 @@ PLUGIN_EXPORT void site_factor_p_update(void)
 {
     if (!job_list)
         return;
-    if (books) {
-        gate_state_lock(books);
-        ranking_catch_up(books, fmin(updated_s, books->now_s));
-        updated_s = floor(books->now_s);
+    if (state) {
+        gate_state_lock(state);
+        ranking_catch_up(state, fmin(updated_s, state->now_s));
+        updated_s = floor(state->now_s);
     }
     list_for_each(job_list, rank_job, NULL);
-    if (books)
-        gate_state_unlock(books);
+    if (state)
+        gate_state_unlock(state);
 }
 
 /* The parameters stay until a restart, so that the factors already set are still recognised. */

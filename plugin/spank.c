@@ -66,7 +66,7 @@ int slurm_spank_init(spank_t spank, int argc, char **argv)
 }
 
 /* The value is then forgotten, since the next component of a heterogeneous job has its own. */
-static void hand_over(spank_t spank, const char *variable, char *value)
+static void pass_to_controller(spank_t spank, const char *variable, char *value)
 {
     if (*value)
         spank_job_control_setenv(spank, variable, value, 1);
@@ -77,7 +77,7 @@ int slurm_spank_init_post_opt(spank_t spank, int argc, char **argv)
 {
     (void)argc;
     (void)argv;
-    hand_over(spank, TAG_APP_VARIABLE, app);
-    hand_over(spank, TAG_PATTERN_VARIABLE, pattern);
+    pass_to_controller(spank, TAG_APP_VARIABLE, app);
+    pass_to_controller(spank, TAG_PATTERN_VARIABLE, pattern);
     return ESPANK_SUCCESS;
 }

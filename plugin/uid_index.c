@@ -7,18 +7,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/hash.h"
+#include "common/idmap.h"
 #include "statefiles/snapshot.h"
 
-struct slot {
-    const char *user; /* NULL: free. A uid may go by several names. */
-    uint32_t uid;
+struct user {
+    const char *name;
+    const struct user *same_uid; /* a uid may go by several names */
 };
 
 struct uid_index {
     struct snapshot *snapshot;
-    struct slot *slots; /* open addressing, at most half full */
-    size_t mask;
+    struct user *users;  /* of the snapshot */
+    struct idmap by_uid; /* const struct user * */
     const char *unknown_user;
 };
 
@@ -40,44 +40,29 @@ static bool resolve(const char *user, uint32_t *uid)
     return isdigit((unsigned char)*user) && *end == '\0' && number <= UINT32_MAX;
 }
 
-static size_t first_slot(const struct uid_index *uid_index, uint32_t uid)
-{
-    return hash_bytes(HASH_START, &uid, sizeof uid) & uid_index->mask;
-}
-
-static void insert(struct uid_index *uid_index, uint32_t uid, const char *user)
-{
-    size_t at = first_slot(uid_index, uid);
-
-    while (uid_index->slots[at].user && strcmp(uid_index->slots[at].user, user) != 0)
-        at = (at + 1) & uid_index->mask;
-    uid_index->slots[at] = (struct slot){user, uid};
-}
-
-static int build_index(struct uid_index *uid_index)
+static int index_users(struct uid_index *uid_index)
 {
     size_t count;
     const struct pattern *patterns = snapshot_patterns(uid_index->snapshot, &count);
-    size_t size = 16;
-    uint32_t uid = 0;
+    struct user *user = uid_index->users = calloc(count + 1, sizeof *user);
 
-    while (size < 2 * count)
-        size *= 2;
-    uid_index->mask = size - 1;
-    uid_index->slots = calloc(size, sizeof *uid_index->slots);
-    if (!uid_index->slots)
-        return -1;
-    for (size_t i = 0; i < count; i++) {
-        const char *user = patterns[i].key.user;
+    for (size_t i = 0; user && i < count; i++) {
+        const char *name = patterns[i].key.user;
+        const struct user **first;
+        uint32_t uid;
 
-        if (i > 0 && strcmp(user, patterns[i - 1].key.user) == 0)
+        if (i > 0 && strcmp(name, patterns[i - 1].key.user) == 0)
             continue;
-        if (resolve(user, &uid))
-            insert(uid_index, uid, user);
-        else
-            uid_index->unknown_user = user;
+        if (!resolve(name, &uid)) {
+            uid_index->unknown_user = name;
+            continue;
+        }
+        if (!(first = idmap_obtain(&uid_index->by_uid, uid, sizeof(struct user *))))
+            return -1;
+        *user = (struct user){name, *first};
+        *first = user++;
     }
-    return 0;
+    return user ? 0 : -1;
 }
 
 struct uid_index *uid_index_load(const char *state_dir, struct error *err)
@@ -90,11 +75,12 @@ struct uid_index *uid_index_load(const char *state_dir, struct error *err)
     uid_index = calloc(1, sizeof *uid_index);
     if (uid_index) {
         uid_index->snapshot = snapshot;
-        if (build_index(uid_index) == 0)
+        if (index_users(uid_index) == 0)
             return uid_index;
     }
-    free(uid_index);
-    snapshot_destroy(snapshot);
+    if (!uid_index)
+        snapshot_destroy(snapshot);
+    uid_index_destroy(uid_index);
     error_format(err, "out of memory");
     errno = ENOMEM;
     return NULL;
@@ -105,23 +91,20 @@ void uid_index_destroy(struct uid_index *uid_index)
     if (!uid_index)
         return;
     snapshot_destroy(uid_index->snapshot);
-    free(uid_index->slots);
+    idmap_clear(&uid_index->by_uid);
+    free(uid_index->users);
     free(uid_index);
 }
 
 const struct pattern *uid_index_find(const struct uid_index *uid_index, uint32_t uid,
                                      const char *name, struct node_range nodes)
 {
+    const struct user **first = uid_index ? idmap_find(&uid_index->by_uid, uid) : NULL;
     const struct pattern *widest = NULL;
 
-    if (!uid_index)
-        return NULL;
-    for (size_t at = first_slot(uid_index, uid); uid_index->slots[at].user;
-         at = (at + 1) & uid_index->mask) {
-        const struct slot *slot = &uid_index->slots[at];
+    for (const struct user *user = first ? *first : NULL; user; user = user->same_uid) {
         const struct pattern *pattern =
-            slot->uid == uid ? snapshot_match_range(uid_index->snapshot, slot->user, name, nodes)
-                             : NULL;
+            snapshot_match_range(uid_index->snapshot, user->name, name, nodes);
 
         if (pattern && (!widest || pattern->key.nodes > widest->key.nodes))
             widest = pattern;

@@ -13,7 +13,7 @@ struct uid_index *uid_index_load(const char *state_dir, struct error *err);
 void uid_index_destroy(struct uid_index *uid_index);
 
 /* As snapshot_match_range: the widest heavy application that the job could become, or NULL.
- * `catalog` and `name` may be NULL. */
+ * `uid_index` and `name` may be NULL. */
 const struct pattern *uid_index_find(const struct uid_index *uid_index, uint32_t uid,
                                      const char *name, struct node_range nodes);
 

@@ -43,7 +43,7 @@ static bool count_nodes(job_record_t *job, struct compat_node_counts *counts)
 
 /* Narrows `nodes` to those that the select plugin picks. */
 static bool select_among(job_record_t *job, bitstr_t *nodes,
-                         const struct compat_node_counts *counts, compat_list victims,
+                         const struct compat_node_counts *counts, compat_list preemptees,
                          compat_cores *reserved)
 {
     bitstr_t *required = job->details->req_node_bitmap;
@@ -56,7 +56,7 @@ static bool select_among(job_record_t *job, bitstr_t *nodes,
         (required && !bit_super_set(required, nodes)))
         return false;
     job->bit_flags |= TEST_NOW_ONLY;
-    fits = compat_will_run(job, nodes, counts, victims, reserved);
+    fits = compat_will_run(job, nodes, counts, preemptees, reserved);
     job->start_time = start_time;
     job->total_cpus = total_cpus;
     job->bit_flags = flags;
@@ -65,7 +65,7 @@ static bool select_among(job_record_t *job, bitstr_t *nodes,
 
 /* The nodes of `usable` that the job would get, or NULL. */
 static bitstr_t *place(job_record_t *job, bitstr_t *usable, const struct compat_node_counts *counts,
-                       compat_list victims, compat_cores *reserved)
+                       compat_list preemptees, compat_cores *reserved)
 {
     bitstr_t *choices[FEATURES_MAX_CHOICES];
     size_t count = features_choices(job, choices);
@@ -75,7 +75,7 @@ static bitstr_t *place(job_record_t *job, bitstr_t *usable, const struct compat_
         picked = bit_copy(usable);
         if (choices[i])
             bit_and(picked, choices[i]);
-        if (!select_among(job, picked, counts, victims, reserved) ||
+        if (!select_among(job, picked, counts, preemptees, reserved) ||
             !features_counts_met(job, picked))
             FREE_NULL_BITMAP(picked);
     }
@@ -86,7 +86,7 @@ static bitstr_t *pick_nodes(job_record_t *job, bitstr_t *taken)
 {
     struct compat_node_counts counts;
     compat_cores reserved = {0};
-    compat_list victims = NULL;
+    compat_list preemptees = NULL;
     bitstr_t *usable;
     bitstr_t *picked = NULL;
 
@@ -96,24 +96,24 @@ static bitstr_t *pick_nodes(job_record_t *job, bitstr_t *taken)
     usable = usable_nodes(job, taken, &reserved);
     if (usable && (uint32_t)bit_set_count(usable) >= counts.least) {
         picked = place(job, usable, &counts, NULL, &reserved);
-        /* Only now, since finding the victims walks every job. */
-        victims = picked ? NULL : slurm_find_preemptable_jobs(job);
-        if (victims)
-            picked = place(job, usable, &counts, victims, &reserved);
+        /* Only now, since finding the preemptable jobs walks every job. */
+        preemptees = picked ? NULL : slurm_find_preemptable_jobs(job);
+        if (preemptees)
+            picked = place(job, usable, &counts, preemptees, &reserved);
     }
-    FREE_NULL_LIST(victims);
+    FREE_NULL_LIST(preemptees);
     FREE_NULL_BITMAP(usable);
     compat_cores_free(&reserved);
     return picked;
 }
 
-bool fit_now(const struct parts *parts, uint32_t nodes[JOBREC_MAX_PARTS])
+bool will_run_now(const struct components *components, uint32_t nodes[JOBREC_MAX_COMPONENTS])
 {
     bitstr_t *taken = NULL;
     size_t placed = 0;
 
-    for (; placed < parts->count; placed++) {
-        bitstr_t *picked = pick_nodes(parts->jobs[placed], taken);
+    for (; placed < components->count; placed++) {
+        bitstr_t *picked = pick_nodes(components->jobs[placed], taken);
 
         if (!picked)
             break;
@@ -124,5 +124,5 @@ bool fit_now(const struct parts *parts, uint32_t nodes[JOBREC_MAX_PARTS])
         taken = picked;
     }
     FREE_NULL_BITMAP(taken);
-    return placed == parts->count;
+    return placed == components->count;
 }

@@ -3,6 +3,6 @@
 
 #include "plugin/jobrec.h"
 
-/* True if all parts fit side by side; `nodes` then has each one's node count. Leaves the records
- * as they were. The caller holds Slurm's job write lock, as every scheduling hook does. */
-bool fit_now(const struct parts *parts, uint32_t nodes[JOBREC_MAX_PARTS]);
+/* True if all components fit side by side; `nodes` then has each one's node count. Leaves the
+ * records as they were. The caller holds Slurm's job write lock, as every scheduling hook does. */
+bool will_run_now(const struct components *components, uint32_t nodes[JOBREC_MAX_COMPONENTS]);

@@ -5,10 +5,12 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <time.h>
+
+#include "common/clock.h"
+#include "common/deadline.h"
 
 #define ROUND_S 1
-#define PATIENCE_S 3
+#define TIMEOUT_S 3
 
 struct worker {
     pthread_t thread;
@@ -22,22 +24,20 @@ struct worker {
 };
 
 /* Waits until `flag` is set or the time is up, and returns it. */
-static bool await(struct worker *worker, const bool *flag, int seconds)
+static bool wait_for_flag(struct worker *worker, const bool *flag, int seconds)
 {
-    struct timespec deadline;
+    double deadline_s = clock_steady_s() + seconds;
     bool set;
 
-    clock_gettime(CLOCK_MONOTONIC, &deadline);
-    deadline.tv_sec += seconds;
     pthread_mutex_lock(&worker->mutex);
-    while (!*flag && pthread_cond_timedwait(&worker->changed, &worker->mutex, &deadline) == 0)
+    while (!*flag && deadline_cond_wait(&worker->changed, &worker->mutex, deadline_s))
         continue;
     set = *flag;
     pthread_mutex_unlock(&worker->mutex);
     return set;
 }
 
-static void announce(struct worker *worker, bool *flag)
+static void set_flag(struct worker *worker, bool *flag)
 {
     pthread_mutex_lock(&worker->mutex);
     *flag = true;
@@ -51,10 +51,10 @@ static void *run(void *arg)
 
     do {
         worker->round(worker->arg, false);
-        announce(worker, &worker->ready);
-    } while (!await(worker, &worker->stopping, ROUND_S));
+        set_flag(worker, &worker->ready);
+    } while (!wait_for_flag(worker, &worker->stopping, ROUND_S));
     worker->round(worker->arg, true);
-    announce(worker, &worker->stopped);
+    set_flag(worker, &worker->stopped);
     return NULL;
 }
 
@@ -82,7 +82,6 @@ static int spawn(struct worker *worker)
 struct worker *worker_start(const char *name, worker_round_fn *round, void *arg, struct error *err)
 {
     struct worker *worker = calloc(1, sizeof *worker);
-    pthread_condattr_t steady;
 
     if (!worker) {
         error_format(err, "out of memory");
@@ -91,10 +90,7 @@ struct worker *worker_start(const char *name, worker_round_fn *round, void *arg,
     worker->round = round;
     worker->arg = arg;
     pthread_mutex_init(&worker->mutex, NULL);
-    pthread_condattr_init(&steady);
-    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
-    pthread_cond_init(&worker->changed, &steady);
-    pthread_condattr_destroy(&steady);
+    deadline_cond_init(&worker->changed);
     errno = spawn(worker);
     if (errno != 0) {
         error_format_errno(err, "cannot start a thread");
@@ -102,7 +98,7 @@ struct worker *worker_start(const char *name, worker_round_fn *round, void *arg,
         return NULL;
     }
     pthread_setname_np(worker->thread, name);
-    await(worker, &worker->ready, PATIENCE_S);
+    wait_for_flag(worker, &worker->ready, TIMEOUT_S);
     return worker;
 }
 
@@ -110,8 +106,8 @@ bool worker_stop(struct worker *worker)
 {
     if (!worker)
         return true;
-    announce(worker, &worker->stopping);
-    if (!await(worker, &worker->stopped, PATIENCE_S)) {
+    set_flag(worker, &worker->stopping);
+    if (!wait_for_flag(worker, &worker->stopped, TIMEOUT_S)) {
         pthread_detach(worker->thread);
         return false;
     }

@@ -14,7 +14,8 @@ struct worker;
 typedef void worker_round_fn(void *arg, bool last);
 
 /* Runs `round` at once and then every second, with all signals blocked. Waits a few seconds at
- * most for the first round, so that a controller that is starting does not schedule blind. */
+ * most for the first round, so that a controller that is starting does not schedule without data.
+ */
 struct worker *worker_start(const char *name, worker_round_fn *round, void *arg, struct error *err);
 
 /* Ends and frees the worker. False if the thread hangs: it is left behind, and `arg` with it. */

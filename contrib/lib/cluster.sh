@@ -78,12 +78,12 @@ cluster_spawn() {
         done
         set +m
         setsid "$@" <&0 >>"$CLUSTER_DIR/log/$name.out" 2>&1 &
-        echo "$! $(cluster_birth $!)" >"$CLUSTER_DIR/pid/$name"
+        echo "$! $(cluster_start_time $!)" >"$CLUSTER_DIR/pid/$name"
     )
 }
 
 # Prints when a live process started, which tells it from a later one with the same id.
-cluster_birth() {
+cluster_start_time() {
     local stat fields
     { read -r stat <"/proc/$1/stat"; } 2>/dev/null || return 1
     read -ra fields <<<"${stat##*) }"
@@ -91,9 +91,9 @@ cluster_birth() {
 }
 
 cluster_pid() {
-    local pid birth
-    { read -r pid birth <"$CLUSTER_DIR/pid/$1"; } 2>/dev/null &&
-        [[ -n $birth && $(cluster_birth "$pid") == "$birth" ]] && echo "$pid"
+    local pid started
+    { read -r pid started <"$CLUSTER_DIR/pid/$1"; } 2>/dev/null &&
+        [[ -n $started && $(cluster_start_time "$pid") == "$started" ]] && echo "$pid"
 }
 
 cluster_alive() { cluster_pid "$1" >/dev/null; }
@@ -139,7 +139,7 @@ cluster_processes() {
 }
 
 # Succeeds once there was nothing left to kill.
-cluster_sweep() {
+cluster_kill_all() {
     local pids
     mapfile -t pids < <(cluster_processes)
     ((${#pids[@]} == 0)) && return 0
@@ -148,7 +148,7 @@ cluster_sweep() {
 }
 
 cluster_watch() {
-    while [[ $(cluster_birth "$1") == "$2" ]]; do
+    while [[ $(cluster_start_time "$1") == "$2" ]]; do
         read -rt 0.5 <>"$CLUSTER_DIR/watchdog.fifo" || true
     done
     rm -f "$CLUSTER_DIR/pid/watchdog"
@@ -188,7 +188,7 @@ cluster_create() {
         touch "$CLUSTER_CONFIG" && mkfifo "$CLUSTER_DIR/watchdog.fifo" || return 1
     # shellcheck disable=SC2016 # the watchdog's shell expands these
     cluster_spawn watchdog bash -c '. "$1" && CLUSTER_DIR=$2 && cluster_watch "$3" "$4"' watchdog \
-        "$CLUSTER_LIBRARY" "$CLUSTER_DIR" $$ "$(cluster_birth $$)" </dev/null
+        "$CLUSTER_LIBRARY" "$CLUSTER_DIR" $$ "$(cluster_start_time $$)" </dev/null
 }
 
 cluster_slurm_plugin_dir() {
@@ -263,7 +263,7 @@ END
 }
 
 # Gives SlurmUser what the manual says that it needs, and plugins that it can reach.
-cluster_hand_over() {
+cluster_grant_slurm_user() {
     [[ -d $CLUSTER_DIR/copies ]] || cp -rL "$CLUSTER_DIR/plugins" "$CLUSTER_DIR/copies"
     ln -sfn copies "$CLUSTER_DIR/plugins" &&
         chown "$CLUSTER_SLURM_USER" "$CLUSTER_DIR"/{saved,log} "$CLUSTER_STATE/controller"
@@ -278,7 +278,7 @@ cluster_configure() {
     # By a link, because PluginDir cannot hold a space or a colon.
     ln -sfn "${CLUSTER_PLUGIN_DIR:-$CLUSTER_BUILD/plugins}" "$CLUSTER_DIR/plugins"
     [[ -d $CLUSTER_DIR/plugins ]] || ln -sfn jobs "$CLUSTER_DIR/plugins"
-    if [[ ${CLUSTER_SLURM_USER:-} ]]; then cluster_hand_over || return 1; fi
+    if [[ ${CLUSTER_SLURM_USER:-} ]]; then cluster_grant_slurm_user || return 1; fi
     printf '%s\n' "$defaults" "$@" | awk -F '[= ]' '
         { key = tolower($1 ($1 ~ /^((Node|Partition)Name|SlurmctldHost)$/ ? $2 : "")) }
         !(key in place) { place[key] = ++count }
@@ -363,7 +363,7 @@ cluster_table() {
 cluster_stop() {
     local status=0
     [[ -d ${CLUSTER_DIR:-} ]] || return 0
-    cluster_wait "$CLUSTER_TIMEOUT_S" cluster_sweep || status=1
+    cluster_wait "$CLUSTER_TIMEOUT_S" cluster_kill_all || status=1
     rm -f "$(cluster_table)"
     if [[ -n ${CLUSTER_KEEP_LOGS:-} ]]; then
         mkdir -p "$CLUSTER_KEEP_LOGS" && cp "$CLUSTER_DIR"/log/* "$CLUSTER_KEEP_LOGS"

@@ -77,7 +77,7 @@ test_expect_success 'a roll-out delays its partitions and accounts, and advises 
     wait_held "$by_partition" "$by_account"
 '
 
-test_expect_success 'taking the roll-out back starts its job, without labels' '
+test_expect_success 'taking the roll-out back starts its job, without a comment' '
     configure 1s 1h "enforce: {accounts: [biology]}" &&
     wait_running "$by_partition" &&
     has_no_comment "$by_partition" &&

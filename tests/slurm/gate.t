@@ -84,7 +84,7 @@ test_expect_success 'a cancelled job leaves the delayed list' '
     wait_held "$first"
 '
 
-test_expect_success 'a change to advise starts the delayed job and takes the labels off' '
+test_expect_success 'a change to advise starts the delayed job and clears its comment' '
     set_mode advise &&
     wait_running "$first" &&
     has_no_comment "$first" &&
