@@ -5,14 +5,14 @@ libanalysis_a_SOURCES = \
 	analysis/gate/burst_timing.c analysis/gate/burst_timing.h \
 	analysis/gate/calibrate.c analysis/gate/calibrate.h \
 	analysis/gate/history.c analysis/gate/history.h \
-	analysis/gate/shortfall.c analysis/gate/shortfall.h \
 	analysis/gate/slowdown.c analysis/gate/slowdown.h \
+	analysis/gate/slowdown_bound.c analysis/gate/slowdown_bound.h \
+	analysis/probe/barrier.c analysis/probe/barrier.h \
 	analysis/probe/burst.c analysis/probe/burst.h \
 	analysis/probe/levels.c analysis/probe/levels.h \
-	analysis/probe/places.c analysis/probe/places.h \
 	analysis/probe/probe.c analysis/probe/probe.h \
-	analysis/probe/spread.c analysis/probe/spread.h \
-	analysis/probe/team.c analysis/probe/team.h \
+	analysis/probe/quartiles.c analysis/probe/quartiles.h \
+	analysis/probe/targets.c analysis/probe/targets.h \
 	analysis/report/applications.c \
 	analysis/report/decisions.c \
 	analysis/report/heat_map.c \

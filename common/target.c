@@ -23,9 +23,17 @@ static int ost_index(const char *suffix)
     return (int)strtol(suffix, NULL, 16);
 }
 
+void target_of_ost(struct target_name *target, const char *filesystem, int index)
+{
+    TEXT_COPY(target->filesystem, filesystem);
+    target->index = index;
+    snprintf(target->name, sizeof target->name, "%s-OST%04x", target->filesystem, (unsigned)index);
+}
+
 bool target_parse(struct target_name *target, const char *text)
 {
     const char *dash = strrchr(text, '-'), *slash = strchr(text, '/');
+    char filesystem[FILESYSTEM_NAME_SIZE];
 
     if (!*text || !TEXT_COPY(target->name, text))
         return false;
@@ -46,9 +54,8 @@ bool target_parse(struct target_name *target, const char *text)
         return TEXT_COPY(target->filesystem, "default");
     if ((size_t)(dash - text) >= sizeof target->filesystem)
         return false;
-    text_copy(target->filesystem, dash - text + 1, text);
-    snprintf(target->name, sizeof target->name, "%s-OST%04x", target->filesystem,
-             (unsigned)target->index);
+    text_copy(filesystem, dash - text + 1, text);
+    target_of_ost(target, filesystem, target->index);
     return true;
 }
 

@@ -18,5 +18,8 @@ struct target_name {
  * the rest, and for long names. */
 bool target_parse(struct target_name *target, const char *text);
 
+/* Spells the name of the OST with that index. */
+void target_of_ost(struct target_name *target, const char *filesystem, int index);
+
 /* Takes a metadata target, FS-MDTxxxx, likewise, and nothing else. */
 bool target_parse_mdt(struct target_name *target, const char *text);

@@ -36,12 +36,12 @@ struct advice_accuracy {
     size_t starts; /* that the gate recorded, whether or not the history has their runs */
     struct advice_accuracy_figures groups[ADVICE_GROUPS];
     /* The chance of "delay" coming out this much slower than "run" if the advice meant nothing, by
-     * Welch's one-sided test. NAN with fewer than HINDSIGHT_MIN_RUNS in either. */
+     * Welch's one-sided test. NAN with fewer than ADVICE_MIN_RUNS in either. */
     double p_value;
 };
 
 /* For the runs that start within the filter's times. An application's best is taken from its whole
- * history. Without a recorded start it is all zero. Release `hindsight` after a failure too. */
+ * history. Without a recorded start it is all zero. Release `accuracy` after a failure too. */
 int advice_accuracy_read(struct advice_accuracy *accuracy, struct kb *kb, const char *state_dir,
                          const struct settings *settings, const struct slowdown_filter *filter,
                          struct error *err);

@@ -7,25 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_SLOWDOWN 10    /* a longer gap between two bursts is a missed burst */
-#define PERIOD_JITTER 0.03 /* how much compute phases differ, as a share of the period */
-#define NOISE_SHARE 0.15   /* of a burst's rate on one OST: a smaller change is noise */
-#define SEEN_EVIDENCE 0.3  /* an onset with less was only assumed, to keep the beat */
-#define OFF_BEAT_COST 0.25 /* in units of evidence */
+#define MAX_SLOWDOWN 10      /* a longer gap between two bursts is a missed burst */
+#define PERIOD_JITTER 0.03   /* how much compute phases differ, as a share of the period */
+#define NOISE_SHARE 0.15     /* of a burst's rate on one OST: a smaller change is noise */
+#define SEEN_EVIDENCE 0.3    /* an onset with less was only assumed, to keep the period */
+#define OFF_PERIOD_COST 0.25 /* in units of evidence */
 #define MIN_GAPS 2
 /* A burst keeps its OSTs at this share of its rate, for this share of its time, at the least. */
 #define HELD_SHARE 0.6
 /* A job keeps its OSTs if the same ones make up this share of its bursts. */
-#define SETTLED_SHARE 0.75
+#define FIXED_OSTS_SHARE 0.75
 
-struct search {
-    struct pace_traffic *traffic;
+struct onset_search {
+    struct run_traffic *traffic;
     const struct pattern *pattern;
     double burst_s; /* without contention */
     double ost_bytes_per_s;
     size_t width;
     size_t held_cells;
-    bool settled;            /* every burst lands on `members` */
+    bool fixed_osts;         /* every burst lands on `members` */
     size_t min_gap, max_gap; /* in cells */
     double *evidence;        /* for each cell, 0 to 1, that a burst starts in it */
     double *total;           /* of the best chain that ends in each cell */
@@ -43,14 +43,14 @@ struct onset {
     double most_s;
 };
 
-static float *row_of(const struct search *search, size_t target)
+static float *row_of(const struct onset_search *search, size_t target)
 {
     return search->traffic->bytes_per_s + target * search->traffic->length;
 }
 
 /* As a share of a burst's rate. An edge inside a cell is complete in the next. It is none of this
  * job's if the OST then falls too quiet too soon. */
-static double rise_at(const struct search *search, const float *row, size_t cell)
+static double rise_at(const struct onset_search *search, const float *row, size_t cell)
 {
     float top = row[cell] > row[cell + 1] ? row[cell] : row[cell + 1];
     double rise = (top - row[cell - 1]) / search->ost_bytes_per_s;
@@ -65,15 +65,15 @@ static double rise_at(const struct search *search, const float *row, size_t cell
 
 /* Highest where as many OSTs rise as the footprint has. More may be another job's burst, or both
  * at once; a lesser rise is what a busy OST has left to give. */
-static void weigh_cells(struct search *search)
+static void score_cells(struct onset_search *search)
 {
-    const struct pace_traffic *traffic = search->traffic;
+    const struct run_traffic *traffic = search->traffic;
     double *excess = search->total;
 
     memset(search->evidence, 0, traffic->length * sizeof *search->evidence);
     memset(excess, 0, traffic->length * sizeof *excess);
-    for (size_t i = 0; i < (search->settled ? search->width : traffic->targets); i++) {
-        const float *row = row_of(search, search->settled ? search->members[i] : i);
+    for (size_t i = 0; i < (search->fixed_osts ? search->width : traffic->targets); i++) {
+        const float *row = row_of(search, search->fixed_osts ? search->members[i] : i);
 
         for (size_t cell = traffic->first_cell; cell + 1 < traffic->length; cell++) {
             double rise = rise_at(search, row, cell);
@@ -91,19 +91,19 @@ static void weigh_cells(struct search *search)
 }
 
 /* An early burst needs a short compute phase, which is rare. A late one needs only contention. */
-static double cost_of_gap(const struct search *search, size_t gap)
+static double cost_of_gap(const struct onset_search *search, size_t gap)
 {
     double period_s = search->pattern->period_s, step_s = search->traffic->step_s;
     double late_s = (double)gap * step_s - period_s;
     double jitter_s = PERIOD_JITTER * period_s + step_s;
 
     if (late_s < 0)
-        return OFF_BEAT_COST * pow(late_s / jitter_s, 2);
-    return OFF_BEAT_COST * log1p(late_s / (jitter_s + search->burst_s));
+        return OFF_PERIOD_COST * pow(late_s / jitter_s, 2);
+    return OFF_PERIOD_COST * log1p(late_s / (jitter_s + search->burst_s));
 }
 
 /* Returns the last onset of the best chain. A chain runs the whole length of the job. */
-static size_t find_chain(struct search *search)
+static size_t find_chain(struct onset_search *search)
 {
     size_t first = search->traffic->first_cell, end = search->traffic->length - 1, last = 0;
 
@@ -127,9 +127,9 @@ static size_t find_chain(struct search *search)
 }
 
 /* Those that rose, and after them the busiest: a saturated OST cannot rise. */
-static void choose_members(struct search *search, size_t cell)
+static void choose_members(struct onset_search *search, size_t cell)
 {
-    if (search->settled)
+    if (search->fixed_osts)
         return;
     for (size_t target = 0; target < search->traffic->targets; target++) {
         const float *row = row_of(search, target);
@@ -141,7 +141,7 @@ static void choose_members(struct search *search, size_t cell)
                            search->traffic->targets);
 }
 
-static double members_rate(const struct search *search, size_t cell)
+static double members_rate(const struct onset_search *search, size_t cell)
 {
     double sum = 0;
 
@@ -151,7 +151,7 @@ static double members_rate(const struct search *search, size_t cell)
 }
 
 /* How long the target stays busy. The cells at either end count by how full they are. */
-static double busy_s(const struct search *search, const float *row, size_t cell)
+static double busy_s(const struct onset_search *search, const float *row, size_t cell)
 {
     size_t end = cell + 2, limit = cell + search->max_gap;
     double peak = fmaxf(row[cell], row[cell + 1]), cells = 0;
@@ -168,7 +168,7 @@ static double busy_s(const struct search *search, const float *row, size_t cell)
     return cells * search->traffic->step_s;
 }
 
-static struct onset examine_onset(const struct search *search, size_t cell)
+static struct onset examine_onset(const struct onset_search *search, size_t cell)
 {
     double before = members_rate(search, cell - 1), during = members_rate(search, cell);
     double peak = fmax(during, members_rate(search, cell + 1));
@@ -185,9 +185,9 @@ static struct onset examine_onset(const struct search *search, size_t cell)
     return onset;
 }
 
-/* The beat gives the I/O time, within the bounds that the traffic sets: so on quiet OSTs a job
+/* The period gives the I/O time, within the bounds that the traffic sets: so on quiet OSTs a job
  * that merely computes for longer is not taken to be slowed. */
-static void time_bursts(struct search *search, size_t last, struct pace *pace)
+static void time_bursts(struct onset_search *search, size_t last, struct burst_timing *timing)
 {
     double gaps_s = 0, least_s = 0, most_s = 0, next_s = NAN;
     int gaps = 0, seen = 0;
@@ -215,26 +215,27 @@ static void time_bursts(struct search *search, size_t last, struct pace *pace)
     if (gaps < MIN_GAPS || gaps_s < length_s / 3)
         return;
 
-    double beat_s = gaps_s / gaps - (search->pattern->period_s - search->burst_s);
+    double from_period_s = gaps_s / gaps - (search->pattern->period_s - search->burst_s);
     double floor_s =
         search->traffic->least_slowdown > 1 ? search->traffic->least_slowdown * search->burst_s : 0;
 
-    pace->bursts = seen;
-    pace->burst_s = fmax(least_s / gaps, fmin(most_s / gaps, fmax(beat_s, floor_s)));
-    pace->period_s = gaps_s / gaps + (floor_s > beat_s ? fmax(0, pace->burst_s - beat_s) : 0);
+    timing->bursts = seen;
+    timing->burst_s = fmax(least_s / gaps, fmin(most_s / gaps, fmax(from_period_s, floor_s)));
+    timing->period_s =
+        gaps_s / gaps + (floor_s > from_period_s ? fmax(0, timing->burst_s - from_period_s) : 0);
 }
 
-static void remove_burst(struct search *search, size_t cell, struct pace *pace)
+static void remove_burst(struct onset_search *search, size_t cell, struct burst_timing *timing)
 {
     double step_s = search->traffic->step_s;
     double start = examine_onset(search, cell).time_s / step_s;
-    double end = start + pace->burst_s / step_s;
-    double bytes_per_s = search->pattern->burst_bytes / (double)search->width / pace->burst_s;
+    double end = start + timing->burst_s / step_s;
+    double bytes_per_s = search->pattern->burst_bytes / (double)search->width / timing->burst_s;
 
     for (size_t i = 0; i < search->width; i++) {
         float *row = row_of(search, search->members[i]);
 
-        pace->target_uses[search->members[i]]++;
+        timing->target_uses[search->members[i]]++;
         for (size_t at = cell; at < search->traffic->length && (double)at < end; at++) {
             double share = fmax(0, fmin(end, (double)at + 1) - fmax(start, (double)at));
 
@@ -246,7 +247,7 @@ static void remove_burst(struct search *search, size_t cell, struct pace *pace)
 
 /* Some jobs write to the same files throughout, which tells their bursts from any others. Other
  * jobs make new files, and get other OSTs each time. */
-static bool settle(struct search *search, size_t last, double *uses)
+static bool find_fixed_osts(struct onset_search *search, size_t last, double *uses)
 {
     double all = 0, commonest = 0;
 
@@ -262,31 +263,31 @@ static bool settle(struct search *search, size_t last, double *uses)
     for (size_t i = 0; i < search->width; i++)
         commonest += uses[search->members[i]];
     memset(uses, 0, search->traffic->targets * sizeof *uses);
-    return search->settled = commonest > SETTLED_SHARE * all;
+    return search->fixed_osts = commonest > FIXED_OSTS_SHARE * all;
 }
 
-static void follow(struct search *search, struct pace *pace)
+static void follow(struct onset_search *search, struct burst_timing *timing)
 {
-    weigh_cells(search);
+    score_cells(search);
 
     size_t last = find_chain(search);
 
-    if (settle(search, last, pace->target_uses)) {
-        weigh_cells(search);
+    if (find_fixed_osts(search, last, timing->target_uses)) {
+        score_cells(search);
         last = find_chain(search);
     }
-    time_bursts(search, last, pace);
-    for (size_t cell = last; cell && pace->bursts; cell = search->previous[cell]) {
+    time_bursts(search, last, timing);
+    for (size_t cell = last; cell && timing->bursts; cell = search->previous[cell]) {
         if (search->evidence[cell] >= SEEN_EVIDENCE) {
             choose_members(search, cell);
-            remove_burst(search, cell, pace);
+            remove_burst(search, cell, timing);
         }
     }
 }
 
-static int allocate(struct search *search)
+static int allocate(struct onset_search *search)
 {
-    const struct pace_traffic *traffic = search->traffic;
+    const struct run_traffic *traffic = search->traffic;
 
     search->evidence = calloc(traffic->length, sizeof *search->evidence);
     search->total = calloc(traffic->length, sizeof *search->total);
@@ -300,15 +301,15 @@ static int allocate(struct search *search)
                : -1;
 }
 
-int pace_measure(struct pace *pace, struct pace_traffic *traffic, const struct pattern *pattern,
-                 struct error *err)
+int burst_timing_measure(struct burst_timing *timing, struct run_traffic *traffic,
+                         const struct pattern *pattern, struct error *err)
 {
     double period = pattern->period_s / traffic->step_s, share = pattern_io_share(pattern);
-    struct search search = {traffic, pattern, .burst_s = share * pattern->period_s};
+    struct onset_search search = {traffic, pattern, .burst_s = share * pattern->period_s};
     int status;
 
-    pace->bursts = 0;
-    memset(pace->target_uses, 0, traffic->targets * sizeof *pace->target_uses);
+    timing->bursts = 0;
+    memset(timing->target_uses, 0, traffic->targets * sizeof *timing->target_uses);
     if (share == 0 || pattern->footprint < 1 || traffic->targets == 0 || period < 3 ||
         period * MIN_GAPS > (double)(traffic->length - traffic->first_cell))
         return 0;
@@ -320,7 +321,7 @@ int pace_measure(struct pace *pace, struct pace_traffic *traffic, const struct p
     search.min_gap = (size_t)(period * (1 - 4 * PERIOD_JITTER));
     search.max_gap = (size_t)(period * (1 + 4 * PERIOD_JITTER + (MAX_SLOWDOWN - 1) * share)) + 1;
     if ((status = allocate(&search)) == 0)
-        follow(&search, pace);
+        follow(&search, timing);
     free(search.evidence);
     free(search.total);
     free(search.previous);

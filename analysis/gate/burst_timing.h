@@ -1,7 +1,7 @@
 /* Follows one job's bursts through the OSTs' traffic, and times them.
  *
  * A burst's width cannot be read off a busy OST, where it runs into other traffic. But a job that
- * waits for its I/O starts its next burst later by just as much, so the beat shows the delay. */
+ * waits for its I/O starts its next burst later by just as much, so the period shows the delay. */
 #pragma once
 
 #include <stddef.h>
@@ -10,7 +10,7 @@
 #include "statefiles/pattern.h"
 
 /* Reading and writing together. Target t's cell i is at [t * length + i]; NAN is unknown. */
-struct pace_traffic {
+struct run_traffic {
     float *bytes_per_s;
     size_t targets;
     size_t length;
@@ -19,7 +19,7 @@ struct pace_traffic {
     double least_slowdown; /* as far as the caller knows; or 0 */
 };
 
-struct pace {
+struct burst_timing {
     int bursts;          /* that were seen; with none, the rest means nothing */
     double burst_s;      /* the mean I/O time of one */
     double period_s;     /* the mean time from one to the next */
@@ -28,5 +28,5 @@ struct pace {
 
 /* Also takes the job's own bursts out of `traffic`, which leaves what it had to compete with.
  * A job that does not show its pattern has no bursts, and is no failure. */
-int pace_measure(struct pace *pace, struct pace_traffic *traffic, const struct pattern *pattern,
-                 struct error *err);
+int burst_timing_measure(struct burst_timing *timing, struct run_traffic *traffic,
+                         const struct pattern *pattern, struct error *err);

@@ -12,10 +12,10 @@
 /* Neighbouring bands fill together, and some hardly ever, so the runs alone do not settle their
  * weights. This pulls the steps between weights towards each other. */
 #define SMOOTHING 0.02
-/* A cell's sensitivity starts from 1, with as much say as this many typical runs. */
+/* A cell's sensitivity starts from 1, with the weight of this many typical runs. */
 #define PRIOR_RUNS 4
 #define MAX_SENSITIVITY 10.0
-/* The fit must cut the error by this share, or it is luck. */
+/* The fit must cut the error by this share, or it may be chance. */
 #define MIN_GAIN 0.05
 
 const char *const calibrate_verdict_names[] = {"better", "too_few_runs", "no_contention",
@@ -168,7 +168,7 @@ static double predict(const struct calibration *calibration, const struct measur
            excess_score(calibration, load) * calibration->sensitivities[cell.demand][cell.share];
 }
 
-/* As the rule reckons without a calibration: weights from 0 to 1 in even steps. */
+/* As the rule scores without a calibration: weights from 0 to 1 in even steps. */
 static double predict_by_default(const struct measured_run *run, int bands)
 {
     double score = 0;
@@ -245,7 +245,8 @@ int calibrate_fit(struct calibrate_result *result, const struct slowdowns *slowd
         else if (run->met.known)
             training.runs[training.total++] = *run;
     }
-    /* Split by time: runs side by side share their fate, so a random split would flatter. */
+    /* Split by time: runs side by side meet the same load, so a random split would overrate the
+     * fit. */
     qsort(training.runs, training.total, sizeof *training.runs, compare_starts);
     result->held_out_runs = (size_t)(HELD_OUT_SHARE * (double)training.total);
     result->training_runs = training.count = training.total - result->held_out_runs;

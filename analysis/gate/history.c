@@ -16,8 +16,8 @@
 /* Whatever the history says, simulated jobs must be able to finish. */
 #define MAX_BACKGROUND_SHARE 0.8
 
-struct reading {
-    struct history *history;
+struct history_reader {
+    struct replay_workload *history;
     const struct settings *settings;
     const struct history_options *options;
     double *starts_s, *ends_s; /* as recorded */
@@ -32,7 +32,7 @@ static int compare_texts(const void *a, const void *b)
 }
 
 /* NULL when memory runs out. */
-static char *keep_text(struct history *history, const char *text)
+static char *keep_text(struct replay_workload *history, const char *text)
 {
     char **kept = tfind(text, &history->names, compare_texts);
     char *copy = kept ? *kept : strdup(text);
@@ -44,7 +44,7 @@ static char *keep_text(struct history *history, const char *text)
     return copy;
 }
 
-static double uncontended_s(const struct history *history, const struct job_record *record)
+static double uncontended_s(const struct replay_workload *history, const struct job_record *record)
 {
     const struct measured_run *run = slowdowns_run(&history->slowdowns, record);
     double length_s = (double)(record->end_s - record->start_s);
@@ -52,10 +52,10 @@ static double uncontended_s(const struct history *history, const struct job_reco
     return run && run->bursts > 0 ? length_s - run->io_s * (1 - 1 / run->slowdown) : length_s;
 }
 
-static struct cluster_job make_job(const struct reading *reading, const struct job_record *record,
-                                   double arrival_s)
+static struct cluster_job make_job(const struct history_reader *reader,
+                                   const struct job_record *record, double arrival_s)
 {
-    struct history *history = reading->history;
+    struct replay_workload *history = reader->history;
     const struct pattern *pattern = slowdowns_pattern(&history->slowdowns, record);
     char *end;
     /* Ids come round again and repeat between clusters, so the jobs are numbered anew. An array's
@@ -80,55 +80,55 @@ static struct cluster_job make_job(const struct reading *reading, const struct j
 
 static int add_job(void *arg, const struct job_record *record, struct error *err)
 {
-    struct reading *reading = arg;
-    struct history *history = reading->history;
+    struct history_reader *reader = arg;
+    struct replay_workload *history = reader->history;
     size_t at = history->workload.job_count;
     double start_s = (double)record->start_s;
     double eligible_s = (double)(record->eligible_s ? record->eligible_s : record->submit_s);
     double queued_s = eligible_s > 0 ? fmax(0, start_s - eligible_s) : 0;
 
-    if (start_s < reading->options->from_s || record->end_s <= record->start_s || !record->nodes)
+    if (start_s < reader->options->from_s || record->end_s <= record->start_s || !record->nodes)
         return 0;
     if (ARRAY_RESERVE(history->jobs, history->job_capacity, at + 1) < 0 ||
         ARRAY_RESERVE(history->details, history->detail_capacity, at + 1) < 0 ||
-        ARRAY_RESERVE(reading->starts_s, reading->start_capacity, at + 1) < 0 ||
-        ARRAY_RESERVE(reading->ends_s, reading->end_capacity, at + 1) < 0)
+        ARRAY_RESERVE(reader->starts_s, reader->start_capacity, at + 1) < 0 ||
+        ARRAY_RESERVE(reader->ends_s, reader->end_capacity, at + 1) < 0)
         return error_no_memory(err);
 
     struct cluster_job *job = &history->jobs[at];
     struct history_job *detail = &history->details[at];
 
-    *job = make_job(reading, record, reading->options->requeue ? start_s - queued_s : start_s);
+    *job = make_job(reader, record, reader->options->requeue ? start_s - queued_s : start_s);
     *detail =
         (struct history_job){keep_text(history, record->id), keep_text(history, record->label),
                              keep_text(history, record->user), keep_text(history, record->name),
-                             reading->options->requeue ? 0 : queued_s};
+                             reader->options->requeue ? 0 : queued_s};
     if (!job->qos || !job->partition || !job->account || !job->reservation || !detail->id ||
         !detail->label || !detail->user || !detail->name)
         return error_no_memory(err);
     history->mean_queued_s += (detail->queued_s - history->mean_queued_s) / ((double)at + 1);
     history->workload.job_count++;
-    reading->starts_s[at] = start_s;
-    reading->ends_s[at] = (double)record->end_s;
-    reading->first_s = fmin(reading->first_s, start_s);
-    reading->last_s = fmax(reading->last_s, reading->ends_s[at]);
-    reading->heavy_jobs += job->truth != NULL;
+    reader->starts_s[at] = start_s;
+    reader->ends_s[at] = (double)record->end_s;
+    reader->first_s = fmin(reader->first_s, start_s);
+    reader->last_s = fmax(reader->last_s, reader->ends_s[at]);
+    reader->heavy_jobs += job->truth != NULL;
     return 0;
 }
 
 /* Jobs that share a node count it once each, just as the simulator will. */
-static int count_nodes(const struct reading *reading, uint32_t *nodes, struct error *err)
+static int count_nodes(const struct history_reader *reader, uint32_t *nodes, struct error *err)
 {
-    const struct history *history = reading->history;
+    const struct replay_workload *history = reader->history;
     size_t count = history->workload.job_count, ended = 0;
     size_t *by_end = calloc(count, sizeof *by_end);
     double in_use = 0, peak = 0;
 
     if (!by_end)
         return error_no_memory(err);
-    gsl_sort_index(by_end, reading->ends_s, 1, count);
+    gsl_sort_index(by_end, reader->ends_s, 1, count);
     for (size_t i = 0; i < count; i++) {
-        while (reading->ends_s[by_end[ended]] <= reading->starts_s[i])
+        while (reader->ends_s[by_end[ended]] <= reader->starts_s[i])
             in_use -= history->jobs[by_end[ended++]].nodes;
         in_use += history->jobs[i].nodes;
         peak = fmax(peak, in_use);
@@ -138,14 +138,14 @@ static int count_nodes(const struct reading *reading, uint32_t *nodes, struct er
     return 0;
 }
 
-static double explained_bytes(const struct reading *reading, const char *filesystem, double from_s,
-                              double to_s)
+static double explained_bytes(const struct history_reader *reader, const char *filesystem,
+                              double from_s, double to_s)
 {
     double bytes = 0;
 
-    for (size_t i = 0; i < reading->history->workload.job_count; i++) {
-        const struct cluster_job *job = &reading->history->jobs[i];
-        double start_s = reading->starts_s[i], end_s = reading->ends_s[i];
+    for (size_t i = 0; i < reader->history->workload.job_count; i++) {
+        const struct cluster_job *job = &reader->history->jobs[i];
+        double start_s = reader->starts_s[i], end_s = reader->ends_s[i];
         double inside = fmax(0, fmin(end_s, to_s) - fmax(start_s, from_s)) / (end_s - start_s);
 
         if (job->truth && strcmp(job->truth->filesystem, filesystem) == 0)
@@ -154,20 +154,20 @@ static double explained_bytes(const struct reading *reading, const char *filesys
     return bytes;
 }
 
-static int add_filesystem(const struct reading *reading, struct kb *kb,
+static int add_filesystem(const struct history_reader *reader, struct kb *kb,
                           const struct kb_filesystem *stored, struct error *err)
 {
-    struct history *history = reading->history;
+    struct replay_workload *history = reader->history;
     struct cluster_filesystem *made = &history->filesystems[history->workload.filesystem_count++];
-    double from_s = fmax(reading->first_s, (double)stored->first_ms / 1000);
-    double to_s = fmin(reading->last_s, (double)stored->last_ms / 1000), bytes = 0;
+    double from_s = fmax(reader->first_s, (double)stored->first_ms / 1000);
+    double to_s = fmin(reader->last_s, (double)stored->last_ms / 1000), bytes = 0;
     struct traffic_bound *bounds;
     struct capacities capacities;
     size_t count;
 
     TEXT_COPY(made->name, stored->name);
     made->osts = (int)stored->target_count;
-    if (capacities_read(&capacities, kb, reading->settings, stored->name, err) < 0)
+    if (capacities_read(&capacities, kb, reader->settings, stored->name, err) < 0)
         return -1;
     free(capacities.bytes_per_s);
     made->ost_bytes_per_s = capacities.mean_bytes_per_s;
@@ -179,15 +179,15 @@ static int add_filesystem(const struct reading *reading, struct kb *kb,
     for (size_t i = 0; i < count; i++)
         bytes += bounds[i].bytes;
     free(bounds);
-    bytes = fmax(0, bytes - explained_bytes(reading, stored->name, from_s, to_s));
+    bytes = fmax(0, bytes - explained_bytes(reader, stored->name, from_s, to_s));
     made->background_bytes_per_s =
         fmin(bytes / (to_s - from_s) / made->osts, MAX_BACKGROUND_SHARE * made->ost_bytes_per_s);
     return 0;
 }
 
-static int read_filesystems(const struct reading *reading, struct kb *kb, struct error *err)
+static int read_filesystems(const struct history_reader *reader, struct kb *kb, struct error *err)
 {
-    struct history *history = reading->history;
+    struct replay_workload *history = reader->history;
     struct kb_filesystem *stored;
     size_t count;
     int status = 0;
@@ -198,57 +198,57 @@ static int read_filesystems(const struct reading *reading, struct kb *kb, struct
         status = error_no_memory(err);
     for (size_t i = 0; status == 0 && i < count; i++)
         if (stored[i].target_count > 0)
-            status = add_filesystem(reading, kb, &stored[i], err);
+            status = add_filesystem(reader, kb, &stored[i], err);
     history->workload.filesystems = history->filesystems;
     free(stored);
     return status;
 }
 
-static int read_all(struct reading *reading, struct kb *kb, struct error *err)
+static int read_all(struct history_reader *reader, struct kb *kb, struct error *err)
 {
-    const struct history_options *options = reading->options;
-    struct history *history = reading->history;
+    const struct history_options *options = reader->options;
+    struct replay_workload *history = reader->history;
     struct slowdown_filter runs = {.from_s = options->from_s, .to_s = options->to_s};
     struct kb_job_filter jobs = {.from_s = (int64_t)options->from_s,
                                  .to_s = (int64_t)options->to_s};
 
-    if (slowdowns_measure(&history->slowdowns, kb, reading->settings, &runs, err) < 0)
+    if (slowdowns_measure(&history->slowdowns, kb, reader->settings, &runs, err) < 0)
         return -1;
     if (history->slowdowns.pattern_count == 0)
         return error_set(err, "no application is known to be heavy; run 'iogate mine' first");
-    if (kb_jobs_each(kb, &jobs, add_job, reading, err) < 0)
+    if (kb_jobs_each(kb, &jobs, add_job, reader, err) < 0)
         return -1;
-    if (reading->heavy_jobs == 0)
+    if (reader->heavy_jobs == 0)
         return error_set(err, "no job of a heavy application started in that time");
     history->workload.jobs = history->jobs;
     history->workload.nodes = options->nodes;
-    if (!options->nodes && count_nodes(reading, &history->workload.nodes, err) < 0)
+    if (!options->nodes && count_nodes(reader, &history->workload.nodes, err) < 0)
         return -1;
-    return read_filesystems(reading, kb, err);
+    return read_filesystems(reader, kb, err);
 }
 
-int history_read(struct history *history, struct kb *kb, const struct settings *settings,
+int history_read(struct replay_workload *history, struct kb *kb, const struct settings *settings,
                  const struct history_options *options, struct error *err)
 {
-    struct reading reading = {history, settings, options, .first_s = INFINITY};
+    struct history_reader reader = {history, settings, options, .first_s = INFINITY};
     int status;
 
-    *history = (struct history){0};
+    *history = (struct replay_workload){0};
     if (kb_view_begin(kb, err) < 0)
         return -1;
-    status = read_all(&reading, kb, err);
+    status = read_all(&reader, kb, err);
     kb_view_end(kb);
-    free(reading.starts_s);
-    free(reading.ends_s);
+    free(reader.starts_s);
+    free(reader.ends_s);
     return status;
 }
 
-void history_release(struct history *history)
+void history_release(struct replay_workload *history)
 {
     slowdowns_release(&history->slowdowns);
     tdestroy(history->names, free);
     free(history->jobs);
     free(history->details);
     free(history->filesystems);
-    *history = (struct history){0};
+    *history = (struct replay_workload){0};
 }

@@ -19,7 +19,7 @@ struct history_job {
     double queued_s; /* its real wait before it arrives in the simulation */
 };
 
-struct history {
+struct replay_workload {
     struct cluster_workload workload;
     struct history_job *details; /* one for each of its jobs */
     struct slowdowns slowdowns;
@@ -34,6 +34,6 @@ struct history {
 /* A heavy job's run time is cleared of the slowdown that it was measured to have had. Traffic that
  * the patterns do not explain becomes an even background. Fails if there is no heavy job. Release
  * `history` after a failure too. */
-int history_read(struct history *history, struct kb *kb, const struct settings *settings,
+int history_read(struct replay_workload *history, struct kb *kb, const struct settings *settings,
                  const struct history_options *options, struct error *err);
-void history_release(struct history *history);
+void history_release(struct replay_workload *history);

@@ -8,7 +8,7 @@
 
 #include "analysis/capacity.h"
 #include "analysis/gate/burst_timing.h"
-#include "analysis/gate/shortfall.h"
+#include "analysis/gate/slowdown_bound.h"
 #include "common/array.h"
 #include "common/text.h"
 #include "knowledgebase/jobs.h"
@@ -19,7 +19,7 @@
 #define MAX_CELLS_PER_PERIOD 256
 #define MAX_GRID_CELLS (8 << 20)
 
-struct survey {
+struct measurement {
     struct slowdowns *result;
     size_t capacity;
     struct kb *kb;
@@ -27,22 +27,22 @@ struct survey {
     const struct slowdown_filter *filter;
     struct kb_filesystem *filesystems;
     size_t filesystem_count;
-    struct spans spans;
+    struct heavy_runs spans;
     const char *capacities_of; /* the file system of the application at hand */
     struct capacities capacities;
 };
 
-static int read_patterns(struct survey *survey, struct error *err)
+static int read_patterns(struct measurement *work, struct error *err)
 {
-    struct slowdowns *result = survey->result;
-    const struct appkey *wanted = survey->filter->key;
+    struct slowdowns *result = work->result;
+    const struct appkey *wanted = work->filter->key;
     struct application *apps;
     size_t count;
 
     if (!(result->mining = calloc(1, sizeof *result->mining)))
         return error_no_memory(err);
-    if (kb_mining(survey->kb, result->mining, err) < 0 ||
-        kb_apps_list(survey->kb, &apps, &count, err) < 0)
+    if (kb_mining(work->kb, result->mining, err) < 0 ||
+        kb_apps_list(work->kb, &apps, &count, err) < 0)
         return -1;
     result->patterns = calloc(count + 1, sizeof *result->patterns);
     for (size_t i = 0; result->patterns && i < count; i++)
@@ -69,25 +69,25 @@ const struct pattern *slowdowns_pattern(const struct slowdowns *result,
                    compare_key);
 }
 
-static int add_span(struct spans *spans, const struct measured_run *run)
+static int add_span(struct heavy_runs *spans, const struct measured_run *run)
 {
     if (ARRAY_RESERVE(spans->items, spans->capacity, spans->count + 1) < 0)
         return -1;
-    spans->items[spans->count++] = (struct span){run->pattern, run->start_s, run->end_s};
+    spans->items[spans->count++] = (struct heavy_run){run->pattern, run->start_s, run->end_s};
     spans->longest_s = fmax(spans->longest_s, run->end_s - run->start_s);
     return 0;
 }
 
 static int add_run(void *arg, const struct job_record *job, struct error *err)
 {
-    struct survey *survey = arg;
-    struct slowdowns *result = survey->result;
+    struct measurement *work = arg;
+    struct slowdowns *result = work->result;
     struct measured_run run = {.start_s = (double)job->start_s, .end_s = (double)job->end_s};
 
-    if (run.start_s < survey->filter->from_s || !(run.pattern = slowdowns_pattern(result, job)))
+    if (run.start_s < work->filter->from_s || !(run.pattern = slowdowns_pattern(result, job)))
         return 0;
-    if (ARRAY_RESERVE(result->runs, survey->capacity, result->count + 1) < 0 ||
-        add_span(&survey->spans, &run) < 0)
+    if (ARRAY_RESERVE(result->runs, work->capacity, result->count + 1) < 0 ||
+        add_span(&work->spans, &run) < 0)
         return error_no_memory(err);
     TEXT_COPY(run.id, job->id);
     TEXT_COPY(run.label, job->label);
@@ -131,8 +131,8 @@ static void keep_newest(struct slowdowns *result, size_t max_runs)
 
 /* Plays cells [from, to) of each used target into the load table's own histogram. */
 static int sum_load(struct run_load *load, const struct load_settings *shape,
-                    const double *capacities, const struct pace_traffic *traffic,
-                    const double *uses, size_t from, size_t to)
+                    const double *capacities, const struct run_traffic *traffic, const double *uses,
+                    size_t from, size_t to)
 {
     double step_s = traffic->step_s, all_uses = 0;
 
@@ -165,14 +165,14 @@ static int sum_load(struct run_load *load, const struct load_settings *shape,
     return 0;
 }
 
-static int sum_loads(struct measured_run *run, const struct survey *survey,
-                     const struct pace_traffic *traffic, const double *uses)
+static int sum_loads(struct measured_run *run, const struct measurement *work,
+                     const struct run_traffic *traffic, const double *uses)
 {
-    const struct load_settings *table = &survey->settings->load;
-    const double *capacities = survey->capacities.bytes_per_s;
+    const struct load_settings *table = &work->settings->load;
+    const double *capacities = work->capacities.bytes_per_s;
     struct load_settings whole_run = *table;
 
-    run->ost_capacity_bytes_per_s = survey->capacities.mean_bytes_per_s;
+    run->ost_capacity_bytes_per_s = work->capacities.mean_bytes_per_s;
     whole_run.windows = 1;
     whole_run.window_s = whole_run.stale_after_s = (double)traffic->length * traffic->step_s;
     if (sum_load(&run->at_start, table, capacities, traffic, uses, 0, traffic->first_cell) < 0)
@@ -182,8 +182,8 @@ static int sum_loads(struct measured_run *run, const struct survey *survey,
 }
 
 /* Time without counters is taken to be like the rest. */
-static double least_slowdown(const struct survey *survey, const struct measured_run *run,
-                             const struct pace_traffic *traffic)
+static double least_slowdown(const struct measurement *work, const struct measured_run *run,
+                             const struct run_traffic *traffic)
 {
     size_t cells = traffic->length - traffic->first_cell, known = 0;
     double length_s = (double)cells * traffic->step_s, sum = 0;
@@ -198,49 +198,49 @@ static double least_slowdown(const struct survey *survey, const struct measured_
     }
     if (known == 0)
         return 1;
-    return shortfall_slowdown(&survey->spans,
-                              &(struct span){run->pattern, run->start_s, run->start_s + length_s},
-                              sum / (double)known * (double)traffic->targets * length_s);
+    return slowdown_lower_bound(
+        &work->spans, &(struct heavy_run){run->pattern, run->start_s, run->start_s + length_s},
+        sum / (double)known * (double)traffic->targets * length_s);
 }
 
-static int measure_in_grid(struct measured_run *run, const struct survey *survey,
+static int measure_in_grid(struct measured_run *run, const struct measurement *work,
                            struct traffic_grid *grid, size_t first_cell, struct error *err)
 {
-    struct pace_traffic traffic = {grid->write_bytes_per_s,      grid->target_count, grid->length,
-                                   (double)grid->step_ms / 1000, first_cell,         0};
-    struct pace pace = {.target_uses = calloc(traffic.targets + 1, sizeof(double))};
+    struct run_traffic traffic = {grid->write_bytes_per_s,      grid->target_count, grid->length,
+                                  (double)grid->step_ms / 1000, first_cell,         0};
+    struct burst_timing timing = {.target_uses = calloc(traffic.targets + 1, sizeof(double))};
     int status;
 
-    if (!pace.target_uses)
+    if (!timing.target_uses)
         return error_no_memory(err);
     for (size_t i = 0; i < traffic.targets * traffic.length; i++)
         traffic.bytes_per_s[i] += grid->read_bytes_per_s[i];
-    traffic.least_slowdown = least_slowdown(survey, run, &traffic);
-    status = pace_measure(&pace, &traffic, run->pattern, err);
-    if (status == 0 && pace.bursts > 0 && pace.burst_s > 0) {
-        run->bursts = pace.bursts;
-        run->burst_s = pace.burst_s;
-        run->period_s = pace.period_s;
-        run->io_s = (run->end_s - run->start_s) * pace.burst_s / pace.period_s;
-        if (sum_loads(run, survey, &traffic, pace.target_uses) < 0)
+    traffic.least_slowdown = least_slowdown(work, run, &traffic);
+    status = burst_timing_measure(&timing, &traffic, run->pattern, err);
+    if (status == 0 && timing.bursts > 0 && timing.burst_s > 0) {
+        run->bursts = timing.bursts;
+        run->burst_s = timing.burst_s;
+        run->period_s = timing.period_s;
+        run->io_s = (run->end_s - run->start_s) * timing.burst_s / timing.period_s;
+        if (sum_loads(run, work, &traffic, timing.target_uses) < 0)
             status = error_no_memory(err);
     }
-    free(pace.target_uses);
+    free(timing.target_uses);
     return status;
 }
 
-static const struct kb_filesystem *find_filesystem(const struct survey *survey, const char *name)
+static const struct kb_filesystem *find_filesystem(const struct measurement *work, const char *name)
 {
-    for (size_t i = 0; i < survey->filesystem_count; i++)
-        if (strcmp(survey->filesystems[i].name, name) == 0 && survey->filesystems[i].step_ms > 0)
-            return &survey->filesystems[i];
+    for (size_t i = 0; i < work->filesystem_count; i++)
+        if (strcmp(work->filesystems[i].name, name) == 0 && work->filesystems[i].step_ms > 0)
+            return &work->filesystems[i];
     return NULL;
 }
 
-static int measure_run(const struct survey *survey, struct measured_run *run, struct error *err)
+static int measure_run(const struct measurement *work, struct measured_run *run, struct error *err)
 {
-    const struct kb_filesystem *filesystem = find_filesystem(survey, run->pattern->filesystem);
-    const struct load_settings *table = &survey->settings->load;
+    const struct kb_filesystem *filesystem = find_filesystem(work, run->pattern->filesystem);
+    const struct load_settings *table = &work->settings->load;
     double period_s = run->pattern->period_s, span_s = table->window_s * table->windows;
     double length_s = fmin(run->end_s - run->start_s, SLOWDOWN_MAX_PERIODS * period_s);
 
@@ -258,9 +258,9 @@ static int measure_run(const struct survey *survey, struct measured_run *run, st
     /* Cells that line up with the samples keep the edges sharp. */
     int64_t skew_ms = ((start_ms - filesystem->first_ms) % step_ms + step_ms) % step_ms;
     struct traffic_grid *grid =
-        kb_traffic_grid(survey->kb, filesystem->name, start_ms - skew_ms - before * step_ms,
-                        step_ms, before + (int64_t)(length_s * 1000) / step_ms + 1, err);
-    int status = grid ? measure_in_grid(run, survey, grid, before, err) : -1;
+        kb_traffic_grid(work->kb, filesystem->name, start_ms - skew_ms - before * step_ms, step_ms,
+                        before + (int64_t)(length_s * 1000) / step_ms + 1, err);
+    int status = grid ? measure_in_grid(run, work, grid, before, err) : -1;
 
     traffic_grid_destroy(grid);
     return status;
@@ -289,45 +289,45 @@ static int compare_with_best(struct measured_run *runs, size_t count, struct err
 }
 
 /* Most applications use the file system of the one before. */
-static int turn_to_filesystem(struct survey *survey, const char *filesystem, struct error *err)
+static int read_capacities(struct measurement *work, const char *filesystem, struct error *err)
 {
-    if (survey->capacities_of && strcmp(survey->capacities_of, filesystem) == 0)
+    if (work->capacities_of && strcmp(work->capacities_of, filesystem) == 0)
         return 0;
-    free(survey->capacities.bytes_per_s);
-    survey->capacities_of = filesystem;
-    return capacities_read(&survey->capacities, survey->kb, survey->settings, filesystem, err);
+    free(work->capacities.bytes_per_s);
+    work->capacities_of = filesystem;
+    return capacities_read(&work->capacities, work->kb, work->settings, filesystem, err);
 }
 
-static int measure_application(struct survey *survey, struct measured_run *runs, size_t count,
+static int measure_application(struct measurement *work, struct measured_run *runs, size_t count,
                                struct error *err)
 {
-    int status = turn_to_filesystem(survey, runs->pattern->filesystem, err);
+    int status = read_capacities(work, runs->pattern->filesystem, err);
 
-    survey->result->capacity_assumed |= survey->capacities.assumed;
+    work->result->capacity_assumed |= work->capacities.assumed;
     for (size_t i = 0; status == 0 && i < count; i++) {
-        status = measure_run(survey, &runs[i], err);
-        survey->result->measured += runs[i].bursts > 0;
+        status = measure_run(work, &runs[i], err);
+        work->result->measured += runs[i].bursts > 0;
     }
     return status < 0 ? -1 : compare_with_best(runs, count, err);
 }
 
-static int survey_runs(struct survey *survey, struct error *err)
+static int measure_runs(struct measurement *work, struct error *err)
 {
-    struct slowdowns *result = survey->result;
-    struct kb_job_filter jobs = {.from_s = (int64_t)survey->filter->from_s,
-                                 .to_s = (int64_t)survey->filter->to_s};
+    struct slowdowns *result = work->result;
+    struct kb_job_filter jobs = {.from_s = (int64_t)work->filter->from_s,
+                                 .to_s = (int64_t)work->filter->to_s};
 
-    if (read_patterns(survey, err) < 0 ||
-        kb_filesystems(survey->kb, &survey->filesystems, &survey->filesystem_count, err) < 0 ||
-        kb_jobs_each(survey->kb, &jobs, add_run, survey, err) < 0)
+    if (read_patterns(work, err) < 0 ||
+        kb_filesystems(work->kb, &work->filesystems, &work->filesystem_count, err) < 0 ||
+        kb_jobs_each(work->kb, &jobs, add_run, work, err) < 0)
         return -1;
     if (result->count > 0)
         qsort(result->runs, result->count, sizeof *result->runs, compare_runs);
-    keep_newest(result, survey->filter->max_runs);
+    keep_newest(result, work->filter->max_runs);
     for (size_t first = 0, i = 0; i < result->count; i++) {
         if (i + 1 < result->count && result->runs[i + 1].pattern == result->runs[i].pattern)
             continue;
-        if (measure_application(survey, result->runs + first, i + 1 - first, err) < 0)
+        if (measure_application(work, result->runs + first, i + 1 - first, err) < 0)
             return -1;
         first = i + 1;
     }
@@ -337,17 +337,17 @@ static int survey_runs(struct survey *survey, struct error *err)
 int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct settings *settings,
                       const struct slowdown_filter *filter, struct error *err)
 {
-    struct survey survey = {.result = result, .kb = kb, .settings = settings, .filter = filter};
+    struct measurement work = {.result = result, .kb = kb, .settings = settings, .filter = filter};
     int status;
 
     *result = (struct slowdowns){0};
     if (kb_view_begin(kb, err) < 0)
         return -1;
-    status = survey_runs(&survey, err);
+    status = measure_runs(&work, err);
     kb_view_end(kb);
-    free(survey.capacities.bytes_per_s);
-    free(survey.filesystems);
-    free(survey.spans.items);
+    free(work.capacities.bytes_per_s);
+    free(work.filesystems);
+    free(work.spans.items);
     return status;
 }
 

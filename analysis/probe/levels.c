@@ -1,4 +1,4 @@
-/* Two passes over the probes: one for the peaks, and one that holds each burst against its peak. */
+/* Two passes over the probes: one for the peaks, and one that compares each burst with its peak. */
 #include "analysis/probe/levels.h"
 
 #include <math.h>
@@ -24,7 +24,7 @@ struct probed {
     struct probed *next;   /* that has bursts in it */
 };
 
-struct walk {
+struct level_scan {
     double step_s;
     probe_level_fn *visit;
     void *arg;
@@ -45,16 +45,16 @@ static void free_probed(void *item)
     free(item);
 }
 
-static struct probed *probed_of(struct walk *walk, const char *target)
+static struct probed *probed_of(struct level_scan *scan, const char *target)
 {
-    struct probed **found = tfind(target, &walk->by_target, by_name), *probed;
+    struct probed **found = tfind(target, &scan->by_target, by_name), *probed;
 
     if (found)
         return *found;
     if (!(probed = calloc(1, sizeof *probed)))
         return NULL;
     TEXT_COPY(probed->target, target);
-    found = tsearch(probed, &walk->by_target, by_name);
+    found = tsearch(probed, &scan->by_target, by_name);
     if (!found || *found != probed)
         free(probed);
     return found ? *found : NULL;
@@ -87,14 +87,14 @@ static int take_peak(void *arg, const struct probe_sample *sample, struct error 
     return probed && least_s(probed, sample) > 0 ? 0 : error_no_memory(err);
 }
 
-static int end_step(struct walk *walk, struct error *err)
+static int end_step(struct level_scan *scan, struct error *err)
 {
-    for (; walk->current; walk->current = walk->current->next) {
-        struct probed *probed = walk->current;
-        struct probe_level level = {probed->target, walk->first_s, probed->shares / probed->bursts};
+    for (; scan->current; scan->current = scan->current->next) {
+        struct probed *probed = scan->current;
+        struct probe_level level = {probed->target, scan->first_s, probed->shares / probed->bursts};
 
         probed->shares = probed->bursts = 0;
-        if (walk->visit(walk->arg, &level, err) < 0)
+        if (scan->visit(scan->arg, &level, err) < 0)
             return -1;
     }
     return 0;
@@ -102,22 +102,22 @@ static int end_step(struct walk *walk, struct error *err)
 
 static int take_share(void *arg, const struct probe_sample *sample, struct error *err)
 {
-    struct walk *walk = arg;
+    struct level_scan *scan = arg;
     struct probed *probed;
     double best_s;
 
     if (!(sample->seconds > 0))
         return 0;
-    if (floor(sample->time_s / walk->step_s) != floor(walk->first_s / walk->step_s) &&
-        end_step(walk, err) < 0)
+    if (floor(sample->time_s / scan->step_s) != floor(scan->first_s / scan->step_s) &&
+        end_step(scan, err) < 0)
         return -1;
-    if (!(probed = probed_of(walk, sample->target)) || (best_s = least_s(probed, sample)) == 0)
+    if (!(probed = probed_of(scan, sample->target)) || (best_s = least_s(probed, sample)) == 0)
         return error_no_memory(err);
-    if (!walk->current)
-        walk->first_s = sample->time_s;
+    if (!scan->current)
+        scan->first_s = sample->time_s;
     if (probed->bursts++ == 0) {
-        probed->next = walk->current;
-        walk->current = probed;
+        probed->next = scan->current;
+        scan->current = probed;
     }
     probed->shares += best_s / sample->seconds;
     return 0;
@@ -126,13 +126,13 @@ static int take_share(void *arg, const struct probe_sample *sample, struct error
 int probe_levels_each(struct kb *kb, double step_s, probe_level_fn *visit, void *arg,
                       struct error *err)
 {
-    struct walk walk = {step_s, visit, .arg = arg};
-    int status = kb_probes_each(kb, 0, 0, take_peak, &walk, err);
+    struct level_scan scan = {step_s, visit, .arg = arg};
+    int status = kb_probes_each(kb, 0, 0, take_peak, &scan, err);
 
     if (status == 0)
-        status = kb_probes_each(kb, 0, 0, take_share, &walk, err);
+        status = kb_probes_each(kb, 0, 0, take_share, &scan, err);
     if (status == 0)
-        status = end_step(&walk, err);
-    tdestroy(walk.by_target, free_probed);
+        status = end_step(&scan, err);
+    tdestroy(scan.by_target, free_probed);
     return status;
 }

@@ -1,15 +1,15 @@
-/* A probe: bursts of every size, concurrency and layout on every place, within bounds. */
+/* A probe: bursts of every size, concurrency and layout on every target, within bounds. */
 #pragma once
 
 #include <signal.h>
 
-#include "analysis/probe/places.h"
+#include "analysis/probe/targets.h"
 #include "common/records.h"
 
 #define PROBE_MAX_CHOICES 16
 
 struct probe_plan {
-    struct places places;
+    struct probe_targets targets;
     double sizes[PROBE_MAX_CHOICES]; /* bytes, of each writer */
     size_t size_count;
     double concurrencies[PROBE_MAX_CHOICES];
@@ -28,6 +28,6 @@ struct probe_result {
     bool cut_short; /* by a bound or a signal */
 };
 
-/* Under srun each task takes one place, and all burst at once. Free result->samples, after a
+/* Under srun each task takes one target, and all burst at once. Free result->samples, after a
  * failure too. */
 int probe_run(const struct probe_plan *plan, struct probe_result *result, struct error *err);

@@ -157,7 +157,7 @@ static int plot_runs(FILE *out, const struct advice_accuracy *accuracy, struct e
     return 0;
 }
 
-int report_hindsight(const struct report *report, struct error *err)
+int report_advice_accuracy(const struct report *report, struct error *err)
 {
     struct slowdown_filter filter = {.from_s = report->from_s, .to_s = report->to_s};
     struct advice_accuracy accuracy;

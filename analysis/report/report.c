@@ -4,7 +4,7 @@
 #include <stdarg.h>
 
 #include "analysis/report/plot.h"
-#include "analysis/report/sections.h"
+#include "analysis/report/report.h"
 #include "common/array.h"
 #include "common/units.h"
 
@@ -15,7 +15,7 @@ static const struct {
     {"load", "Load of the OSTs", report_heat_maps},
     {"applications", "Heavy applications", report_applications},
     {"delays", "Delayed jobs", report_delays},
-    {"outcome", "Advice against outcome", report_hindsight},
+    {"outcome", "Advice against outcome", report_advice_accuracy},
     {"trends", "Trends", report_trends},
     {"stragglers", "Slow OSTs", report_stragglers},
 };

@@ -1,13 +1,24 @@
 /* The report's sections, and the markup that they share. */
 #pragma once
 
-#include "analysis/report/report.h"
+#include <stdio.h>
+
+#include "knowledgebase/kb.h"
+
+struct report {
+    FILE *out; /* the caller checks it for errors */
+    struct kb *kb;
+    const char *state_dir;
+    const struct settings *settings;
+    double from_s, to_s;
+    double now_s;
+};
 
 #define REPORT_WIDTH_PX 960
 
 typedef int report_section_fn(const struct report *report, struct error *err);
 
-report_section_fn report_heat_maps, report_applications, report_delays, report_hindsight,
+report_section_fn report_heat_maps, report_applications, report_delays, report_advice_accuracy,
     report_trends, report_stragglers;
 
 /* All text is escaped here, so a section never prints a value by itself. */

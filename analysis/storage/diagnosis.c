@@ -1,4 +1,4 @@
-/* IOMiner's root-cause analysis (Wang et al. 2018, II-D and III-F), held against the servers'
+/* IOMiner's root-cause analysis (Wang et al. 2018, II-D and III-F), compared with the servers'
  * traffic. The paper leaves the reading of its factors to people; the thresholds here are ours. */
 #include "analysis/storage/diagnosis.h"
 
@@ -25,7 +25,7 @@ const char *const diagnosis_verdict_names[] = {"not-slow", "own-pattern", "neigh
                                                "slow-ost", "unexplained", NULL};
 
 /* What the files say together. */
-struct files {
+struct file_totals {
     const char *mount;
     struct bitmap osts; /* these four: of the files on that mount */
     double bytes, start_s, end_s;
@@ -38,7 +38,7 @@ struct files {
 
 static int take_file(void *arg, const struct darshan_file_row *file, struct error *err)
 {
-    struct files *files = arg;
+    struct file_totals *files = arg;
     double bytes = file->read_bytes + file->write_bytes;
 
     if (file->exclusive_s > 0 && files->critical++ == 0) {
@@ -72,7 +72,7 @@ static void find(struct diagnosis *diagnosis, const char *remedy, const char *fo
 
 /* Small requests that follow one another are merged by the client, so they alone are no cause. */
 static bool find_own_causes(struct diagnosis *diagnosis, const struct darshan_summary *log,
-                            const struct files *files)
+                            const struct file_totals *files)
 {
     size_t before = diagnosis->finding_count;
     bool shared = files->longest.processes > 1;
@@ -115,8 +115,8 @@ static void find_slow_osts(struct diagnosis *diagnosis, const struct ost_times *
 }
 
 /* Without counters for most of the time, nothing is said of the neighbours. */
-static int weigh_neighbours(struct diagnosis *diagnosis, struct kb *kb, const struct files *files,
-                            struct error *err)
+static int measure_other_traffic(struct diagnosis *diagnosis, struct kb *kb,
+                                 const struct file_totals *files, struct error *err)
 {
     double ost_s = (files->end_s - files->start_s) * bitmap_count(files->osts);
     struct ost_traffic sum;
@@ -164,7 +164,7 @@ static double time_in_io_s(const struct darshan_summary *log)
 
 static enum diagnosis_verdict judge_bandwidth(struct diagnosis *diagnosis,
                                               const struct darshan_summary *log,
-                                              const struct files *files)
+                                              const struct file_totals *files)
 {
     bool own, neighbours;
 
@@ -184,7 +184,7 @@ static enum diagnosis_verdict judge_bandwidth(struct diagnosis *diagnosis,
 }
 
 static enum diagnosis_verdict judge(struct diagnosis *diagnosis, const struct darshan_summary *log,
-                                    const struct files *files, const struct ost_times *times)
+                                    const struct file_totals *files, const struct ost_times *times)
 {
     double io_s = time_in_io_s(log);
     enum diagnosis_verdict verdict;
@@ -224,14 +224,12 @@ static int find_capacity(struct diagnosis *diagnosis, struct kb *kb,
     int status = ost_inventory_read(&inventory, kb, err);
 
     for (size_t index = 0; status == 0 && index < 8 * osts.size; index++) {
-        struct target_name target = {.index = (int)index};
+        struct target_name target;
         struct placement placement;
 
         if (!bitmap_has(osts, index))
             continue;
-        TEXT_COPY(target.filesystem, diagnosis->filesystem);
-        snprintf(target.name, sizeof target.name, "%s-OST%04x", diagnosis->filesystem,
-                 (unsigned)index);
+        target_of_ost(&target, diagnosis->filesystem, (int)index);
         placement = ost_inventory_place(&inventory, settings, &target);
         sum += placement.capacity_bytes_per_s;
         diagnosis->capacity_assumed |= placement.origin == CAPACITY_ASSUMED;
@@ -245,7 +243,7 @@ int diagnosis_make(struct diagnosis *diagnosis, struct kb *kb, const struct sett
                    const struct darshan_summary *log, struct error *err)
 {
     struct ost_times times;
-    struct files files = {.mount = times.mount, .start_s = INFINITY};
+    struct file_totals files = {.mount = times.mount, .start_s = INFINITY};
     int status = -1;
 
     *diagnosis = (struct diagnosis){.own_share = NAN, .neighbour_load = NAN, .slow_ost = -1};
@@ -256,7 +254,7 @@ int diagnosis_make(struct diagnosis *diagnosis, struct kb *kb, const struct sett
         find_capacity(diagnosis, kb, settings, files.osts, err) == 0) {
         diagnosis->critical_files = files.critical;
         diagnosis->efficiency = efficiency(log, diagnosis->ost_capacity_bytes_per_s);
-        if ((status = weigh_neighbours(diagnosis, kb, &files, err)) == 0)
+        if ((status = measure_other_traffic(diagnosis, kb, &files, err)) == 0)
             diagnosis->verdict = judge(diagnosis, log, &files, &times);
     }
     free(times.osts);

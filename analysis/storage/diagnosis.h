@@ -1,4 +1,4 @@
-/* Why one program's I/O was slow: by its own pattern, by its neighbours, or by a sick OST. */
+/* Why one program's I/O was slow: by its own pattern, by its neighbours, or by a slow OST. */
 #pragma once
 
 #include "knowledgebase/darshan.h"

@@ -9,14 +9,14 @@
 #include "knowledgebase/jobs.h"
 #include "statefiles/snapshot.h"
 
-struct search {
+struct neighbour_query {
     struct neighbours *found;
     const struct snapshot *snapshot;
     const char *id, *filesystem;
     double from_s, to_s;
 };
 
-static void rank(struct neighbours *neighbours, const struct neighbour *neighbour)
+static void rank(struct neighbours *neighbours, const struct concurrent_job *neighbour)
 {
     size_t at = neighbours->count;
 
@@ -30,21 +30,21 @@ static void rank(struct neighbours *neighbours, const struct neighbour *neighbou
 
 static int take_job(void *arg, const struct job_record *job, struct error *err)
 {
-    struct search *search = arg;
+    struct neighbour_query *query = arg;
     const struct pattern *pattern =
-        snapshot_match(search->snapshot, job->user, job->name, job->nodes);
+        snapshot_match(query->snapshot, job->user, job->name, job->nodes);
     double shared_s =
-        fmin(job->end_s ? job->end_s : INFINITY, search->to_s) - fmax(job->start_s, search->from_s);
-    struct neighbour neighbour;
+        fmin(job->end_s ? job->end_s : INFINITY, query->to_s) - fmax(job->start_s, query->from_s);
+    struct concurrent_job neighbour;
 
     (void)err;
-    if (!pattern || strcmp(job->id, search->id) == 0 ||
-        (*search->filesystem && strcmp(pattern->filesystem, search->filesystem) != 0))
+    if (!pattern || strcmp(job->id, query->id) == 0 ||
+        (*query->filesystem && strcmp(pattern->filesystem, query->filesystem) != 0))
         return 0;
-    neighbour = (struct neighbour){.pattern = *pattern,
-                                   .bytes = shared_s * pattern_mean_bytes_per_s(pattern)};
+    neighbour = (struct concurrent_job){.pattern = *pattern,
+                                        .bytes = shared_s * pattern_mean_bytes_per_s(pattern)};
     TEXT_COPY(neighbour.label, job->label);
-    rank(search->found, &neighbour);
+    rank(query->found, &neighbour);
     return 0;
 }
 
@@ -53,7 +53,7 @@ int neighbours_find(struct neighbours *neighbours, struct kb *kb, const char *st
                     struct error *err)
 {
     struct snapshot *snapshot = snapshot_read(state_dir, err);
-    struct search search = {neighbours, snapshot, id, filesystem, from_s, to_s};
+    struct neighbour_query query = {neighbours, snapshot, id, filesystem, from_s, to_s};
     struct kb_job_filter filter = {
         .from_s = (int64_t)from_s, .to_s = (int64_t)ceil(to_s), .with_running = true};
     int status;
@@ -61,7 +61,7 @@ int neighbours_find(struct neighbours *neighbours, struct kb *kb, const char *st
     neighbours->count = 0;
     if (!snapshot)
         return errno == ENOENT ? 0 : -1;
-    status = kb_jobs_each(kb, &filter, take_job, &search, err);
+    status = kb_jobs_each(kb, &filter, take_job, &query, err);
     snapshot_destroy(snapshot);
     return status;
 }

@@ -6,14 +6,14 @@
 
 #define NEIGHBOURS_MAX 5
 
-struct neighbour {
+struct concurrent_job {
     char label[48];
     struct pattern pattern;
     double bytes; /* that its pattern comes to in the shared time */
 };
 
 struct neighbours {
-    struct neighbour heaviest[NEIGHBOURS_MAX]; /* in that order */
+    struct concurrent_job heaviest[NEIGHBOURS_MAX]; /* in that order */
     size_t count;
 };
 

@@ -14,12 +14,12 @@
 #define TITLE_LINES_MAX 100
 #define MIDNIGHT " 00:00"
 
-struct selection {
+struct column_list {
     int columns[OBSERVATION_MAX_ATTRIBUTES];
     size_t count;
 };
 
-struct input {
+struct observation_file {
     struct observations *set;
     struct lines lines;
     struct table table;
@@ -27,11 +27,12 @@ struct input {
     bool decimal_comma;
     size_t error_line; /* 0 for the current one */
     char *fields[TABLE_COLUMNS_MAX];
-    struct selection time, value, bytes, group, kind, attributes;
+    struct column_list time, value, bytes, group, kind, attributes;
 };
 
 /* Letter case counts only where it tells two columns apart. */
-static int find_column(const struct input *input, const char *name, int length, struct error *err)
+static int find_column(const struct observation_file *input, const char *name, int length,
+                       struct error *err)
 {
     for (int exact = 1; exact >= 0; exact--) {
         int found = -1;
@@ -53,8 +54,8 @@ static int find_column(const struct input *input, const char *name, int length, 
 }
 
 /* Looks up a list of names while the fields are those of the header. */
-static int select_columns(const struct input *input, const char *list, size_t most,
-                          struct selection *selection, struct error *err)
+static int select_columns(const struct observation_file *input, const char *list, size_t most,
+                          struct column_list *selection, struct error *err)
 {
     for (selection->count = 0; list;) {
         int length = (int)strcspn(list, ","), column = find_column(input, list, length, err);
@@ -69,7 +70,7 @@ static int select_columns(const struct input *input, const char *list, size_t mo
     return 0;
 }
 
-static int try_header(struct input *input, const struct observation_columns *names,
+static int try_header(struct observation_file *input, const struct observation_columns *names,
                       struct error *err)
 {
     struct table *best = &input->table;
@@ -100,7 +101,7 @@ static int try_header(struct input *input, const struct observation_columns *nam
 }
 
 /* Passes over titles. If no line will do, the first of the widest was meant for the header. */
-static int find_header(struct input *input, const struct observation_columns *names,
+static int find_header(struct observation_file *input, const struct observation_columns *names,
                        struct error *err)
 {
     struct error meant = {"there is no header"}, cause;
@@ -124,7 +125,7 @@ static int find_header(struct input *input, const struct observation_columns *na
     return error_set(err, "%s", meant.text);
 }
 
-static int read_header(struct input *input, const struct observation_columns *names,
+static int read_header(struct observation_file *input, const struct observation_columns *names,
                        struct error *err)
 {
     if (find_header(input, names, err) < 0)
@@ -138,8 +139,8 @@ static int read_header(struct input *input, const struct observation_columns *na
     return 0;
 }
 
-static int read_numbers(struct input *input, const struct selection *selection, double *numbers,
-                        struct error *err)
+static int read_numbers(struct observation_file *input, const struct column_list *selection,
+                        double *numbers, struct error *err)
 {
     for (size_t i = 0; i < selection->count; i++) {
         const char *text = input->fields[selection->columns[i]];
@@ -157,7 +158,7 @@ static int read_numbers(struct input *input, const struct selection *selection, 
 }
 
 /* So that the error quotes only what the file has. */
-static int unsay_midnight(struct error *err)
+static int remove_added_time(struct error *err)
 {
     char *added = strstr(err->text, MIDNIGHT "'");
 
@@ -167,7 +168,7 @@ static int unsay_midnight(struct error *err)
 }
 
 /* A date alone means its midnight. */
-static int read_time(struct input *input, double *time_s, struct error *err)
+static int read_time(struct observation_file *input, double *time_s, struct error *err)
 {
     const char *text = input->fields[input->time.columns[0]];
     char midnight[64] = "";
@@ -178,14 +179,14 @@ static int read_time(struct input *input, double *time_s, struct error *err)
             return -1;
         text_append(midnight, sizeof midnight, "%.40s" MIDNIGHT, text);
         if (timestamp_parse(&input->times, midnight, &time, err) < 0)
-            return unsay_midnight(err);
+            return remove_added_time(err);
     }
     *time_s = (double)time.ms[0] / 1000;
     return 0;
 }
 
-static int join(const struct input *input, const struct selection *selection, char *to, size_t size,
-                struct error *err)
+static int join(const struct observation_file *input, const struct column_list *selection, char *to,
+                size_t size, struct error *err)
 {
     for (size_t i = 0; i < selection->count; i++)
         text_append(to, size, "%s%s", i > 0 ? "," : "", input->fields[selection->columns[i]]);
@@ -205,7 +206,8 @@ static int check_value(const struct observation_columns *names, const struct obs
     return 0;
 }
 
-static int read_row(struct input *input, const struct observation_columns *names, struct error *err)
+static int read_row(struct observation_file *input, const struct observation_columns *names,
+                    struct error *err)
 {
     char group[1024] = "", kind[1024] = "";
     double attributes[OBSERVATION_MAX_ATTRIBUTES] = {0};
@@ -231,7 +233,7 @@ static int read_row(struct input *input, const struct observation_columns *names
     return check_value(names, &item, err) < 0 ? -1 : observations_add(input->set, &item, err);
 }
 
-static int read_lines(struct input *input, const struct observation_columns *names,
+static int read_lines(struct observation_file *input, const struct observation_columns *names,
                       struct error *err)
 {
     int more;
@@ -244,7 +246,7 @@ static int read_lines(struct input *input, const struct observation_columns *nam
     return more;
 }
 
-static int read_descriptor(struct input *input, int fd, const char *path,
+static int read_descriptor(struct observation_file *input, int fd, const char *path,
                            const struct observation_columns *names, struct error *err)
 {
     struct stream **stream = &input->lines.stream;
@@ -267,7 +269,7 @@ int observations_read(struct observations *set, const char *path,
                       const struct observation_columns *columns, struct error *err)
 {
     struct zone *zone = zone_open(columns->timezone, err);
-    struct input input = {.set = set, .times.zone = zone};
+    struct observation_file input = {.set = set, .times.zone = zone};
 
     if (!zone)
         return -1;

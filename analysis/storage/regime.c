@@ -9,14 +9,14 @@
 #define MIN_DAYS 5     /* with observations, on each side */
 #define DAY_S 86400
 
-struct level {
+struct daily_mean {
     double mean, squares, days;
 };
 
-/* Over daily means, because the observations of one day share their luck. */
-static struct level level_of(struct stretch all, double from_s, double to_s)
+/* Over daily means, because the observations of one day are not independent. */
+static struct daily_mean level_of(struct stretch all, double from_s, double to_s)
 {
-    struct level level = {0};
+    struct daily_mean level = {0};
 
     for (size_t i = 0; i < all.count && all.items[i].time_s < to_s;) {
         struct stretch day = {&all.items[i], 0};
@@ -37,10 +37,10 @@ static struct level level_of(struct stretch all, double from_s, double to_s)
 }
 
 /* How clearly the level changes at `at_s`, looking back no further than `since_s`; or 0. */
-static double clarity(struct stretch all, double since_s, double at_s)
+static double change_statistic(struct stretch all, double since_s, double at_s)
 {
-    struct level a = level_of(all, fmax(since_s, at_s - TREND_LONG_S), at_s);
-    struct level b = level_of(all, at_s, at_s + TREND_LONG_S);
+    struct daily_mean a = level_of(all, fmax(since_s, at_s - TREND_LONG_S), at_s);
+    struct daily_mean b = level_of(all, at_s, at_s + TREND_LONG_S);
     double shift = fabs(a.mean - b.mean);
 
     if (fmin(a.days, b.days) < MIN_DAYS || all.items[all.count - 1].time_s - at_s < REGIME_MIN_S ||
@@ -63,7 +63,7 @@ static double last_change_s(const struct trend *trend)
         most = 0;
         for (size_t k = 0; k < trend->crossover_count; k++) {
             double at_s = trend->all.items[trend->crossovers[k]].time_s;
-            double t = at_s > since_s ? clarity(trend->all, since_s, at_s) : 0;
+            double t = at_s > since_s ? change_statistic(trend->all, since_s, at_s) : 0;
 
             if (t > most) {
                 most = t;

@@ -14,5 +14,5 @@ int regime_find(const struct observations *set, double *start_s, struct error *e
 
 int regime_of_runs(const struct slowdowns *runs, double *start_s, struct error *err);
 
-/* Of all targets together: one sick OST is a straggler, and no new regime. */
+/* Of all targets together: one slow OST is a straggler, and no new regime. */
 int regime_of_probes(struct kb *kb, double *start_s, struct error *err);

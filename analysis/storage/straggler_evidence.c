@@ -21,7 +21,7 @@
 #define MIN_REQUESTS 1000
 
 /* One measurement of an OST. Those of the same kind, day and peers are comparable. */
-struct measure {
+struct ost_measure {
     double day;
     char peers[FILESYSTEM_NAME_SIZE + POOL_NAME_SIZE + 1];
     char target[TARGET_NAME_SIZE];
@@ -32,18 +32,18 @@ struct measure {
     double slowness; /* 0 without enough peers */
 };
 
-struct measures {
-    const struct evidence *evidence;
-    struct measure *items;
+struct ost_measures {
+    const struct straggler_query *evidence;
+    struct ost_measure *items;
     size_t count, capacity;
 };
 
-static struct measure *add_measure(struct measures *measures, const char *name, double time_s,
-                                   struct error *err)
+static struct ost_measure *add_measure(struct ost_measures *measures, const char *name,
+                                       double time_s, struct error *err)
 {
-    const struct evidence *evidence = measures->evidence;
+    const struct straggler_query *evidence = measures->evidence;
     struct target_name target = {0};
-    struct measure *measure;
+    struct ost_measure *measure;
 
     if (ARRAY_RESERVE(measures->items, measures->capacity, measures->count + 1) < 0) {
         error_format(err, "out of memory");
@@ -51,7 +51,7 @@ static struct measure *add_measure(struct measures *measures, const char *name, 
     }
     target_parse(&target, name);
     measure = &measures->items[measures->count++];
-    *measure = (struct measure){.day = floor(time_s / DAY_S), .time_s = time_s};
+    *measure = (struct ost_measure){.day = floor(time_s / DAY_S), .time_s = time_s};
     snprintf(measure->peers, sizeof measure->peers, "%s.%s", target.filesystem,
              ost_inventory_place(evidence->inventory, evidence->settings, &target).pool);
     TEXT_COPY(measure->target, name);
@@ -62,7 +62,7 @@ static struct measure *add_measure(struct measures *measures, const char *name, 
 
 static int by_peers(const void *a, const void *b)
 {
-    const struct measure *left = a, *right = b;
+    const struct ost_measure *left = a, *right = b;
     int order = strcmp(left->peers, right->peers);
 
     return 4 * ORDER(left->day, right->day) + 2 * ORDER(order, 0) + ORDER(left->kind, right->kind);
@@ -70,7 +70,7 @@ static int by_peers(const void *a, const void *b)
 
 static int by_target(const void *a, const void *b)
 {
-    const struct measure *left = a, *right = b;
+    const struct ost_measure *left = a, *right = b;
 
     return left->day != right->day ? ORDER(left->day, right->day)
                                    : strcmp(left->target, right->target);
@@ -83,12 +83,12 @@ static int by_peers_then_target(const void *a, const void *b)
 
 static int by_target_then_slowness(const void *a, const void *b)
 {
-    const struct measure *left = a, *right = b;
+    const struct ost_measure *left = a, *right = b;
 
     return by_target(a, b) ? by_target(a, b) : ORDER(left->slowness, right->slowness);
 }
 
-static size_t run_length(const struct measures *measures, size_t first,
+static size_t run_length(const struct ost_measures *measures, size_t first,
                          int (*order)(const void *, const void *))
 {
     size_t end = first + 1;
@@ -99,7 +99,7 @@ static size_t run_length(const struct measures *measures, size_t first,
 }
 
 /* Returns whether any of the group is slow. */
-static bool compare_with_usual(struct measure *group, size_t count, double *spare)
+static bool compare_with_usual(struct ost_measure *group, size_t count, double *spare)
 {
     size_t targets = 1;
     double usual_seconds;
@@ -124,7 +124,7 @@ static int by_name(const void *name, const void *target)
 }
 
 /* Each OST's service time for one byte that day; 0 where its bytes are not known. */
-static int time_bytes(struct kb *kb, const struct measure *group, size_t count, double *byte_s,
+static int time_bytes(struct kb *kb, const struct ost_measure *group, size_t count, double *byte_s,
                       struct error *err)
 {
     /* Bounds take in the hour on either side. */
@@ -155,7 +155,7 @@ static int time_bytes(struct kb *kb, const struct measure *group, size_t count, 
 
 /* Large requests take long on any OST. One that is slow also takes long for each byte, so the
  * smaller ratio counts. `spare` has room for twice the group. */
-static int allow_for_sizes(struct kb *kb, struct measure *group, size_t count, double *spare,
+static int allow_for_sizes(struct kb *kb, struct ost_measure *group, size_t count, double *spare,
                            struct error *err)
 {
     double *byte_s = spare + count, usual_s;
@@ -175,14 +175,15 @@ static int allow_for_sizes(struct kb *kb, struct measure *group, size_t count, d
     return 0;
 }
 
-static int find_slowness(struct measures *measures, enum straggler_source source, struct error *err)
+static int find_slowness(struct ost_measures *measures, enum straggler_source source,
+                         struct error *err)
 {
     double *spare = calloc(2 * measures->count, sizeof *spare);
     int status = spare ? 0 : error_no_memory(err);
 
     qsort(measures->items, measures->count, sizeof *measures->items, by_peers_then_target);
     for (size_t first = 0, n; status == 0 && first < measures->count; first += n) {
-        struct measure *group = measures->items + first;
+        struct ost_measure *group = measures->items + first;
 
         n = run_length(measures, first, by_peers);
         if (compare_with_usual(group, n, spare) && source == STRAGGLER_SERVICE)
@@ -193,10 +194,10 @@ static int find_slowness(struct measures *measures, enum straggler_source source
 }
 
 /* An OST's day is its median measure, so that a passing load does not count. */
-static int observe_days(struct measures *measures, enum straggler_source source, size_t least,
+static int observe_days(struct ost_measures *measures, enum straggler_source source, size_t least,
                         struct error *err)
 {
-    const struct evidence *evidence = measures->evidence;
+    const struct straggler_query *evidence = measures->evidence;
 
     if (measures->count == 0)
         return 0;
@@ -204,15 +205,16 @@ static int observe_days(struct measures *measures, enum straggler_source source,
         return -1;
     qsort(measures->items, measures->count, sizeof *measures->items, by_target_then_slowness);
     for (size_t first = 0, n; first < measures->count; first += n) {
-        const struct measure *middle;
-        struct observation seen;
+        const struct ost_measure *middle;
+        struct ost_observation seen;
 
         n = run_length(measures, first, by_target);
         middle = &measures->items[first + (n - 1) / 2];
-        seen = (struct observation){middle->target,       source,
-                                    middle->time_s,       middle->slowness >= STRAGGLER_SLOWNESS,
-                                    middle->slowness,     middle->seconds,
-                                    middle->usual_seconds};
+        seen =
+            (struct ost_observation){middle->target,       source,
+                                     middle->time_s,       middle->slowness >= STRAGGLER_SLOWNESS,
+                                     middle->slowness,     middle->seconds,
+                                     middle->usual_seconds};
         if (n >= least && seen.slowness > 0 && evidence->observe(evidence->arg, &seen, err) < 0)
             return -1;
     }
@@ -229,7 +231,7 @@ static int note_newest(void *arg, const struct probe_sample *sample, struct erro
 /* Reads may come from a cache, so only writes count. */
 static int take_probe(void *arg, const struct probe_sample *sample, struct error *err)
 {
-    struct measure *measure;
+    struct ost_measure *measure;
 
     if (sample->read)
         return 0;
@@ -240,14 +242,14 @@ static int take_probe(void *arg, const struct probe_sample *sample, struct error
     return 0;
 }
 
-static double first_day_s(const struct evidence *evidence, double newest_s)
+static double first_day_s(const struct straggler_query *evidence, double newest_s)
 {
     return fmax(evidence->from_s, (floor(newest_s / DAY_S) - MAX_DAYS + 1) * DAY_S);
 }
 
-int evidence_of_probes(const struct evidence *evidence, struct error *err)
+int evidence_of_probes(const struct straggler_query *evidence, struct error *err)
 {
-    struct measures measures = {.evidence = evidence};
+    struct ost_measures measures = {.evidence = evidence};
     double newest_s = 0;
     int status =
         kb_probes_each(evidence->kb, evidence->from_s, evidence->to_s, note_newest, &newest_s, err);
@@ -264,8 +266,8 @@ int evidence_of_probes(const struct evidence *evidence, struct error *err)
 /* The intervals come target by target, so a day's sum is always the last measure. */
 static int take_service(void *arg, const struct service_interval *interval, struct error *err)
 {
-    struct measures *measures = arg;
-    struct measure *day = measures->count ? &measures->items[measures->count - 1] : NULL;
+    struct ost_measures *measures = arg;
+    struct ost_measure *day = measures->count ? &measures->items[measures->count - 1] : NULL;
     double time_s = (double)interval->end_ms / 1000;
 
     if (interval->requests == 0)
@@ -280,7 +282,8 @@ static int take_service(void *arg, const struct service_interval *interval, stru
     return 0;
 }
 
-static int newest_traffic_s(const struct evidence *evidence, double *newest_s, struct error *err)
+static int newest_traffic_s(const struct straggler_query *evidence, double *newest_s,
+                            struct error *err)
 {
     struct kb_filesystem *filesystems = NULL;
     size_t count = 0;
@@ -294,9 +297,9 @@ static int newest_traffic_s(const struct evidence *evidence, double *newest_s, s
     return status;
 }
 
-int evidence_of_service(const struct evidence *evidence, struct error *err)
+int evidence_of_service(const struct straggler_query *evidence, struct error *err)
 {
-    struct measures measures = {.evidence = evidence};
+    struct ost_measures measures = {.evidence = evidence};
     double newest_s = 0;
     int status = newest_traffic_s(evidence, &newest_s, err);
     struct kb_traffic_filter filter = {.from_ms = (int64_t)(first_day_s(evidence, newest_s) * 1000),
@@ -315,10 +318,11 @@ int evidence_of_service(const struct evidence *evidence, struct error *err)
     return status;
 }
 
-static int observe_log(const struct evidence *evidence, const struct darshan_summary *log,
+static int observe_log(const struct straggler_query *evidence, const struct darshan_summary *log,
                        struct error *err)
 {
-    char filesystem[FILESYSTEM_NAME_SIZE], target[TARGET_NAME_SIZE];
+    char filesystem[FILESYSTEM_NAME_SIZE];
+    struct target_name target;
     struct ost_times times;
     int status = ost_times_measure(&times, evidence->kb, log, err);
 
@@ -327,17 +331,18 @@ static int observe_log(const struct evidence *evidence, const struct darshan_sum
             kb_darshan_filesystem(evidence->kb, evidence->settings, times.mount, filesystem, err);
     for (size_t i = 0; status == 0 && i < times.count; i++) {
         const struct ost_time *ost = &times.osts[i];
-        struct observation seen = {target,        STRAGGLER_DARSHAN, log->end_s,    ost->straggles,
-                                   ost->slowness, ost->mean_s,       times.median_s};
+        struct ost_observation seen = {target.name,    STRAGGLER_DARSHAN, log->end_s,
+                                       ost->straggles, ost->slowness,     ost->mean_s,
+                                       times.median_s};
 
-        snprintf(target, sizeof target, "%s-OST%04x", filesystem, (unsigned)ost->index);
+        target_of_ost(&target, filesystem, (int)ost->index);
         status = evidence->observe(evidence->arg, &seen, err);
     }
     free(times.osts);
     return status;
 }
 
-int evidence_of_darshan(const struct evidence *evidence, struct error *err)
+int evidence_of_darshan(const struct straggler_query *evidence, struct error *err)
 {
     struct darshan_summary *logs;
     size_t count;

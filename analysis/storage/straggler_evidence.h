@@ -1,10 +1,15 @@
 /* The sources of evidence about slow OSTs, for stragglers.c. */
 #pragma once
 
-#include "analysis/storage/stragglers.h"
 #include "knowledgebase/ost_inventory.h"
 
-struct observation {
+enum straggler_source {
+    STRAGGLER_PROBE,
+    STRAGGLER_SERVICE,
+    STRAGGLER_DARSHAN
+};
+
+struct ost_observation {
     const char *target;
     enum straggler_source source;
     double time_s;
@@ -12,16 +17,16 @@ struct observation {
     double slowness, seconds, usual_seconds;
 };
 
-struct evidence {
+struct straggler_query {
     struct kb *kb;
     const struct settings *settings;
     struct ost_inventory *inventory;
     double from_s, to_s;
-    int (*observe)(void *arg, const struct observation *observation, struct error *err);
+    int (*observe)(void *arg, const struct ost_observation *observation, struct error *err);
     void *arg;
 };
 
 /* Each gives its observations oldest first. */
-int evidence_of_probes(const struct evidence *evidence, struct error *err);
-int evidence_of_service(const struct evidence *evidence, struct error *err);
-int evidence_of_darshan(const struct evidence *evidence, struct error *err);
+int evidence_of_probes(const struct straggler_query *evidence, struct error *err);
+int evidence_of_service(const struct straggler_query *evidence, struct error *err);
+int evidence_of_darshan(const struct straggler_query *evidence, struct error *err);

@@ -1,10 +1,10 @@
-/* Slow OSTs: the tally of the evidence, and what the gate is told. */
+/* Slow OSTs: the counts of the evidence, and what the gate is told. */
 #include "analysis/storage/stragglers.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/probe/spread.h"
+#include "analysis/probe/quartiles.h"
 #include "analysis/storage/straggler_evidence.h"
 #include "common/array.h"
 #include "knowledgebase/ost_health.h"
@@ -15,16 +15,16 @@
 
 const char *const straggler_source_names[] = {"probe", "service", "darshan", NULL};
 
-struct tally {
+struct straggler_counts {
     struct stragglers *found; /* meanwhile: every OST, by source and name */
     size_t capacity;
     double now_s;
 };
 
-static struct straggler *entry_of(struct tally *tally, const struct target_name *target,
+static struct straggler *entry_of(struct straggler_counts *counts, const struct target_name *target,
                                   enum straggler_source source)
 {
-    struct stragglers *found = tally->found;
+    struct stragglers *found = counts->found;
     size_t low = 0, high = found->count;
 
     while (low < high) {
@@ -40,7 +40,7 @@ static struct straggler *entry_of(struct tally *tally, const struct target_name 
         else
             high = middle;
     }
-    if (ARRAY_RESERVE(found->items, tally->capacity, found->count + 1) < 0)
+    if (ARRAY_RESERVE(found->items, counts->capacity, found->count + 1) < 0)
         return NULL;
     memmove(found->items + low + 1, found->items + low,
             (found->count++ - low) * sizeof *found->items);
@@ -48,18 +48,18 @@ static struct straggler *entry_of(struct tally *tally, const struct target_name 
     return &found->items[low];
 }
 
-static int observe(void *arg, const struct observation *seen, struct error *err)
+static int observe(void *arg, const struct ost_observation *seen, struct error *err)
 {
-    struct tally *tally = arg;
+    struct straggler_counts *counts = arg;
     struct target_name target;
     struct straggler *entry;
 
     if (!target_parse(&target, seen->target)) /* a mount point that can be no file system's name */
         return 0;
-    if (!(entry = entry_of(tally, &target, seen->source)))
+    if (!(entry = entry_of(counts, &target, seen->source)))
         return error_no_memory(err);
     entry->observations++;
-    entry->current = seen->slow && tally->now_s - seen->time_s < STRAGGLER_CURRENT_S;
+    entry->current = seen->slow && counts->now_s - seen->time_s < STRAGGLER_CURRENT_S;
     if (!seen->slow)
         return 0;
     entry->slow_observations++;
@@ -82,9 +82,10 @@ static int slowest_first(const void *a, const void *b)
 int stragglers_find(struct stragglers *found, struct kb *kb, const struct settings *settings,
                     double from_s, double to_s, double now_s, struct error *err)
 {
-    struct tally tally = {.found = found, .now_s = now_s};
+    struct straggler_counts counts = {.found = found, .now_s = now_s};
     struct ost_inventory inventory;
-    const struct evidence evidence = {kb, settings, &inventory, from_s, to_s, observe, &tally};
+    const struct straggler_query evidence = {kb,   settings, &inventory, from_s,
+                                             to_s, observe,  &counts};
     bool failed;
 
     *found = (struct stragglers){0};
@@ -102,23 +103,23 @@ int stragglers_find(struct stragglers *found, struct kb *kb, const struct settin
     return 0;
 }
 
-struct findings {
+struct health_updates {
     struct finding *items;
     size_t count, capacity;
 };
 
 /* Keeps the greatest value for each OST. */
-static int raise_finding(struct findings *findings, struct finding finding, struct error *err)
+static int keep_greatest(struct health_updates *updates, struct finding finding, struct error *err)
 {
-    size_t at = findings->count;
+    size_t at = updates->count;
 
-    while (at > 0 && strcmp(findings->items[at - 1].target.name, finding.target.name) != 0)
+    while (at > 0 && strcmp(updates->items[at - 1].target.name, finding.target.name) != 0)
         at--;
-    if (at == 0 && ARRAY_RESERVE(findings->items, findings->capacity, findings->count + 1) < 0)
+    if (at == 0 && ARRAY_RESERVE(updates->items, updates->capacity, updates->count + 1) < 0)
         return error_no_memory(err);
-    at = at > 0 ? at - 1 : findings->count++;
-    if (finding.value > findings->items[at].value)
-        findings->items[at] = finding;
+    at = at > 0 ? at - 1 : updates->count++;
+    if (finding.value > updates->items[at].value)
+        updates->items[at] = finding;
     return 0;
 }
 
@@ -131,20 +132,20 @@ static int take_capacity(void *arg, const struct probe_sample *sample, struct er
     if (sample->read || sample->bytes * sample->concurrency < CAPACITY_BURST_BYTES ||
         !target_parse(&finding.target, sample->target))
         return 0;
-    return raise_finding(arg, finding, err);
+    return keep_greatest(arg, finding, err);
 }
 
 /* A later probe that gets less may have had a weaker client or a busy OST, so the best stays. */
 static int publish_capacities(struct kb *kb, double now_s, struct error *err)
 {
-    struct findings best = {0};
+    struct health_updates best = {0};
     struct finding *stored;
     size_t count;
     int status = kb_ost_health(kb, &stored, &count, err);
 
     for (size_t i = 0; status == 0 && i < count; i++)
         if (stored[i].kind == OST_HEALTH_CAPACITY)
-            status = raise_finding(&best, stored[i], err);
+            status = keep_greatest(&best, stored[i], err);
     if (status == 0)
         status = kb_probes_each(kb, now_s - STRAGGLER_CURRENT_S, 0, take_capacity, &best, err);
     if (status == 0)
@@ -154,7 +155,7 @@ static int publish_capacities(struct kb *kb, double now_s, struct error *err)
     return status;
 }
 
-static int withdraw_others(struct kb *kb, const struct findings *current, struct error *err)
+static int withdraw_others(struct kb *kb, const struct health_updates *current, struct error *err)
 {
     struct finding *stored;
     size_t count;
@@ -171,7 +172,7 @@ static int withdraw_others(struct kb *kb, const struct findings *current, struct
 int stragglers_publish(struct kb *kb, const struct settings *settings, double now_s,
                        struct error *err)
 {
-    struct findings slow = {0};
+    struct health_updates slow = {0};
     struct stragglers found;
     int status = stragglers_find(&found, kb, settings, now_s - STRAGGLER_CURRENT_S, 0, now_s, err);
 
@@ -179,7 +180,7 @@ int stragglers_publish(struct kb *kb, const struct settings *settings, double no
         const struct straggler *one = &found.items[i];
 
         if (one->current)
-            status = raise_finding(&slow,
+            status = keep_greatest(&slow,
                                    (struct finding){one->target, OST_HEALTH_STRAGGLER,
                                                     one->slowness, one->last_slow_s},
                                    err);

@@ -1,17 +1,10 @@
 /* Slow OSTs (Xie et al. 2012, IV), from probes, service times and Darshan logs. */
 #pragma once
 
-#include "common/target.h"
-#include "knowledgebase/kb.h"
+#include "analysis/storage/straggler_evidence.h"
 
-/* Evidence that is older than this no longer steers the gate. */
+/* Evidence that is older than this no longer affects the gate. */
 #define STRAGGLER_CURRENT_S (7 * 86400.0)
-
-enum straggler_source {
-    STRAGGLER_PROBE,
-    STRAGGLER_SERVICE,
-    STRAGGLER_DARSHAN
-};
 
 extern const char *const straggler_source_names[];
 

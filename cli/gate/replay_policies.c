@@ -16,7 +16,7 @@
 
 struct replay {
     const struct replay_request *request;
-    struct history history;
+    struct replay_workload history;
     struct control *control;
     struct cluster_outcome *ungated, *outcomes;
     struct cluster_summary summaries[CLUSTER_POLICIES];

@@ -128,7 +128,7 @@ static int print_diagnosis(const struct inquiry *inquiry, const struct darshan_s
         if (*diagnosis->findings[i].remedy)
             printf("  Change:   %s\n", diagnosis->findings[i].remedy);
     }
-    for (const struct neighbour *other = neighbours.heaviest;
+    for (const struct concurrent_job *other = neighbours.heaviest;
          other < neighbours.heaviest + neighbours.count; other++)
         printf("  Beside:   job %s, %s of %s, about %s by its pattern\n",
                TEXT_ESCAPED(other->label), TEXT_ESCAPED(other->pattern.key.name),

@@ -5,7 +5,7 @@
 
 #include "analysis/probe/burst.h"
 #include "analysis/probe/probe.h"
-#include "analysis/probe/spread.h"
+#include "analysis/probe/quartiles.h"
 #include "analysis/storage/stragglers.h"
 #include "cli/commands.h"
 #include "common/array.h"
@@ -107,12 +107,12 @@ static int list_samples(enum listing_format format, const struct probe_result *r
     return listing_finish(listing, err);
 }
 
-static double peak_of(const struct spread *spreads, size_t count, bool read)
+static double peak_of(const struct probe_quartiles *groups, size_t count, bool read)
 {
     double peak = 0;
 
     for (size_t i = 0; i < count; i++)
-        peak = spreads[i].kind.read == read ? fmax(peak, spreads[i].most) : peak;
+        peak = groups[i].kind.read == read ? fmax(peak, groups[i].most) : peak;
     return peak;
 }
 
@@ -134,26 +134,26 @@ static int list_spreads(enum listing_format format, struct probe_result *result,
                                           "effective_bandwidth",
                                           NULL};
     size_t count;
-    struct spread *spreads = spreads_of(result->samples, result->count, &count);
-    const double peaks[] = {peak_of(spreads, count, false), peak_of(spreads, count, true)};
+    struct probe_quartiles *groups = probe_quartiles_of(result->samples, result->count, &count);
+    const double peaks[] = {peak_of(groups, count, false), peak_of(groups, count, true)};
     struct listing *listing;
 
-    if (!spreads)
+    if (!groups)
         return error_no_memory(err);
     listing = listing_create(format, columns);
     for (size_t i = 0; i < count; i++) {
-        const struct spread *spread = &spreads[i];
+        const struct probe_quartiles *group = &groups[i];
 
-        put_kind(listing, &spread->kind);
-        listing_count(listing, spread->samples);
-        listing_rate(listing, spread->least);
-        listing_rate(listing, spread->lower_quartile);
-        listing_rate(listing, spread->median);
-        listing_rate(listing, spread->upper_quartile);
-        listing_rate(listing, spread->most);
-        listing_real(listing, spread->median / peaks[spread->kind.read]);
+        put_kind(listing, &group->kind);
+        listing_count(listing, group->samples);
+        listing_rate(listing, group->least);
+        listing_rate(listing, group->lower_quartile);
+        listing_rate(listing, group->median);
+        listing_rate(listing, group->upper_quartile);
+        listing_rate(listing, group->most);
+        listing_real(listing, group->median / peaks[group->kind.read]);
     }
-    free(spreads);
+    free(groups);
     return listing_finish(listing, err);
 }
 
@@ -224,14 +224,14 @@ static int run(struct cli *cli)
         return status;
     status = 0;
     for (int i = 0; status == 0 && i < cli->operand_count; i++)
-        status = places_add(&plan.places, cli->operands[i], request.lfs, &err);
+        status = probe_targets_add(&plan.targets, cli->operands[i], request.lfs, &err);
     catch_signals();
     if (status == 0)
         status = probe_run(&plan, &result, &err);
     if (status == 0 && result.rank == 0)
         status = conclude(cli, request.raw, &result, &err);
     free(result.samples);
-    free(plan.places.items);
+    free(plan.targets.items);
     return status < 0 ? cli_fail(&err) : interrupted ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

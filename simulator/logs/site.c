@@ -7,7 +7,7 @@
 #include <string.h>
 
 #include "common/text.h"
-#include "simulator/logs/site_model.h"
+#include "simulator/logs/site_apps.h"
 
 #define DEFAULT_HEAVY 12
 #define LAST_START_S INT64_C(4102444800) /* 2100 */
@@ -174,24 +174,4 @@ const struct site_app *site_apps(const struct site *site, size_t *count)
 {
     *count = site->app_count;
     return site->apps;
-}
-
-gsl_rng *site_rng_create(const struct site *site, enum site_stream stream)
-{
-    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
-
-    /* The golden ratio's stride keeps the streams of nearby seeds apart. */
-    if (rng)
-        gsl_rng_set(rng, (uint32_t)(site->options.seed + stream * UINT32_C(0x9e3779b9)));
-    return rng;
-}
-
-double site_log_uniform(gsl_rng *rng, double least, double most)
-{
-    return least * pow(most / least, gsl_rng_uniform(rng));
-}
-
-int site_uniform_int(gsl_rng *rng, int least, int most)
-{
-    return least + (int)gsl_rng_uniform_int(rng, most - least + 1);
 }

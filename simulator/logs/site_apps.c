@@ -1,11 +1,12 @@
 /* Draws a generated site's applications. */
+#include "simulator/logs/site_apps.h"
+
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "common/array.h"
-#include "simulator/logs/site_model.h"
 
 #define USERS 60
 #define MIN_PERIODS_PER_RUN 6
@@ -34,10 +35,10 @@ static void draw_key(struct appkey *key, gsl_rng *rng, size_t number)
                                          "post",    "qcd",  "seis", "train"};
     char user[16], name[48];
 
-    snprintf(user, sizeof user, "u%02d", site_uniform_int(rng, 0, USERS - 1));
+    snprintf(user, sizeof user, "u%02d", random_int(rng, 0, USERS - 1));
     snprintf(name, sizeof name, "%s%zu", fields[gsl_rng_uniform_int(rng, ARRAY_LENGTH(fields))],
              number);
-    appkey_make(key, user, name, UINT32_C(1) << site_uniform_int(rng, 0, 9));
+    appkey_make(key, user, name, UINT32_C(1) << random_int(rng, 0, 9));
 }
 
 static void draw_writer(const struct site *site, struct site_app *app, gsl_rng *rng)
@@ -47,7 +48,7 @@ static void draw_writer(const struct site *site, struct site_app *app, gsl_rng *
     double burst_s;
 
     app->footprint = (int)ceil(share * site->options.widest_share * site->options.osts);
-    app->period_s = site_log_uniform(rng, 90, 900) * site->time_scale;
+    app->period_s = random_log_uniform(rng, 90, 900) * site->time_scale;
     burst_s = app->period_s * gsl_ran_flat(rng, 0.05, 0.2);
     app->compute_s = app->period_s - burst_s;
     app->burst_bytes_per_s =
@@ -105,7 +106,7 @@ static void draw_behaviour(struct site *site, struct site_app *app, int index, g
     case SITE_ALTERNATOR:
         draw_writer(site, app, rng);
         vary(app, rng);
-        app->runs = site_uniform_int(rng, 7, 13);
+        app->runs = random_int(rng, 7, 13);
         app->quiet_runs = (int)gsl_ran_bernoulli(rng, QUIET_RUN_CHANCE);
         break;
     case SITE_BENCHMARK:
@@ -121,7 +122,7 @@ static void draw_behaviour(struct site *site, struct site_app *app, int index, g
         app->runs = site->apps[index].runs;
         break;
     default:
-        app->run_s = site_log_uniform(rng, 120, 12000) * site->time_scale;
+        app->run_s = random_log_uniform(rng, 120, 12000) * site->time_scale;
     }
 }
 
@@ -139,7 +140,7 @@ static void avoid_keys(struct appkey *key, const struct appkey *keys, size_t key
 int site_draw_apps(struct site *site, const struct appkey *keys, size_t key_count,
                    struct error *err)
 {
-    gsl_rng *rng = site_rng_create(site, SITE_DRAW_APPS);
+    gsl_rng *rng = random_stream(site->options.seed, SITE_DRAW_APPS);
     size_t total = 0;
 
     for (int kind = 0; kind < SITE_KINDS; kind++)

@@ -18,19 +18,19 @@ enum {
 };
 static const char *const output_names[OUTPUTS] = {"truth.json", "jobs.txt", "traffic.csv"};
 
-struct output {
+struct site_file {
     char path[PATH_MAX];
     FILE *file;
 };
 
-static int check_written(const struct output *output, int result, struct error *err)
+static int check_written(const struct site_file *output, int result, struct error *err)
 {
     return result < 0 ? error_errno(err, "cannot write %s", output->path) : 0;
 }
 
 static int write_job(void *arg, const struct job_record *job, struct error *err)
 {
-    const struct output *output = (struct output *)arg + JOBS;
+    const struct site_file *output = (struct site_file *)arg + JOBS;
     int result =
         fprintf(output->file,
                 "%s|%s|%s|%" PRIu32 "|%" PRId64 "|%" PRId64 "|%" PRId64 "|%" PRId64 "|%s|%s\n",
@@ -42,7 +42,7 @@ static int write_job(void *arg, const struct job_record *job, struct error *err)
 
 static int write_counters(void *arg, const struct counter_sample *sample, struct error *err)
 {
-    const struct output *output = (struct output *)arg + TRAFFIC;
+    const struct site_file *output = (struct site_file *)arg + TRAFFIC;
     int result =
         fprintf(output->file, "%" PRId64 ",%s,%" PRIu64 ",%" PRIu64 "\n", sample->time_ms / 1000,
                 sample->target, sample->read_bytes, sample->write_bytes);
@@ -71,7 +71,7 @@ static int add_pattern(json_t *object, const struct site_app *app)
     return failed - json_object_set_new(object, "burst_volumes", volumes);
 }
 
-static int write_app(const struct output *output, const struct site_app *app, struct error *err)
+static int write_app(const struct site_file *output, const struct site_app *app, struct error *err)
 {
     json_t *object =
         json_pack("{ss ss sI ss}", "user", app->key.user, "name", app->key.name, "nodes",
@@ -86,7 +86,7 @@ static int write_app(const struct output *output, const struct site_app *app, st
     return status;
 }
 
-static int write_truth(const struct site *site, const struct output *output, struct error *err)
+static int write_truth(const struct site *site, const struct site_file *output, struct error *err)
 {
     size_t count;
     const struct site_app *apps = site_apps(site, &count);
@@ -102,12 +102,12 @@ static int write_truth(const struct site *site, const struct output *output, str
 
 int site_print_truth(const struct site *site, FILE *out, struct error *err)
 {
-    struct output output = {.path = "the truth", .file = out};
+    struct site_file output = {.path = "the truth", .file = out};
 
     return write_truth(site, &output, err);
 }
 
-static int write_all(const struct site *site, struct output *outputs, struct error *err)
+static int write_all(const struct site *site, struct site_file *outputs, struct error *err)
 {
     struct record_sink sink = {.arg = outputs, .job = write_job, .counters = write_counters};
 
@@ -133,7 +133,7 @@ static int create_folders(const char *dir, struct error *err)
     return 0;
 }
 
-static int open_all(struct output *outputs, const char *dir, struct error *err)
+static int open_all(struct site_file *outputs, const char *dir, struct error *err)
 {
     for (int i = 0; i < OUTPUTS; i++)
         if (!*dir || snprintf(outputs[i].path, PATH_MAX, "%s/%s", dir, output_names[i]) >= PATH_MAX)
@@ -153,7 +153,7 @@ static int open_all(struct output *outputs, const char *dir, struct error *err)
 
 int site_write_files(const struct site *site, const char *dir, struct error *err)
 {
-    struct output outputs[OUTPUTS] = {0};
+    struct site_file outputs[OUTPUTS] = {0};
     int status = open_all(outputs, dir, err), opened = 0;
 
     if (status == 0)

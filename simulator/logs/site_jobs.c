@@ -1,11 +1,11 @@
 /* When a generated site's applications run, and the job log that results. */
+#include "simulator/logs/site_jobs.h"
+
 #include <gsl/gsl_randist.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "simulator/logs/site_model.h"
 
 #define FIRST_JOB_ID 1000
 #define QUEUE_WAIT_S 60
@@ -42,7 +42,7 @@ static void draw_length(const struct site *site, struct site_run *run, gsl_rng *
 static void plan_app(const struct site *site, const struct site_app *app, struct site_run *runs,
                      gsl_rng *rng)
 {
-    int quiet = app->quiet_runs ? site_uniform_int(rng, 0, app->runs - 1) : -1;
+    int quiet = app->quiet_runs ? random_int(rng, 0, app->runs - 1) : -1;
 
     for (int i = 0; i < app->runs; i++) {
         struct site_run *run = &runs[i];
@@ -71,7 +71,7 @@ static int compare_runs(const void *left, const void *right)
 
 struct site_run *site_plan_runs(const struct site *site, size_t *count)
 {
-    gsl_rng *rng = site_rng_create(site, SITE_DRAW_RUNS);
+    gsl_rng *rng = random_stream(site->options.seed, SITE_DRAW_RUNS);
     struct site_run *runs;
     size_t room = 1;
 
@@ -140,7 +140,7 @@ int site_log_light(struct site_log *log, struct error *err)
 
     if (count == 0)
         return 0;
-    if (!(rng = site_rng_create(site, SITE_DRAW_LIGHT)))
+    if (!(rng = random_stream(site->options.seed, SITE_DRAW_LIGHT)))
         return error_no_memory(err);
     while (status == 0 && now_s < site->options.duration_s) {
         const struct site_app *app = &light[gsl_rng_uniform_int(rng, count)];

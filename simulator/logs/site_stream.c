@@ -1,245 +1,284 @@
-/* Plays a generated site. Between two events every rate is constant, so the traffic is exact
- * whatever the sampling step. */
+/* Plays a generated site on the simulated storage. Between two events every rate is constant, so
+ * the traffic is exact whatever the sampling step. */
 #include <gsl/gsl_randist.h>
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/array.h"
-#include "simulator/logs/site_storage.h"
+#include "simulator/logs/site.h"
+#include "simulator/logs/site_jobs.h"
+#include "simulator/model/storage.h"
 
 #define PERIOD_JITTER 0.015
 /* Transfers from outside the cluster: their mean distance, and the largest share of the OSTs. */
 #define OUTSIDE_INTERVAL_S 400.0
 #define OUTSIDE_MAX_SHARE 0.25
-#define NEGLIGIBLE_S 1e-6
+/* The chance that an OST sees small I/O in a step, and its mean share of the capacity. */
+#define NOISE_CHANCE 0.1
+#define NOISE_SHARE 0.004
 
-/* A run, which alternates between silence and a burst; or an outside transfer, which is one burst.
- */
-struct actor {
+/* A run, which alternates between computing and a burst; or an outside transfer: one burst. */
+struct site_client {
     const struct site_run *run; /* NULL for an outside transfer */
-    struct site_flow flow;
-    bool flowing;
+    struct heap_entry timer;    /* the end of its computing, or its time limit */
     int bursts_begun;
-    bool in_burst; /* a quiet run's bursts do not flow */
-    double left_s; /* of this phase, at full pace */
-    double pace;
+    bool in_burst;
+    struct transfer transfer;
+    struct stripe stripes[];
 };
 
-struct player {
-    const struct site *site;
+struct site_ost {
+    struct target_name name;
+    double step_bytes[2]; /* written and read, and not yet in the counters */
+    uint64_t counters[2];
+};
+
+struct site_state {
+    const struct site_options *options;
     struct site_log log;
-    struct site_storage *storage;
-    gsl_rng *rng;
+    struct storage *storage;
+    struct site_ost *osts;
+    int *shuffled; /* the OSTs' indexes */
+    gsl_rng *rng, *noise_rng;
     struct site_run *runs;
     size_t run_count, next_run;
-    struct actor *actors;
-    size_t actor_count, actor_capacity;
-    double now_s;
-    double next_outside_s;
-    bool paces_stale;
+    struct heap clients; /* by timer */
+    double now_s, next_outside_s;
 };
 
-static struct actor *add_actor(struct player *player, int footprint, double ost_bytes_per_s)
+static double deadline_s(const struct site_client *client)
 {
-    int *osts = calloc(footprint, sizeof *osts);
+    return client->run ? client->run->start_s + client->run->limit_s : INFINITY;
+}
 
-    if (!osts ||
-        ARRAY_RESERVE(player->actors, player->actor_capacity, player->actor_count + 1) < 0) {
-        free(osts);
+static void set_timer(struct site_state *state, struct site_client *client, double length_s)
+{
+    heap_set(&state->clients, &client->timer, fmin(state->now_s + length_s, deadline_s(client)));
+}
+
+static struct site_client *add_client(struct site_state *state, int width, double ost_bytes_per_s)
+{
+    struct site_client *client = calloc(1, sizeof *client + width * sizeof *client->stripes);
+
+    if (!client || heap_set(&state->clients, &client->timer, INFINITY) < 0) {
+        free(client);
         return NULL;
     }
-    player->actors[player->actor_count] = (struct actor){
-        .flow = {.osts = osts, .footprint = footprint, .wanted_bytes_per_s = ost_bytes_per_s},
-        .pace = 1,
-    };
-    return &player->actors[player->actor_count++];
+    client->timer.owner = client;
+    client->transfer = (struct transfer){client->stripes, width, .owner = client};
+    for (int i = 0; i < width; i++)
+        client->stripes[i].wanted_per_s = ost_bytes_per_s;
+    return client;
 }
 
-static void set_flowing(struct player *player, struct actor *actor, bool flowing)
+/* One step of a Fisher-Yates shuffle: an OST that is not among the `taken` first. */
+static int take_at_random(struct site_state *state, int taken)
 {
-    if (actor->flowing == flowing)
-        return;
-    if (flowing)
-        site_storage_open(player->storage, &actor->flow, player->rng);
-    else
-        site_storage_close(player->storage, &actor->flow);
-    actor->flowing = flowing;
-    player->paces_stale = true;
+    int pick = random_int(state->rng, taken, state->options->osts - 1);
+    int index = state->shuffled[pick];
+
+    state->shuffled[pick] = state->shuffled[taken];
+    return state->shuffled[taken] = index;
 }
 
-static void begin_silence(struct player *player, struct actor *actor)
+static int begin_transfer(struct site_state *state, struct site_client *client, bool reads,
+                          double length_s, struct error *err)
 {
-    const struct site_run *run = actor->run;
+    int count = state->options->osts, first = random_int(state->rng, 0, count - 1);
 
-    set_flowing(player, actor, false);
-    actor->in_burst = false;
-    if (actor->bursts_begun == run->bursts)
-        actor->left_s = run->tail_s;
-    else
-        actor->left_s = run->compute_s * gsl_ran_lognormal(player->rng, 0, PERIOD_JITTER);
+    for (int i = 0; i < client->transfer.width; i++)
+        client->stripes[i].target =
+            state->options->scattered ? take_at_random(state, i) : (first + i) % count;
+    client->transfer.reads = reads;
+    client->in_burst = true;
+    set_timer(state, client, INFINITY);
+    return storage_begin(state->storage, &client->transfer, length_s, state->now_s) < 0
+               ? error_no_memory(err)
+               : 0;
 }
 
-static void begin_burst(struct player *player, struct actor *actor)
+static int begin_computing(struct site_state *state, struct site_client *client)
 {
-    const struct site_app *app = actor->run->app;
-    double bytes = app->volume_count ? app->volumes_bytes[actor->bursts_begun % app->volume_count]
+    const struct site_run *run = client->run;
+
+    client->in_burst = false;
+    set_timer(state, client,
+              client->bursts_begun == run->bursts
+                  ? run->tail_s
+                  : run->compute_s * gsl_ran_lognormal(state->rng, 0, PERIOD_JITTER));
+    return 0;
+}
+
+static int begin_burst(struct site_state *state, struct site_client *client, struct error *err)
+{
+    const struct site_app *app = client->run->app;
+    double bytes = app->volume_count ? app->volumes_bytes[client->bursts_begun % app->volume_count]
                                      : app->burst_bytes;
+    double length_s = bytes / app->burst_bytes_per_s + client->run->stream_s;
 
-    actor->flow.reads = app->kind == SITE_READER;
-    set_flowing(player, actor, !actor->run->quiet);
-    actor->in_burst = true;
-    actor->bursts_begun++;
-    actor->left_s = bytes / app->burst_bytes_per_s + actor->run->stream_s;
+    client->bursts_begun++;
+    if (!client->run->quiet)
+        return begin_transfer(state, client, app->kind == SITE_READER, length_s, err);
+    client->in_burst = true;
+    set_timer(state, client, length_s);
+    return 0;
 }
 
-static int start_run(struct player *player, struct error *err)
+static int start_run(struct site_state *state, struct error *err)
 {
-    const struct site_run *run = &player->runs[player->next_run++];
+    const struct site_run *run = &state->runs[state->next_run++];
     const struct site_app *app = run->app;
-    struct actor *actor =
-        add_actor(player, app->footprint, app->burst_bytes_per_s / app->footprint);
+    struct site_client *client =
+        add_client(state, app->footprint, app->burst_bytes_per_s / app->footprint);
 
-    if (!actor)
+    if (!client)
         return error_no_memory(err);
-    actor->run = run;
-    if (app->startup_read_bytes > 0) {
-        actor->flow.reads = actor->in_burst = true;
-        actor->left_s = app->startup_read_bytes / app->burst_bytes_per_s;
-        set_flowing(player, actor, true);
-    } else {
-        begin_silence(player, actor);
+    client->run = run;
+    if (app->startup_read_bytes == 0)
+        return begin_computing(state, client);
+    return begin_transfer(state, client, true, app->startup_read_bytes / app->burst_bytes_per_s,
+                          err);
+}
+
+static int start_outside(struct site_state *state, struct error *err)
+{
+    const struct site_options *options = state->options;
+    int width = random_int(state->rng, 1, (int)ceil(OUTSIDE_MAX_SHARE * options->osts));
+    double share = random_log_uniform(state->rng, 0.02, 0.5);
+    bool reads = gsl_ran_bernoulli(state->rng, 0.5);
+    double length_s = random_log_uniform(state->rng, 5, 400);
+    struct site_client *client =
+        add_client(state, width, share * options->ost_capacity_bytes_per_s);
+    int status =
+        client ? begin_transfer(state, client, reads, length_s, err) : error_no_memory(err);
+
+    state->next_outside_s = state->now_s + gsl_ran_exponential(state->rng, OUTSIDE_INTERVAL_S);
+    return status;
+}
+
+static int next_phase(struct site_state *state, struct site_client *client, struct error *err)
+{
+    const struct site_run *run = client->run;
+
+    if (run && state->now_s < deadline_s(client)) {
+        if (client->in_burst)
+            return begin_computing(state, client);
+        if (client->bursts_begun < run->bursts)
+            return begin_burst(state, client, err);
+    }
+    storage_cancel(state->storage, &client->transfer, state->now_s);
+    heap_remove(&state->clients, &client->timer);
+    free(client);
+    return run ? site_log_run(&state->log, run, state->now_s, err) : 0;
+}
+
+/* Handles the next event, or moves on to `until_s` if that comes first. */
+static int step(struct site_state *state, double until_s, struct error *err)
+{
+    double start_s =
+        state->next_run < state->run_count ? state->runs[state->next_run].start_s : INFINITY;
+    double timer_s = heap_min(&state->clients);
+    struct transfer *done;
+
+    state->now_s = fmin(fmin(until_s, storage_next_s(state->storage)),
+                        fmin(timer_s, fmin(start_s, state->next_outside_s)));
+    while ((done = storage_take_done(state->storage, state->now_s)))
+        if (next_phase(state, done->owner, err) < 0)
+            return -1;
+    while (heap_min(&state->clients) <= state->now_s)
+        if (next_phase(state, heap_first(&state->clients), err) < 0)
+            return -1;
+    if (start_s <= state->now_s)
+        return start_run(state, err);
+    return state->next_outside_s <= state->now_s ? start_outside(state, err) : 0;
+}
+
+/* Skips from one noisy OST to the next, rather than drawing for each. */
+static void add_noise(struct site_state *state)
+{
+    double capacity_bytes = state->options->ost_capacity_bytes_per_s * state->options->step_s;
+    gsl_rng *rng = state->noise_rng;
+
+    for (int i = -1; (i += (int)gsl_ran_geometric(rng, NOISE_CHANCE)) < state->options->osts;) {
+        double *bytes = state->osts[i].step_bytes;
+        double room_bytes = fmax(0, capacity_bytes - bytes[0] - bytes[1]);
+        double noise_bytes = gsl_ran_exponential(rng, NOISE_SHARE * capacity_bytes);
+
+        bytes[gsl_ran_bernoulli(rng, 0.5)] += fmin(noise_bytes, room_bytes);
+    }
+}
+
+/* Leaves the fraction of a byte for the next step. */
+static uint64_t update_counter(struct site_ost *ost, bool reads)
+{
+    int64_t whole_bytes = (int64_t)ost->step_bytes[reads];
+
+    ost->step_bytes[reads] -= whole_bytes;
+    return ost->counters[reads] += whole_bytes;
+}
+
+static int sample(struct site_state *state, int64_t now_s, struct error *err)
+{
+    const struct record_sink *sink = state->log.sink;
+    struct counter_sample sample = {.time_ms = (state->options->start_s + now_s) * 1000};
+
+    for (int i = 0; i < state->options->osts; i++)
+        storage_take_moved(state->storage, i, now_s, state->osts[i].step_bytes);
+    if (state->options->background && now_s > 0)
+        add_noise(state);
+    for (int i = 0; i < state->options->osts; i++) {
+        sample.target = state->osts[i].name.name;
+        sample.read_bytes = update_counter(&state->osts[i], true);
+        sample.write_bytes = update_counter(&state->osts[i], false);
+        if (sink->counters && sink->counters(sink->arg, &sample, err) < 0)
+            return -1;
     }
     return 0;
 }
 
-static void plan_outside(struct player *player)
+static int play(struct site_state *state, struct error *err)
 {
-    if (player->site->options.background)
-        player->next_outside_s =
-            player->now_s + gsl_ran_exponential(player->rng, OUTSIDE_INTERVAL_S);
-    else
-        player->next_outside_s = INFINITY;
-}
+    const struct site_options *options = state->options;
 
-static int start_outside(struct player *player, struct error *err)
-{
-    const struct site_options *options = &player->site->options;
-    int footprint = site_uniform_int(player->rng, 1, (int)ceil(OUTSIDE_MAX_SHARE * options->osts));
-    double share = site_log_uniform(player->rng, 0.02, 0.5);
-    struct actor *actor = add_actor(player, footprint, share * options->ost_capacity_bytes_per_s);
-
-    if (!actor)
-        return error_no_memory(err);
-    actor->flow.reads = gsl_ran_bernoulli(player->rng, 0.5);
-    actor->left_s = site_log_uniform(player->rng, 5, 400);
-    set_flowing(player, actor, true);
-    plan_outside(player);
-    return 0;
-}
-
-static double next_start_s(const struct player *player)
-{
-    return player->next_run < player->run_count ? player->runs[player->next_run].start_s : INFINITY;
-}
-
-static double deadline_s(const struct actor *actor)
-{
-    return actor->run ? actor->run->start_s + actor->run->limit_s : INFINITY;
-}
-
-/* Begins the actor's next phase if one is due. False once it has ended. */
-static bool carry_on(struct player *player, struct actor *actor)
-{
-    if (player->now_s >= deadline_s(actor))
-        return false;
-    if (actor->left_s > NEGLIGIBLE_S)
-        return true;
-    if (!actor->run || (!actor->in_burst && actor->bursts_begun == actor->run->bursts))
-        return false;
-    if (actor->in_burst)
-        begin_silence(player, actor);
-    else
-        begin_burst(player, actor);
-    return true;
-}
-
-static int handle_events(struct player *player, struct error *err)
-{
-    for (size_t i = player->actor_count; i-- > 0;) {
-        struct actor *actor = &player->actors[i];
-        const struct site_run *run = actor->run;
-
-        if (carry_on(player, actor))
-            continue;
-        set_flowing(player, actor, false);
-        free(actor->flow.osts);
-        *actor = player->actors[--player->actor_count];
-        if (run && site_log_run(&player->log, run, player->now_s, err) < 0)
-            return -1;
+    for (int i = 0; i < options->osts; i++) {
+        target_of_ost(&state->osts[i].name, options->filesystem, i);
+        storage_set_target(state->storage, i, options->ost_capacity_bytes_per_s, 0, 0);
+        state->shuffled[i] = i;
     }
-    while (next_start_s(player) <= player->now_s)
-        if (start_run(player, err) < 0)
-            return -1;
-    return player->next_outside_s <= player->now_s ? start_outside(player, err) : 0;
-}
-
-/* Moves time to the next event, but not past `until_s`. */
-static void advance(struct player *player, double until_s)
-{
-    until_s = fmin(until_s, fmin(next_start_s(player), player->next_outside_s));
-    for (size_t i = 0; i < player->actor_count; i++) {
-        struct actor *actor = &player->actors[i];
-
-        if (player->paces_stale)
-            actor->pace = actor->flowing ? site_storage_pace(player->storage, &actor->flow) : 1;
-        until_s = fmin(until_s, player->now_s + actor->left_s / actor->pace);
-        until_s = fmin(until_s, deadline_s(actor));
-    }
-    for (size_t i = 0; i < player->actor_count; i++) {
-        struct actor *actor = &player->actors[i];
-        double done_s = (until_s - player->now_s) * actor->pace;
-
-        actor->left_s -= done_s;
-        if (actor->flowing)
-            site_storage_move(player->storage, &actor->flow,
-                              done_s * actor->flow.wanted_bytes_per_s);
-    }
-    player->paces_stale = false;
-    player->now_s = until_s;
-}
-
-static int play(struct player *player, struct error *err)
-{
-    const struct site_options *options = &player->site->options;
-
-    plan_outside(player);
+    state->next_outside_s =
+        options->background ? gsl_ran_exponential(state->rng, OUTSIDE_INTERVAL_S) : INFINITY;
     for (int64_t sample_s = 0; sample_s <= options->duration_s; sample_s += options->step_s) {
-        while (player->now_s < sample_s) {
-            advance(player, sample_s);
-            if (handle_events(player, err) < 0)
+        while (state->now_s < sample_s)
+            if (step(state, sample_s, err) < 0)
                 return -1;
-        }
-        if (site_storage_sample(player->storage, sample_s, player->log.sink, err) < 0)
+        if (sample(state, sample_s, err) < 0)
             return -1;
     }
-    return site_log_light(&player->log, err);
+    return site_log_light(&state->log, err);
 }
 
 int site_stream(const struct site *site, const struct record_sink *sink, struct error *err)
 {
-    struct player player = {.site = site, .log = {.site = site, .sink = sink}};
+    struct site_state state = {.options = &site->options, .log = {.site = site, .sink = sink}};
     int status;
 
-    player.storage = site_storage_create(site);
-    player.rng = site_rng_create(site, SITE_DRAW_TRAFFIC);
-    player.runs = site_plan_runs(site, &player.run_count);
+    state.storage = storage_create(site->options.osts);
+    state.osts = calloc(site->options.osts, sizeof *state.osts);
+    state.shuffled = calloc(site->options.osts, sizeof *state.shuffled);
+    state.rng = random_stream(site->options.seed, SITE_DRAW_TRAFFIC);
+    state.noise_rng = random_stream(site->options.seed, SITE_DRAW_NOISE);
+    state.runs = site_plan_runs(site, &state.run_count);
     status =
-        player.storage && player.rng && player.runs ? play(&player, err) : error_no_memory(err);
-    for (size_t i = 0; i < player.actor_count; i++)
-        free(player.actors[i].flow.osts);
-    free(player.actors);
-    free(player.runs);
-    gsl_rng_free(player.rng);
-    site_storage_destroy(player.storage);
+        state.storage && state.osts && state.shuffled && state.rng && state.noise_rng && state.runs
+            ? play(&state, err)
+            : error_no_memory(err);
+    for (size_t i = 1; i <= state.clients.count; i++)
+        free(state.clients.entries[i]->owner);
+    free(state.clients.entries);
+    free(state.runs);
+    free(state.osts);
+    free(state.shuffled);
+    gsl_rng_free(state.rng);
+    gsl_rng_free(state.noise_rng);
+    storage_destroy(state.storage);
     return status;
 }

@@ -2,7 +2,6 @@
 #include "simulator/model/admission.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +12,7 @@
 #define USUAL_BUSY_LOAD 0.5
 #define USUAL_LICENCES 4
 
-struct standing {
+struct job_admission {
     double first_refused_s; /* 0: never */
     bool drained;
 };
@@ -25,10 +24,10 @@ struct admission {
     struct control *control;
     struct gate *gate; /* NULL for a baseline */
     struct histogram **histograms;
-    double *entered_s; /* by OST: its histogram has the time until then, and it was idle since */
+    double *added_s; /* by OST: its histogram has the time until then, and it was idle since */
     struct load_view view;
     double sampled_s, published_s;
-    struct standing *standings; /* by job */
+    struct job_admission *jobs; /* by job */
     int *running;               /* heavy jobs, by file system */
     size_t waiting;             /* jobs that were refused and have not started */
 };
@@ -42,11 +41,11 @@ int cluster_filesystem_of(const struct cluster_workload *workload, const struct 
     return -1;
 }
 
-static int create_table(struct admission *keeper)
+static int create_table(struct admission *admission)
 {
-    const struct cluster_workload *workload = keeper->workload;
-    const struct load_settings *shape = &keeper->control->settings.load;
-    struct load_view *view = &keeper->view;
+    const struct cluster_workload *workload = admission->workload;
+    const struct load_settings *shape = &admission->control->settings.load;
+    struct load_view *view = &admission->view;
     size_t count = 0;
 
     for (size_t i = 0; i < workload->filesystem_count; i++)
@@ -55,19 +54,21 @@ static int create_table(struct admission *keeper)
                                .bands = shape->bands,
                                .stale_after_s = shape->stale_after_s};
     view->osts = calloc(count + 1, sizeof *view->osts);
-    keeper->histograms = calloc(count + 1, sizeof(struct histogram *));
-    keeper->entered_s = calloc(count + 1, sizeof *keeper->entered_s);
-    if (!view->osts || !keeper->histograms || !keeper->entered_s)
+    admission->histograms = calloc(count + 1, sizeof(struct histogram *));
+    admission->added_s = calloc(count + 1, sizeof *admission->added_s);
+    if (!view->osts || !admission->histograms || !admission->added_s)
         return -1;
     for (size_t i = 0; i < workload->filesystem_count; i++) {
         const struct cluster_filesystem *filesystem = &workload->filesystems[i];
 
         for (int index = 0; index < filesystem->osts; index++) {
             struct load_ost *ost = &view->osts[view->count];
+            struct target_name target;
 
+            target_of_ost(&target, filesystem->name, index);
             TEXT_COPY(ost->filesystem, filesystem->name);
-            snprintf(ost->name, sizeof ost->name, "%s-OST%04x", filesystem->name, index);
-            if (!(keeper->histograms[view->count++] =
+            TEXT_COPY(ost->name, target.name);
+            if (!(admission->histograms[view->count++] =
                       histogram_create(shape, filesystem->ost_bytes_per_s)))
                 return -1;
         }
@@ -86,9 +87,9 @@ static double setting_for(const struct cluster_options *options, const struct co
     return options->policy == CLUSTER_BUSY ? USUAL_BUSY_LOAD : USUAL_LICENCES;
 }
 
-static int configure(struct admission *keeper, const struct cluster_options *options)
+static int configure(struct admission *admission, const struct cluster_options *options)
 {
-    struct control *control = keeper->control = control_create();
+    struct control *control = admission->control = control_create();
 
     if (!control)
         return -1;
@@ -97,111 +98,113 @@ static int configure(struct admission *keeper, const struct cluster_options *opt
     control->mode = MODE_ENFORCE;
     control->release_all_s = 0;
     control->release_count = 0;
-    keeper->setting = setting_for(options, control);
+    admission->setting = setting_for(options, control);
     if (options->policy != CLUSTER_AID && options->policy != CLUSTER_DEFAULT)
         return 0;
     control->settings.policy.rule = options->policy == CLUSTER_AID ? POLICY_AID : POLICY_DEFAULT;
     if (options->policy == CLUSTER_AID)
-        control->settings.policy.aid.impact_factor = keeper->setting;
-    if (!(keeper->gate = gate_create()))
+        control->settings.policy.aid.impact_factor = admission->setting;
+    if (!(admission->gate = gate_create()))
         return -1;
-    gate_set_control(keeper->gate, control);
+    gate_set_control(admission->gate, control);
     return 0;
 }
 
 struct admission *admission_create(const struct cluster_workload *workload,
                                    const struct cluster_options *options)
 {
-    struct admission *keeper = calloc(1, sizeof *keeper);
+    struct admission *admission = calloc(1, sizeof *admission);
 
-    if (!keeper)
+    if (!admission)
         return NULL;
-    keeper->workload = workload;
-    keeper->policy = options->policy;
-    keeper->standings = calloc(workload->job_count + 1, sizeof *keeper->standings);
-    keeper->running = calloc(workload->filesystem_count + 1, sizeof *keeper->running);
-    if (keeper->standings && keeper->running && configure(keeper, options) == 0 &&
-        create_table(keeper) == 0)
-        return keeper;
-    admission_destroy(keeper);
+    admission->workload = workload;
+    admission->policy = options->policy;
+    admission->jobs = calloc(workload->job_count + 1, sizeof *admission->jobs);
+    admission->running = calloc(workload->filesystem_count + 1, sizeof *admission->running);
+    if (admission->jobs && admission->running && configure(admission, options) == 0 &&
+        create_table(admission) == 0)
+        return admission;
+    admission_destroy(admission);
     return NULL;
 }
 
-void admission_destroy(struct admission *keeper)
+void admission_destroy(struct admission *admission)
 {
-    if (!keeper)
+    if (!admission)
         return;
-    for (size_t i = 0; i < keeper->view.count; i++)
-        free(keeper->histograms[i]);
-    free(keeper->histograms);
-    free(keeper->entered_s);
-    free(keeper->view.osts);
-    free(keeper->standings);
-    free(keeper->running);
-    free(keeper->control);
-    gate_destroy(keeper->gate);
-    free(keeper);
+    for (size_t i = 0; i < admission->view.count; i++)
+        free(admission->histograms[i]);
+    free(admission->histograms);
+    free(admission->added_s);
+    free(admission->view.osts);
+    free(admission->jobs);
+    free(admission->running);
+    free(admission->control);
+    gate_destroy(admission->gate);
+    free(admission);
 }
 
-double admission_setting(const struct admission *keeper)
+double admission_setting(const struct admission *admission)
 {
-    return keeper->setting;
+    return admission->setting;
 }
 
-bool admission_reads_load(const struct admission *keeper)
+bool admission_reads_load(const struct admission *admission)
 {
-    return keeper->gate || keeper->policy == CLUSTER_BUSY;
+    return admission->gate || admission->policy == CLUSTER_BUSY;
 }
 
-/* Most samples are idle, and a stretch of them is entered as one. */
-static void enter(struct admission *keeper, size_t ost, double until_s, double bytes)
+/* Most samples are idle, and a stretch of them is added as one. */
+static void add_interval(struct admission *admission, size_t ost, double until_s, double bytes)
 {
-    if (until_s > keeper->entered_s[ost])
-        histogram_add(keeper->histograms[ost], keeper->entered_s[ost], until_s, 0, bytes);
-    keeper->entered_s[ost] = until_s;
+    if (until_s > admission->added_s[ost])
+        histogram_add(admission->histograms[ost], admission->added_s[ost], until_s, 0, bytes);
+    admission->added_s[ost] = until_s;
 }
 
-void admission_sample(struct admission *keeper, double start_s, double end_s, const double *bytes)
+void admission_sample(struct admission *admission, double start_s, double end_s,
+                      const double *bytes)
 {
-    if (!admission_reads_load(keeper))
+    if (!admission_reads_load(admission))
         return;
-    for (size_t i = 0; i < keeper->view.count; i++) {
-        if (keeper->sampled_s == 0)
-            keeper->entered_s[i] = start_s;
+    for (size_t i = 0; i < admission->view.count; i++) {
+        if (admission->sampled_s == 0)
+            admission->added_s[i] = start_s;
         if (bytes[i] == 0)
             continue;
-        enter(keeper, i, start_s, 0);
-        enter(keeper, i, end_s, bytes[i]);
+        add_interval(admission, i, start_s, 0);
+        add_interval(admission, i, end_s, bytes[i]);
     }
-    keeper->sampled_s = end_s;
+    admission->sampled_s = end_s;
 }
 
 /* The table is summed up only when somebody looks, which gives the same as doing it always. */
-static void publish(struct admission *keeper)
+static void publish(struct admission *admission)
 {
-    if (keeper->published_s == keeper->sampled_s)
+    if (admission->published_s == admission->sampled_s)
         return;
-    keeper->published_s = keeper->sampled_s;
-    for (size_t i = 0; i < keeper->view.count; i++) {
-        enter(keeper, i, keeper->sampled_s, 0);
-        histogram_summarize(keeper->histograms[i], keeper->sampled_s, &keeper->view.osts[i]);
+    admission->published_s = admission->sampled_s;
+    for (size_t i = 0; i < admission->view.count; i++) {
+        add_interval(admission, i, admission->sampled_s, 0);
+        histogram_summarize(admission->histograms[i], admission->sampled_s,
+                            &admission->view.osts[i]);
     }
-    if (keeper->gate)
-        gate_set_load(keeper->gate, &keeper->view, NULL);
+    if (admission->gate)
+        gate_set_load(admission->gate, &admission->view, NULL);
 }
 
-void admission_review(struct admission *keeper, double now_s)
+void admission_review(struct admission *admission, double now_s)
 {
-    if (!keeper->gate)
+    if (!admission->gate)
         return;
-    if (keeper->waiting > 0)
-        publish(keeper);
-    gate_review(keeper->gate, now_s);
+    if (admission->waiting > 0)
+        publish(admission);
+    gate_review(admission->gate, now_s);
 }
 
-static struct gate_job describe(const struct admission *keeper, size_t index)
+static struct gate_job describe(const struct admission *admission, size_t index)
 {
-    const struct cluster_job *job = &keeper->workload->jobs[index];
+    const struct cluster_job *job = &admission->workload->jobs[index];
 
     return (struct gate_job){.id = job->id,
                              .group_id = job->group_id ? job->group_id : job->id,
@@ -212,28 +215,28 @@ static struct gate_job describe(const struct admission *keeper, size_t index)
                              .partition = job->partition,
                              .account = job->account,
                              .reservation = job->reservation,
-                             .drained = keeper->standings[index].drained};
+                             .drained = admission->jobs[index].drained};
 }
 
-static bool gate_admits(struct admission *keeper, size_t index, double now_s, int *cause)
+static bool gate_admits(struct admission *admission, size_t index, double now_s, int *cause)
 {
-    struct gate_job job = describe(keeper, index);
+    struct gate_job job = describe(admission, index);
     struct decision decision;
 
-    publish(keeper);
-    gate_ask(keeper->gate, &job, now_s, &decision);
-    gate_note(keeper->gate, &job, now_s, &decision);
+    publish(admission);
+    gate_ask(admission->gate, &job, now_s, &decision);
+    gate_note(admission->gate, &job, now_s, &decision);
     *cause = decision.cause;
     return !decision_blocks_start(&decision);
 }
 
-static double filesystem_load(struct admission *keeper, int index)
+static double filesystem_load(struct admission *admission, int index)
 {
-    const struct cluster_filesystem *filesystems = keeper->workload->filesystems;
-    const struct load_ost *osts = keeper->view.osts;
+    const struct cluster_filesystem *filesystems = admission->workload->filesystems;
+    const struct load_ost *osts = admission->view.osts;
     double bytes_per_s = 0;
 
-    publish(keeper);
+    publish(admission);
     for (int i = 0; i < index; i++)
         osts += filesystems[i].osts;
     for (int i = 0; i < filesystems[index].osts; i++)
@@ -242,66 +245,69 @@ static double filesystem_load(struct admission *keeper, int index)
 }
 
 /* A baseline has the maximum delay, and nothing else of the gate. */
-static bool baseline_admits(struct admission *keeper, size_t job, double now_s)
+static bool baseline_admits(struct admission *admission, size_t job, double now_s)
 {
-    int filesystem = cluster_filesystem_of(keeper->workload, keeper->workload->jobs[job].known);
-    double first_s = keeper->standings[job].first_refused_s;
+    int filesystem =
+        cluster_filesystem_of(admission->workload, admission->workload->jobs[job].known);
+    double first_s = admission->jobs[job].first_refused_s;
 
-    if (keeper->policy == CLUSTER_NONE || filesystem < 0 ||
-        (first_s > 0 && now_s - first_s >= keeper->control->settings.policy.max_delay_s))
+    if (admission->policy == CLUSTER_NONE || filesystem < 0 ||
+        (first_s > 0 && now_s - first_s >= admission->control->settings.policy.max_delay_s))
         return true;
-    if (keeper->policy == CLUSTER_LICENCES)
-        return keeper->running[filesystem] < keeper->setting;
-    return filesystem_load(keeper, filesystem) <= keeper->setting;
+    if (admission->policy == CLUSTER_LICENCES)
+        return admission->running[filesystem] < admission->setting;
+    return filesystem_load(admission, filesystem) <= admission->setting;
 }
 
-bool admission_admits(struct admission *keeper, size_t job, double now_s, int *cause)
+bool admission_admits(struct admission *admission, size_t job, double now_s, int *cause)
 {
-    struct standing *standing = &keeper->standings[job];
+    struct job_admission *state = &admission->jobs[job];
 
     *cause = CAUSE_BUSY;
-    if (!keeper->workload->jobs[job].known || (keeper->gate ? gate_admits(keeper, job, now_s, cause)
-                                                            : baseline_admits(keeper, job, now_s)))
+    if (!admission->workload->jobs[job].known ||
+        (admission->gate ? gate_admits(admission, job, now_s, cause)
+                         : baseline_admits(admission, job, now_s)))
         return true;
-    if (standing->first_refused_s == 0) {
-        standing->first_refused_s = now_s;
-        keeper->waiting++;
+    if (state->first_refused_s == 0) {
+        state->first_refused_s = now_s;
+        admission->waiting++;
     }
     return false;
 }
 
-void admission_reserved(struct admission *keeper, size_t job, double start_s, double now_s)
+void admission_reserved(struct admission *admission, size_t job, double start_s, double now_s)
 {
-    struct gate_job wide = describe(keeper, job);
+    struct gate_job wide = describe(admission, job);
 
-    if (!keeper->gate || !wide.pattern ||
-        wide.nodes <= keeper->control->settings.policy.wide_share * keeper->workload->nodes)
+    if (!admission->gate || !wide.pattern ||
+        wide.nodes <= admission->control->settings.policy.wide_share * admission->workload->nodes)
         return;
-    keeper->standings[job].drained = true;
-    gate_expect(keeper->gate, &wide, start_s, now_s);
+    admission->jobs[job].drained = true;
+    gate_expect(admission->gate, &wide, start_s, now_s);
 }
 
-static void count_running(struct admission *keeper, size_t job, int change)
+static void count_running(struct admission *admission, size_t job, int change)
 {
-    int filesystem = cluster_filesystem_of(keeper->workload, keeper->workload->jobs[job].known);
+    int filesystem =
+        cluster_filesystem_of(admission->workload, admission->workload->jobs[job].known);
 
     if (filesystem >= 0)
-        keeper->running[filesystem] += change;
+        admission->running[filesystem] += change;
 }
 
-void admission_started(struct admission *keeper, size_t job, double now_s, bool more_pending)
+void admission_started(struct admission *admission, size_t job, double now_s, bool more_pending)
 {
-    struct gate_job started = describe(keeper, job);
+    struct gate_job started = describe(admission, job);
 
-    count_running(keeper, job, 1);
-    keeper->waiting -= keeper->standings[job].first_refused_s > 0;
-    if (keeper->gate && started.pattern)
-        gate_started(keeper->gate, &started, now_s, more_pending);
+    count_running(admission, job, 1);
+    admission->waiting -= admission->jobs[job].first_refused_s > 0;
+    if (admission->gate && started.pattern)
+        gate_started(admission->gate, &started, now_s, more_pending);
 }
 
-void admission_ended(struct admission *keeper, size_t job, double now_s)
+void admission_ended(struct admission *admission, size_t job, double now_s)
 {
-    count_running(keeper, job, -1);
-    if (keeper->gate)
-        gate_ended(keeper->gate, keeper->workload->jobs[job].id, now_s);
+    count_running(admission, job, -1);
+    if (admission->gate)
+        gate_ended(admission->gate, admission->workload->jobs[job].id, now_s);
 }

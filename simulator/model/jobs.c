@@ -1,8 +1,8 @@
 /* A simulated job: it computes, waits for a burst, and computes again. */
+#include "simulator/model/jobs.h"
+
 #include <math.h>
 #include <stdlib.h>
-
-#include "simulator/model/cluster_model.h"
 
 #define JITTER 0.015 /* of the period: one standard deviation */
 /* A steady flow is played as bursts of this length, with nothing between them. */
@@ -10,46 +10,44 @@
 /* Shorter periods are played at this one, with the same share of I/O. */
 #define SHORTEST_PERIOD_S 1.0
 
-/* Each job has dice of its own (SplitMix64), so every policy meets the same luck. */
-static double roll(struct run *run)
+/* Each job has its own generator (SplitMix64), so every policy meets the same random numbers. */
+static double next_uniform(struct sim_job *run)
 {
-    uint64_t bits = run->dice += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits = run->random_state += UINT64_C(0x9e3779b97f4a7c15);
 
     bits = (bits ^ (bits >> 30)) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ (bits >> 27)) * UINT64_C(0x94d049bb133111eb);
     return ((double)((bits ^ (bits >> 31)) >> 11) + 0.5) * 0x1p-53;
 }
 
-static double jitter_s(struct run *run)
+static double jitter_s(struct sim_job *run)
 {
-    double radius = sqrt(-2 * log(roll(run)));
+    double radius = sqrt(-2 * log(next_uniform(run)));
 
-    return JITTER * run->period_s * radius * cos(2 * M_PI * roll(run));
+    return JITTER * run->period_s * radius * cos(2 * M_PI * next_uniform(run));
 }
 
 /* Every set of OSTs is as likely as any other (Knuth's selection sampling). */
-static int place(const struct cluster *cluster, struct run *run, int filesystem)
+static int choose_osts(const struct sim_state *cluster, struct sim_job *run, int filesystem)
 {
     const struct cluster_filesystem *filesystems = cluster->workload->filesystems;
     int count = filesystems[filesystem].osts, first = 0;
     int width = (int)fmax(1, fmin(run->job->truth->footprint, count));
-    struct burst *burst = &run->burst;
+    struct transfer *burst = &run->burst;
 
     for (int i = 0; i < filesystem; i++)
         first += filesystems[i].osts;
-    burst->job = run->index;
-    burst->osts = calloc((size_t)width, sizeof *burst->osts);
-    burst->left_bytes = calloc((size_t)width, sizeof *burst->left_bytes);
-    if (!burst->osts || !burst->left_bytes)
+    burst->owner = run;
+    if (!(burst->stripes = calloc((size_t)width, sizeof *burst->stripes)))
         return -1;
     for (int i = 0; burst->width < width; i++) {
-        if (roll(run) * (count - i) <= width - burst->width)
-            burst->osts[burst->width++] = first + i;
+        if (next_uniform(run) * (count - i) <= width - burst->width)
+            burst->stripes[burst->width++].target = first + i;
     }
     return 0;
 }
 
-static void compute(struct cluster *cluster, struct run *run, double length_s)
+static void compute(struct sim_state *cluster, struct sim_job *run, double length_s)
 {
     length_s = fmax(0, fmin(length_s, run->left_s));
     run->left_s -= length_s;
@@ -57,14 +55,14 @@ static void compute(struct cluster *cluster, struct run *run, double length_s)
     cluster->next_wake_s = fmin(cluster->next_wake_s, run->wake_s);
 }
 
-static void compute_between_bursts(struct cluster *cluster, struct run *run)
+static void compute_between_bursts(struct sim_state *cluster, struct sim_job *run)
 {
     double pause_s = run->period_s - run->burst_s;
 
     compute(cluster, run, pause_s > 0 ? pause_s + jitter_s(run) : 0);
 }
 
-static void compute_first(struct cluster *cluster, struct run *run, double spent_s)
+static void compute_first(struct sim_state *cluster, struct sim_job *run, double spent_s)
 {
     if (run->job->truth->first_burst_s > 0)
         compute(cluster, run, run->job->truth->first_burst_s - spent_s);
@@ -72,19 +70,22 @@ static void compute_first(struct cluster *cluster, struct run *run, double spent
         compute_between_bursts(cluster, run);
 }
 
-static void do_io(struct cluster *cluster, struct run *run, double length_s, double ost_bytes_per_s)
+static int do_io(struct sim_state *cluster, struct sim_job *run, double length_s,
+                 double ost_bytes_per_s)
 {
     length_s = fmin(length_s, run->left_s);
     run->left_s -= length_s;
     run->outcome.ideal_io_s += length_s;
     run->wake_s = INFINITY;
     run->burst_began_s = cluster->now_s;
-    run->burst.ost_bytes_per_s = ost_bytes_per_s;
-    cluster_storage_begin(cluster->storage, &run->burst, length_s);
+    for (int i = 0; i < run->burst.width; i++)
+        run->burst.stripes[i].wanted_per_s = ost_bytes_per_s;
+    return storage_begin(cluster->storage, &run->burst, length_s, cluster->now_s);
 }
 
 /* Alone, a job gets no more from an OST than it has, and its bursts are longer for that. */
-static void begin_pattern(struct cluster *cluster, struct run *run, double capacity_bytes_per_s)
+static int begin_pattern(struct sim_state *cluster, struct sim_job *run,
+                         double capacity_bytes_per_s)
 {
     const struct pattern *truth = run->job->truth;
     double width = run->burst.width, mean = pattern_mean_bytes_per_s(truth) / width;
@@ -93,48 +94,47 @@ static void begin_pattern(struct cluster *cluster, struct run *run, double capac
     run->period_s = truth->steady ? STEADY_BURST_S : fmax(truth->period_s, SHORTEST_PERIOD_S);
     run->ost_bytes_per_s = fmin(capacity_bytes_per_s, fmax(mean, truth->burst_bytes_per_s / width));
     run->burst_s = run->period_s * fmin(1, mean / run->ost_bytes_per_s);
-    run->reads_input = isfinite(input_bytes_per_s) && input_bytes_per_s > 0;
-    if (run->reads_input)
-        do_io(cluster, run, truth->startup_read_s, fmin(capacity_bytes_per_s, input_bytes_per_s));
-    else
-        compute_first(cluster, run, 0);
+    run->burst.reads = isfinite(input_bytes_per_s) && input_bytes_per_s > 0;
+    if (run->burst.reads)
+        return do_io(cluster, run, truth->startup_read_s,
+                     fmin(capacity_bytes_per_s, input_bytes_per_s));
+    compute_first(cluster, run, 0);
+    return 0;
 }
 
-int run_start(struct cluster *cluster, struct run *run)
+int run_start(struct sim_state *cluster, struct sim_job *run)
 {
     int filesystem = cluster_filesystem_of(cluster->workload, run->job->truth);
 
     run->outcome.start_s = cluster->now_s;
     run->left_s = run->job->runtime_s;
-    run->dice = (cluster->options->seed << 32) ^ run->job->id;
+    run->random_state = (cluster->options->seed << 32) ^ run->job->id;
     if (filesystem < 0 || pattern_mean_bytes_per_s(run->job->truth) < 1) {
         compute(cluster, run, run->left_s);
         return 0;
     }
-    if (place(cluster, run, filesystem) < 0)
+    if (choose_osts(cluster, run, filesystem) < 0)
         return -1;
-    begin_pattern(cluster, run, cluster->workload->filesystems[filesystem].ost_bytes_per_s);
-    return 0;
+    return begin_pattern(cluster, run, cluster->workload->filesystems[filesystem].ost_bytes_per_s);
 }
 
-void run_begin_burst(struct cluster *cluster, struct run *run)
+int run_begin_burst(struct sim_state *cluster, struct sim_job *run)
 {
-    do_io(cluster, run, run->burst_s, run->ost_bytes_per_s);
+    return do_io(cluster, run, run->burst_s, run->ost_bytes_per_s);
 }
 
-void run_end_burst(struct cluster *cluster, struct run *run)
+void run_end_burst(struct sim_state *cluster, struct sim_job *run)
 {
     run->outcome.io_s += cluster->now_s - run->burst_began_s;
-    if (run->reads_input)
+    if (run->burst.reads)
         compute_first(cluster, run, run->job->truth->startup_read_s);
     else
         compute_between_bursts(cluster, run);
-    run->reads_input = false;
+    run->burst.reads = false;
 }
 
-void run_release(struct run *run)
+void run_release(struct sim_job *run)
 {
-    free(run->burst.osts);
-    free(run->burst.left_bytes);
-    run->burst = (struct burst){0};
+    free(run->burst.stripes);
+    run->burst = (struct transfer){0};
 }

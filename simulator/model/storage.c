@@ -1,207 +1,154 @@
-/* OSTs that share their bandwidth in proportion to demand, and lose some when oversubscribed. */
+/* Targets that share their bandwidth in proportion to demand, and lose some when oversubscribed.
+ * All stripes on a target get the same share of what they want, so one virtual time for each target
+ * orders their ends, as in generalized processor sharing (Parekh and Gallager 1993). */
 #include "simulator/model/storage.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* With n streams an oversubscribed OST delivers 1 / (1 + LOSS * min(n - 1, MOST_LOSSES)). */
+/* With n streams an oversubscribed target delivers 1 / (1 + LOSS * min(n - 1, MAX_LOSSES)). */
 #define LOSS 0.08
-#define MOST_LOSSES 6
-/* A stripe this close to its end is complete. Rounding would leave crumbs otherwise. */
-#define CRUMB_S 1e-6
+#define MAX_LOSSES 6
+/* A stripe this close to its end is complete. */
+#define ROUNDING_S 1e-6
 
-struct ost {
-    double capacity_bytes_per_s;
-    double background_bytes_per_s;
-    double demand_bytes_per_s;
-    int streams;
-    double served; /* the share of its demand that each stream gets */
-    double moved_bytes;
+struct shared_target {
+    double capacity_per_s, background_per_s;
+    double wanted_per_s[2], moved[2]; /* written and read */
+    double served;                    /* the share of its demand that each stream gets */
+    double updated_s;
+    double virtual_s;    /* passes at the rate `served` */
+    struct heap stripes; /* by their end in virtual time */
+    struct heap_entry next_end;
 };
 
-struct cluster_storage {
-    struct ost *osts;
-    size_t ost_count;
-    struct burst **bursts;
-    size_t burst_count;
-    bool changed;     /* a stripe began or ended since the bandwidth was shared out */
-    double next_s;    /* until the next stripe ends, counted from the last settling */
-    double unpaid_s;  /* has passed since then */
-    size_t unchecked; /* bursts below this place may be complete */
+struct storage {
+    struct heap by_next_end; /* holds every target */
+    size_t count;
+    struct shared_target targets[];
 };
 
-struct cluster_storage *cluster_storage_create(const struct cluster_workload *workload)
+struct storage *storage_create(size_t targets)
 {
-    struct cluster_storage *storage = calloc(1, sizeof *storage);
-    size_t count = 0;
+    struct storage *storage = calloc(1, sizeof *storage + targets * sizeof *storage->targets);
 
-    if (!storage)
-        return NULL;
-    for (size_t i = 0; i < workload->filesystem_count; i++)
-        count += (size_t)workload->filesystems[i].osts;
-    storage->osts = calloc(count + 1, sizeof *storage->osts);
-    storage->bursts = calloc(workload->job_count + 1, sizeof(struct burst *));
-    if (!storage->osts || !storage->bursts) {
-        cluster_storage_destroy(storage);
-        return NULL;
-    }
-    for (size_t i = 0; i < workload->filesystem_count; i++) {
-        const struct cluster_filesystem *filesystem = &workload->filesystems[i];
+    while (storage && storage->count < targets) {
+        struct shared_target *target = &storage->targets[storage->count++];
 
-        for (int ost = 0; ost < filesystem->osts; ost++)
-            storage->osts[storage->ost_count++] =
-                (struct ost){.capacity_bytes_per_s = filesystem->ost_bytes_per_s,
-                             .background_bytes_per_s = filesystem->background_bytes_per_s};
+        target->next_end.owner = target;
+        if (heap_set(&storage->by_next_end, &target->next_end, INFINITY) < 0) {
+            storage_destroy(storage);
+            return NULL;
+        }
     }
-    storage->changed = true;
     return storage;
 }
 
-void cluster_storage_destroy(struct cluster_storage *storage)
+void storage_destroy(struct storage *storage)
 {
     if (!storage)
         return;
-    free(storage->osts);
-    free(storage->bursts);
+    for (size_t i = 0; i < storage->count; i++)
+        free(storage->targets[i].stripes.entries);
+    free(storage->by_next_end.entries);
     free(storage);
 }
 
-size_t cluster_storage_osts(const struct cluster_storage *storage)
+static struct shared_target *update(struct shared_target *target, double now_s)
 {
-    return storage->ost_count;
+    double served_s = (now_s - target->updated_s) * target->served;
+
+    target->moved[0] += (target->wanted_per_s[0] + target->background_per_s) * served_s;
+    target->moved[1] += target->wanted_per_s[1] * served_s;
+    target->virtual_s += served_s;
+    target->updated_s = now_s;
+    return target;
 }
 
-static void drain(struct cluster_storage *storage, struct burst *burst)
+static void share_out(struct storage *storage, struct shared_target *target)
 {
-    double asked_bytes = burst->ost_bytes_per_s * storage->unpaid_s;
+    size_t streams = target->stripes.count + (target->background_per_s > 0);
+    double demand, left_s;
 
-    for (int i = 0; i < burst->width; i++) {
-        if (burst->left_bytes[i] == 0)
-            continue;
-        burst->left_bytes[i] -= asked_bytes * storage->osts[burst->osts[i]].served;
-        if (burst->left_bytes[i] < burst->ost_bytes_per_s * CRUMB_S) {
-            burst->left_bytes[i] = 0;
-            storage->changed = true;
-            storage->unchecked = storage->burst_count;
-        }
+    if (target->stripes.count == 0) /* drops the rounding errors */
+        target->wanted_per_s[0] = target->wanted_per_s[1] = target->virtual_s = 0;
+    demand = target->wanted_per_s[0] + target->wanted_per_s[1] + target->background_per_s;
+    target->served = 1;
+    if (demand > target->capacity_per_s * (1 + 1e-9))
+        target->served =
+            target->capacity_per_s / demand / (1 + LOSS * fmin((double)streams - 1, MAX_LOSSES));
+    left_s = (heap_min(&target->stripes) - target->virtual_s) / target->served;
+    heap_set(&storage->by_next_end, &target->next_end,
+             target->updated_s + (left_s > 0 ? left_s : 0));
+}
+
+void storage_set_target(struct storage *storage, size_t index, double capacity_per_s,
+                        double background_per_s, double now_s)
+{
+    struct shared_target *target = update(&storage->targets[index], now_s);
+
+    target->capacity_per_s = capacity_per_s;
+    target->background_per_s = background_per_s;
+    share_out(storage, target);
+}
+
+int storage_begin(struct storage *storage, struct transfer *transfer, double alone_s, double now_s)
+{
+    for (int i = 0; i < transfer->width; i++) {
+        struct stripe *stripe = &transfer->stripes[i];
+        struct shared_target *target = update(&storage->targets[stripe->target], now_s);
+
+        stripe->transfer = transfer;
+        stripe->end.owner = stripe;
+        if (heap_set(&target->stripes, &stripe->end, target->virtual_s + alone_s) < 0)
+            return -1;
+        target->wanted_per_s[transfer->reads] += stripe->wanted_per_s;
+        transfer->unfinished++;
+        share_out(storage, target);
     }
+    return 0;
 }
 
-/* Rates hold between changes, so the bytes are moved only when somebody needs them. */
-static void settle(struct cluster_storage *storage)
+static void end_stripe(struct storage *storage, struct stripe *stripe, double now_s)
 {
-    if (storage->unpaid_s == 0)
-        return;
-    for (size_t i = 0; i < storage->ost_count; i++) {
-        struct ost *ost = &storage->osts[i];
+    struct shared_target *target = update(&storage->targets[stripe->target], now_s);
 
-        ost->moved_bytes += ost->demand_bytes_per_s * ost->served * storage->unpaid_s;
-    }
-    for (size_t i = 0; i < storage->burst_count; i++)
-        drain(storage, storage->bursts[i]);
-    storage->next_s -= storage->unpaid_s;
-    storage->unpaid_s = 0;
+    heap_remove(&target->stripes, &stripe->end);
+    target->wanted_per_s[stripe->transfer->reads] -= stripe->wanted_per_s;
+    stripe->transfer->unfinished--;
+    share_out(storage, target);
 }
 
-void cluster_storage_begin(struct cluster_storage *storage, struct burst *burst, double alone_s)
+void storage_cancel(struct storage *storage, struct transfer *transfer, double now_s)
 {
-    settle(storage);
-    for (int i = 0; i < burst->width; i++)
-        burst->left_bytes[i] = burst->ost_bytes_per_s * fmax(alone_s, 2 * CRUMB_S);
-    storage->bursts[storage->burst_count++] = burst;
-    storage->changed = true;
+    for (int i = 0; i < transfer->width; i++)
+        if (transfer->stripes[i].end.slot)
+            end_stripe(storage, &transfer->stripes[i], now_s);
 }
 
-static void sum_demand(struct cluster_storage *storage)
+double storage_next_s(const struct storage *storage)
 {
-    for (size_t i = 0; i < storage->ost_count; i++) {
-        struct ost *ost = &storage->osts[i];
-
-        ost->demand_bytes_per_s = ost->background_bytes_per_s;
-        ost->streams = ost->background_bytes_per_s > 0;
-    }
-    for (size_t i = 0; i < storage->burst_count; i++) {
-        const struct burst *burst = storage->bursts[i];
-
-        for (int stripe = 0; stripe < burst->width; stripe++) {
-            if (burst->left_bytes[stripe] == 0)
-                continue;
-            storage->osts[burst->osts[stripe]].demand_bytes_per_s += burst->ost_bytes_per_s;
-            storage->osts[burst->osts[stripe]].streams++;
-        }
-    }
+    return heap_min(&storage->by_next_end);
 }
 
-static double share_served(const struct ost *ost)
+struct transfer *storage_take_done(struct storage *storage, double now_s)
 {
-    int losses = ost->streams - 1 < MOST_LOSSES ? ost->streams - 1 : MOST_LOSSES;
+    while (storage_next_s(storage) <= now_s + ROUNDING_S) {
+        struct shared_target *target = heap_first(&storage->by_next_end);
+        struct stripe *stripe = heap_first(&target->stripes);
 
-    if (ost->demand_bytes_per_s <= ost->capacity_bytes_per_s)
-        return 1;
-    return ost->capacity_bytes_per_s / (1 + LOSS * losses) / ost->demand_bytes_per_s;
-}
-
-static void share_out(struct cluster_storage *storage)
-{
-    sum_demand(storage);
-    for (size_t i = 0; i < storage->ost_count; i++)
-        storage->osts[i].served = share_served(&storage->osts[i]);
-    storage->next_s = INFINITY;
-    for (size_t i = 0; i < storage->burst_count; i++) {
-        const struct burst *burst = storage->bursts[i];
-
-        for (int stripe = 0; stripe < burst->width; stripe++) {
-            double rate = burst->ost_bytes_per_s * storage->osts[burst->osts[stripe]].served;
-            double left_bytes = burst->left_bytes[stripe];
-
-            if (left_bytes > 0 && left_bytes < storage->next_s * rate)
-                storage->next_s = left_bytes / rate;
-        }
-    }
-    storage->changed = false;
-}
-
-double cluster_storage_next_s(struct cluster_storage *storage)
-{
-    if (storage->changed)
-        share_out(storage);
-    return storage->next_s - storage->unpaid_s;
-}
-
-void cluster_storage_advance(struct cluster_storage *storage, double elapsed_s)
-{
-    storage->unpaid_s += elapsed_s;
-    if (storage->unpaid_s > storage->next_s - CRUMB_S / 2)
-        settle(storage);
-}
-
-static bool is_done(const struct burst *burst)
-{
-    for (int i = 0; i < burst->width; i++) {
-        if (burst->left_bytes[i] > 0)
-            return false;
-    }
-    return true;
-}
-
-struct burst *cluster_storage_take_done(struct cluster_storage *storage)
-{
-    while (storage->unchecked > 0) {
-        struct burst *burst = storage->bursts[--storage->unchecked];
-
-        if (is_done(burst)) {
-            storage->bursts[storage->unchecked] = storage->bursts[--storage->burst_count];
-            return burst;
-        }
+        end_stripe(storage, stripe, now_s);
+        if (stripe->transfer->unfinished == 0)
+            return stripe->transfer;
     }
     return NULL;
 }
 
-void cluster_storage_read(struct cluster_storage *storage, double *bytes)
+void storage_take_moved(struct storage *storage, size_t index, double now_s, double *moved)
 {
-    settle(storage);
-    for (size_t i = 0; i < storage->ost_count; i++) {
-        bytes[i] = storage->osts[i].moved_bytes;
-        storage->osts[i].moved_bytes = 0;
-    }
+    struct shared_target *target = update(&storage->targets[index], now_s);
+
+    moved[0] += target->moved[0];
+    moved[1] += target->moved[1];
+    target->moved[0] = target->moved[1] = 0;
 }

@@ -1,35 +1,49 @@
-/* The simulated OSTs, and the bursts that share them. OSTs are numbered across all file systems. */
+/* Simulated storage targets, and the striped transfers that share them. An event costs time in
+ * proportion to the stripes that it touches, however many others are under way. */
 #pragma once
 
-#include "simulator/model/cluster.h"
+#include <stdbool.h>
 
-/* One job's burst. The storage keeps a pointer to it while it is under way. */
-struct burst {
-    int width;
-    int *osts;
-    double *left_bytes; /* on each of them */
-    double ost_bytes_per_s;
-    size_t job;
+#include "simulator/model/heap.h"
+
+struct stripe {
+    int target;
+    double wanted_per_s; /* bytes; on an MDT, operations */
+    /* private: */
+    struct transfer *transfer;
+    struct heap_entry end;
 };
 
-struct cluster_storage;
+/* It ends with its last stripe. The storage points to it while it is under way. */
+struct transfer {
+    struct stripe *stripes;
+    int width;
+    bool reads;
+    void *owner;
+    int unfinished; /* stripes */
+};
 
-struct cluster_storage *cluster_storage_create(const struct cluster_workload *workload);
-void cluster_storage_destroy(struct cluster_storage *storage);
+struct storage;
 
-size_t cluster_storage_osts(const struct cluster_storage *storage);
+/* Every target needs storage_set_target before use. Times passed to one storage never go back. */
+struct storage *storage_create(size_t targets);
+void storage_destroy(struct storage *storage);
 
-/* Begins a burst that takes `alone_s` without contention. A job has one at a time. */
-void cluster_storage_begin(struct cluster_storage *storage, struct burst *burst, double alone_s);
+/* The background is a steady write that belongs to no transfer. */
+void storage_set_target(struct storage *storage, size_t target, double capacity_per_s,
+                        double background_per_s, double now_s);
 
-/* The time until the next stripe is complete; INFINITY with no burst. */
-double cluster_storage_next_s(struct cluster_storage *storage);
+/* Begins a transfer that takes `alone_s` without contention. Fails when memory runs out. */
+int storage_begin(struct storage *storage, struct transfer *transfer, double alone_s, double now_s);
 
-/* Lets time pass, no more than cluster_storage_next_s. */
-void cluster_storage_advance(struct cluster_storage *storage, double elapsed_s);
+/* Ends it early. Ignores one that is not under way. */
+void storage_cancel(struct storage *storage, struct transfer *transfer, double now_s);
 
-/* Takes out a burst whose last stripe is complete; NULL if there is none. */
-struct burst *cluster_storage_take_done(struct cluster_storage *storage);
+/* When the next stripe ends; INFINITY with none. Call storage_take_done then. */
+double storage_next_s(const struct storage *storage);
 
-/* Writes the bytes that each OST has moved since the last call. */
-void cluster_storage_read(struct cluster_storage *storage, double *bytes);
+/* Takes out a transfer that is complete; NULL if there are no more. */
+struct transfer *storage_take_done(struct storage *storage, double now_s);
+
+/* Adds what the target has moved since the last call: to moved[0] if written, moved[1] if read. */
+void storage_take_moved(struct storage *storage, size_t target, double now_s, double *moved);

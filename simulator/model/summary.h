@@ -1,7 +1,7 @@
 /* The figures of a finished simulation. */
 #pragma once
 
-#include "simulator/model/cluster_model.h"
+#include "simulator/model/state.h"
 
 /* Fills in all but the setting. Fails only when memory runs out. */
-int cluster_summarize(const struct run *runs, size_t count, struct cluster_summary *summary);
+int cluster_summarize(const struct sim_job *runs, size_t count, struct cluster_summary *summary);

@@ -5,13 +5,13 @@
 
 #include "common/array.h"
 #include "readers/reader.h"
-#include "simulator/workload/workload_parts.h"
+#include "simulator/workload/workload.h"
 
 /* The miner cannot learn an application that runs less often, or too briefly for a few bursts. */
 #define LEAST_HEAVY_RUNS 5
 #define LEAST_HEAVY_RUN_S 900.0
 
-struct logged {
+struct trace_job {
     struct appkey key;
     struct cluster_job job;
     double start_s;
@@ -19,7 +19,7 @@ struct logged {
 };
 
 struct trace {
-    struct logged *jobs;
+    struct trace_job *jobs;
     size_t count, capacity;
     double first_submit_s;
 };
@@ -28,7 +28,7 @@ static int take_job(void *arg, const struct job_record *record, struct error *er
 {
     struct trace *trace = arg;
     int64_t ready_s = record->eligible_s ? record->eligible_s : record->submit_s;
-    struct logged *logged;
+    struct trace_job *logged;
 
     if (record->end_s <= record->start_s || record->nodes == 0)
         return 0;
@@ -46,7 +46,7 @@ static int take_job(void *arg, const struct job_record *record, struct error *er
     return 0;
 }
 
-struct change {
+struct node_change {
     double time_s;
     double nodes;
 };
@@ -54,7 +54,7 @@ struct change {
 /* Ends come before starts. */
 static int by_time(const void *a, const void *b)
 {
-    const struct change *left = a, *right = b;
+    const struct node_change *left = a, *right = b;
 
     if (left->time_s != right->time_s)
         return left->time_s < right->time_s ? -1 : 1;
@@ -64,17 +64,17 @@ static int by_time(const void *a, const void *b)
 /* 0 when memory runs out. */
 static uint32_t peak_nodes(const struct trace *trace)
 {
-    struct change *changes = calloc(2 * trace->count, sizeof *changes);
+    struct node_change *changes = calloc(2 * trace->count, sizeof *changes);
     double nodes = 0, peak = 0;
 
     if (!changes)
         return 0;
     for (size_t i = 0; i < trace->count; i++) {
-        const struct logged *logged = &trace->jobs[i];
+        const struct trace_job *logged = &trace->jobs[i];
 
-        changes[2 * i] = (struct change){logged->start_s, logged->job.nodes};
-        changes[2 * i + 1] =
-            (struct change){logged->start_s + logged->job.runtime_s, -(double)logged->job.nodes};
+        changes[2 * i] = (struct node_change){logged->start_s, logged->job.nodes};
+        changes[2 * i + 1] = (struct node_change){logged->start_s + logged->job.runtime_s,
+                                                  -(double)logged->job.nodes};
     }
     qsort(changes, 2 * trace->count, sizeof *changes, by_time);
     for (size_t i = 0; i < 2 * trace->count; i++) {
@@ -87,56 +87,56 @@ static uint32_t peak_nodes(const struct trace *trace)
 
 static int by_application(const void *a, const void *b)
 {
-    const struct logged *left = a, *right = b;
+    const struct trace_job *left = a, *right = b;
     int order = appkey_compare(&left->key, &right->key);
 
     return order ? order : (left->place > right->place) - (left->place < right->place);
 }
 
 /* One application's jobs, which lie together once the trace is sorted. */
-struct tally {
+struct trace_app {
     size_t app;
     size_t runs;
     double run_s;
 };
 
 static int add_jobs(struct workload *workload, const struct trace *trace, double until_s,
-                    struct tally *tallies)
+                    struct trace_app *totals)
 {
     for (size_t i = 0; i < trace->count; i++) {
-        const struct logged *logged = &trace->jobs[i];
+        const struct trace_job *logged = &trace->jobs[i];
         const struct appkey *key = &logged->key;
-        struct tally *tally;
+        struct trace_app *total;
 
         if ((i == 0 || appkey_compare(key, &trace->jobs[i - 1].key) != 0) &&
             !workload_add_app(workload, key->user, key->name, key->nodes))
             return -1;
-        tally = &tallies[workload->app_count - 1];
-        tally->app = workload->app_count - 1;
-        tally->runs++;
-        tally->run_s += logged->job.runtime_s;
+        total = &totals[workload->app_count - 1];
+        total->app = workload->app_count - 1;
+        total->runs++;
+        total->run_s += logged->job.runtime_s;
         if (logged->job.submit_s < until_s &&
-            workload_add_job(workload, logged->job, tally->app) < 0)
+            workload_add_job(workload, logged->job, total->app) < 0)
             return -1;
     }
     return 0;
 }
 
-static void draw_heavy_apps(struct workload *workload, struct tally *tallies, double share,
+static void draw_heavy_apps(struct workload *workload, struct trace_app *totals, double share,
                             gsl_rng *rng)
 {
     double left_node_s = 0;
 
     for (size_t i = 0; i < workload->app_count; i++)
-        left_node_s += share * tallies[i].run_s * workload->apps[i].key.nodes;
-    gsl_ran_shuffle(rng, tallies, workload->app_count, sizeof *tallies);
+        left_node_s += share * totals[i].run_s * workload->apps[i].key.nodes;
+    gsl_ran_shuffle(rng, totals, workload->app_count, sizeof *totals);
     for (size_t i = 0; i < workload->app_count; i++) {
-        struct pattern *app = &workload->apps[tallies[i].app];
-        double node_s = tallies[i].run_s * app->key.nodes;
+        struct pattern *app = &workload->apps[totals[i].app];
+        double node_s = totals[i].run_s * app->key.nodes;
 
         /* One that overshoots by more than it fills is passed over. */
-        if (tallies[i].runs < LEAST_HEAVY_RUNS || node_s > 2 * left_node_s ||
-            tallies[i].run_s < LEAST_HEAVY_RUN_S * (double)tallies[i].runs)
+        if (totals[i].runs < LEAST_HEAVY_RUNS || node_s > 2 * left_node_s ||
+            totals[i].run_s < LEAST_HEAVY_RUN_S * (double)totals[i].runs)
             continue;
         workload_make_heavy(app, workload, rng);
         left_node_s -= node_s;
@@ -147,22 +147,22 @@ static struct workload *build(struct trace *trace, const struct scenario *scenar
                               bool warm_up)
 {
     struct workload *workload = workload_create(scenario);
-    struct tally *tallies = calloc(trace->count, sizeof *tallies);
-    gsl_rng *rng = workload_rng_create(seed, 0);
+    struct trace_app *totals = calloc(trace->count, sizeof *totals);
+    gsl_rng *rng = random_stream(seed, 1);
     double until_s = warm_up ? trace->first_submit_s + WORKLOAD_WARM_UP_DAYS * 86400 : INFINITY;
 
     qsort(trace->jobs, trace->count, sizeof *trace->jobs, by_application);
     if (workload && scenario->nodes == 0)
         workload->cluster.nodes = peak_nodes(trace);
-    if (workload && tallies && rng && workload->cluster.nodes > 0 &&
-        add_jobs(workload, trace, until_s, tallies) == 0) {
-        draw_heavy_apps(workload, tallies, scenario->heavy_share, rng);
+    if (workload && totals && rng && workload->cluster.nodes > 0 &&
+        add_jobs(workload, trace, until_s, totals) == 0) {
+        draw_heavy_apps(workload, totals, scenario->heavy_share, rng);
         workload_finish(workload);
     } else {
         workload_destroy(workload);
         workload = NULL;
     }
-    free(tallies);
+    free(totals);
     gsl_rng_free(rng);
     return workload;
 }

@@ -8,26 +8,26 @@
 #include "miner/miner.h"
 #include "simulator/workload/workload.h"
 
-struct counter {
-    char target[TARGET_NAME_SIZE];
+struct ost_counter {
+    struct target_name target;
     double bytes;
 };
 
-struct logs {
+struct warm_up_logs {
     struct record_sink sink;
-    struct counter *counters;
+    struct ost_counter *counters;
     int osts;
 };
 
 static int log_traffic(void *arg, double start_s, double end_s, const double *bytes,
                        struct error *err)
 {
-    struct logs *logs = arg;
+    struct warm_up_logs *logs = arg;
 
     (void)start_s;
     for (int i = 0; i < logs->osts; i++) {
-        struct counter *counter = &logs->counters[i];
-        struct counter_sample sample = {.target = counter->target,
+        struct ost_counter *counter = &logs->counters[i];
+        struct counter_sample sample = {.target = counter->target.name,
                                         .time_ms = llround(end_s * 1000),
                                         .write_bytes = (uint64_t)(counter->bytes += bytes[i])};
 
@@ -37,8 +37,9 @@ static int log_traffic(void *arg, double start_s, double end_s, const double *by
     return 0;
 }
 
-static int log_job(const struct logs *logs, const struct cluster_job *job, const struct appkey *key,
-                   const struct cluster_outcome *outcome, struct error *err)
+static int log_job(const struct warm_up_logs *logs, const struct cluster_job *job,
+                   const struct appkey *key, const struct cluster_outcome *outcome,
+                   struct error *err)
 {
     char id[16];
     struct job_record record = {.cluster = "",
@@ -65,17 +66,17 @@ static int run_and_log(const struct workload *warm_up, uint64_t seed, struct kb_
                        struct error *err)
 {
     int osts = warm_up->filesystem.osts;
-    struct logs logs = {kb_import_sink(import), calloc((size_t)osts, sizeof *logs.counters), osts};
+    struct warm_up_logs logs = {kb_import_sink(import), calloc((size_t)osts, sizeof *logs.counters),
+                                osts};
     struct cluster_outcome *outcomes = calloc(warm_up->cluster.job_count + 1, sizeof *outcomes);
-    /* Other luck than in the run that is measured. */
+    /* Other random numbers than in the run that is measured. */
     struct cluster_options options = {
         .policy = CLUSTER_NONE, .seed = ~seed, .on_traffic = log_traffic, .traffic_arg = &logs};
     struct cluster_summary summary;
     int rc = logs.counters && outcomes ? 0 : error_no_memory(err);
 
     for (int i = 0; rc == 0 && i < osts; i++)
-        snprintf(logs.counters[i].target, TARGET_NAME_SIZE, "%s-OST%04x", warm_up->filesystem.name,
-                 i);
+        target_of_ost(&logs.counters[i].target, warm_up->filesystem.name, i);
     if (rc == 0)
         rc = cluster_run(&warm_up->cluster, &options, outcomes, &summary, err);
     for (size_t i = 0; rc == 0 && i < warm_up->cluster.job_count; i++)
@@ -107,8 +108,8 @@ static int compare_to_app(const void *key, const void *app)
     return appkey_compare(key, &((const struct application *)app)->pattern.key);
 }
 
-static void adopt(struct workload *workload, const struct miner_result *result,
-                  struct workload_learning *learning)
+static void use_mined(struct workload *workload, const struct miner_result *result,
+                      struct workload_learning *learning)
 {
     *learning = (struct workload_learning){0};
     for (size_t i = 0; i < workload->app_count; i++) {
@@ -144,7 +145,7 @@ int workload_learn(struct workload *workload, const struct workload *warm_up,
         return error_no_memory(err);
     if (mine(warm_up, settings, seed, &result, err) < 0)
         return error_prefix(err, "learning from the warm-up");
-    adopt(workload, &result, learning);
+    use_mined(workload, &result, learning);
     free(result.apps);
     return 0;
 }

@@ -7,8 +7,6 @@
 
 #include "common/array.h"
 #include "common/text.h"
-#include "simulator/logs/site_model.h"
-#include "simulator/workload/workload_parts.h"
 
 #define HEAVY_APPS 16
 #define LIGHT_NAMES 12
@@ -18,7 +16,7 @@
 #define FIRST_SUBMIT_S 1767225600.0 /* the start of 2026: the miner needs real times */
 
 enum stream {
-    STREAM_APPS,
+    STREAM_APPS = 1,
     STREAM_JOBS,
     STREAM_WARM_UP
 };
@@ -56,15 +54,6 @@ void workload_destroy(struct workload *workload)
     free(workload);
 }
 
-gsl_rng *workload_rng_create(uint64_t seed, unsigned stream)
-{
-    gsl_rng *rng = gsl_rng_alloc(gsl_rng_mt19937);
-
-    if (rng)
-        gsl_rng_set(rng, (uint32_t)(seed + (stream + UINT64_C(1)) * 0x9e3779b9));
-    return rng;
-}
-
 struct pattern *workload_add_app(struct workload *workload, const char *user, const char *name,
                                  uint32_t nodes)
 {
@@ -98,11 +87,11 @@ static double uniform(gsl_rng *rng, double least, double most)
 
 void workload_make_heavy(struct pattern *app, const struct workload *workload, gsl_rng *rng)
 {
-    int footprint = 8 << site_uniform_int(rng, 0, 2);
+    int footprint = 8 << random_int(rng, 0, 2);
 
     TEXT_COPY(app->filesystem, workload->filesystem.name);
     app->footprint = footprint < workload->filesystem.osts ? footprint : workload->filesystem.osts;
-    app->period_s = site_log_uniform(rng, 150, 900);
+    app->period_s = random_log_uniform(rng, 150, 900);
     app->burst_bytes_per_s = app->footprint * uniform(rng, 150e6, 400e6);
     app->burst_bytes = app->burst_bytes_per_s * app->period_s * uniform(rng, 0.05, 0.2);
 }
@@ -131,7 +120,7 @@ static int add_apps(struct workload *workload, gsl_rng *rng)
 {
     for (int i = 0; i < HEAVY_APPS + LIGHT_NAMES * LIGHT_SIZES; i++) {
         bool heavy = i < HEAVY_APPS;
-        uint32_t nodes = heavy ? 16U << site_uniform_int(rng, 0, 2) : 1U << i % LIGHT_SIZES;
+        uint32_t nodes = heavy ? 16U << random_int(rng, 0, 2) : 1U << i % LIGHT_SIZES;
         char user[16], name[16];
         struct pattern *app;
 
@@ -156,14 +145,13 @@ static int add_jobs(struct workload *workload, const struct scenario *scenario, 
                          (heavy ? scenario->heavy_share : 1 - scenario->heavy_share);
 
     while (left_node_s > 0) {
-        size_t app = heavy ? site_uniform_int(rng, 0, HEAVY_APPS - 1)
-                           : site_uniform_int(rng, HEAVY_APPS, (int)workload->app_count - 1);
-        int copies =
-            heavy ? site_uniform_int(rng, scenario->least_campaign, scenario->most_campaign) : 1;
+        size_t app = heavy ? random_int(rng, 0, HEAVY_APPS - 1)
+                           : random_int(rng, HEAVY_APPS, (int)workload->app_count - 1);
+        int copies = heavy ? random_int(rng, scenario->least_campaign, scenario->most_campaign) : 1;
         struct cluster_job job = {.nodes = workload->apps[app].key.nodes};
 
         job.submit_s = FIRST_SUBMIT_S + floor(uniform(rng, 0, span_s));
-        job.runtime_s = site_log_uniform(rng, SHORTEST_RUN_S, LONGEST_RUN_S);
+        job.runtime_s = random_log_uniform(rng, SHORTEST_RUN_S, LONGEST_RUN_S);
         job.limit_s = 2 * job.runtime_s;
         for (; copies > 0 && left_node_s > 0; copies--) {
             if (workload_add_job(workload, job, app) < 0)
@@ -189,9 +177,9 @@ struct workload *workload_generate(const struct scenario *scenario, uint64_t see
                                    enum workload_part part, struct error *err)
 {
     struct workload *workload = workload_create(scenario);
-    gsl_rng *for_apps = workload_rng_create(seed, STREAM_APPS);
+    gsl_rng *for_apps = random_stream(seed, STREAM_APPS);
     gsl_rng *for_jobs =
-        workload_rng_create(seed, part == WORKLOAD_MEASURED ? STREAM_JOBS : STREAM_WARM_UP);
+        random_stream(seed, part == WORKLOAD_MEASURED ? STREAM_JOBS : STREAM_WARM_UP);
     struct scenario shape = shape_of(*scenario, part);
 
     if (workload && for_apps && for_jobs && add_apps(workload, for_apps) == 0 &&

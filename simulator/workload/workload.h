@@ -3,6 +3,7 @@
 #pragma once
 
 #include "simulator/model/cluster.h"
+#include "simulator/random.h"
 
 struct scenario {
     const char *name;
@@ -68,3 +69,16 @@ struct workload_learning {
 int workload_learn(struct workload *workload, const struct workload *warm_up,
                    const struct settings *settings, uint64_t seed,
                    struct workload_learning *learning, struct error *err);
+
+/* For the generator and the trace reader. Each gives NULL or -1 when memory runs out. */
+struct workload *workload_create(const struct scenario *scenario);
+struct pattern *workload_add_app(struct workload *workload, const char *user, const char *name,
+                                 uint32_t nodes);
+/* Numbers the job. */
+int workload_add_job(struct workload *workload, struct cluster_job job, size_t app);
+
+/* Gives an application a drawn pattern. */
+void workload_make_heavy(struct pattern *app, const struct workload *workload, gsl_rng *rng);
+
+/* Links the jobs to their applications, once all of both have been added. */
+void workload_finish(struct workload *workload);

@@ -2,7 +2,7 @@
 #include "tests/lib/unit.h"
 
 #include "analysis/gate/burst_timing.h"
-#include "analysis/gate/shortfall.h"
+#include "analysis/gate/slowdown_bound.h"
 
 #define TARGETS 8
 #define CELLS 1200
@@ -34,13 +34,13 @@ static void add_job(double compute_s, double burst_s, int stride)
                      burst_s, pattern.burst_bytes / pattern.footprint / burst_s);
 }
 
-static struct pace measure(const struct pattern *known)
+static struct burst_timing measure(const struct pattern *known)
 {
-    struct pace_traffic traffic = {rates[0], TARGETS, CELLS, STEP_S, 1, 0};
-    struct pace pace = {.target_uses = uses};
+    struct run_traffic traffic = {rates[0], TARGETS, CELLS, STEP_S, 1, 0};
+    struct burst_timing timing = {.target_uses = uses};
 
-    assert_int_equal(pace_measure(&pace, &traffic, known, NULL), 0);
-    return pace;
+    assert_int_equal(burst_timing_measure(&timing, &traffic, known, NULL), 0);
+    return timing;
 }
 
 static double mean_left(int target)
@@ -64,11 +64,11 @@ static void a_job_alone_is_timed_and_taken_out(void **state)
     (void)state;
     add_job(180, 20, 3);
 
-    struct pace pace = measure(&pattern);
+    struct burst_timing timing = measure(&pattern);
 
-    assert_int_equal(pace.bursts, 30);
-    assert_near(pace.burst_s, 20, 0.5);
-    assert_near(pace.period_s, 200, 0.5);
+    assert_int_equal(timing.bursts, 30);
+    assert_near(timing.burst_s, 20, 0.5);
+    assert_near(timing.period_s, 200, 0.5);
     for (int target = 0; target < TARGETS; target++)
         assert_near(mean_left(target), 0, 1e6);
 }
@@ -106,15 +106,15 @@ static void shorter_bursts_on_its_beat_are_not_taken_for_its_own(void **state)
 
 static void missing_bytes_show_that_a_campaign_was_slowed(void **state)
 {
-    struct span runs[] = {{&pattern, 0, 6100}, {&pattern, 0, 6100}, {&pattern, 0, 6100}};
-    struct spans spans = {runs, 3, 3, 6100};
+    struct heavy_run runs[] = {{&pattern, 0, 6100}, {&pattern, 0, 6100}, {&pattern, 0, 6100}};
+    struct heavy_runs spans = {runs, 3, 3, 6100};
 
     (void)state;
     /* Thirty bursts each when unslowed; twenty if a burst takes 120 s and not 20. */
-    assert_near(shortfall_slowdown(&spans, runs, 3 * 20 * 16e9), 6, 0.02);
-    assert_near(shortfall_slowdown(&spans, runs, 3 * 35 * 16e9), 1, 0);
+    assert_near(slowdown_lower_bound(&spans, runs, 3 * 20 * 16e9), 6, 0.02);
+    assert_near(slowdown_lower_bound(&spans, runs, 3 * 35 * 16e9), 1, 0);
     spans.count = 1;
-    assert_near(shortfall_slowdown(&spans, runs, 20 * 16e9), 1, 0);
+    assert_near(slowdown_lower_bound(&spans, runs, 20 * 16e9), 1, 0);
 }
 
 static void another_compute_time_is_no_slowdown(void **state)

@@ -1,5 +1,5 @@
 /* The distribution of bandwidth in each kind of burst. */
-#include "analysis/probe/spread.h"
+#include "analysis/probe/quartiles.h"
 
 #include <gsl/gsl_statistics_double.h>
 #include <stdlib.h>
@@ -31,27 +31,28 @@ static int slowest_first(const void *a, const void *b)
     return order ? order : ORDER(right->seconds, left->seconds);
 }
 
-struct spread *spreads_of(struct probe_sample *samples, size_t count, size_t *spread_count)
+struct probe_quartiles *probe_quartiles_of(struct probe_sample *samples, size_t count,
+                                           size_t *group_count)
 {
     double *rates = calloc(count + 1, sizeof *rates);
-    struct spread *spreads = rates ? calloc(count + 1, sizeof *spreads) : NULL;
+    struct probe_quartiles *groups = rates ? calloc(count + 1, sizeof *groups) : NULL;
 
-    *spread_count = 0;
+    *group_count = 0;
     if (count > 0)
         qsort(samples, count, sizeof *samples, slowest_first);
-    for (size_t first = 0, n; spreads && first < count; first += n) {
+    for (size_t first = 0, n; groups && first < count; first += n) {
         for (n = 0; first + n < count && order_groups(&samples[first], &samples[first + n]) == 0;
              n++)
             rates[n] = probe_bytes_per_s(&samples[first + n]);
-        spreads[(*spread_count)++] =
-            (struct spread){samples[first],
-                            n,
-                            rates[0],
-                            gsl_stats_quantile_from_sorted_data(rates, 1, n, 0.25),
-                            gsl_stats_quantile_from_sorted_data(rates, 1, n, 0.5),
-                            gsl_stats_quantile_from_sorted_data(rates, 1, n, 0.75),
-                            rates[n - 1]};
+        groups[(*group_count)++] =
+            (struct probe_quartiles){samples[first],
+                                     n,
+                                     rates[0],
+                                     gsl_stats_quantile_from_sorted_data(rates, 1, n, 0.25),
+                                     gsl_stats_quantile_from_sorted_data(rates, 1, n, 0.5),
+                                     gsl_stats_quantile_from_sorted_data(rates, 1, n, 0.75),
+                                     rates[n - 1]};
     }
     free(rates);
-    return spreads;
+    return groups;
 }

@@ -1,5 +1,5 @@
 /* Where a probe goes. */
-#include "analysis/probe/places.h"
+#include "analysis/probe/targets.h"
 
 #include <ctype.h>
 #include <fcntl.h>
@@ -21,31 +21,32 @@
 #define LFS_TIMEOUT_S 60
 #define FREE_SPACE_SHARE 0.1
 
-static int add(struct places *places, const char *folder, const char *name, bool by_lfs,
+static int add(struct probe_targets *targets, const char *folder, const char *name, bool by_lfs,
                struct error *err)
 {
     struct target_name target;
 
     if (!target_parse(&target, name) || (by_lfs && target.index < 0))
         return error_set(err, "'%s' is not a target's name", name);
-    for (size_t i = 0; i < places->count; i++)
-        if (strcmp(places->items[i].target, target.name) == 0)
+    for (size_t i = 0; i < targets->count; i++)
+        if (strcmp(targets->items[i].target, target.name) == 0)
             return error_set(err, "%s and %s are both the target %s: name them, as in NAME=FOLDER",
-                             places->items[i].folder, folder, target.name);
-    if (ARRAY_RESERVE(places->items, places->capacity, places->count + 1) < 0)
+                             targets->items[i].folder, folder, target.name);
+    if (ARRAY_RESERVE(targets->items, targets->capacity, targets->count + 1) < 0)
         return error_no_memory(err);
-    places->items[places->count] = (struct place){folder, .ost = by_lfs ? target.index : -1};
-    TEXT_COPY(places->items[places->count].target, target.name);
-    places->count++;
+    targets->items[targets->count] =
+        (struct probe_target){folder, .ost = by_lfs ? target.index : -1};
+    TEXT_COPY(targets->items[targets->count].target, target.name);
+    targets->count++;
     return 0;
 }
 
 /* `lfs osts` prints "0: scratch-OST0000_UUID ACTIVE" for each. */
-static int add_osts(struct places *places, const char *folder, struct error *err)
+static int add_osts(struct probe_targets *targets, const char *folder, struct error *err)
 {
     char *text =
         subprocess_output((const char *[]){"lfs", "osts", "--", folder, NULL}, LFS_TIMEOUT_S, err);
-    size_t before = places->count;
+    size_t before = targets->count;
     int status = text ? 0 : -1;
 
     for (char *rest = text; status == 0 && rest;) {
@@ -53,15 +54,15 @@ static int add_osts(struct places *places, const char *folder, struct error *err
 
         if (sscanf(strsep(&rest, "\n"), "%*[0-9]: %63s %15s", name, state) == 2 &&
             strcmp(state, "ACTIVE") == 0)
-            status = add(places, folder, name, true, err);
+            status = add(targets, folder, name, true, err);
     }
     free(text);
-    return status == 0 && places->count == before
+    return status == 0 && targets->count == before
                ? error_set(err, "lfs lists no active OST for %s", folder)
                : status;
 }
 
-static int add_by_own_name(struct places *places, const char *folder, struct error *err)
+static int add_by_own_name(struct probe_targets *targets, const char *folder, struct error *err)
 {
     char path[PATH_MAX], name[TARGET_NAME_SIZE];
 
@@ -71,10 +72,11 @@ static int add_by_own_name(struct places *places, const char *folder, struct err
     for (char *c = name; *c; c++)
         if (!isalnum((unsigned char)*c) && !strchr("_.-", *c))
             *c = '_';
-    return add(places, folder, name, false, err);
+    return add(targets, folder, name, false, err);
 }
 
-int places_add(struct places *places, const char *operand, bool use_lfs, struct error *err)
+int probe_targets_add(struct probe_targets *targets, const char *operand, bool use_lfs,
+                      struct error *err)
 {
     size_t length = strcspn(operand, "=/");
     bool named = operand[length] == '=' && access(operand, F_OK) < 0;
@@ -85,10 +87,10 @@ int places_add(struct places *places, const char *operand, bool use_lfs, struct 
     if (statfs(folder, &mounted) < 0)
         return error_errno(err, "cannot probe %s", folder);
     if (!named)
-        return use_lfs || mounted.f_type == LUSTRE_MAGIC ? add_osts(places, folder, err)
-                                                         : add_by_own_name(places, folder, err);
+        return use_lfs || mounted.f_type == LUSTRE_MAGIC ? add_osts(targets, folder, err)
+                                                         : add_by_own_name(targets, folder, err);
     snprintf(name, sizeof name, "%.*s", (int)length, operand);
-    return add(places, folder, name, false, err);
+    return add(targets, folder, name, false, err);
 }
 
 static int create_on_ost(const char *path, int ost, struct error *err)
@@ -103,37 +105,37 @@ static int create_on_ost(const char *path, int ost, struct error *err)
     return output ? 0 : -1;
 }
 
-static int check_space(const struct place *place, double bytes, struct error *err)
+static int check_space(const struct probe_target *where, double bytes, struct error *err)
 {
     struct statfs mounted;
     double free_bytes;
 
-    if (statfs(place->folder, &mounted) < 0)
-        return error_errno(err, "cannot probe %s", place->folder);
+    if (statfs(where->folder, &mounted) < 0)
+        return error_errno(err, "cannot probe %s", where->folder);
     free_bytes = (double)mounted.f_bavail * (double)mounted.f_bsize;
     if (bytes > FREE_SPACE_SHARE * free_bytes)
         return error_set(err, "a burst of %s would take over a tenth of the %s that is free in %s",
-                         units_bytes(bytes).text, units_bytes(free_bytes).text, place->folder);
+                         units_bytes(bytes).text, units_bytes(free_bytes).text, where->folder);
     return 0;
 }
 
-int place_open_file(const struct place *place, double bytes, struct error *err)
+int probe_target_open_file(const struct probe_target *where, double bytes, struct error *err)
 {
     char path[PATH_MAX];
     uint64_t unique;
     int fd = -1;
 
-    if (check_space(place, bytes, err) < 0)
+    if (check_space(where, bytes, err) < 0)
         return -1;
     if (getrandom(&unique, sizeof unique, 0) < 0)
         return error_errno(err, "cannot name a file");
-    snprintf(path, sizeof path, "%s%s/.iogate-probe.%016" PRIx64, *place->folder == '/' ? "" : "./",
-             place->folder, unique);
-    if (place->ost < 0 || create_on_ost(path, place->ost, err) == 0) {
-        fd = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC | (place->ost < 0 ? O_CREAT | O_EXCL : 0),
+    snprintf(path, sizeof path, "%s%s/.iogate-probe.%016" PRIx64, *where->folder == '/' ? "" : "./",
+             where->folder, unique);
+    if (where->ost < 0 || create_on_ost(path, where->ost, err) == 0) {
+        fd = open(path, O_RDWR | O_NOFOLLOW | O_CLOEXEC | (where->ost < 0 ? O_CREAT | O_EXCL : 0),
                   0600);
         if (fd < 0)
-            error_format_errno(err, "cannot create a file in %s", place->folder);
+            error_format_errno(err, "cannot create a file in %s", where->folder);
     }
     unlink(path);
     return fd;

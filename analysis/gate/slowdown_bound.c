@@ -1,15 +1,15 @@
 /* Solves for the slowdown at which the patterns add up to the traffic. */
-#include "analysis/gate/shortfall.h"
+#include "analysis/gate/slowdown_bound.h"
 
 #include <math.h>
 #include <string.h>
 
 #define MAX_SLOWDOWN 64
 #define HALVINGS 12
-/* With fewer of its own jobs at a time, the chain of onsets is the better witness. */
+/* With fewer of its own jobs at a time, the chain of onsets is more reliable. */
 #define MIN_CONCURRENCY 1.5
 
-static size_t first_candidate(const struct spans *spans, const struct span *window)
+static size_t first_candidate(const struct heavy_runs *spans, const struct heavy_run *window)
 {
     size_t low = 0, high = spans->count;
 
@@ -25,15 +25,15 @@ static size_t first_candidate(const struct spans *spans, const struct span *wind
 }
 
 /* Also gives the mean number of the window's own application's jobs. */
-static double expected_bytes(const struct spans *spans, const struct span *window, double slowdown,
-                             double *concurrency)
+static double expected_bytes(const struct heavy_runs *spans, const struct heavy_run *window,
+                             double slowdown, double *concurrency)
 {
     double bytes = 0;
 
     *concurrency = 0;
     for (size_t i = first_candidate(spans, window);
          i < spans->count && spans->items[i].start_s < window->end_s; i++) {
-        const struct span *span = &spans->items[i];
+        const struct heavy_run *span = &spans->items[i];
         const struct pattern *pattern = span->pattern;
         /* A run begins by computing, and on average loses half a period of output to that. */
         double from_s = fmax(span->start_s + pattern->period_s / 2, window->start_s);
@@ -49,7 +49,8 @@ static double expected_bytes(const struct spans *spans, const struct span *windo
     return bytes;
 }
 
-double shortfall_slowdown(const struct spans *spans, const struct span *window, double bytes)
+double slowdown_lower_bound(const struct heavy_runs *spans, const struct heavy_run *window,
+                            double bytes)
 {
     double low = 1, high = MAX_SLOWDOWN, concurrency;
 

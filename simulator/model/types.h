@@ -1,0 +1,85 @@
+/* What a simulated cluster is given, and what it reports. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+#include "statefiles/control.h"
+#include "statefiles/pattern.h"
+
+struct cluster_filesystem {
+    char name[FILESYSTEM_NAME_SIZE];
+    int osts;
+    double ost_bytes_per_s;
+    /* Traffic of no job, on each OST all the time. The load table shows it. */
+    double background_bytes_per_s;
+};
+
+struct cluster_job {
+    uint32_t id;       /* unique, and not 0 */
+    uint32_t group_id; /* its array; 0: none */
+    uint32_t nodes;
+    double submit_s;             /* when it becomes eligible; on any clock, epoch times included */
+    double runtime_s;            /* without contention */
+    double limit_s;              /* what backfill plans with; 0: its run time. No job is killed. */
+    const struct pattern *truth; /* the I/O that it does; NULL: none that matters */
+    const struct pattern *known; /* what the gate is told; NULL: it never reaches the gate */
+    /* For exemptions and next_uniform-out; each may be NULL. */
+    const char *qos, *partition, *account, *reservation;
+};
+
+/* A pattern whose file system is not listed does no I/O. Jobs may come in any order. */
+struct cluster_workload {
+    uint32_t nodes; /* a job that asks for more gets them all */
+    const struct cluster_filesystem *filesystems;
+    size_t filesystem_count;
+    const struct cluster_job *jobs;
+    size_t job_count;
+};
+
+enum cluster_policy {
+    CLUSTER_NONE,
+    CLUSTER_BUSY,     /* delay while the file system's load is over `setting`, from 0 to 1 */
+    CLUSTER_LICENCES, /* at most `setting` heavy jobs on a file system at a time */
+    CLUSTER_AID,      /* the gate with the rule aid; `setting` is the impact factor */
+    CLUSTER_DEFAULT,  /* the gate with the default rule, which takes no `setting` */
+    CLUSTER_POLICIES,
+};
+
+extern const char *const cluster_policy_names[]; /* ended by NULL */
+
+/* Gets the bytes that each OST moved in one interval: the first file system's, then the next's. */
+typedef int cluster_traffic_fn(void *arg, double start_s, double end_s, const double *bytes,
+                               struct error *err);
+
+struct cluster_options {
+    enum cluster_policy policy;
+    double setting; /* 0: the configured one, or the policy's usual one */
+    /* The settings and calibration; NULL: the defaults. Its mode and rule do not count. */
+    const struct control *control;
+    uint64_t seed;                  /* of the jitter, and of which OSTs a job gets */
+    cluster_traffic_fn *on_traffic; /* may be NULL */
+    void *traffic_arg;
+};
+
+struct cluster_outcome {
+    double start_s, end_s;
+    double delay_s;    /* from the policy's first refusal to its last answer; 0 if never refused */
+    int cause;         /* enum decision_cause, of the first refusal */
+    double io_s;       /* spent in bursts */
+    double ideal_io_s; /* what they take alone; 0 for a job without I/O */
+};
+
+struct cluster_summary {
+    size_t jobs, heavy_jobs, delayed_jobs;
+    double mean_io_slowdown, p95_io_slowdown; /* io_s / ideal_io_s, over heavy jobs; 1 with none */
+    double mean_turnaround_s;                 /* from submission to end, over all jobs */
+    double heavy_turnaround_s;                /* over heavy jobs */
+    double stalled_node_hours;                /* nodes times I/O time beyond the ideal */
+    double delayed_node_hours;                /* nodes times delay */
+    double mean_delay_s;                      /* over delayed jobs */
+    double longest_delay_s;
+    double setting; /* the one that was used; NAN if the policy has none */
+};
