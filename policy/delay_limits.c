@@ -1,10 +1,10 @@
-/* The two bounds on delay. */
+/* The two limits on delay. */
 #include "policy/delay_limits.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-struct wait bounds_start_wait(const struct policy_settings *policy, double first_s)
+struct wait wait_begin(const struct policy_settings *policy, double first_s)
 {
     double latest_s = first_s + policy->max_delay_s;
 
@@ -37,13 +37,13 @@ static void bring_forward(struct wait *wait, double latest_s)
     wait->placed = false;
 }
 
-void bounds_tighten(struct wait *wait, const struct policy_settings *policy, double now_s)
+void wait_clamp(struct wait *wait, const struct policy_settings *policy, double now_s)
 {
     wait->first_s = fmin(wait->first_s, now_s);
     bring_forward(wait, now_s + policy->max_delay_s);
 }
 
-void bounds_task_started(struct wait *wait, const struct policy_settings *policy, double now_s)
+void wait_task_started(struct wait *wait, const struct policy_settings *policy, double now_s)
 {
     bool overdue = wait->cause == CAUSE_MAX_DELAY || now_s >= wait->first_s + wait->max_delay_s;
 
@@ -110,9 +110,10 @@ static int declared_first(const void *a, const void *b)
 }
 
 /* Gives each job beyond the allowed number a time to go, once. The further the count is over its
- * bound, the closer together they go. */
-static void shed_surplus(struct pending **queue, size_t count, const struct policy_settings *policy,
-                         double now_s, double *last_shed_s)
+ * limit, the closer together they go. */
+static void release_surplus(struct pending **queue, size_t count,
+                            const struct policy_settings *policy, double now_s,
+                            double *last_surplus_s)
 {
     size_t most = policy->max_delayed_jobs;
     size_t leaving = 0; /* were given their time earlier, and are still part of the surplus */
@@ -122,19 +123,19 @@ static void shed_surplus(struct pending **queue, size_t count, const struct poli
     for (size_t i = 0; i + most < count; i++) {
         struct wait *wait = &queue[i]->wait;
         size_t surplus = leaving + count - most - i;
-        double slot_s = fmax(now_s, *last_shed_s + policy->release_spacing_s / surplus);
+        double slot_s = fmax(now_s, *last_surplus_s + policy->release_spacing_s / surplus);
 
         if (wait->cause == CAUSE_TOO_MANY) {
             leaving++;
         } else if (slot_s < wait->release_s) {
-            wait->release_s = *last_shed_s = slot_s;
+            wait->release_s = *last_surplus_s = slot_s;
             wait->cause = CAUSE_TOO_MANY;
         }
     }
 }
 
-void bounds_schedule(const struct idmap *pending, const struct policy_settings *policy,
-                     double now_s, double *last_shed_s)
+void delay_limits_apply(const struct idmap *pending, const struct policy_settings *policy,
+                        double now_s, double *last_surplus_s)
 {
     struct pending **queue = calloc(pending->count + 1, sizeof(struct pending *));
     size_t count = 0;
@@ -152,7 +153,7 @@ void bounds_schedule(const struct idmap *pending, const struct policy_settings *
     if (count > 0) {
         shorten_waits(queue, count, policy, now_s);
         space_deadlines(queue, count, spacing_s(policy, count));
-        shed_surplus(queue, count, policy, now_s, last_shed_s);
+        release_surplus(queue, count, policy, now_s, last_surplus_s);
     }
     free(queue);
 }

@@ -1,10 +1,13 @@
-/* Exemptions and roll-out. */
+/* Exemptions, releases and roll-out. */
 #include "policy/exemptions.h"
 
 #include <stdio.h>
 #include <strings.h>
 
 #include "common/text.h"
+
+/* Job ids come round again, so a release does not last for ever. It outlasts the longest delay. */
+#define RELEASE_LIFE_S (7 * 86400.0)
 
 /* Slurm folds the names of accounts and QOS to lower case, so letter case does not count. */
 static bool lists(const struct name_list *list, const char *name)
@@ -16,7 +19,7 @@ static bool lists(const struct name_list *list, const char *name)
     return false;
 }
 
-enum gate_mode scope_mode(const struct control *control, const struct gate_job *job)
+enum gate_mode exemptions_mode(const struct control *control, const struct gate_job *job)
 {
     const struct enforce_settings *only = &control->settings.policy.enforce;
 
@@ -36,8 +39,8 @@ static bool exempt_by(const struct name_list *list, const char *kind, const char
 }
 
 /* With time to spare, a job can wait out the longest delay and as long again for its nodes. */
-static bool is_pressed(const struct policy_settings *policy, const struct gate_job *job,
-                       double now_s)
+static bool deadline_is_near(const struct policy_settings *policy, const struct gate_job *job,
+                             double now_s)
 {
     return policy->exempt.deadlines || job->limit_s <= 0 ||
            job->deadline_s - job->limit_s - now_s < 2 * policy->max_delay_s;
@@ -48,15 +51,15 @@ static const char *own_exemption(const struct policy_settings *policy, const str
 {
     if (job->exemption)
         return job->exemption;
-    if (job->deadline_s > 0 && is_pressed(policy, job, now_s))
+    if (job->deadline_s > 0 && deadline_is_near(policy, job, now_s))
         return "it has a deadline";
     if (job->interactive && policy->exempt.interactive)
         return "it is interactive";
     return job->drained ? "it is wide, and nodes were kept idle for it" : NULL;
 }
 
-bool scope_exempts(const struct policy_settings *policy, const struct gate_job *job,
-                   struct decision *decision)
+bool exemptions_apply(const struct policy_settings *policy, const struct gate_job *job,
+                      struct decision *decision)
 {
     const struct exempt_settings *exempt = &policy->exempt;
     const char *why = own_exemption(policy, job, decision->time_s);
@@ -67,4 +70,20 @@ bool scope_exempts(const struct policy_settings *policy, const struct gate_job *
            exempt_by(&exempt->partitions, "partition", job->partition, decision) ||
            exempt_by(&exempt->accounts, "account", job->account, decision) ||
            exempt_by(&exempt->reservations, "reservation", job->reservation, decision);
+}
+
+bool exemptions_released(const struct control *control, const struct gate_job *job,
+                         double first_delayed_s, double now_s)
+{
+    if (first_delayed_s > 0 && first_delayed_s <= control->release_all_s &&
+        control->release_all_s <= now_s)
+        return true;
+    for (size_t i = 0; i < control->release_count; i++) {
+        const struct control_release *release = &control->releases[i];
+
+        if ((release->job_id == job->id || release->job_id == job->group_id) &&
+            now_s - release->time_s < RELEASE_LIFE_S)
+            return true;
+    }
+    return false;
 }

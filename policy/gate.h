@@ -1,32 +1,15 @@
-/* Run or delay. The gate keeps the books (who runs, who waits) and asks the configured rule.
+/* Run or delay. The gate tracks running and delayed jobs, and asks the configured rule.
  * It does no I/O, reads no clock and takes no lock: the plugin, `advise` and the simulator all
  * drive it, each from one thread at a time. When memory runs out it admits. */
 #pragma once
 
 #include "common/settings.h"
 #include "loadtable/view.h"
+#include "policy/job.h"
 #include "statefiles/control.h"
 #include "statefiles/decision.h"
 
 struct gate;
-
-/* A job of a heavy application. Other jobs never reach the gate. Nothing is kept by pointer. */
-struct gate_job {
-    uint32_t id;
-    uint32_t group_id; /* an array or a heterogeneous job waits as one, under this id; else `id` */
-    const struct pattern *pattern;
-    double limit_s;         /* its time limit; 0 if it has none */
-    double first_delayed_s; /* if known from before a restart; else 0 */
-    const char *exemption;  /* why Slurm cannot let it wait, whatever the settings; or NULL */
-    uint32_t nodes;         /* that it would start on; 0: its pattern's */
-    /* For the site's exemptions and roll-out, which the gate applies. Each may be NULL. The
-     * partition is the one that it would start in, not the list that it asked for. */
-    const char *qos, *partition, *account, *reservation;
-    bool interactive;  /* it has no batch script */
-    double deadline_s; /* by when it must end; 0 if it has none */
-    bool drained;      /* it is wide (policy.wide_share), and nodes were kept idle for it */
-    bool declared;     /* its pattern is only its owner's word */
-};
 
 /* Starts with default settings and no load, so it admits everything. */
 struct gate *gate_create(void);
@@ -38,13 +21,16 @@ void gate_set_control(struct gate *gate, const struct control *control);
 /* Takes in the load. With a NULL view, `problem` says why, and every job is admitted. */
 void gate_set_load(struct gate *gate, const struct load_view *view, const char *problem);
 
-/* Decides, and changes nothing in the books. decision->delay is the rule's answer in every mode.
+/* False if the job is too light to be delayed: start it without asking, and log nothing. */
+bool gate_weighs(struct gate *gate, const struct gate_job *job, double now_s);
+
+/* Decides, and changes nothing. decision->delay is the rule's answer in every mode.
  * decision->mode is this job's: advise, on an enforcing site, if the roll-out has not reached it.
- * So the caller labels a job if decision_enforced, and refuses it if decision_holds. */
+ * So the caller labels a job if decision_enforced, and refuses it if decision_blocks_start. */
 void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
               struct decision *decision);
 
-/* Books an answer that the caller has acted on or advised. In enforce mode a delay starts the
+/* Records an answer that the caller has acted on or advised. In enforce mode a delay starts the
  * job's wait, whose times are filled in. True if the answer differs from the job's last: log it. */
 bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
                struct decision *decision);
@@ -53,11 +39,10 @@ bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
  * its array remain. A job that is charged already is left alone. */
 void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending);
 
-/* Books ahead the demand of a wide job for which nodes are being kept idle until `start_s`, so that
+/* Reserves the demand of a wide job for which nodes are being kept idle until `start_s`, so that
  * smaller heavy jobs wait in its place. Repeat it while that holds, every minute or more often: a
- * booking lapses after GATE_BOOKING_LIFE_S, and ends with gate_started or gate_forget. A declared
- * demand is not booked. */
-#define GATE_BOOKING_LIFE_S 300.0
+ * plan lapses after five minutes, and ends with gate_started or gate_forget. A declared demand is
+ * not reserved. */
 void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, double now_s);
 
 /* The job stopped running. An id that is not charged is ignored. */
@@ -66,11 +51,11 @@ void gate_ended(struct gate *gate, uint32_t id, double now_s);
 /* The group is no longer a candidate: cancelled, held, or no longer of a heavy application. */
 void gate_forget(struct gate *gate, uint32_t group_id);
 
-/* Keeps the bounds on delay and decides again about every waiting job; call it every few seconds.
+/* Keeps the limits on delay and decides again about every waiting job; call it every few seconds.
  * True if one that was delayed may now go. */
 bool gate_review(struct gate *gate, double now_s);
 
-/* Visits the latest decision about each pending job in the books, delayed or not. The visitor
+/* Visits the latest decision about each pending job, delayed or not. The visitor
  * returns false to have the job forgotten. */
 typedef bool gate_visit_fn(void *arg, const struct decision *decision);
 void gate_each_pending(struct gate *gate, gate_visit_fn *visit, void *arg);

@@ -1,31 +1,31 @@
-/* What the default rule knows of one pool: its OSTs by the load table, and the heavy jobs on them
- * by the books. It is worked out once for many decisions. Loads are shares of capacity. */
+/* What the default rule knows of one pool: its OSTs by the load table, and the heavy jobs that are
+ * charged to them. It is worked out once for many decisions. Loads are shares of capacity. */
 #pragma once
 
 #include "policy/rules/contention.h"
 #include "policy/rules/rule.h"
 
 /* A running heavy job. */
-struct rival {
-    struct contention crowd;
+struct running_job {
+    struct contention contention;
     double period_s; /* 0 if its bursts cannot be timed */
     double burst_s;
     double start_s;
-    double beat_s; /* the middle of its first burst */
-    double left_s; /* of its expected run */
+    double first_burst_s; /* the middle of its first burst */
+    double left_s;        /* of its expected run */
     uint32_t group_id;
 };
 
 /* A job that the gate delays. */
-struct waiter {
+struct delayed_job {
     double load_s;   /* its mean load, times its expected run */
     double latest_s; /* when it goes whatever the load */
     uint32_t group_id;
 };
 
-struct survey {
-    struct survey *next;
-    char pool[PATTERN_POOL_SIZE]; /* that was asked for */
+struct pool_load {
+    struct pool_load *next;
+    char name[PATTERN_POOL_SIZE]; /* that was asked for */
     bool whole;                   /* it stands for the file system: no pool, or an unknown one */
     /* By the table: */
     size_t osts; /* that new files go to */
@@ -35,37 +35,35 @@ struct survey {
     double *loads;      /* ascending */
     double *slownesses; /* ascending */
     double mean_load;
-    double steady_load; /* the part of the mean that never lets up */
+    double steady_load; /* the part of the mean that is always there */
     double burst_rate;  /* of the rest */
     const struct load_ost *bottleneck;
-    /* By the books: */
+    /* By the charges: */
     uint64_t charges_revision;
     double made_s;
-    struct rival *rivals;
-    size_t rival_count, rival_capacity;
-    struct waiter *waiters;
-    size_t waiter_count, waiter_capacity;
+    struct running_job *running;
+    size_t running_count, running_capacity;
+    struct delayed_job *delayed;
+    size_t delayed_count, delayed_capacity;
     int newborn_jobs, dying_jobs;
-    struct contention charged; /* the rivals together */
+    struct contention charged; /* the running jobs together */
     double seen_load;          /* the part of mean_load that heavy jobs account for */
-    double startup_load;       /* of the rivals that still read their input */
+    double startup_load;       /* of those that still read their input */
     double startup_ends_s;
 };
 
-/* The survey of the pattern's pool, brought up to date. NULL when memory runs out. */
-const struct survey *survey_of(const struct situation *situation, const struct pattern *pattern);
+/* The load of the pattern's pool, brought up to date. NULL when memory runs out. */
+const struct pool_load *pool_load_find(const struct rule_input *input,
+                                       const struct pattern *pattern);
 
-/* Frees a storage's list of them. */
-void surveys_destroy(struct survey *first);
-
-struct flow survey_flow(const struct survey *survey, const struct pattern *pattern);
+struct ost_demand pool_load_demand(const struct pool_load *pool, const struct pattern *pattern);
 
 /* What a job of any file system and pool puts on this one. */
-struct contention survey_crowd(const struct survey *survey, const struct storage *storage,
-                               const struct charge *charge);
+struct contention pool_load_contention(const struct pool_load *pool, const struct fs_load *fs,
+                                       const struct charge *charge);
 
-/* The load by the table on the OSTs that a flow will get, weighted toward the busiest. */
-double survey_load(const struct survey *survey, const struct flow *flow);
+/* The load by the table on the OSTs that a job will get, weighted toward the busiest. */
+double pool_load_expected(const struct pool_load *pool, const struct ost_demand *demand);
 
 /* The expected slowness of the slowest of them; 1 if it is like the rest. */
-double survey_slowness(const struct survey *survey, const struct flow *flow);
+double pool_load_slowness(const struct pool_load *pool, const struct ost_demand *demand);

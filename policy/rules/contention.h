@@ -1,9 +1,9 @@
 /* The traffic that a burst meets on a pool's OSTs, and how much it is slowed by it. */
 #pragma once
 
-#include "policy/flow.h"
+#include "policy/ost_demand.h"
 
-/* Sums over flows, for a typical OST and in shares of its capacity. A zeroed crowd is empty. */
+/* Sums over jobs, for a typical OST and in shares of its capacity. Zeroed, there is none. */
 struct contention {
     double steady; /* the demand that is always there */
     double bursty; /* the mean of the rest, by which these three are weighted: */
@@ -13,20 +13,21 @@ struct contention {
 };
 
 /* One job, which uses each OST of the pool with the chance `reach`. */
-struct contention crowd_of(const struct flow *flow, double reach, double nodes);
+struct contention contention_of(const struct ost_demand *demand, double reach, double nodes);
 
 /* Adds `more`, times `weight`, which is negative to take it out. */
-void crowd_add(struct contention *crowd, const struct contention *more, double weight);
+void contention_add(struct contention *others, const struct contention *more, double weight);
 
 /* Its mean demand, steady or not. */
-static inline double crowd_load(const struct contention *crowd)
+static inline double contention_load(const struct contention *others)
 {
-    return crowd->steady + crowd->bursty;
+    return others->steady + others->bursty;
 }
 
 /* The mean size of the jobs whose bursts are met; `otherwise` if there are none. */
-double crowd_nodes(const struct contention *crowd, double otherwise);
+double contention_nodes(const struct contention *others, double otherwise);
 
-/* How many times as long as alone the flow's bursts are expected to take. The slowest of its
+/* How many times as long as alone the job's bursts are expected to take. The slowest of its
  * OSTs is `slowness` times slower than a typical one. */
-double crowd_slowdown(const struct contention *crowd, const struct flow *flow, double slowness);
+double contention_slowdown(const struct contention *others, const struct ost_demand *demand,
+                           double slowness);

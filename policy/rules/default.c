@@ -18,96 +18,98 @@
 /* A gap is worth waiting for if it takes this much off the slowdown. */
 #define STAGGER_GAIN 0.03
 
-/* One job before the rule. */
+/* What the rule works out about one job. */
 struct evaluation {
-    const struct situation *situation;
+    const struct rule_input *input;
     const struct policy_settings *policy;
     const struct gate_job *job;
-    const struct survey *survey;
-    struct flow flow;
+    const struct pool_load *pool;
+    struct ost_demand demand;
     struct stagger stagger;
     double nodes;
     double run_s;
     double slowness;
-    double patience_used; /* from 0 to 1 */
-    double other_load;    /* that no heavy job accounts for */
+    double waited_share; /* from 0 to 1 */
+    double other_load;   /* that no heavy job accounts for */
     /* By the steady part of that. It will be there after any wait, so it is no reason for one. */
     double least_slowdown;
     double overlap;     /* the share of its run for which the running jobs' load lasts */
     double first_end_s; /* from now until one of them is expected to end */
 };
 
-/* The traffic that the books cannot explain, shaped like the table's. Whose it is, nobody knows, so
+/* The traffic that no charge can explain, shaped like the table's. Whose it is, nobody knows, so
  * its jobs are taken to be like this one. */
 static struct contention unattributed_load(const struct evaluation *eval)
 {
-    const struct survey *survey = eval->survey;
-    double load = fmax(0, survey->mean_load - survey->seen_load);
-    double steady = fmin(load, fmax(0, survey->steady_load - survey->charged.steady));
+    const struct pool_load *pool = eval->pool;
+    double load = fmax(0, pool->mean_load - pool->seen_load);
+    double steady = fmin(load, fmax(0, pool->steady_load - pool->charged.steady));
     double bursty = load - steady;
 
-    return (struct contention){steady, bursty, bursty * survey->burst_rate,
-                               bursty * eval->flow.osts / (double)survey->osts,
+    return (struct contention){steady, bursty, bursty * pool->burst_rate,
+                               bursty * eval->demand.osts / (double)pool->osts,
                                bursty * eval->nodes};
 }
 
 /* `meetings` is one of struct stagger's. The running jobs count by `share`. */
-static struct contention crowd_met(const struct evaluation *eval, double meetings, double share)
+static struct contention contention_met(const struct evaluation *eval, double meetings,
+                                        double share)
 {
-    struct contention crowd = unattributed_load(eval);
+    struct contention others = unattributed_load(eval);
 
-    crowd_add(&crowd, &eval->survey->charged, share);
-    crowd_add(&crowd, &eval->stagger.peers, share * (meetings - 1));
-    return crowd;
+    contention_add(&others, &eval->pool->charged, share);
+    contention_add(&others, &eval->stagger.peers, share * (meetings - 1));
+    return others;
 }
 
-static double slowdown_in(const struct evaluation *eval, const struct contention *crowd)
+static double slowdown_in(const struct evaluation *eval, const struct contention *others)
 {
-    return crowd_slowdown(crowd, &eval->flow, eval->slowness);
+    return contention_slowdown(others, &eval->demand, eval->slowness);
 }
 
 static double stall_share(const struct evaluation *eval, double slowdown)
 {
-    return flow_stall_share(&eval->flow, eval->job->pattern,
-                            eval->policy->client_buffer_bytes * eval->nodes, slowdown);
+    return ost_demand_stall_share(&eval->demand, eval->job->pattern,
+                                  eval->policy->client_buffer_bytes * eval->nodes, slowdown);
 }
 
-/* The node-hours that a wait would save, for each hour that the job runs in the crowd. The jobs
- * that it meets are held up for as long as it. */
-static double stalled_nodes(const struct evaluation *eval, const struct contention *crowd,
+/* The node-hours that a wait would save, for each hour that the job runs in this contention. The
+ * jobs that it meets are held up for as long as it. */
+static double stalled_nodes(const struct evaluation *eval, const struct contention *others,
                             double slowdown)
 {
-    return (eval->nodes + crowd_nodes(crowd, eval->nodes)) *
+    return (eval->nodes + contention_nodes(others, eval->nodes)) *
            fmax(0, stall_share(eval, slowdown) - stall_share(eval, eval->least_slowdown));
 }
 
 /* The node-hours that an hour's wait costs. */
 static double idle_rate(const struct evaluation *eval)
 {
-    return eval->nodes * eval->policy->idle_cost * (1 + IDLE_COST_GROWS * eval->patience_used);
+    return eval->nodes * eval->policy->idle_cost * (1 + IDLE_COST_GROWS * eval->waited_share);
 }
 
-/* An hour's wait spares the job an hour in the crowd, but no wait spares it more than its run. So
+/* An hour's wait spares the job an hour of contention, but no wait spares it more than its run. So
  * this is the cost of each hour that is spared. Traffic of no known job has no known end: it is
  * taken to last as long again as it has been waited for. */
 static double idled_nodes(const struct evaluation *eval)
 {
-    double wait_s = eval->survey->rival_count > 0 ? eval->first_end_s : eval->situation->waited_s;
+    double wait_s = eval->pool->running_count > 0 ? eval->first_end_s : eval->input->waited_s;
 
     return idle_rate(eval) * fmax(1, wait_s / eval->run_s);
 }
 
-/* Judges the job beside the running and the `booked` jobs, at the best moment of its period. Its
- * slowdown is that of the whole run, but what a wait spares it is the crowd as it is now. */
-static int weigh(const struct evaluation *eval, const struct contention *booked,
+/* Judges the job beside the running and the `planned` jobs, at the best moment of its period. Its
+ * slowdown is that of the whole run, but what a wait spares it is the contention as it is now. */
+static int weigh(const struct evaluation *eval, const struct contention *planned,
                  struct decision *decision)
 {
-    struct contention now = crowd_met(eval, eval->stagger.later, 1);
-    struct contention over_run = crowd_met(eval, eval->stagger.later, eval->overlap);
-    double heavy_load = crowd_load(&eval->survey->charged) + crowd_load(booked), slowdown_now;
+    struct contention now = contention_met(eval, eval->stagger.later, 1);
+    struct contention over_run = contention_met(eval, eval->stagger.later, eval->overlap);
+    double heavy_load = contention_load(&eval->pool->charged) + contention_load(planned),
+           slowdown_now;
 
-    crowd_add(&now, booked, 1);
-    crowd_add(&over_run, booked, 1);
+    contention_add(&now, planned, 1);
+    contention_add(&over_run, planned, 1);
     slowdown_now = slowdown_in(eval, &now);
     decision->load = eval->other_load + heavy_load * eval->slowness;
     decision->slowdown = eval->overlap < 1 ? slowdown_in(eval, &over_run) : slowdown_now;
@@ -123,64 +125,64 @@ static int weigh(const struct evaluation *eval, const struct contention *booked,
 
 /* Waiting helps only if there will be more room later. This spreads the work of the running jobs,
  * and of those that must start by the time this one has run, evenly over that time. Below that
- * level, a delay would only add to the pile at the maximum delay. */
+ * level, a delay would only add to the jobs that all start at the maximum delay. */
 static bool clears_backlog(const struct evaluation *eval, struct decision *decision)
 {
-    const struct survey *survey = eval->survey;
-    const struct flow *flow = &eval->flow;
-    double own = flow->rate * flow->duty * flow->osts / (double)survey->osts;
-    double charged = crowd_load(&survey->charged), load_s = 0;
+    const struct pool_load *pool = eval->pool;
+    const struct ost_demand *demand = &eval->demand;
+    double own = demand->rate * demand->duty * demand->osts / (double)pool->osts;
+    double charged = contention_load(&pool->charged), load_s = 0;
     double span_s = fmax(0, decision->latest_release_s - decision->time_s) + eval->run_s;
 
     if (decision->first_delayed_s == 0 || eval->other_load > decision->limit ||
         eval->other_load + charged + own > 1)
         return false;
-    for (size_t i = 0; i < survey->rival_count; i++) {
-        const struct rival *rival = &survey->rivals[i];
+    for (size_t i = 0; i < pool->running_count; i++) {
+        const struct running_job *other = &pool->running[i];
 
-        load_s += crowd_load(&rival->crowd) * fmin(rival->left_s, span_s);
+        load_s += contention_load(&other->contention) * fmin(other->left_s, span_s);
     }
-    for (size_t i = 0; i < survey->waiter_count; i++) {
-        if (survey->waiters[i].latest_s < decision->time_s + span_s)
-            load_s += survey->waiters[i].load_s;
+    for (size_t i = 0; i < pool->delayed_count; i++) {
+        if (pool->delayed[i].latest_s < decision->time_s + span_s)
+            load_s += pool->delayed[i].load_s;
     }
     return charged > 0 && charged + own < BACKLOG_STRETCH * load_s / span_s;
 }
 
 /* The wider jobs that are due while this one would still run. */
-static struct contention booked_crowd(const struct evaluation *eval, double *first_due_s)
+static struct contention planned_contention(const struct evaluation *eval, double *first_due_s)
 {
-    const struct situation *situation = eval->situation;
-    struct contention booked = {0};
+    const struct rule_input *input = eval->input;
+    struct contention planned = {0};
 
-    for (size_t i = 0; i < situation->bookings->count; i++) {
-        const struct booking *booking = situation->bookings->entries[i].object;
-        double due_s = booking->charge.start_s - situation->now_s;
-        struct contention crowd;
+    for (size_t i = 0; i < input->charges->planned.count; i++) {
+        const struct planned_job *plan = input->charges->planned.entries[i].object;
+        double due_s = plan->charge.start_s - input->now_s;
+        struct contention others;
 
-        if (booking->charge.group_id == eval->job->group_id ||
-            booking->charge.nodes <= eval->nodes || due_s >= eval->run_s)
+        if (plan->charge.group_id == eval->job->group_id || plan->charge.nodes <= eval->nodes ||
+            due_s >= eval->run_s)
             continue;
-        crowd = survey_crowd(eval->survey, situation->storage, &booking->charge);
-        crowd_add(&booked, &crowd, 1);
-        if (crowd_load(&crowd) > 0)
+        others = pool_load_contention(eval->pool, input->fs, &plan->charge);
+        contention_add(&planned, &others, 1);
+        if (contention_load(&others) > 0)
             *first_due_s = fmin(*first_due_s, fmax(0, due_s));
     }
-    return booked;
+    return planned;
 }
 
 static bool yields_to_drain(const struct evaluation *eval, struct decision *decision)
 {
     double due_s = INFINITY;
-    struct contention booked = booked_crowd(eval, &due_s);
-    struct decision with_booked;
+    struct contention planned = planned_contention(eval, &due_s);
+    struct decision with_planned;
 
     if (isinf(due_s))
         return false;
-    with_booked = *decision;
-    if (weigh(eval, &booked, &with_booked) == CAUSE_WITHIN_LIMIT)
+    with_planned = *decision;
+    if (weigh(eval, &planned, &with_planned) == CAUSE_WITHIN_LIMIT)
         return false;
-    *decision = with_booked;
+    *decision = with_planned;
     decision->due_in_s = due_s;
     return true;
 }
@@ -188,14 +190,14 @@ static bool yields_to_drain(const struct evaluation *eval, struct decision *deci
 /* Jobs that read their input at once are staggered too. */
 static bool waits_for_readers(const struct evaluation *eval, struct decision *decision)
 {
-    const struct survey *survey = eval->survey;
-    double own = eval->flow.startup_rate * eval->flow.osts / (double)survey->osts;
-    double demand = decision->load + survey->startup_load + own;
+    const struct pool_load *pool = eval->pool;
+    double own = eval->demand.startup_rate * eval->demand.osts / (double)pool->osts;
+    double demand = decision->load + pool->startup_load + own;
 
-    if (own == 0 || survey->startup_load == 0 || demand <= eval->policy->tolerated_slowdown)
+    if (own == 0 || pool->startup_load == 0 || demand <= eval->policy->tolerated_slowdown)
         return false;
     decision->slowdown = demand;
-    decision->due_in_s = fmax(0, survey->startup_ends_s - eval->situation->now_s);
+    decision->due_in_s = fmax(0, pool->startup_ends_s - eval->input->now_s);
     return true;
 }
 
@@ -209,8 +211,8 @@ static bool waits_for_gap(const struct evaluation *eval, struct decision *decisi
 
     if (stagger->wait_s == 0)
         return false;
-    now = crowd_met(eval, stagger->now, 1);
-    in_gap = crowd_met(eval, stagger->later, 1);
+    now = contention_met(eval, stagger->now, 1);
+    in_gap = contention_met(eval, stagger->later, 1);
     slowdown = slowdown_in(eval, &now);
     stalled = stalled_nodes(eval, &now, slowdown);
     waits = slowdown - slowdown_in(eval, &in_gap) > STAGGER_GAIN &&
@@ -223,8 +225,8 @@ static bool waits_for_gap(const struct evaluation *eval, struct decision *decisi
 
 static bool waits_out_storm(const struct evaluation *eval, struct decision *decision)
 {
-    const struct load_condition *condition = &eval->survey->bottleneck->condition;
-    double limit = 1 + STORM_LIMIT_GROWS * eval->patience_used;
+    const struct load_condition *condition = &eval->pool->bottleneck->condition;
+    double limit = 1 + STORM_LIMIT_GROWS * eval->waited_share;
 
     if (!condition->metadata_storm || !(condition->metadata_load >= limit))
         return false;
@@ -249,93 +251,94 @@ static int find_cause(const struct evaluation *eval, struct decision *decision)
     return cause == CAUSE_WITHIN_LIMIT ? cause : CAUSE_BACKLOG;
 }
 
-static void state_facts(const struct evaluation *eval, struct decision *decision)
+static void fill_figures(const struct evaluation *eval, struct decision *decision)
 {
     const struct policy_settings *policy = eval->policy;
-    const struct survey *survey = eval->survey;
-    const struct load_condition *condition = &survey->bottleneck->condition;
-    double used = eval->patience_used;
+    const struct pool_load *pool = eval->pool;
+    const struct load_condition *condition = &pool->bottleneck->condition;
+    double used = eval->waited_share;
 
-    decision->measured_load = survey_load(survey, &eval->flow);
+    decision->measured_load = pool_load_expected(pool, &eval->demand);
     decision->limit = policy->load_limit + (1 - policy->load_limit) * LOAD_LIMIT_RELAXES * used;
     decision->idled_nodes = idled_nodes(eval);
     decision->tolerated_slowdown = policy->tolerated_slowdown;
-    decision->running_jobs = (int)survey->rival_count;
-    decision->waiting_jobs = (int)survey->waiter_count;
-    decision->newborn_jobs = survey->newborn_jobs;
-    decision->dying_jobs = survey->dying_jobs;
-    decision->full_osts = (int)survey->full_osts;
+    decision->running_jobs = (int)pool->running_count;
+    decision->waiting_jobs = (int)pool->delayed_count;
+    decision->newborn_jobs = pool->newborn_jobs;
+    decision->dying_jobs = pool->dying_jobs;
+    decision->full_osts = (int)pool->full_osts;
     if (eval->slowness > 1 && (condition->slow || condition->straggler))
-        TEXT_COPY(decision->slow_ost, survey->bottleneck->name);
+        TEXT_COPY(decision->slow_ost, pool->bottleneck->name);
 }
 
 /* A job that ends makes room, unless a waiting job or this array's next task takes its place. */
 static void look_ahead(struct evaluation *eval)
 {
-    const struct survey *survey = eval->survey;
+    const struct pool_load *pool = eval->pool;
     uint32_t group_id = eval->job->group_id;
-    double whole_s = crowd_load(&survey->charged) * eval->run_s, freed_s = 0;
+    double whole_s = contention_load(&pool->charged) * eval->run_s, freed_s = 0;
 
     eval->first_end_s = INFINITY;
-    for (size_t i = 0; i < survey->rival_count; i++) {
-        const struct rival *rival = &survey->rivals[i];
+    for (size_t i = 0; i < pool->running_count; i++) {
+        const struct running_job *other = &pool->running[i];
 
-        if (rival->left_s < eval->run_s && rival->group_id != group_id)
-            freed_s += crowd_load(&rival->crowd) * (eval->run_s - rival->left_s);
-        if (rival->left_s < eval->first_end_s)
-            eval->first_end_s = rival->left_s;
+        if (other->left_s < eval->run_s && other->group_id != group_id)
+            freed_s += contention_load(&other->contention) * (eval->run_s - other->left_s);
+        if (other->left_s < eval->first_end_s)
+            eval->first_end_s = other->left_s;
     }
-    for (size_t i = 0; i < survey->waiter_count && freed_s > 0; i++) {
-        if (survey->waiters[i].group_id != group_id)
-            freed_s -= survey->waiters[i].load_s;
+    for (size_t i = 0; i < pool->delayed_count && freed_s > 0; i++) {
+        if (pool->delayed[i].group_id != group_id)
+            freed_s -= pool->delayed[i].load_s;
     }
     eval->overlap = freed_s > 0 ? fmax(0, 1 - freed_s / whole_s) : 1;
 }
 
-static struct evaluation open_hearing(const struct situation *situation, const struct gate_job *job,
-                                      const struct survey *survey)
+static struct evaluation evaluate(const struct rule_input *input, const struct gate_job *job,
+                                  const struct pool_load *pool)
 {
     struct evaluation eval = {
-        .situation = situation,
-        .policy = &situation->settings->policy,
+        .input = input,
+        .policy = &input->settings->policy,
         .job = job,
-        .survey = survey,
+        .pool = pool,
         .stagger = {.now = 1, .later = 1},
-        .run_s = flow_run_s(job->pattern, job->limit_s),
-        .flow = survey_flow(survey, job->pattern),
+        .run_s = expected_run_s(job->pattern, job->limit_s),
+        .demand = pool_load_demand(pool, job->pattern),
         .nodes = fmax(1, job->nodes ? job->nodes : job->pattern->key.nodes),
     };
 
     if (eval.policy->stagger)
-        eval.stagger = stagger_find(survey, &eval.flow, situation->now_s);
-    eval.slowness = survey_slowness(survey, &eval.flow);
-    eval.patience_used = fmin(1, situation->waited_s / eval.policy->max_delay_s);
-    eval.other_load = fmax(0, survey_load(survey, &eval.flow) - survey->seen_load * eval.slowness);
+        eval.stagger = stagger_find(pool, &eval.demand, input->now_s);
+    eval.slowness = pool_load_slowness(pool, &eval.demand);
+    eval.waited_share = fmin(1, input->waited_s / eval.policy->max_delay_s);
+    eval.other_load =
+        fmax(0, pool_load_expected(pool, &eval.demand) - pool->seen_load * eval.slowness);
     eval.least_slowdown =
         slowdown_in(&eval, &(struct contention){.steady = unattributed_load(&eval).steady});
     look_ahead(&eval);
     return eval;
 }
 
-int rule_default(const struct situation *situation, const struct gate_job *job,
+int rule_default(const struct rule_input *input, const struct gate_job *job,
                  struct decision *decision)
 {
-    const struct survey *survey = survey_of(situation, job->pattern);
+    const struct pool_load *pool = pool_load_find(input, job->pattern);
     struct evaluation eval;
 
-    if (!survey)
+    if (!pool)
         return -1;
-    decision->osts = (int)survey->osts;
-    decision->unknown_osts = (int)survey->unknown_osts;
-    if (2 * survey->unknown_osts > survey->osts) {
+    decision->osts = (int)pool->osts;
+    decision->unknown_osts = (int)pool->unknown_osts;
+    if (2 * pool->unknown_osts > pool->osts) {
         decision->cause = CAUSE_NO_DATA;
         snprintf(decision->note, sizeof decision->note,
-                 "%zu of the %zu OSTs that it may get have no fresh counters", survey->unknown_osts,
-                 survey->osts);
+                 "%zu of the %zu OSTs that it may get have no fresh counters", pool->unknown_osts,
+                 pool->osts);
         return 0;
     }
-    eval = open_hearing(situation, job, survey);
-    state_facts(&eval, decision);
+    eval = evaluate(input, job, pool);
+    fill_figures(&eval, decision);
     decision->cause = find_cause(&eval, decision);
     decision->delay = decision->cause != CAUSE_WITHIN_LIMIT && decision->cause != CAUSE_BACKLOG;
     return 0;

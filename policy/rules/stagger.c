@@ -9,9 +9,9 @@
 #define SAME_PERIOD 0.01
 /* No start can be timed more finely. */
 #define SHORTEST_PERIOD_S 1.0
-/* Bursts wander by about this share of the period, so they need that much room. */
-#define WANDER 0.05
-/* A job's timing is reckoned from its start, and is lost after this many periods. */
+/* Bursts jitter by about this share of the period, so they need that much room. */
+#define JITTER 0.05
+/* A job's timing is counted from its start, and is lost after this many periods. */
 #define TRUSTED_PERIODS 12.0
 /* Only so many are timed, the latest first. More leave no gap anyway. */
 #define MAX_PEERS 32
@@ -28,25 +28,25 @@ static void add_triangle(double meetings[SLOTS], double middle, double half_widt
         meetings[slot % SLOTS] += height * (1 - fabs(slot - SLOTS - middle) / half_width);
 }
 
-/* Returns the part of the rival's weight that is left to chance. */
-static double add_peer(double meetings[SLOTS], const struct rival *rival, const struct flow *flow,
-                       double now_s)
+/* Returns the part of the peer's weight that is left to chance. */
+static double add_peer(double meetings[SLOTS], const struct running_job *other,
+                       const struct ost_demand *demand, double now_s)
 {
-    double trust = 1 - fmax(0, now_s - rival->start_s) / rival->period_s / TRUSTED_PERIODS;
-    double turns = (rival->beat_s - now_s - flow->lead_s) / rival->period_s;
-    double half_width = (rival->burst_s + flow->burst_s) / 2 / flow->period_s + WANDER;
+    double trust = 1 - fmax(0, now_s - other->start_s) / other->period_s / TRUSTED_PERIODS;
+    double turns = (other->first_burst_s - now_s - demand->lead_s) / other->period_s;
+    double half_width = (other->burst_s + demand->burst_s) / 2 / demand->period_s + JITTER;
 
     add_triangle(meetings, SLOTS * (turns - floor(turns)), SLOTS * fmin(1, half_width),
-                 trust * rival->crowd.bursty);
-    return (1 - trust) * rival->crowd.bursty;
+                 trust * other->contention.bursty);
+    return (1 - trust) * other->contention.bursty;
 }
 
-static bool is_peer(const struct rival *rival, const struct flow *flow, double now_s)
+static bool is_peer(const struct running_job *other, const struct ost_demand *demand, double now_s)
 {
-    return flow->period_s >= SHORTEST_PERIOD_S &&
-           fabs(rival->period_s - flow->period_s) < SAME_PERIOD * flow->period_s &&
-           fabs(now_s - rival->start_s) < TRUSTED_PERIODS * rival->period_s &&
-           rival->crowd.bursty > 0;
+    return demand->period_s >= SHORTEST_PERIOD_S &&
+           fabs(other->period_s - demand->period_s) < SAME_PERIOD * demand->period_s &&
+           fabs(now_s - other->start_s) < TRUSTED_PERIODS * other->period_s &&
+           other->contention.bursty > 0;
 }
 
 static int first_gap(const double meetings[SLOTS], double tolerance)
@@ -61,19 +61,20 @@ static int first_gap(const double meetings[SLOTS], double tolerance)
     return slot;
 }
 
-struct stagger stagger_find(const struct survey *survey, const struct flow *flow, double now_s)
+struct stagger stagger_find(const struct pool_load *pool, const struct ost_demand *demand,
+                            double now_s)
 {
     struct stagger stagger = {.now = 1, .later = 1};
     double meetings[SLOTS] = {0}, by_chance = 0;
     int peers = 0, gap;
 
-    for (size_t i = survey->rival_count; i-- > 0 && peers < MAX_PEERS;) {
-        const struct rival *rival = &survey->rivals[i];
+    for (size_t i = pool->running_count; i-- > 0 && peers < MAX_PEERS;) {
+        const struct running_job *other = &pool->running[i];
 
-        if (!is_peer(rival, flow, now_s))
+        if (!is_peer(other, demand, now_s))
             continue;
-        by_chance += add_peer(meetings, rival, flow, now_s);
-        crowd_add(&stagger.peers, &rival->crowd, 1);
+        by_chance += add_peer(meetings, other, demand, now_s);
+        contention_add(&stagger.peers, &other->contention, 1);
         peers++;
     }
     if (peers == 0)
@@ -81,6 +82,6 @@ struct stagger stagger_find(const struct survey *survey, const struct flow *flow
     gap = first_gap(meetings, GOOD_ENOUGH * stagger.peers.bursty);
     stagger.now = (meetings[0] + by_chance) / stagger.peers.bursty;
     stagger.later = (meetings[gap] + by_chance) / stagger.peers.bursty;
-    stagger.wait_s = flow->period_s * gap / SLOTS;
+    stagger.wait_s = demand->period_s * gap / SLOTS;
     return stagger;
 }

@@ -4,11 +4,13 @@
 #include "policy/pool_load.h"
 
 struct stagger {
-    struct contention peers; /* the rivals of the flow's period, as if their timing were unknown */
-    /* How many times as often as by chance the flow would meet their bursts: */
+    struct contention
+        peers; /* the running jobs of the same period, as if their timing were unknown */
+    /* How many times as often as by chance the job would meet their bursts: */
     double now;    /* if it started now */
     double later;  /* if it started in the next gap, */
     double wait_s; /* which is this far off; 0 if there is no better time than now */
 };
 
-struct stagger stagger_find(const struct survey *survey, const struct flow *flow, double now_s);
+struct stagger stagger_find(const struct pool_load *pool, const struct ost_demand *demand,
+                            double now_s);

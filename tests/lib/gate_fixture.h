@@ -53,7 +53,7 @@ static inline struct gate_job heavy_job(uint32_t id)
     return (struct gate_job){.id = id, .group_id = id, .pattern = &heavy, .limit_s = 86400};
 }
 
-/* Asks and books the answer, as a caller does. */
+/* Asks and records the answer, as a caller does. */
 static inline struct decision decide_job(struct gate_job job, double now_s)
 {
     struct decision decision;

@@ -4,7 +4,8 @@
 #include <stdio.h>
 
 #include "common/text.h"
-#include "policy/rules/contention.h"
+#include "policy/charges.h"
+#include "policy/ost_demand.h"
 #include "statefiles/explain.h"
 
 /* A fifth of its time in I/O, at 80% of every OST: a mean load of 0.16. */
@@ -90,18 +91,18 @@ static void a_job_alone_runs_however_heavy(void **state)
 
 static void unexplained_traffic_delays_and_the_limit_relaxes(void **state)
 {
-    struct pattern gentle = heavy;
+    struct pattern mild = heavy;
 
     (void)state;
-    gentle.burst_bytes_per_s /= 5;
+    mild.burst_bytes_per_s /= 5;
     set_steady_load(0.7);
-    assert_string_equal(words(ask(&gentle, 1, T0)),
+    assert_string_equal(words(ask(&mild, 1, T0)),
                         "scratch is busy: load 0.70 is over the limit 0.60");
-    assert_true(ask(&gentle, 1, T0 + 3600).delay);
-    assert_near(ask(&gentle, 1, T0 + 7200).limit, 0.72, 1e-9);
-    assert_int_equal(ask(&gentle, 1, T0 + 7200).cause, CAUSE_WITHIN_LIMIT);
+    assert_true(ask(&mild, 1, T0 + 3600).delay);
+    assert_near(ask(&mild, 1, T0 + 7200).limit, 0.72, 1e-9);
+    assert_int_equal(ask(&mild, 1, T0 + 7200).cause, CAUSE_WITHIN_LIMIT);
     set_steady_load(0.9);
-    assert_int_equal(ask(&gentle, 1, T0 + 14399).cause, CAUSE_BUSY);
+    assert_int_equal(ask(&mild, 1, T0 + 14399).cause, CAUSE_BUSY);
 }
 
 static void a_job_counts_once_before_and_after_the_table_sees_it(void **state)
@@ -263,30 +264,30 @@ static void a_job_gives_up_on_bursts_of_no_known_job(void **state)
 static void the_buffer_model_has_both_cases(void **state)
 {
     struct pattern pattern = wide;
-    struct flow flow = flow_of(&pattern, OSTS, 5e8);
+    struct ost_demand demand = ost_demand_of(&pattern, OSTS, 5e8);
 
     (void)state;
-    assert_near(flow_stall_share(&flow, &pattern, 0, 3), 0.4, 1e-9);
-    assert_near(flow_stall_share(&flow, &pattern, 96e9, 3), 0.2, 1e-9);
-    assert_near(flow_stall_share(&flow, &pattern, 192e9, 3), 0, 1e-9);
+    assert_near(ost_demand_stall_share(&demand, &pattern, 0, 3), 0.4, 1e-9);
+    assert_near(ost_demand_stall_share(&demand, &pattern, 96e9, 3), 0.2, 1e-9);
+    assert_near(ost_demand_stall_share(&demand, &pattern, 192e9, 3), 0, 1e-9);
     /* The burst now takes 1.6 periods to drain, and no buffer hides that. */
-    assert_near(flow_stall_share(&flow, &pattern, 1e15, 8), 0.6, 1e-9);
+    assert_near(ost_demand_stall_share(&demand, &pattern, 1e15, 8), 0.6, 1e-9);
     pattern.read_share = 1;
-    assert_near(flow_stall_share(&flow, &pattern, 1e15, 3), 0.4, 1e-9);
+    assert_near(ost_demand_stall_share(&demand, &pattern, 1e15, 3), 0.4, 1e-9);
 }
 
 static void a_hidden_peak_keeps_the_mean_and_raises_the_rate(void **state)
 {
-    struct pattern blurred = {.burst_bytes_per_s = 1e8, .footprint = 4, .steady = true};
-    struct flow flow = flow_of(&blurred, OSTS, 5e8);
+    struct pattern averaged = {.burst_bytes_per_s = 1e8, .footprint = 4, .steady = true};
+    struct ost_demand demand = ost_demand_of(&averaged, OSTS, 5e8);
 
     (void)state;
-    assert_near(flow.rate, 0.05, 1e-9);
-    assert_near(flow.duty, 1, 1e-9);
-    blurred.peak_is_lower_bound = true;
-    flow = flow_of(&blurred, OSTS, 5e8);
-    assert_near(flow.rate, 0.5, 1e-9);
-    assert_near(flow.duty, 0.1, 1e-9);
+    assert_near(demand.rate, 0.05, 1e-9);
+    assert_near(demand.duty, 1, 1e-9);
+    averaged.peak_is_lower_bound = true;
+    demand = ost_demand_of(&averaged, OSTS, 5e8);
+    assert_near(demand.rate, 0.5, 1e-9);
+    assert_near(demand.duty, 0.1, 1e-9);
 }
 
 static void a_backlog_goes_in_waves_and_never_onto_unexplained_load(void **state)
@@ -307,25 +308,25 @@ static void a_backlog_goes_in_waves_and_never_onto_unexplained_load(void **state
     assert_int_equal(ask(&wide, 10, T0 + 60).cause, CAUSE_BUSY);
 }
 
-static void smaller_jobs_wait_for_a_booked_wide_one(void **state)
+static void smaller_jobs_wait_for_a_planned_wide_one(void **state)
 {
     struct pattern flood = wide;
-    struct gate_job booked = job_of(&flood, 1), brief = job_of(&wide, 3);
+    struct gate_job planned = job_of(&flood, 1), brief = job_of(&wide, 3);
     struct decision decision;
 
     (void)state;
     flood.burst_bytes *= 4;
-    booked.nodes = 512;
+    planned.nodes = 512;
     brief.limit_s = 600;
-    gate_expect(gate, &booked, T0 + 1800, T0);
+    gate_expect(gate, &planned, T0 + 1800, T0);
     decision = ask(&wide, 2, T0);
     assert_int_equal(decision.cause, CAUSE_DRAIN);
     assert_contains(words(decision), "a wide job is due in 30m");
     assert_false(decide_job(brief, T0).delay);
-    assert_false(decide_job(booked, T0).delay);
+    assert_false(decide_job(planned, T0).delay);
     assert_false(gate_review(gate, T0 + 60));
-    assert_true(gate_review(gate, T0 + GATE_BOOKING_LIFE_S + 1));
-    gate_expect(gate, &booked, T0 + 1800, T0 + 400);
+    assert_true(gate_review(gate, T0 + GATE_PLAN_LIFE_S + 1));
+    gate_expect(gate, &planned, T0 + 1800, T0 + 400);
     gate_forget(gate, 1);
     assert_false(ask(&wide, 2, T0 + 400).delay);
 }
@@ -356,7 +357,7 @@ static void the_osts_that_the_job_will_get_are_scored(void **state)
 }
 
 /* 5,000 tasks of 0.2 GB/s could start at once, on 500 GB/s and a table that stays idle. */
-static void an_array_does_not_stampede(void **state)
+static void an_array_does_not_start_all_at_once(void **state)
 {
     const int footprints[] = {1, 4, 1000};
 
@@ -534,9 +535,9 @@ int main(void)
         RULE_TEST(the_buffer_model_has_both_cases),
         RULE_TEST(a_hidden_peak_keeps_the_mean_and_raises_the_rate),
         RULE_TEST(a_backlog_goes_in_waves_and_never_onto_unexplained_load),
-        RULE_TEST(smaller_jobs_wait_for_a_booked_wide_one),
+        RULE_TEST(smaller_jobs_wait_for_a_planned_wide_one),
         RULE_TEST(the_osts_that_the_job_will_get_are_scored),
-        RULE_TEST(an_array_does_not_stampede),
+        RULE_TEST(an_array_does_not_start_all_at_once),
         RULE_TEST(jobs_on_other_storage_do_not_count),
         RULE_TEST(unknown_osts_count_as_the_worst_or_fail_open),
         RULE_TEST(nearly_full_osts_are_no_room),

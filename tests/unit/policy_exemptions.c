@@ -108,16 +108,16 @@ static void taking_the_roll_out_back_ends_the_wait(void **state)
     assert_true(decide_job(named_job(1), T0 + 20).first_delayed_s == T0 + 20);
 }
 
-#define SCOPE_TEST(name) cmocka_unit_test_setup_teardown(name, setup, gate_fixture_teardown)
+#define EXEMPTION_TEST(name) cmocka_unit_test_setup_teardown(name, setup, gate_fixture_teardown)
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCOPE_TEST(each_list_exempts_and_frees_those_who_wait),
-        SCOPE_TEST(interactive_and_drained_jobs_are_exempt),
-        SCOPE_TEST(a_deadline_is_never_put_at_risk),
-        SCOPE_TEST(jobs_outside_the_roll_out_get_advice),
-        SCOPE_TEST(taking_the_roll_out_back_ends_the_wait),
+        EXEMPTION_TEST(each_list_exempts_and_frees_those_who_wait),
+        EXEMPTION_TEST(interactive_and_drained_jobs_are_exempt),
+        EXEMPTION_TEST(a_deadline_is_never_put_at_risk),
+        EXEMPTION_TEST(jobs_outside_the_roll_out_get_advice),
+        EXEMPTION_TEST(taking_the_roll_out_back_ends_the_wait),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

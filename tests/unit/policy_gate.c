@@ -1,4 +1,4 @@
-/* What holds under any rule: failing open, the bounds on delay, releases and modes. */
+/* What holds under any rule: failing open, the limits on delay, releases and modes. */
 #include "tests/lib/gate_fixture.h"
 
 #include <gsl/gsl_rng.h>
@@ -100,7 +100,7 @@ static void no_arrival_order_exceeds_the_maximum_delay(void **state)
     gsl_rng_free(random);
 }
 
-static void the_bound_outlasts_restarts_reloads_and_clock_steps(void **state)
+static void the_limit_outlasts_restarts_reloads_and_clock_steps(void **state)
 {
     struct gate_job restored = heavy_job(1);
 
@@ -208,23 +208,23 @@ static void advice_in_another_partition_does_not_restart_the_wait(void **state)
 }
 
 /* One node that claims the whole file system, all the time. */
-static struct gate_job boaster(uint32_t id)
+static struct gate_job false_declaration(uint32_t id)
 {
-    static const struct pattern boast = {.key = {"bob", "boast", 1},
-                                         .filesystem = "scratch",
-                                         .period_s = 60,
-                                         .burst_bytes = 240e9,
-                                         .burst_bytes_per_s = 4e9,
-                                         .footprint = OSTS};
+    static const struct pattern claimed = {.key = {"bob", "claimed", 1},
+                                           .filesystem = "scratch",
+                                           .period_s = 60,
+                                           .burst_bytes = 240e9,
+                                           .burst_bytes_per_s = 4e9,
+                                           .footprint = OSTS};
 
     return (struct gate_job){
-        .id = id, .group_id = id, .pattern = &boast, .limit_s = 86400, .declared = true};
+        .id = id, .group_id = id, .pattern = &claimed, .limit_s = 86400, .declared = true};
 }
 
 static void a_false_declaration_counts_only_while_the_table_lags(void **state)
 {
     static const char *const rules[] = {"aid", "default"};
-    struct gate_job job = boaster(9);
+    struct gate_job job = false_declaration(9);
 
     for (size_t i = 0; i < ARRAY_LENGTH(rules); i++) {
         double covered_s;
@@ -252,9 +252,9 @@ static void declared_jobs_push_no_known_one_out(void **state)
     set_load(0, OSTS - 1, 1);
     assert_true(decide(1, T0).delay);
     for (uint32_t id = 2; id <= 3; id++)
-        assert_true(decide_job(boaster(id), T0 + 1).delay);
+        assert_true(decide_job(false_declaration(id), T0 + 1).delay);
     assert_true(gate_review(gate, T0 + 2));
-    assert_int_equal(decide_job(boaster(2), T0 + 2).cause, CAUSE_TOO_MANY);
+    assert_int_equal(decide_job(false_declaration(2), T0 + 2).cause, CAUSE_TOO_MANY);
     assert_true(decide(1, T0 + 2).delay);
     assert_int_equal(decide(1, T0 + 2).waiting_jobs, 1);
 }
@@ -289,11 +289,11 @@ static void releases_and_exemptions_admit(void **state)
     assert_int_equal(decide_job(exempt, T0 + 5).cause, CAUSE_EXEMPT);
 }
 
-static void advice_is_news_once_per_change_and_starts_no_wait(void **state)
+static void advice_is_logged_once_per_change_and_starts_no_wait(void **state)
 {
     struct gate_job job = heavy_job(1);
     struct decision decision;
-    int news = 0;
+    int changed = 0;
 
     (void)state;
     control->mode = MODE_ADVISE;
@@ -301,9 +301,9 @@ static void advice_is_news_once_per_change_and_starts_no_wait(void **state)
     for (int pass = 0; pass < 9; pass++) {
         set_load(0, OSTS - 1, pass / 3 == 1 ? 0 : 1 - pass / 100.0);
         gate_ask(gate, &job, T0 + pass, &decision);
-        news += gate_note(gate, &job, T0 + pass, &decision);
+        changed += gate_note(gate, &job, T0 + pass, &decision);
     }
-    assert_int_equal(news, 3);
+    assert_int_equal(changed, 3);
     assert_true(decision.delay && decision.first_delayed_s == 0);
     control->mode = MODE_OFF;
     gate_set_control(gate, control);
@@ -318,7 +318,7 @@ int main(void)
         GATE_TEST(beyond_the_count_the_longest_waiting_go),
         GATE_TEST(a_steady_stream_does_not_outrun_the_count),
         GATE_TEST(no_arrival_order_exceeds_the_maximum_delay),
-        GATE_TEST(the_bound_outlasts_restarts_reloads_and_clock_steps),
+        GATE_TEST(the_limit_outlasts_restarts_reloads_and_clock_steps),
         GATE_TEST(an_overdue_array_goes_task_by_task),
         GATE_TEST(a_large_array_is_through_after_twice_the_maximum_delay),
         GATE_TEST(the_count_does_not_restart_an_overdue_array),
@@ -328,7 +328,7 @@ int main(void)
         GATE_TEST(declared_jobs_push_no_known_one_out),
         GATE_TEST(a_task_does_not_inherit_the_wait_of_one_that_had_room),
         GATE_TEST(releases_and_exemptions_admit),
-        GATE_TEST(advice_is_news_once_per_change_and_starts_no_wait),
+        GATE_TEST(advice_is_logged_once_per_change_and_starts_no_wait),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,12 +1,12 @@
-/* A job's I/O as the default rule reckons with it, and what slow I/O costs the job. */
+/* A job's I/O as the default rule models it, and what slow I/O costs the job. */
 #pragma once
 
 #include <stddef.h>
 
 #include "statefiles/pattern.h"
 
-/* Rates are shares of one OST's capacity. A senseless pattern gives a flow of zeros. */
-struct flow {
+/* Rates are shares of one OST's capacity. An invalid pattern gives zeros. */
+struct ost_demand {
     double osts;     /* that it uses at once */
     double rate;     /* on each of them while it is active; at most 1 */
     double duty;     /* the share of time that it is active */
@@ -17,12 +17,13 @@ struct flow {
     double startup_s;
 };
 
-struct flow flow_of(const struct pattern *pattern, size_t pool_osts, double ost_bytes_per_s);
+struct ost_demand ost_demand_of(const struct pattern *pattern, size_t pool_osts,
+                                double ost_bytes_per_s);
 
 /* How long a job is expected to run; `limit_s` is 0 if it has no time limit. */
-double flow_run_s(const struct pattern *pattern, double limit_s);
+double expected_run_s(const struct pattern *pattern, double limit_s);
 
 /* The share by which the job's run time grows when its I/O takes `slowdown` times as long, if
  * its nodes can hold `buffer_bytes` of output between them. */
-double flow_stall_share(const struct flow *flow, const struct pattern *pattern, double buffer_bytes,
-                        double slowdown);
+double ost_demand_stall_share(const struct ost_demand *demand, const struct pattern *pattern,
+                              double buffer_bytes, double slowdown);
