@@ -1,9 +1,5 @@
-/* The load table's bytes in shared memory.
- *
- * There are two slots, each a header and its rows under one checksum. The writer fills them in
- * turn, so the one that it is not writing is always whole, even if it dies. A reader copies a slot
- * and trusts the copy only if the checksum holds. Neither side maps the memory: a mapping raises
- * SIGBUS when the table is truncated or /dev/shm is full. */
+/* The load table's bytes: each slot (object.h) is a header and its rows. Released plugins read
+ * this, so it cannot change; what is new goes in extension.h. */
 #pragma once
 
 #include <stdint.h>
@@ -12,9 +8,8 @@
 #include "loadtable/view.h"
 
 #define LAYOUT_MAGIC UINT64_C(0x544c657461676f69) /* "iogateLT" */
-/* Raise it with any change below. Every version starts with the magic and this number. */
+/* Every version starts with the magic and this number. */
 #define LAYOUT_VERSION 1
-#define LAYOUT_SLOTS 2
 
 struct layout_header {
     uint64_t magic;
@@ -55,9 +50,9 @@ struct layout_row {
 };
 
 _Static_assert(sizeof(struct layout_header) == 64 && sizeof(struct layout_row) == 344,
-               "the layout changed: raise LAYOUT_VERSION");
+               "released plugins read this layout");
 
-/* Where a slot starts. The room that its rows leave unused takes no memory. */
+/* Where a slot starts. */
 off_t layout_slot_offset(unsigned slot);
 
 /* Covers the header, but for its checksum, and header->count rows. */

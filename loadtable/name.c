@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "common/hash.h"
+#include "common/text.h"
 
 int loadtable_name(struct loadtable_name *name, const char *state_dir, struct error *err)
 {
@@ -20,6 +21,15 @@ int loadtable_name(struct loadtable_name *name, const char *state_dir, struct er
     snprintf(name->path, sizeof name->path, "/dev/shm%s", name->text);
     name->folder_owner = folder.st_uid;
     return 0;
+}
+
+struct loadtable_name loadtable_extension_name(const struct loadtable_name *table)
+{
+    struct loadtable_name name = *table;
+
+    text_append(name.text, sizeof name.text, "-ext");
+    text_append(name.path, sizeof name.path, "-ext");
+    return name;
 }
 
 bool loadtable_trusts(const struct loadtable_name *name, uid_t owner)

@@ -15,5 +15,8 @@ struct loadtable_name {
 /* Every path to the same folder gives the same name. Fails if the folder does not exist. */
 int loadtable_name(struct loadtable_name *name, const char *state_dir, struct error *err);
 
+/* The name of the table's extension. */
+struct loadtable_name loadtable_extension_name(const struct loadtable_name *table);
+
 /* Anyone can create an object of any name, so only these owners' tables count. */
 bool loadtable_trusts(const struct loadtable_name *name, uid_t owner);

@@ -15,9 +15,12 @@ int load_ost_compare(const struct load_ost *a, const struct load_ost *b)
 
 int load_job_compare(const struct load_job *a, const struct load_job *b)
 {
+    int order;
+
     if (a->job_id != b->job_id)
         return a->job_id < b->job_id ? -1 : 1;
-    return strcmp(a->filesystem, b->filesystem);
+    order = strcmp(a->other_id, b->other_id);
+    return order ? order : strcmp(a->filesystem, b->filesystem);
 }
 
 const struct load_filesystem *load_view_filesystem(const struct load_view *view, const char *name)
@@ -47,12 +50,15 @@ size_t load_view_job_rows(const struct load_view *view, uint32_t job_id,
     return high - low;
 }
 
-/* Spreads a row's means over `observed_s`, of which the job was idle for the first part. */
-static void add_idle_start(struct load_job *job, double observed_s)
+/* Spreads a row's means over the time in which the job has been observed. That is longer than the
+ * row's if it began idle, and shorter if it started between two readings. */
+static void spread_means(struct load_job *job, double observed_s)
 {
     double share;
 
-    if (observed_s <= job->measured_s)
+    if (observed_s < job->measured_s)
+        observed_s = fmax(observed_s, job->measured_s / 2); /* the id may have run before */
+    if (observed_s <= 0)
         return;
     share = expm1(-job->measured_s / LOAD_JOB_DECAY_S) / expm1(-observed_s / LOAD_JOB_DECAY_S);
     job->mean_bytes_per_s *= share;
@@ -76,7 +82,8 @@ struct load_job load_view_measure(const struct load_view *view, uint32_t job_id,
             job = rows[i];
     TEXT_COPY(job.filesystem, filesystem);
     job.source = ost_s > 0 || mdt_s > 0 ? LOAD_SOURCE_JOB_STATS : LOAD_SOURCE_NONE;
-    add_idle_start(&job, fmin(running_s, fmax(ost_s, mdt_s)));
+    if (row)
+        spread_means(&job, fmin(running_s - row->job_stats_age_s, fmax(ost_s, mdt_s)));
     if (mdt_s <= 0)
         job.mean_metadata_ops_per_s = job.metadata_ops_per_s = NAN;
     if (ost_s > 0)
@@ -96,6 +103,8 @@ void load_view_age(struct load_view *view, double elapsed_s)
     view->stale = view->stale || view->age_s > view->stale_after_s;
     if (view->stale)
         view->filesystem_count = view->job_count = 0;
+    for (size_t i = 0; i < view->filesystem_count; i++)
+        view->filesystems[i].job_stats_age_s += elapsed_s;
     for (size_t i = 0; i < view->count; i++) {
         struct load_ost *ost = &view->osts[i];
 

@@ -10,7 +10,9 @@
 
 #define LOAD_MAX_OSTS 16384
 #define LOAD_MAX_FILESYSTEMS 256
-#define LOAD_MAX_JOBS 262144
+#define LOAD_MAX_JOBS 131072
+#define LOAD_ID_SIZE 48
+#define LOAD_OPERATION_SIZE 16
 /* In a job's mean rates, what it did this long ago counts 1/e as much as what it does now. */
 #define LOAD_JOB_DECAY_S 600
 
@@ -67,6 +69,8 @@ struct load_filesystem {
      * jobs. A job without a row has been idle here for that long. */
     double ost_job_stats_s;
     double mdt_job_stats_s;
+    bool job_stats_known;   /* they are fresh, whatever their ids name */
+    double job_stats_age_s; /* of the newest reading, with which those times and the rows' end */
 };
 
 enum load_source {
@@ -86,6 +90,12 @@ struct load_job {
     double mean_metadata_ops_per_s;
     double bytes_per_s; /* in the newest interval */
     double metadata_ops_per_s;
+    /* More of the newest interval, for `iogate top`: */
+    double read_bytes_per_s;
+    double data_requests_per_s;
+    char operation[LOAD_OPERATION_SIZE]; /* the commonest; empty if none is known */
+    double operation_per_s;
+    char other_id[LOAD_ID_SIZE]; /* with a job_id of 0: Lustre's id, which names no job */
 };
 
 struct load_view {
@@ -96,11 +106,12 @@ struct load_view {
     struct load_ost *osts; /* sorted by file system, then name */
     size_t count;
     double stale_after_s; /* the age past which the table, or one OST, is not trusted */
-    /* These come from the second shared-memory object, and are empty without it or when stale. */
+    /* These come from the extension (extension.h), and are empty without it or when stale. */
     struct load_filesystem *filesystems; /* sorted by name */
     size_t filesystem_count;
-    struct load_job *jobs; /* sorted by id, then file system */
+    struct load_job *jobs; /* sorted by id, other id, then file system */
     size_t job_count;
+    char extension_error[256]; /* why that object was refused; empty if it was not */
 };
 
 /* The order of a view's OSTs, like strcmp. */

@@ -13,6 +13,7 @@ UNIT_TESTS = \
 	tests/unit/kb_store \
 	tests/unit/kb_traffic \
 	tests/unit/loadtable \
+	tests/unit/loadtable_extension \
 	tests/unit/miner \
 	tests/unit/plot \
 	tests/unit/policy_aid \

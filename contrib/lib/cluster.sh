@@ -364,7 +364,7 @@ cluster_stop() {
     local status=0
     [[ -d ${CLUSTER_DIR:-} ]] || return 0
     cluster_wait "$CLUSTER_TIMEOUT_S" cluster_kill_all || status=1
-    rm -f "$(cluster_table)"
+    rm -f "$(cluster_table)"{,-ext}
     if [[ -n ${CLUSTER_KEEP_LOGS:-} ]]; then
         mkdir -p "$CLUSTER_KEEP_LOGS" && cp "$CLUSTER_DIR"/log/* "$CLUSTER_KEEP_LOGS"
     fi

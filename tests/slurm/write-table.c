@@ -10,7 +10,7 @@
 #include "common/clock.h"
 #include "common/diag.h"
 #include "loadtable/layout.h"
-#include "loadtable/name.h"
+#include "loadtable/object.h"
 #include "loadtable/writer.h"
 
 #define BANDS 16
@@ -49,7 +49,7 @@ static int spoil(const char *state_dir, off_t offset, struct error *err)
         return -1;
     if ((fd = open(name.path, O_WRONLY)) < 0)
         return error_errno(err, "%s", name.path);
-    for (unsigned slot = 0; slot < LAYOUT_SLOTS; slot++) {
+    for (unsigned slot = 0; slot < OBJECT_SLOTS; slot++) {
         if (pwrite(fd, &word, sizeof word, layout_slot_offset(slot) + offset) < 0)
             status = error_errno(err, "%s", name.path);
     }

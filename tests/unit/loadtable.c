@@ -41,6 +41,7 @@ static int tear_down(void **state)
     (void)state;
     loadtable_writer_destroy(writer);
     shm_unlink(name.text);
+    shm_unlink(loadtable_extension_name(&name).text);
     return rmdir(dir);
 }
 
