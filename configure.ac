@@ -15,7 +15,7 @@ AC_PROG_RANLIB
 
 AC_SEARCH_LIBS([shm_open], [rt])
 AC_SEARCH_LIBS([sqrt], [m])
-PKG_CHECK_MODULES([DEPS], [sqlite3 >= 3.26 gsl yaml-0.1 libzstd zlib jansson libcurl >= 7.66])
+PKG_CHECK_MODULES([DEPS], [sqlite3 >= 3.26 gsl yaml-0.1 libzstd zlib libarchive >= 3.3.3 jansson libcurl >= 7.66])
 PKG_CHECK_MODULES([SYSTEMD], [libsystemd])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])

@@ -29,7 +29,7 @@ static int parse_time(const struct zone *zone, const char *text, int which, int6
 int range_parse(const char *from, const char *to, int64_t *from_ms, int64_t *to_ms,
                 struct error *err)
 {
-    struct zone *zone = zone_open(NULL, err);
+    const struct zone *zone = zone_open(NULL, err);
     int status = 0;
 
     if (!zone)
@@ -40,6 +40,5 @@ int range_parse(const char *from, const char *to, int64_t *from_ms, int64_t *to_
         status = error_prefix(err, "--to");
     else if (to && *to_ms <= *from_ms)
         status = error_set(err, "--to must be later than --from");
-    zone_close(zone);
     return status;
 }

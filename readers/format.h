@@ -17,6 +17,7 @@ struct reading_skip {
 struct reading {
     const char *name;   /* in messages */
     const char *path;   /* NULL unless it is a file that can be opened again */
+    const char *member; /* its name in a tar, or NULL */
     int64_t written_ms; /* when the file last changed; for a pipe, now */
     const struct reader_options *options;
     const struct record_sink *sink;
@@ -58,6 +59,9 @@ extern const struct format format_sacct;
 extern const struct format format_sacct_json;
 extern const struct format format_swf;
 extern const struct format format_traffic_csv;
+
+/* Says what was read but deserves a look, unless an earlier warning stands. */
+void reading_warn(struct reading *reading, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* Counts something left out. `what` is static text that reads well after a number; the part
  * before a '|' is for one, the part after it for several. */

@@ -3,8 +3,9 @@ libreaders_a_SOURCES = \
 	readers/darshan/binary.c \
 	readers/darshan/text.c \
 	readers/deliver.c \
+	readers/detect.c readers/detect.h \
 	readers/format.h \
-	readers/io/decode.c \
+	readers/io/decode.c readers/io/decode.h \
 	readers/io/http.c readers/io/http.h \
 	readers/io/lines.c readers/io/lines.h \
 	readers/io/names.c readers/io/names.h \
@@ -32,6 +33,7 @@ libreaders_a_SOURCES = \
 	readers/metrics/traffic_csv.c \
 	readers/options.h \
 	readers/reader.c readers/reader.h \
+	readers/seekable.c readers/seekable.h \
 	readers/slurm/hostlist.c readers/slurm/hostlist.h \
 	readers/slurm/jobcomp.c \
 	readers/slurm/plugin_file.c readers/slurm/plugin_file.h \

@@ -1,25 +1,34 @@
-/* Opens an input, finds its format, and keeps count of what that format reads. */
+/* Opens an input, and has its format, or that of each file in a tar, read it. */
 #include "readers/reader.h"
 
 #include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/array.h"
 #include "common/clock.h"
 #include "common/text.h"
-#include "readers/format.h"
+#include "readers/detect.h"
+#include "readers/io/decode.h"
 
-#define TITLE_LINES_MAX 100
+#define UNKNOWN_FORMAT                                                                         \
+    "unknown format: expected the header of sacct -P or of a traffic CSV "                     \
+    "(time,target,read_bytes,write_bytes), or another format that docs/import.md lists; " \
+    "without a header, name the columns with --columns"
 
-static const struct format *const formats[] = {
-    &format_darshan, &format_darshan_binary, &format_lmt,       &format_sacct_json,
-    &format_jobcomp, &format_exposition,     &format_influx,    &format_lctl,
-    &format_swf,     &format_diskstats,      &format_probe_csv, &format_traffic_csv,
-    &format_sacct,
-};
+void reading_warn(struct reading *reading, const char *format, ...)
+{
+    va_list values;
+
+    if (*reading->report->warning)
+        return;
+    va_start(values, format);
+    vsnprintf(reading->report->warning, sizeof reading->report->warning, format, values);
+    va_end(values);
+}
 
 void reading_skip(struct reading *reading, const char *what)
 {
@@ -30,7 +39,8 @@ void reading_skip(struct reading *reading, const char *what)
     if (skip->count++ > 0)
         return;
     skip->what = what;
-    skip->first_line = reading->error_line ? reading->error_line : reading->lines.number;
+    if (!reading->member)
+        skip->first_line = reading->error_line ? reading->error_line : reading->lines.number;
 }
 
 static void describe_skips(const struct reading *reading, char *text, size_t size)
@@ -48,109 +58,79 @@ static void describe_skips(const struct reading *reading, char *text, size_t siz
     }
 }
 
-static const struct format *format_starting_at(const struct reading *reading, const char *line)
+static int locate_error(const struct reading *reading, const char *name, struct error *err)
 {
-    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
-        if (formats[i]->detect && formats[i]->detect(reading, line))
-            return formats[i];
-    return NULL;
+    size_t line = reading->error_line ? reading->error_line : reading->lines.number;
+
+    if (line == 0 || line == READING_NO_LINE)
+        return error_prefix(err, "%s", name);
+    return error_prefix(err, "%s:%zu", name, line);
 }
 
-static int use_columns(struct reading *reading, const struct format **format, struct error *err)
+/* Returns 1; 0 for a file of no known format; or -1. */
+static int read_member(struct reading *tar, const struct tar_member *file, struct error *err)
 {
-    reading->headerless = true;
-    *format = format_starting_at(reading, reading->options->columns);
-    if (*format)
-        return 0;
-    reading->error_line = READING_NO_LINE;
-    return error_set(err, "--columns names neither sacct's columns nor "
-                          "time,target,read_bytes,write_bytes");
+    struct reading member = *tar;
+    const struct format *format = NULL;
+    int status;
+
+    member.path = NULL;
+    member.member = file->name;
+    member.written_ms = file->written_ms;
+    status = stream_decompress(&member.lines.stream, err);
+    if (status == 0)
+        status = detect_format(&member, &format, err);
+    if (status < 0 && member.lines.refused) { /* not text */
+        status = 0;
+    } else if (status == 0 && format) {
+        status = format->read(&member, err) < 0 ? -1 : 1;
+        memcpy(tar->skips, member.skips, sizeof tar->skips);
+    }
+    lines_release(&member.lines);
+    stream_pop(&member.lines.stream, tar->lines.stream);
+    return status < 0 ? locate_error(&member, file->name, err) : status;
 }
 
-/* Several formats take their time from a line of `date +%s`, so the line after it tells which. */
-static bool take_date(struct reading *reading, const char *line)
+static int read_tar(struct reading *reading, struct error *err)
 {
-    struct timestamp date;
+    char unknown[100] = "";
+    struct tar_member file;
+    bool any = false;
+    int status;
 
-    if (reading->options->columns || strspn(line, "0123456789") != 10 ||
-        line[strspn(line, "0123456789.")] ||
-        timestamp_parse(&reading->times, line, &date, NULL) < 0)
-        return false;
-    reading->date_ms = date.ms[0];
-    return true;
-}
-
-static int read_nothing(struct reading *reading, struct error *err)
-{
-    (void)err;
-    TEXT_COPY(reading->report->warning, "the input is empty");
+    reading->report->format = "tar archive";
+    while ((status = stream_next_member(reading->lines.stream, &file, err)) > 0 &&
+           (status = read_member(reading, &file, err)) >= 0) {
+        any |= status;
+        if (status == 0)
+            reading_skip(reading, "file of unknown format|files of unknown format");
+        if (status == 0 && !*unknown)
+            TEXT_COPY(unknown, file.name);
+    }
+    if (status < 0 || !*unknown)
+        return status;
+    if (!any)
+        return error_set(err, "%s: " UNKNOWN_FORMAT, unknown);
+    reading_warn(reading, "its file %s is of no known format", unknown);
     return 0;
-}
-
-/* A collector that wrote one empty dump must not fail the import of its others. */
-static const struct format format_empty = {.name = "empty", .read = read_nothing};
-
-static int detect_text(struct reading *reading, const struct format **format, struct error *err)
-{
-    struct lines *lines = &reading->lines;
-    size_t first_line = 0;
-    int more = 0;
-
-    for (int titles = 0; titles <= TITLE_LINES_MAX && (more = lines_next(lines, err)) > 0;) {
-        if (!lines->text[strspn(lines->text, " \t,;|\"")] || take_date(reading, lines->text))
-            continue;
-        *format = format_starting_at(reading, lines->text);
-        if (*format || reading->options->columns) {
-            lines_unread(lines);
-            return *format ? 0 : use_columns(reading, format, err);
-        }
-        if (titles++ == 0)
-            first_line = lines->number;
-        reading_skip(reading, "line above the header|lines above the header");
-    }
-    if (more < 0)
-        return -1;
-    if (reading->options->columns)
-        return use_columns(reading, format, err);
-    reading->error_line = first_line ? first_line : READING_NO_LINE;
-    *format = &format_empty;
-    if (!first_line)
-        return reading->options->collector_ms ? error_set(err, "the input is empty") : 0;
-    return error_set(
-        err, "unknown format: expected the header of sacct -P or of a traffic CSV "
-             "(time,target,read_bytes,write_bytes), or another format that docs/import.md lists; "
-             "without a header, name the columns with --columns");
-}
-
-static int detect(struct reading *reading, const struct format **format, struct error *err)
-{
-    if (stream_decompress(&reading->lines.stream, err) < 0)
-        return -1;
-    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
-        const char *magic = formats[i]->magic;
-        int found =
-            magic ? stream_starts_with(reading->lines.stream, magic, strlen(magic), err) : 0;
-
-        if (formats[i]->sniff)
-            found = formats[i]->sniff(reading->lines.stream, err);
-        *format = formats[i];
-        if (found)
-            return found < 0 ? -1 : 0;
-    }
-    if (stream_to_utf8(&reading->lines.stream, err) < 0)
-        return -1;
-    return detect_text(reading, format, err);
 }
 
 static int detect_and_read(struct reading *reading, int fd, struct error *err)
 {
+    struct stream **stream = &reading->lines.stream;
     const struct format *format = NULL;
+    int is_tar;
 
-    reading->lines.stream = stream_create(fd);
-    if (!reading->lines.stream)
+    if (!(*stream = stream_create(fd)))
         return error_no_memory(err);
-    if (detect(reading, &format, err) < 0)
+    if (stream_decompress(stream, err) < 0 || (is_tar = stream_open_tar(stream, err)) < 0)
         return -1;
+    if (is_tar)
+        return read_tar(reading, err);
+    if (detect_format(reading, &format, err) < 0)
+        return -1;
+    if (!format)
+        return error_set(err, UNKNOWN_FORMAT);
     reading->report->format = format->name;
     return format->read(reading, err);
 }
@@ -168,8 +148,6 @@ static int read_input(struct reading *reading, int fd, const char *name, struct 
 {
     static const struct reader_options defaults;
     struct reader_report unwanted;
-    struct zone *zone;
-    size_t line;
     int status;
 
     if (!reading->options)
@@ -179,19 +157,13 @@ static int read_input(struct reading *reading, int fd, const char *name, struct 
     reading->name = name;
     reading->written_ms = written_ms(fd);
     *reading->report = (struct reader_report){.format = ""};
-    reading->times.zone = zone = zone_open(reading->options->timezone, err);
-    status = zone ? detect_and_read(reading, fd, err) : -1;
+    reading->times.zone = zone_open(reading->options->timezone, err);
+    status = reading->times.zone ? detect_and_read(reading, fd, err) : -1;
     describe_skips(reading, reading->report->skipped, sizeof reading->report->skipped);
     reading->report = NULL;
     lines_release(&reading->lines);
     stream_destroy(reading->lines.stream);
-    zone_close(zone);
-    if (status == 0)
-        return 0;
-    line = reading->error_line ? reading->error_line : reading->lines.number;
-    if (line == 0 || line == READING_NO_LINE)
-        return error_prefix(err, "%s", name);
-    return error_prefix(err, "%s:%zu", name, line);
+    return status == 0 ? 0 : locate_error(reading, name, err);
 }
 
 int reader_read_fd(int fd, const char *name, const struct reader_options *options,

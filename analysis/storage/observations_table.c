@@ -8,6 +8,7 @@
 
 #include "analysis/storage/observations.h"
 #include "common/text.h"
+#include "readers/io/decode.h"
 #include "readers/io/number.h"
 #include "readers/io/table.h"
 
@@ -268,7 +269,7 @@ static int read_descriptor(struct observation_file *input, int fd, const char *p
 int observations_read(struct observations *set, const char *path,
                       const struct observation_columns *columns, struct error *err)
 {
-    struct zone *zone = zone_open(columns->timezone, err);
+    const struct zone *zone = zone_open(columns->timezone, err);
     struct observation_file input = {.set = set, .times.zone = zone};
 
     if (!zone)
@@ -279,7 +280,6 @@ int observations_read(struct observations *set, const char *path,
                         : read_descriptor(&input, fd, path, columns, err);
     if (fd >= 0)
         close(fd);
-    zone_close(zone);
     if (status == 0)
         observations_sort(set);
     return status;

@@ -24,14 +24,11 @@ struct request {
 static int settle_files(const struct cli *cli, struct reader_options *options)
 {
     struct error err;
-    struct zone *zone;
 
     if (!options->timezone)
         options->timezone = cli->config.settings->history.timezone;
-    zone = zone_open(options->timezone, &err);
-    if (!zone)
+    if (zone_check(options->timezone, &err) < 0)
         return cli_usage(cli, "%s", err.text);
-    zone_close(zone);
     if (!options->delimiter)
         return CLI_PROCEED;
     if (strcmp(options->delimiter, "\\t") == 0)

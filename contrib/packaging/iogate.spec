@@ -14,7 +14,7 @@ License:        GPL-3.0-or-later
 Source0:        iogate-%{version}.tar.gz
 BuildRequires:  gcc make systemd-rpm-macros pkgconfig(libsystemd)
 BuildRequires:  pkgconfig(sqlite3) pkgconfig(gsl) pkgconfig(yaml-0.1) pkgconfig(libzstd)
-BuildRequires:  pkgconfig(zlib) pkgconfig(jansson) pkgconfig(libcurl)
+BuildRequires:  pkgconfig(zlib) pkgconfig(libarchive) pkgconfig(jansson) pkgconfig(libcurl)
 Requires:       tzdata
 Requires(post): systemd
 

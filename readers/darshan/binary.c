@@ -1,16 +1,11 @@
 /* Darshan's binary logs, through darshan-parser. */
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "common/subprocess.h"
-#include "readers/format.h"
 #include "readers/reader.h"
-#include "statefiles/files.h"
+#include "readers/seekable.h"
 
 #define PARSER_TIMEOUT_S 600
 
@@ -24,21 +19,6 @@ static int sniff(struct stream *stream, struct error *err)
         return found;
     return memcmp(stream->buffer + stream->at + 8, little, 8) == 0 ||
            memcmp(stream->buffer + stream->at + 8, big, 8) == 0;
-}
-
-static int read_text(struct reading *reading, const char *text, struct error *err)
-{
-    int fd = memfd_create("darshan", MFD_CLOEXEC);
-    int status;
-
-    if (fd < 0 || files_write_all(fd, text, strlen(text)) < 0 || lseek(fd, 0, SEEK_SET) < 0)
-        status = error_errno(err, "cannot hold darshan-parser's output");
-    else
-        status = reader_read_fd(fd, "darshan-parser's output", reading->options, reading->sink,
-                                reading->report, err);
-    if (fd >= 0)
-        close(fd);
-    return status;
 }
 
 /* Newer parsers refuse a log in which Darshan ran out of memory, unless given an option that the
@@ -61,20 +41,23 @@ static char *run_parser(const char *path, struct error *err)
     return NULL;
 }
 
-static int read_log(struct reading *reading, struct error *err)
+static int read_file(struct reading *reading, const char *path, struct error *err)
 {
-    char path[PATH_MAX], *text;
-    int status;
+    char *text = run_parser(path, err);
+    struct reader_report report = {0};
+    int status = text ? reader_read_memory(text, strlen(text), "darshan-parser's output",
+                                           reading->options, reading->sink, &report, err)
+                      : -1;
 
-    if (!reading->path || reading->lines.stream->below)
-        return error_set(
-            err, "a binary Darshan log must be a plain file; or pipe in darshan-parser's output");
-    snprintf(path, sizeof path, "%s%s", *reading->path == '/' ? "" : "./", reading->path);
-    if (!(text = run_parser(path, err)))
-        return -1;
-    status = read_text(reading, text, err);
+    reading->report->jobs += report.jobs;
+    reading_warn(reading, "%s", report.warning);
     free(text);
     return status;
+}
+
+static int read_log(struct reading *reading, struct error *err)
+{
+    return seekable_read(reading, read_file, err);
 }
 
 const struct format format_darshan_binary = {

@@ -1,106 +1,157 @@
-/* The decoders of a stream: gzip, zstd and UTF-16. */
+/* The decoders of a stream: compression, tar and UTF-16. */
+#include "readers/io/decode.h"
+
+#include <archive.h>
+#include <archive_entry.h>
 #include <errno.h>
 #include <iconv.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
-#include <zstd.h>
 
 #include "common/array.h"
-#include "readers/io/stream.h"
 
-struct inflater {
+#define TAR_MAGIC "ustar"
+#define TAR_MAGIC_AT 257
+
+struct unpacker {
     const char *name;
-    /* Decodes some of what `from` has buffered, and returns the number of bytes made. */
-    ssize_t (*step)(struct inflater *inflater, struct stream *from, void *to, size_t size,
-                    struct error *err);
-    bool in_member;
-    z_stream gzip;
-    ZSTD_DStream *zstd;
+    struct archive *archive;
+    struct stream *from;
+    struct error cause; /* if `from` failed */
 };
 
-static ssize_t step_gzip(struct inflater *inflater, struct stream *from, void *to, size_t size,
-                         struct error *err)
+/* libarchive does not check gzip's CRC, and would pass on damaged counters. */
+static ssize_t decode_gzip(struct stream *stream, void *to, size_t size, struct error *err)
 {
-    z_stream *gzip = &inflater->gzip;
-    int status;
+    struct stream *from = stream->below;
+    z_stream *gzip = stream->state;
 
-    gzip->next_in = from->buffer + from->at;
-    gzip->avail_in = from->end - from->at;
     gzip->next_out = to;
     gzip->avail_out = size;
-    status = inflate(gzip, Z_SYNC_FLUSH);
-    if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
-        return error_set(err, "damaged gzip data: %s", gzip->msg ? gzip->msg : zError(status));
-    from->at = from->end - gzip->avail_in;
-    inflater->in_member = status != Z_STREAM_END;
-    if (!inflater->in_member)
-        inflateReset(gzip);
-    return (ssize_t)(size - gzip->avail_out);
-}
-
-static ssize_t step_zstd(struct inflater *inflater, struct stream *from, void *to, size_t size,
-                         struct error *err)
-{
-    ZSTD_inBuffer in = {from->buffer, from->end, from->at};
-    ZSTD_outBuffer out = {to, size, 0};
-    size_t status = ZSTD_decompressStream(inflater->zstd, &out, &in);
-
-    if (ZSTD_isError(status))
-        return error_set(err, "damaged zstd data: %s", ZSTD_getErrorName(status));
-    from->at = in.pos;
-    inflater->in_member = status != 0;
-    return (ssize_t)out.pos;
-}
-
-static ssize_t decode_compressed(struct stream *stream, void *to, size_t size, struct error *err)
-{
-    struct inflater *inflater = stream->state;
-    struct stream *from = stream->below;
-
     for (;;) {
-        int more;
+        int status, more;
 
-        /* Within a member there may be output left although all input is used. */
-        if (inflater->in_member || from->at < from->end) {
-            ssize_t made = inflater->step(inflater, from, to, size, err);
-
-            if (made != 0)
-                return made;
-        }
-        more = stream_need(from, 1, err);
-        if (more == 0 && inflater->in_member)
-            return error_set(err, "the %s data is truncated", inflater->name);
-        if (more <= 0)
-            return more;
+        gzip->next_in = from->buffer + from->at;
+        gzip->avail_in = from->end - from->at;
+        status = inflate(gzip, Z_SYNC_FLUSH);
+        from->at = from->end - gzip->avail_in;
+        if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
+            return error_set(err, "damaged gzip data: %s", gzip->msg ? gzip->msg : zError(status));
+        if (status == Z_STREAM_END)
+            inflateReset(gzip);
+        if (gzip->avail_out < size)
+            return (ssize_t)(size - gzip->avail_out);
+        if ((more = stream_need(from, 1, err)) <= 0)
+            return more == 0 && gzip->total_in ? error_set(err, "the gzip data is truncated") : more;
     }
 }
 
-static void inflater_destroy(void *state)
+static void gzip_destroy(void *gzip)
 {
-    struct inflater *inflater = state;
-
-    inflateEnd(&inflater->gzip);
-    ZSTD_freeDStream(inflater->zstd);
-    free(inflater);
+    inflateEnd(gzip);
+    free(gzip);
 }
 
-static struct inflater *inflater_create(const char *name)
+static int push_gzip(struct stream **stream, struct error *err)
 {
-    struct inflater *inflater = calloc(1, sizeof *inflater);
-    bool gzip = strcmp(name, "gzip") == 0;
+    z_stream *gzip = calloc(1, sizeof *gzip);
 
-    if (!inflater)
-        return NULL;
-    inflater->name = name;
-    inflater->step = gzip ? step_gzip : step_zstd;
-    if (!gzip)
-        inflater->zstd = ZSTD_createDStream();
-    if (gzip ? inflateInit2(&inflater->gzip, MAX_WBITS + 16) == Z_OK : inflater->zstd != NULL)
-        return inflater;
-    free(inflater);
-    return NULL;
+    if (gzip && inflateInit2(gzip, MAX_WBITS + 16) == Z_OK)
+        return stream_push(stream, decode_gzip, gzip, gzip_destroy, err);
+    free(gzip);
+    return error_no_memory(err);
+}
+
+static la_ssize_t read_packed(struct archive *archive, void *arg, const void **bytes)
+{
+    struct unpacker *unpacker = arg;
+    struct stream *from = unpacker->from;
+    size_t size;
+
+    (void)archive;
+    if (stream_need(from, 1, &unpacker->cause) < 0)
+        return -1;
+    *bytes = from->buffer + from->at;
+    size = from->end - from->at;
+    from->at = from->end;
+    return (la_ssize_t)size;
+}
+
+static int unpack_error(const struct unpacker *unpacker, struct error *err)
+{
+    const char *cause = archive_error_string(unpacker->archive);
+
+    if (*unpacker->cause.text)
+        return error_set(err, "%s", unpacker->cause.text);
+    return error_set(err, "the %s data is truncated or damaged%s%s", unpacker->name,
+                     cause ? ": " : "", cause ? cause : "");
+}
+
+static ssize_t decode_packed(struct stream *stream, void *to, size_t size, struct error *err)
+{
+    struct unpacker *unpacker = stream->state;
+    ssize_t made = archive_read_data(unpacker->archive, to, size);
+
+    return made < 0 ? unpack_error(unpacker, err) : made;
+}
+
+static void unpacker_destroy(void *state)
+{
+    struct unpacker *unpacker = state;
+
+    archive_read_free(unpacker->archive);
+    free(unpacker);
+}
+
+/* Without a filter it reads a tar. libarchive's whole set of filters would run other programs. */
+static int push_unpacker(struct stream **stream, const char *name, int (*filter)(struct archive *),
+                         struct error *err)
+{
+    struct unpacker *unpacker = calloc(1, sizeof *unpacker);
+    struct archive *archive;
+
+    if (stream_push(stream, decode_packed, unpacker, unpacker_destroy, err) < 0)
+        return -1;
+    if (!(archive = archive_read_new()))
+        return error_no_memory(err);
+    *unpacker = (struct unpacker){.name = name, .archive = archive, .from = (*stream)->below};
+    if (filter) {
+        filter(archive);
+        archive_read_support_format_raw(archive);
+        archive_read_support_format_empty(archive);
+    } else {
+        archive_read_support_format_tar(archive);
+    }
+    if (archive_read_open(archive, unpacker, NULL, read_packed, NULL) != ARCHIVE_OK)
+        return unpack_error(unpacker, err);
+    if (filter && archive_filter_count(archive) < 2)
+        return error_set(err, "the %s data is truncated or damaged", name);
+    return filter && stream_next_member(*stream, &(struct tar_member){0}, err) < 0 ? -1 : 0;
+}
+
+int stream_next_member(struct stream *stream, struct tar_member *member, struct error *err)
+{
+    struct unpacker *unpacker = stream->state;
+    struct archive_entry *entry;
+    int status;
+
+    stream->at = stream->end;
+    do
+        status = archive_read_next_header(unpacker->archive, &entry);
+    while ((status == ARCHIVE_OK || status == ARCHIVE_WARN) &&
+           (archive_entry_filetype(entry) != AE_IFREG || !archive_entry_pathname(entry)));
+    stream->ended = status == ARCHIVE_EOF;
+    if (stream->ended) { /* a checksum of the whole may follow the padding */
+        while ((status = stream_need(unpacker->from, 1, err)) > 0)
+            unpacker->from->at = unpacker->from->end;
+        return status;
+    }
+    if (status != ARCHIVE_OK && status != ARCHIVE_WARN)
+        return unpack_error(unpacker, err);
+    member->name = archive_entry_pathname(entry);
+    member->written_ms = (int64_t)(uint32_t)archive_entry_mtime(entry) * 1000;
+    return 1;
 }
 
 int stream_decompress(struct stream **stream, struct error *err)
@@ -108,28 +159,41 @@ int stream_decompress(struct stream **stream, struct error *err)
     static const struct {
         const char *magic;
         const char *name;
-        const char *advice; /* NULL where it is read */
+        int (*filter)(struct archive *);
     } kinds[] = {
         {"\x1f\x8b", "gzip", NULL},
-        {"\x28\xb5\x2f\xfd", "zstd", NULL},
-        {"\x50\x2a\x4d\x18", "zstd", NULL}, /* pzstd starts with a skippable frame */
-        {"\xfd\x37zXZ", "xz", "pipe it through xzcat"},
-        {"BZh9", "bzip2", "pipe it through bzcat"},
-        {"PK\x03\x04", "zip", "unpack it, or save the spreadsheet as CSV"},
+        {"\x28\xb5\x2f\xfd", "zstd", archive_read_support_filter_zstd},
+        {"\x50\x2a\x4d\x18", "zstd", archive_read_support_filter_zstd}, /* of pzstd */
+        {"\xfd\x37zXZ", "xz", archive_read_support_filter_xz},
+        {"BZh", "bzip2", archive_read_support_filter_bzip2},
     };
+    int found = 0;
 
-    for (size_t i = 0; i < ARRAY_LENGTH(kinds); i++) {
-        int found = stream_starts_with(*stream, kinds[i].magic, strlen(kinds[i].magic), err);
+    for (size_t i = 0; i < ARRAY_LENGTH(kinds) && found == 0; i++)
+        if ((found = stream_starts_with(*stream, kinds[i].magic, strlen(kinds[i].magic), err)) > 0)
+            return kinds[i].filter ? push_unpacker(stream, kinds[i].name, kinds[i].filter, err)
+                                   : push_gzip(stream, err);
+    if (found == 0 && (found = stream_starts_with(*stream, "PK\x03\x04", 4, err)) > 0)
+        return error_set(err, "zip files are not read: unpack it, or save the spreadsheet as CSV");
+    return found;
+}
 
-        if (found < 0)
-            return -1;
-        if (found && kinds[i].advice)
-            return error_set(err, "%s files are not read: %s", kinds[i].name, kinds[i].advice);
-        if (found)
-            return stream_push(stream, decode_compressed, inflater_create(kinds[i].name),
-                               inflater_destroy, err);
+int stream_open_tar(struct stream **stream, struct error *err)
+{
+    struct stream *from = *stream;
+    size_t end = TAR_MAGIC_AT + strlen(TAR_MAGIC);
+
+    /* A live stream of text must not be waited for. */
+    for (size_t i = 0; i < end; i++) {
+        int more = stream_need(from, i + 1, err);
+
+        if (more <= 0 || memchr("\n\r", from->buffer[from->at + i], 2))
+            return more < 0 ? -1 : 0;
     }
-    return 0;
+    if (memcmp(from->buffer + from->at + TAR_MAGIC_AT, TAR_MAGIC, strlen(TAR_MAGIC)) != 0 ||
+        !memchr(from->buffer + from->at, '\0', TAR_MAGIC_AT))
+        return 0;
+    return push_unpacker(stream, "tar", NULL, err) < 0 ? -1 : 1;
 }
 
 static ssize_t decode_utf16(struct stream *stream, void *to, size_t size, struct error *err)

@@ -32,16 +32,21 @@ struct stream *stream_create(int fd)
     return stream;
 }
 
+void stream_pop(struct stream **stream, struct stream *kept)
+{
+    while (*stream != kept) {
+        struct stream *top = *stream;
+
+        *stream = top->below;
+        if (top->free_state)
+            top->free_state(top->state);
+        free(top);
+    }
+}
+
 void stream_destroy(struct stream *stream)
 {
-    while (stream) {
-        struct stream *below = stream->below;
-
-        if (stream->free_state)
-            stream->free_state(stream->state);
-        free(stream);
-        stream = below;
-    }
+    stream_pop(&stream, NULL);
 }
 
 int stream_push(struct stream **stream, stream_decode_fn *decode, void *state,
@@ -64,6 +69,21 @@ int stream_push(struct stream **stream, stream_decode_fn *decode, void *state,
     return 0;
 }
 
+static int check_ratio(const struct stream *stream, struct error *err)
+{
+    const struct stream *packed = stream;
+
+    while (packed->below)
+        packed = packed->below;
+    if (stream->total_bytes <= STREAM_RATIO_FROM_BYTES ||
+        stream->total_bytes / STREAM_RATIO_MAX <= packed->total_bytes)
+        return 0;
+    return error_set(err,
+                     "it unpacks to more than the limit of %d times its size; if it is a real "
+                     "log, unpack it first",
+                     STREAM_RATIO_MAX);
+}
+
 int stream_need(struct stream *stream, size_t count, struct error *err)
 {
     while (stream->end - stream->at < count) {
@@ -80,6 +100,9 @@ int stream_need(struct stream *stream, size_t count, struct error *err)
             return -1;
         stream->end += got;
         stream->ended = got == 0;
+        stream->total_bytes += got;
+        if (check_ratio(stream, err) < 0)
+            return -1;
     }
     return 1;
 }

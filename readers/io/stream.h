@@ -2,11 +2,15 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <sys/types.h>
 
 #include "common/error.h"
 
 #define STREAM_BUFFER_SIZE 65536
+/* Beyond its first bytes, input may unpack to so many times its size. Logs reach about 100. */
+#define STREAM_RATIO_MAX 1000
+#define STREAM_RATIO_FROM_BYTES (32 << 20)
 
 struct stream;
 
@@ -20,6 +24,7 @@ struct stream {
     struct stream *below; /* NULL where the bytes are the descriptor's own */
     int fd;
     bool ended;
+    uint64_t total_bytes; /* so far */
     size_t at; /* the unread bytes are buffer[at, end) */
     size_t end;
     unsigned char buffer[STREAM_BUFFER_SIZE];
@@ -28,6 +33,9 @@ struct stream {
 /* The bytes of `fd`, which stays open. NULL when memory runs out. */
 struct stream *stream_create(int fd);
 void stream_destroy(struct stream *stream);
+
+/* Destroys the streams from *stream down to `kept`, which takes its place. */
+void stream_pop(struct stream **stream, struct stream *kept);
 
 /* Replaces *stream by one that decodes it. Takes `state` even on failure; NULL is a failure. */
 int stream_push(struct stream **stream, stream_decode_fn *decode, void *state,
@@ -41,7 +49,3 @@ int stream_starts_with(struct stream *stream, const char *magic, size_t length, 
 
 /* True if nothing is buffered and nothing arrives within `wait_ms`. */
 bool stream_is_idle(const struct stream *stream, int wait_ms);
-
-/* Each of these pushes a decoder if the first bytes call for one. */
-int stream_decompress(struct stream **stream, struct error *err); /* gzip, zstd */
-int stream_to_utf8(struct stream **stream, struct error *err);    /* UTF-16 */

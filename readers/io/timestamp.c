@@ -3,260 +3,208 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
+#include <time.h>
 
+#include "common/array.h"
 #include "common/text.h"
 #include "readers/io/number.h"
 
 #define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LAST_YEAR 2200
+#define END_MS UINT64_C(7289654400000) /* of that year */
+#define NOT_A_TIME \
+    "is not a time: expected epoch seconds or YYYY-MM-DDTHH:MM:SS, perhaps with an offset such as +01:00"
 
-/* What the text says, before it is checked. */
-struct spelling {
-    int numbers[3]; /* of the date, as they come */
-    int widths[3];
-    int number_count;
-    int named_month;
-    bool dotted;
-    bool has_clock;
-    int hour;
-    int minute;
-    int second;
+/* A time of day, or an offset from UTC. */
+static const char *const clock_formats[] = {"%H:%M:%S", "%H:%M", "%H%M%S", "%H%M", "%H"};
+/* With "-" for any separator. Day and month as numbers before the year are ambiguous. */
+static const char *const date_formats[] = {"%Y-%m-%d", "%Y-%b-%d", "%d-%b-%Y", "%b-%d-%Y",
+                                           "%Y-%d-%b", "%Y%m%d"};
+
+struct parts {
+    char date[48];
+    bool dotted; /* 14.11.2023 has the day first */
+    int clock_s; /* -1 if there is none */
     int ms;
     bool has_offset;
     int offset_s;
 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-/* Takes up to `width` digits; -1 if there is none. */
-static int take_number(const char **text, int width)
-{
-    int value = is_digit(**text) ? 0 : -1;
-
-    for (; width > 0 && is_digit(**text); width--)
-        value = value * 10 + *(*text)++ - '0';
-    return value;
-}
-
 static int take_fraction_ms(const char **text)
 {
     int ms = 0;
 
-    if ((**text != '.' && **text != ',') || !is_digit((*text)[1]))
+    if ((**text != '.' && **text != ',') || !isdigit((unsigned char)(*text)[1]))
         return 0;
     ++*text;
-    for (int unit = 100; is_digit(**text); unit /= 10)
+    for (int unit = 100; isdigit((unsigned char)**text); unit /= 10)
         ms += (*(*text)++ - '0') * unit;
     return ms;
 }
 
-static bool take(const char **text, char c)
+/* Returns the seconds since midnight, or -1. */
+static int take_clock_s(const char **text)
 {
-    if (**text != c)
-        return false;
-    ++*text;
+    for (size_t i = 0; i < ARRAY_LENGTH(clock_formats); i++) {
+        struct tm tm = {0};
+        const char *end = strptime(*text, clock_formats[i], &tm);
+
+        if (end && !isdigit((unsigned char)*end) && *end != ':') {
+            *text = end;
+            return (tm.tm_hour * 60 + tm.tm_min) * 60 + tm.tm_sec;
+        }
+    }
+    return -1;
+}
+
+static void add_to_date(struct parts *parts, const char *text, size_t length)
+{
+    text_append(parts->date, sizeof parts->date, "%s%.*s", *parts->date ? "-" : "", (int)length,
+                text);
+}
+
+static bool take_word(const char **text, struct parts *parts)
+{
+    size_t length = strspn(*text, LETTERS);
+    char word[4];
+    struct tm tm = {0};
+
+    text_copy(word, length < sizeof word ? length + 1 : sizeof word, *text);
+    *text += length;
+    if (strcasecmp(word, "am") == 0 || strcasecmp(word, "pm") == 0) {
+        bool valid = parts->clock_s >= 3600 && parts->clock_s < 13 * 3600;
+
+        parts->clock_s = parts->clock_s % (12 * 3600) + (strchr("Pp", *word) ? 12 * 3600 : 0);
+        return valid;
+    }
+    if (!strcasecmp(word, "Z") || !strcasecmp(word, "UTC") || !strcasecmp(word, "GMT"))
+        parts->has_offset = true;
+    else if (strptime(word, "%b", &tm))
+        add_to_date(parts, word, length < sizeof word ? length : sizeof word - 1);
+    else
+        return strcasecmp(word, "T") == 0 || strptime(word, "%a", &tm);
     return true;
 }
 
-/* 9:30, 09:30:15.5 or 093015. */
-static bool take_clock(const char **text, struct spelling *spelling)
-{
-    spelling->has_clock = true;
-    spelling->hour = take_number(text, 2);
-    take(text, ':');
-    spelling->minute = take_number(text, 2);
-    if (take(text, ':') || is_digit(**text)) {
-        spelling->second = take_number(text, 2);
-        spelling->ms = take_fraction_ms(text);
-    }
-    return spelling->minute >= 0 && spelling->second >= 0 && !is_digit(**text);
-}
-
-/* +01, -0800 or +05:30. */
-static bool take_offset(const char **text, struct spelling *spelling)
-{
-    int sign = *(*text)++ == '-' ? -1 : 1;
-    int hours = take_number(text, 2);
-    int minutes = take(text, ':') || is_digit(**text) ? take_number(text, 2) : 0;
-
-    spelling->has_offset = true;
-    spelling->offset_s = sign * (hours * 3600 + minutes * 60);
-    return hours >= 0 && hours <= 14 && minutes >= 0 && minutes < 60;
-}
-
-/* The place, from 1, of the name that `word` abbreviates; 0 for none. */
-static int find_name(const char *const *names, const char *word, size_t length)
-{
-    for (int i = 0; names[i]; i++)
-        if ((length >= 3 || !names[i][length]) && strncasecmp(names[i], word, length) == 0)
-            return i + 1;
-    return 0;
-}
-
-static bool take_word(const char **text, struct spelling *spelling)
-{
-    static const char *const months[] = {"january",  "february", "march",  "april",     "may",
-                                         "june",     "july",     "august", "september", "october",
-                                         "november", "december", NULL};
-    static const char *const fillers[] = {"monday", "tuesday",  "wednesday", "thursday",
-                                          "friday", "saturday", "sunday",    NULL};
-    const char *word = *text;
-    size_t length;
-
-    while (isalpha((unsigned char)**text))
-        ++*text;
-    length = *text - word;
-    if (length == 2 && (strncasecmp(word, "am", 2) == 0 || strncasecmp(word, "pm", 2) == 0)) {
-        bool valid = spelling->hour >= 1 && spelling->hour <= 12;
-
-        spelling->hour = spelling->hour % 12 + (tolower((unsigned char)*word) == 'p' ? 12 : 0);
-        return valid;
-    }
-    if (length == 1) {
-        spelling->has_offset |= *word == 'Z' || *word == 'z';
-        return strchr("TtZz", *word);
-    }
-    if (find_name((const char *const[]){"utc", "gmt", NULL}, word, length)) {
-        spelling->has_offset = true;
-        return true;
-    }
-    if (find_name(fillers, word, length))
-        return true;
-    if (spelling->named_month)
-        return false;
-    spelling->named_month = find_name(months, word, length);
-    return spelling->named_month > 0;
-}
-
-static void add_number(const char **text, int width, struct spelling *spelling)
-{
-    spelling->widths[spelling->number_count] = width;
-    spelling->numbers[spelling->number_count++] = take_number(text, width);
-}
-
-static bool take_digits(const char **text, struct spelling *spelling)
+static bool take_digits(const char **text, struct parts *parts)
 {
     size_t width = strspn(*text, DIGITS);
 
-    if ((*text)[width] == ':' || (width == 6 && spelling->number_count == 3))
-        return !spelling->has_clock && take_clock(text, spelling);
-    if ((width == 8 || width == 14) && spelling->number_count == 0) {
-        add_number(text, 4, spelling);
-        add_number(text, 2, spelling);
-        add_number(text, 2, spelling);
+    if ((*text)[width] == ':' || (width == 6 && *parts->date)) {
+        if (parts->clock_s >= 0 || (parts->clock_s = take_clock_s(text)) < 0)
+            return false;
+        parts->ms = take_fraction_ms(text);
         return true;
     }
-    if (width > 4 || spelling->number_count == 3)
-        return false;
-    add_number(text, (int)width, spelling);
-    spelling->dotted |= **text == '.';
-    return true;
+    width = width == 14 ? 8 : width; /* YYYYMMDDhhmmss */
+    add_to_date(parts, *text, width);
+    *text += width;
+    parts->dotted |= **text == '.';
+    return width <= 4 || width == 8;
 }
 
-static bool scan(const char *text, struct spelling *spelling)
+/* The date may stand on both sides of the time of day, as in the output of date(1). */
+static bool split(const char *text, struct parts *parts)
 {
     bool valid = true;
 
     while (valid && *text) {
-        if (is_digit(*text))
-            valid = take_digits(&text, spelling);
-        else if (isalpha((unsigned char)*text))
-            valid = take_word(&text, spelling);
-        else if (spelling->has_clock && (*text == '+' || *text == '-'))
-            valid = take_offset(&text, spelling);
-        else if (number_space_length(text))
+        if (isdigit((unsigned char)*text)) {
+            valid = take_digits(&text, parts);
+        } else if (strchr(LETTERS, *text)) {
+            valid = take_word(&text, parts);
+        } else if (parts->clock_s >= 0 && (*text == '+' || *text == '-')) {
+            int sign = *text++ == '-' ? -1 : 1, offset_s = take_clock_s(&text);
+
+            valid = parts->has_offset = offset_s >= 0 && offset_s < 15 * 3600;
+            parts->offset_s = sign * offset_s;
+        } else if (number_space_length(text)) {
             text += number_space_length(text);
-        else
+        } else {
             valid = strchr("-/.,_", *text++);
+        }
     }
-    return valid && spelling->number_count == (spelling->named_month ? 2 : 3);
+    return valid && *parts->date;
 }
 
-/* Which of two numbers is the day. Unknown if either could be and no earlier date told. */
-static enum date_order find_order(struct timestamp_parser *parser, const struct spelling *spelling)
+static bool matches(const char *text, const char *format, struct tm *tm)
 {
-    enum date_order shown = DATE_ORDER_UNKNOWN;
+    const char *end = strptime(text, format, tm);
 
-    if (spelling->dotted || spelling->numbers[0] == spelling->numbers[1])
-        return DATE_ORDER_DAY_FIRST;
-    if (spelling->numbers[0] > 12)
-        shown = DATE_ORDER_DAY_FIRST;
-    else if (spelling->numbers[1] > 12)
-        shown = DATE_ORDER_MONTH_FIRST;
-    if (parser->order == DATE_ORDER_UNKNOWN)
-        parser->order = shown;
-    return parser->order;
+    return end && !*end && tm->tm_year >= 1000 - 1900;
 }
 
-static int find_days(struct timestamp_parser *parser, const struct spelling *spelling,
-                     int64_t *days, struct error *err)
+static int parse_date(struct timestamp_parser *parser, const struct parts *parts, struct tm *date,
+                      struct error *err)
 {
-    const int *numbers = spelling->numbers;
-    int year_at = spelling->widths[0] == 4 ? 0 : spelling->number_count - 1;
-    int year = numbers[year_at];
-    int month = spelling->named_month ? spelling->named_month : numbers[1];
-    int day = numbers[year_at == 0 ? spelling->number_count - 1 : 0];
+    struct tm other = {0};
+    bool day_first, month_first;
 
-    if (spelling->widths[year_at] != 4)
-        return error_set(err, "is ambiguous without a four-digit year: write dates as YYYY-MM-DD");
-    if (year_at == 2) {
-        enum date_order order = find_order(parser, spelling);
-
-        if (order == DATE_ORDER_UNKNOWN)
-            return error_set(err, "is ambiguous, as day or month may come first: write dates as "
-                                  "YYYY-MM-DD");
-        day = numbers[order == DATE_ORDER_MONTH_FIRST];
-        month = numbers[order == DATE_ORDER_DAY_FIRST];
-    }
-    *days = zone_days(year, month, day);
-    if (month < 1 || month > 12 || day < 1 || *days >= zone_days(year, month + 1, 1))
-        return error_set(err, "is not a date in the calendar");
-    if (year < 1974 || year > LAST_YEAR)
-        return error_set(err, "is not between the years 1974 and %d", LAST_YEAR);
-    return 0;
+    for (size_t i = 0; i < ARRAY_LENGTH(date_formats); i++)
+        if (matches(parts->date, date_formats[i], date))
+            return 0;
+    day_first = matches(parts->date, "%d-%m-%Y", date);
+    month_first = !parts->dotted && matches(parts->date, "%m-%d-%Y", &other);
+    if (day_first && (parts->dotted || date->tm_mday == date->tm_mon + 1))
+        return 0;
+    if (parser->order == DATE_ORDER_UNKNOWN && day_first != month_first)
+        parser->order = day_first ? DATE_ORDER_DAY_FIRST : DATE_ORDER_MONTH_FIRST;
+    if (parser->order == DATE_ORDER_UNKNOWN && day_first)
+        return error_set(err, "is ambiguous, as day or month may come first: write dates as "
+                              "YYYY-MM-DD");
+    if (parser->order == DATE_ORDER_MONTH_FIRST)
+        *date = other;
+    if (parser->order == DATE_ORDER_MONTH_FIRST ? month_first : day_first)
+        return 0;
+    for (const char *at = parts->date; *at; at++)
+        if (strspn(at, DIGITS) >= 4)
+            return error_set(err, "is not a date in the calendar");
+    return error_set(err, "is ambiguous without a four-digit year: write dates as YYYY-MM-DD");
 }
 
 static int parse_calendar(struct timestamp_parser *parser, const char *text, struct timestamp *time,
                           struct error *err)
 {
-    struct spelling spelling = {0};
+    struct parts parts = {.clock_s = -1};
+    struct tm date = {0};
     int64_t epoch_s[2];
-    int64_t days;
+    int day;
 
-    if (!scan(text, &spelling) || spelling.hour > 23 || spelling.minute > 59 ||
-        spelling.second > 60)
-        return error_set(err, "is not a time: expected epoch seconds or YYYY-MM-DDTHH:MM:SS, "
-                              "perhaps with an offset such as +01:00");
-    if (!spelling.has_clock)
+    if (matches(text, "%Y-%m-%dT%H:%M:%S", &date)) /* Slurm's, and so nearly all */
+        parts.clock_s = (date.tm_hour * 60 + date.tm_min) * 60 + date.tm_sec;
+    else if (!split(text, &parts))
+        return error_set(err, NOT_A_TIME);
+    else if (parts.clock_s < 0)
         return error_set(err, "has no time of day");
-    if (find_days(parser, &spelling, &days, err) < 0)
+    else if (parse_date(parser, &parts, &date, err) < 0)
         return -1;
-    epoch_s[0] = ((days * 24 + spelling.hour) * 60 + spelling.minute) * 60 + spelling.second -
-                 spelling.offset_s;
-    time->count = spelling.has_offset ? 1 : zone_resolve(parser->zone, epoch_s[0], epoch_s);
+    day = date.tm_mday;
+    date.tm_hour = date.tm_min = date.tm_sec = 0;
+    epoch_s[0] = timegm(&date) + parts.clock_s - parts.offset_s;
+    if (date.tm_mday != day)
+        return error_set(err, "is not a date in the calendar");
+    if (date.tm_year < 1974 - 1900 || date.tm_year > LAST_YEAR - 1900)
+        return error_set(err, "is not between the years 1974 and %d", LAST_YEAR);
+    time->count = parts.has_offset ? 1 : zone_resolve(parser->zone, epoch_s[0], epoch_s);
     if (time->count == 0)
         return error_set(err,
                          "does not exist in %s, whose clocks skipped it: give the log's zone "
                          "with --timezone",
                          zone_name(parser->zone));
-    time->ms[0] = epoch_s[0] * 1000 + spelling.ms;
-    time->ms[1] = epoch_s[time->count - 1] * 1000 + spelling.ms;
+    time->ms[0] = epoch_s[0] * 1000 + parts.ms;
+    time->ms[1] = epoch_s[time->count - 1] * 1000 + parts.ms;
     return 0;
 }
 
 /* The unit shows in the size: no two units give a time between 1973 and LAST_YEAR. */
 static int set_epoch(uint64_t whole, int fraction_ms, struct timestamp *time, struct error *err)
 {
-    const uint64_t last_ms = zone_days(LAST_YEAR + 1, 1, 1) * 86400 * 1000;
     uint64_t ms = whole < TIMESTAMP_MIN_MS ? whole * 1000 + fraction_ms : whole;
 
     while (ms >= TIMESTAMP_MIN_MS * 1000)
         ms /= 1000;
-    if (ms < TIMESTAMP_MIN_MS || ms >= last_ms)
+    if (ms < TIMESTAMP_MIN_MS || ms >= END_MS)
         return error_set(err,
                          "is not an epoch time between 1973 and %d (time since boot, or a "
                          "spreadsheet's day number?)",

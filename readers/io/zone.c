@@ -1,198 +1,118 @@
-/* Time zones, read from the zone database's TZif files (RFC 8536). */
+/* libc has one zone for each process, which must stay the one in which times are shown. So it is
+ * asked once for another zone's offsets, and they are kept. */
 #include "readers/io/zone.h"
 
-#include <ctype.h>
 #include <limits.h>
-#include <stdbool.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <time.h>
 
 #include "common/text.h"
 
 #define DAY_S INT64_C(86400)
-#define HEADER_SIZE 44
-#define TYPE_SIZE 6
-
-/* The footer's "Mmonth.week.weekday/time". */
-struct change_rule {
-    long month;
-    long week; /* 5 is the last */
-    long weekday;
-    long time_s;
-};
+#define STEP_S (6 * DAY_S) /* no offset since 1970 has lasted for less */
+#define LAST_S UINT32_MAX  /* in 2106 */
+#define OFFSETS_MAX 1024
 
 struct zone {
+    struct zone *next;
     char name[64];
-    bool is_host;
-    size_t change_count;
-    const unsigned char *change_times;
-    const unsigned char *change_types;
-    const unsigned char *types;
-    /* After the last listed change: */
-    bool has_rule;
-    bool has_summer;
-    long standard_s;
-    long summer_s;
-    struct change_rule summer_start;
-    struct change_rule summer_end;
-    unsigned char file[32768]; /* ten times the largest zone */
+    size_t count;
+    struct {
+        int64_t from_s;
+        int64_t offset_s;
+    } offsets[OFFSETS_MAX];
 };
 
-int64_t zone_days(int year, int month, int day)
-{
-    /* With years that start in March, the leap day comes last. */
-    int64_t years = year - (month <= 2);
-    int months = (month + 9) % 12;
+static const struct zone host = {.name = "this host's time zone"};
 
-    return years * 365 + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day -
-           719469;
-}
-
-static uint64_t big_endian(const unsigned char *bytes, size_t size)
-{
-    uint64_t value = 0;
-
-    for (size_t i = 0; i < size; i++)
-        value = value << 8 | bytes[i];
-    return value;
-}
-
-static char *skip_abbreviation(char *text)
-{
-    if (*text == '<' && strchr(text, '>'))
-        return strchr(text, '>') + 1;
-    while (isalpha((unsigned char)*text))
-        text++;
-    return text;
-}
-
-/* [-]h[:mm[:ss]] */
-static long take_clock_s(char **text)
-{
-    long sign = **text == '-' ? -1 : 1;
-    long seconds = labs(strtol(*text, text, 10) % 168) * 3600;
-
-    for (long unit = 60; unit > 0 && **text == ':'; unit /= 60)
-        seconds += strtol(*text + 1, text, 10) % 60 * unit;
-    return sign * seconds;
-}
-
-static bool take_rule(char **text, struct change_rule *rule)
-{
-    long *parts[] = {&rule->month, &rule->week, &rule->weekday};
-
-    if (strncmp(*text, ",M", 2) != 0)
-        return false;
-    ++*text;
-    for (int i = 0; i < 3 && **text; i++)
-        *parts[i] = labs(strtol(*text + 1, text, 10) % 13);
-    rule->time_s = 7200;
-    if (**text == '/') {
-        ++*text;
-        rule->time_s = take_clock_s(text);
-    }
-    return true;
-}
-
-/* A POSIX TZ string, whose offsets count westwards. */
-static void parse_footer(struct zone *zone, char *text)
-{
-    if (*text == '\n' || !*text)
-        return;
-    text = skip_abbreviation(text);
-    zone->standard_s = -take_clock_s(&text);
-    zone->has_rule = *text == '\n';
-    if (zone->has_rule)
-        return;
-    text = skip_abbreviation(text);
-    zone->summer_s = *text == ',' ? zone->standard_s + 3600 : -take_clock_s(&text);
-    zone->has_summer = take_rule(&text, &zone->summer_start) && take_rule(&text, &zone->summer_end);
-    zone->has_rule = zone->has_summer;
-}
-
-/* The size of a header and its data block, whose times take `time_size` bytes. */
-static uint64_t block_size(const unsigned char *header, size_t time_size)
-{
-    const size_t sizes[] = {1, 1, time_size + 4, time_size + 1, TYPE_SIZE, 1};
-    uint64_t size = HEADER_SIZE;
-
-    for (size_t i = 0; i < 6; i++)
-        size += big_endian(header + 20 + 4 * i, 4) * sizes[i];
-    return size;
-}
-
-static bool parse_file(struct zone *zone, size_t size)
-{
-    uint64_t old_size = block_size(zone->file, 4);
-    unsigned char *header;
-    uint64_t type_count;
-
-    if (memcmp(zone->file, "TZif", 4) != 0 || old_size + HEADER_SIZE > size)
-        return false;
-    header = zone->file + old_size;
-    type_count = big_endian(header + 36, 4);
-    if (old_size + block_size(header, 8) >= size || type_count == 0)
-        return false;
-    zone->change_count = big_endian(header + 32, 4);
-    zone->change_times = header + HEADER_SIZE;
-    zone->change_types = zone->change_times + 8 * zone->change_count;
-    zone->types = zone->change_types + zone->change_count;
-    for (size_t i = 0; i < zone->change_count; i++)
-        if (zone->change_types[i] >= type_count)
-            return false;
-    parse_footer(zone, (char *)header + block_size(header, 8) + 1);
-    return true;
-}
-
-static int load(struct zone *zone, const char *name, struct error *err)
+/* libc takes a name that it does not know for UTC. */
+int zone_check(const char *name, struct error *err)
 {
     const char *folder = getenv("TZDIR");
-    char path[PATH_MAX];
-    size_t size = 0;
+    char path[PATH_MAX], magic[4];
+    bool known = !name || !*name || strcasecmp(name, "UTC") == 0;
     FILE *file;
 
+    if (known)
+        return 0;
     if (!folder || !*folder)
         folder = "/usr/share/zoneinfo";
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    file = strstr(name, "..") ? NULL : fopen(path, "rbe");
-    if (file) {
-        size = fread(zone->file, 1, sizeof zone->file - 1, file);
+    if (*name != '/' && !strstr(name, "..") && (file = fopen(path, "re"))) {
+        known = fread(magic, sizeof magic, 1, file) == 1 && memcmp(magic, "TZif", 4) == 0;
         fclose(file);
     }
-    if (!parse_file(zone, size))
-        return error_set(err, "unknown time zone '%s': give a name from %s, such as Europe/Berlin",
-                         name, folder);
-    return 0;
+    return known ? 0
+                 : error_set(err,
+                             "unknown time zone '%s': give a name from %s, such as Europe/Berlin",
+                             name, folder);
 }
 
-struct zone *zone_open(const char *name, struct error *err)
+static int64_t libc_offset_s(time_t epoch_s)
 {
+    struct tm local;
+
+    return localtime_r(&epoch_s, &local) ? local.tm_gmtoff : 0;
+}
+
+static void list_offsets(struct zone *zone)
+{
+    for (int64_t at_s = 0; at_s < LAST_S && zone->count < OFFSETS_MAX; at_s++) {
+        int64_t offset_s = libc_offset_s(at_s);
+
+        zone->offsets[zone->count].from_s = at_s;
+        zone->offsets[zone->count++].offset_s = offset_s;
+        for (int64_t step_s = STEP_S; step_s > 0; step_s /= 2)
+            while (at_s < LAST_S && libc_offset_s(at_s + step_s) == offset_s)
+                at_s += step_s;
+    }
+}
+
+static struct zone *create(const char *name, struct zone *next)
+{
+    const char *shown = getenv("TZ");
+    char *saved = shown ? strdup(shown) : NULL;
     struct zone *zone = calloc(1, sizeof *zone);
 
-    if (!zone) {
-        error_format(err, "out of memory");
-        return NULL;
-    }
-    TEXT_COPY(zone->name, name);
-    if (!name || !*name) {
-        zone->is_host = true;
-        TEXT_COPY(zone->name, "this host's time zone");
+    if (zone && (saved || !shown) && setenv("TZ", name, 1) == 0) {
+        TEXT_COPY(zone->name, name);
+        zone->next = next;
         tzset();
-    } else if (strcasecmp(name, "UTC") == 0) {
-        zone->has_rule = true; /* needs no database */
-    } else if (load(zone, name, err) < 0) {
+        list_offsets(zone);
+        (void)(saved ? setenv("TZ", saved, 1) : unsetenv("TZ"));
+        tzset();
+    } else {
         free(zone);
-        return NULL;
+        zone = NULL;
     }
+    free(saved);
     return zone;
 }
 
-void zone_close(struct zone *zone)
+const struct zone *zone_open(const char *name, struct error *err)
 {
-    free(zone);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct zone *zones;
+    struct zone *zone;
+
+    if (!name || !*name) {
+        tzset();
+        return &host;
+    }
+    if (zone_check(name, err) < 0)
+        return NULL;
+    pthread_mutex_lock(&lock);
+    for (zone = zones; zone && strcmp(zone->name, name) != 0;)
+        zone = zone->next;
+    if (!zone && (zone = create(name, zones)))
+        zones = zone;
+    pthread_mutex_unlock(&lock);
+    if (!zone)
+        error_format(err, "out of memory");
+    return zone;
 }
 
 const char *zone_name(const struct zone *zone)
@@ -200,55 +120,18 @@ const char *zone_name(const struct zone *zone)
     return zone->name;
 }
 
-static int64_t rule_local_s(const struct change_rule *rule, int year)
-{
-    int64_t first = zone_days(year, (int)rule->month, 1);
-    int64_t first_weekday = (first + 4) % 7; /* 1970 began on a Thursday */
-    int64_t day = first + (rule->weekday - first_weekday + 7) % 7 + 7 * (rule->week - 1);
-
-    if (day >= zone_days(year, (int)rule->month + 1, 1))
-        day -= 7;
-    return day * DAY_S + rule->time_s;
-}
-
-static int64_t rule_offset_s(const struct zone *zone, int64_t epoch_s)
-{
-    /* Near New Year this may be the neighbouring year, which gives the same answer. */
-    int year = 1970 + (int)(epoch_s / 31556952);
-    int64_t start_s;
-    int64_t end_s;
-
-    if (!zone->has_summer)
-        return zone->standard_s;
-    start_s = rule_local_s(&zone->summer_start, year) - zone->standard_s;
-    end_s = rule_local_s(&zone->summer_end, year) - zone->summer_s;
-    if (start_s < end_s ? epoch_s >= start_s && epoch_s < end_s
-                        : epoch_s >= start_s || epoch_s < end_s)
-        return zone->summer_s;
-    return zone->standard_s;
-}
-
 static int64_t offset_s(const struct zone *zone, int64_t epoch_s)
 {
-    size_t past = 0;
-    size_t high = zone->change_count;
-    size_t type;
-    struct tm local;
+    size_t low = 0;
 
-    if (zone->is_host)
-        return localtime_r(&(time_t){epoch_s}, &local) ? local.tm_gmtoff : 0;
-    while (past < high) {
-        size_t middle = (past + high) / 2;
+    if (zone == &host)
+        return libc_offset_s(epoch_s);
+    for (size_t high = zone->count; high - low > 1;) {
+        size_t middle = (low + high) / 2;
 
-        if ((int64_t)big_endian(zone->change_times + 8 * middle, 8) <= epoch_s)
-            past = middle + 1;
-        else
-            high = middle;
+        *(zone->offsets[middle].from_s <= epoch_s ? &low : &high) = middle;
     }
-    if (past == zone->change_count && zone->has_rule)
-        return rule_offset_s(zone, epoch_s);
-    type = past ? zone->change_types[past - 1] : 0;
-    return (int32_t)big_endian(zone->types + TYPE_SIZE * type, 4);
+    return zone->offsets[low].offset_s;
 }
 
 int zone_resolve(const struct zone *zone, int64_t local_s, int64_t epoch_s[2])

@@ -1,12 +1,8 @@
 /* The SQLite dump of a Lustre Monitoring Tool database, as pytokio writes it. */
-#include <fcntl.h>
-#include <limits.h>
 #include <sqlite3.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 #include "readers/metrics/counters.h"
+#include "readers/seekable.h"
 
 /* The order of the primary key, so that nothing is sorted; TS_ID rises with time. */
 static const char query[] =
@@ -61,13 +57,10 @@ static int read_rows(struct reading *reading, sqlite3 *db, struct error *err)
 
 static int read_database(struct reading *reading, const char *path, struct error *err)
 {
-    char plain[PATH_MAX + 2];
     sqlite3 *db = NULL;
     int status;
 
-    /* SQLite gives names such as file:x and :memory: a meaning of their own. */
-    snprintf(plain, sizeof plain, "%s%s", *path == '/' ? "" : "./", path);
-    if (sqlite3_open_v2(plain, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
+    if (sqlite3_open_v2(path, &db, SQLITE_OPEN_READONLY, NULL) == SQLITE_OK)
         status = read_rows(reading, db, err);
     else
         status = error_set(err, "cannot open the database: %s", sqlite3_errmsg(db));
@@ -75,45 +68,9 @@ static int read_database(struct reading *reading, const char *path, struct error
     return status;
 }
 
-static int copy_stream(struct stream *stream, int fd, const char *path, struct error *err)
-{
-    int more;
-
-    while ((more = stream_need(stream, 1, err)) > 0) {
-        ssize_t written = write(fd, stream->buffer + stream->at, stream->end - stream->at);
-
-        if (written < 0)
-            return error_errno(err, "cannot write the temporary copy %s", path);
-        stream->at += written;
-    }
-    return more;
-}
-
-/* SQLite must seek, which a pipe or compressed data does not allow. */
-static int read_copy(struct reading *reading, struct error *err)
-{
-    const char *folder = getenv("TMPDIR");
-    char path[PATH_MAX];
-    int status;
-    int fd;
-
-    snprintf(path, sizeof path, "%s/iogate-lmt-XXXXXX", folder && *folder ? folder : "/tmp");
-    fd = mkostemp(path, O_CLOEXEC);
-    if (fd < 0)
-        return error_errno(err, "cannot create the temporary copy %s", path);
-    status = copy_stream(reading->lines.stream, fd, path, err);
-    close(fd);
-    if (status == 0)
-        status = read_database(reading, path, err);
-    unlink(path);
-    return status;
-}
-
 static int read_lmt(struct reading *reading, struct error *err)
 {
-    if (reading->path && !reading->lines.stream->below)
-        return read_database(reading, reading->path, err);
-    return read_copy(reading, err);
+    return seekable_read(reading, read_database, err);
 }
 
 const struct format format_lmt = {

@@ -90,7 +90,7 @@ test_expect_success 'a log without a header takes --columns and --delimiter' '
     iogate --state columns jobs --json | jq -e "map(.start) == [1704034800]"
 '
 
-for tool in gzip zstd; do
+for tool in gzip zstd xz bzip2; do
     command -v "$tool" >/dev/null && test_set_prereq "$tool"
 
     test_expect_success "$tool" "$tool is read in several members, and refused when cut short" '
@@ -102,6 +102,33 @@ for tool in gzip zstd; do
         expect_total $tool 9000 9000000
     '
 done
+
+test_expect_success 'gzip data that fails its checksum is refused' '
+    gzip <traffic.csv >packed &&
+    { head -c -8 packed && printf 1234 && tail -c 4 packed; } >damaged &&
+    test_expect_code 1 iogate --state crc import damaged 2>err &&
+    grep "damaged gzip data" err
+'
+
+test_expect_success 'a tar of logs is read file by file, and an error names the file' '
+    mkdir -p logs/sub &&
+    gzip <traffic.csv >logs/traffic.csv.gz &&
+    printf "JobID|User|NNodes|Start|End|JobName\n1|a|1|1700000000|1700000100|x\n" >logs/sub/jobs &&
+    echo "Our logs" >logs/README && printf "\0\5" >logs/._jobs &&
+    tar czf logs.tgz logs &&
+    iogate --state tar import - <logs.tgz >out &&
+    grep -F "tar archive, 1 job (1 new), 9001 samples (9001 new); skipped 2 files of unknown" out &&
+    echo "2|a|many|1700000000|1700000100|x" >>logs/sub/jobs &&
+    tar cf logs.tar logs &&
+    test_expect_code 1 iogate --state tar import logs.tar 2>err &&
+    grep -F "logs.tar: logs/sub/jobs:3: NNodes" err
+'
+
+test_expect_success 'input that unpacks to over a thousand times its size is refused' '
+    { head -n 1 traffic.csv && yes "$(printf "%0200d" 0 | tr 0 " ")" | head -c 80M; } | zstd >huge &&
+    test_expect_code 1 iogate --state ratio import huge 2>err &&
+    grep "limit of 1000 times its size" err
+'
 
 test_expect_success 'lctl dumps in several files and any order give one history' '
     stats 1700000010 1699990000 300 >t1 &&

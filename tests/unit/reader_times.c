@@ -8,13 +8,12 @@
 
 static int parse_in_berlin(const char *text, struct timestamp *time, struct error *err)
 {
-    struct zone *zone = zone_open("Europe/Berlin", err);
+    const struct zone *zone = zone_open("Europe/Berlin", err);
     struct timestamp_parser parser = {.zone = zone};
     int status;
 
     assert_non_null(zone);
     status = timestamp_parse(&parser, text, time, err);
-    zone_close(zone);
     return status;
 }
 
@@ -42,6 +41,13 @@ static void spellings_of_one_moment_agree(void **state)
         "Tue Nov 14 23:13:20 2023",
         "20231114T221320Z",
         "20231114231320",
+        "20231114T231320+01:00",
+        "2023-11-14_23:13:20",
+        "2023-11-14 23:13:20,000",
+        "Tue Nov 14 22:13:20 UTC 2023",
+        "Tues, 14 Nov 2023 23:13:20 GMT+1",
+        "23:13:20 14.11.2023",
+        "14Nov2023 11:13:20pm",
     };
     struct timestamp time;
 
@@ -54,7 +60,7 @@ static void spellings_of_one_moment_agree(void **state)
     assert_int_equal(time.ms[0], 1700000000250);
 }
 
-static void doubtful_times_are_refused_with_their_cause(void **state)
+static void bad_times_are_refused_with_their_cause(void **state)
 {
     static const char *const cases[][2] = {
         {"01/02/2024 10:00", "day or month"},
@@ -90,28 +96,38 @@ static void expect_round_trip(const struct zone *zone, time_t epoch_s)
     assert_true(count > 0 && (found[0] == epoch_s || found[count - 1] == epoch_s));
 }
 
-/* After 2037 only the rule in the file's footer applies. */
+/* Recife had one week of summer time in 2000. */
 static void zones_agree_with_libc(void **state)
 {
     static const char *const names[] = {"Europe/Berlin", "America/Los_Angeles",
                                         "Asia/Kolkata",  "Australia/Lord_Howe",
-                                        "Europe/Dublin", "America/Santiago"};
-    static const int years[] = {2007, 2023, 2040};
+                                        "Europe/Dublin", "America/Recife"};
+    static const int years[] = {2000, 2023, 2040};
 
     (void)state;
     for (size_t i = 0; i < ARRAY_LENGTH(names); i++) {
-        struct zone *zone = zone_open(names[i], NULL);
+        const struct zone *zone = zone_open(names[i], NULL);
 
         assert_non_null(zone);
         setenv("TZ", names[i], 1);
         tzset();
         for (size_t y = 0; y < ARRAY_LENGTH(years); y++)
             for (int64_t half_hour = 0; half_hour < INT64_C(366) * 48; half_hour++)
-                expect_round_trip(zone, zone_days(years[y], 1, 1) * 86400 + half_hour * 1800);
-        zone_close(zone);
+                expect_round_trip(zone, timegm(&(struct tm){.tm_year = years[y] - 1900, .tm_mday = 1}) + half_hour * 1800);
     }
     assert_null(zone_open("Europe/Berln", NULL));
     assert_null(zone_open("Europe", NULL));
+}
+
+static void another_zone_leaves_the_shown_one_alone(void **state)
+{
+    struct tm local;
+
+    (void)state;
+    setenv("TZ", "Asia/Tokyo", 1);
+    assert_non_null(zone_open("America/Chicago", NULL));
+    assert_string_equal(getenv("TZ"), "Asia/Tokyo");
+    assert_int_equal(localtime_r(&(time_t){0}, &local)->tm_hour, 9);
 }
 
 static void numbers_are_exact_or_refused(void **state)
@@ -177,8 +193,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spellings_of_one_moment_agree),
-        cmocka_unit_test(doubtful_times_are_refused_with_their_cause),
+        cmocka_unit_test(bad_times_are_refused_with_their_cause),
         cmocka_unit_test(zones_agree_with_libc),
+        cmocka_unit_test(another_zone_leaves_the_shown_one_alone),
         cmocka_unit_test(numbers_are_exact_or_refused),
         cmocka_unit_test(reals_take_either_decimal_mark),
     };

@@ -1,0 +1,104 @@
+/* Finds an input's format from its first bytes or lines. */
+#include "readers/detect.h"
+
+#include <string.h>
+
+#include "common/array.h"
+#include "common/text.h"
+#include "readers/io/decode.h"
+
+#define TITLE_LINES_MAX 100
+
+static const struct format *const formats[] = {
+    &format_darshan, &format_darshan_binary, &format_lmt,       &format_sacct_json,
+    &format_jobcomp, &format_exposition,     &format_influx,    &format_lctl,
+    &format_swf,     &format_diskstats,      &format_probe_csv, &format_traffic_csv,
+    &format_sacct,
+};
+
+static const struct format *format_starting_at(const struct reading *reading, const char *line)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        if (formats[i]->detect && formats[i]->detect(reading, line))
+            return formats[i];
+    return NULL;
+}
+
+static int use_columns(struct reading *reading, const struct format **format, struct error *err)
+{
+    reading->headerless = true;
+    *format = format_starting_at(reading, reading->options->columns);
+    if (*format)
+        return 0;
+    reading->error_line = READING_NO_LINE;
+    return error_set(err, "--columns names neither sacct's columns nor "
+                          "time,target,read_bytes,write_bytes");
+}
+
+/* Several formats take their time from a line of `date +%s`, so the line after it tells which. */
+static bool take_date(struct reading *reading, const char *line)
+{
+    struct timestamp date;
+
+    if (reading->options->columns || strspn(line, "0123456789") != 10 ||
+        line[strspn(line, "0123456789.")] ||
+        timestamp_parse(&reading->times, line, &date, NULL) < 0)
+        return false;
+    reading->date_ms = date.ms[0];
+    return true;
+}
+
+static int read_nothing(struct reading *reading, struct error *err)
+{
+    (void)err;
+    TEXT_COPY(reading->report->warning, "the input is empty");
+    return 0;
+}
+
+/* A collector that wrote one empty dump must not fail the import of its others. */
+static const struct format format_empty = {.name = "empty", .read = read_nothing};
+
+static int detect_text(struct reading *reading, const struct format **format, struct error *err)
+{
+    struct lines *lines = &reading->lines;
+    size_t first_line = 0;
+    int more = 0;
+
+    for (int titles = 0; titles <= TITLE_LINES_MAX && (more = lines_next(lines, err)) > 0;) {
+        if (!lines->text[strspn(lines->text, " \t,;|\"")] || take_date(reading, lines->text))
+            continue;
+        *format = format_starting_at(reading, lines->text);
+        if (*format || reading->options->columns) {
+            lines_unread(lines);
+            return *format ? 0 : use_columns(reading, format, err);
+        }
+        if (titles++ == 0)
+            first_line = lines->number;
+        reading_skip(reading, "line above the header|lines above the header");
+    }
+    if (more < 0)
+        return -1;
+    if (reading->options->columns)
+        return use_columns(reading, format, err);
+    reading->error_line = first_line ? first_line : READING_NO_LINE;
+    *format = first_line ? NULL : &format_empty;
+    return !first_line && reading->options->collector_ms ? error_set(err, "the input is empty") : 0;
+}
+
+int detect_format(struct reading *reading, const struct format **format, struct error *err)
+{
+    for (size_t i = 0; i < ARRAY_LENGTH(formats); i++) {
+        const char *magic = formats[i]->magic;
+        int found =
+            magic ? stream_starts_with(reading->lines.stream, magic, strlen(magic), err) : 0;
+
+        if (formats[i]->sniff)
+            found = formats[i]->sniff(reading->lines.stream, err);
+        *format = formats[i];
+        if (found)
+            return found < 0 ? -1 : 0;
+    }
+    if (stream_to_utf8(&reading->lines.stream, err) < 0)
+        return -1;
+    return detect_text(reading, format, err);
+}
