@@ -39,8 +39,8 @@ static bool match(const char *pattern, const char *id, bool cut, uint32_t *job)
 {
     for (; *pattern && *pattern != ' ' && *pattern != '%' && *pattern == *id; pattern++)
         id++;
-    if (!*id)
-        return !*pattern || *pattern == ' ' || (cut && *job);
+    if (!*id && (!*pattern || *pattern == ' ' || (cut && *job)))
+        return true;
     if (*pattern != '%')
         return false;
 
@@ -51,10 +51,12 @@ static bool match(const char *pattern, const char *id, bool cut, uint32_t *job)
         *job = cut && !id[digits] ? 0 : parse_job(id, digits);
     if (strchr(NUMBER_CODES, code))
         return digits > 0 && match(after_code(pattern), id + digits, cut, job);
-    for (uint32_t known = *job; *id; *job = known)
-        if (match(after_code(pattern), ++id, cut, job))
-            return true;
-    return false;
+    if (code != 'H' && !*id++) /* Lustre 2.12 leaves %H empty */
+        return false;
+    for (uint32_t known = *job; !match(after_code(pattern), id, cut, job); *job = known)
+        if (!*id++)
+            return false;
+    return true;
 }
 
 static const char *next_pattern(const char *pattern)

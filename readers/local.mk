@@ -1,6 +1,7 @@
 libreaders_a_SOURCES = \
 	readers/config.c readers/config.h \
 	readers/darshan/binary.c \
+	readers/darshan/layout.c readers/darshan/layout.h \
 	readers/darshan/text.c \
 	readers/deliver.c \
 	readers/detect.c readers/detect.h \

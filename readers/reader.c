@@ -14,8 +14,8 @@
 #include "readers/detect.h"
 #include "readers/io/decode.h"
 
-#define UNKNOWN_FORMAT                                                                         \
-    "unknown format: expected the header of sacct -P or of a traffic CSV "                     \
+#define UNKNOWN_FORMAT                                                                    \
+    "unknown format: expected the header of sacct -P or of a traffic CSV "                \
     "(time,target,read_bytes,write_bytes), or another format that docs/import.md lists; " \
     "without a header, name the columns with --columns"
 

@@ -28,7 +28,8 @@ int seekable_read(struct reading *reading, seekable_fn *read, struct error *err)
     int status, fd;
 
     if (reading->path && !reading->lines.stream->below) {
-        /* Names such as file:x, :memory: and -x have a meaning of their own to those who open it. */
+        /* Names such as file:x, :memory: and -x have a meaning of their own to those who open it.
+         */
         snprintf(path, sizeof path, "%s%s", *reading->path == '/' ? "" : "./", reading->path);
         return read(reading, path, err);
     }

@@ -11,10 +11,10 @@
 #include "common/hash.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "readers/darshan/layout.h"
 #include "readers/format.h"
 
 #define FIRST_LINE "# darshan log version:"
-#define MAX_OST_INDEX 0xffff
 #define LAST_EPOCH_S UINT64_C(253402300799)
 
 enum column {
@@ -70,6 +70,11 @@ static const struct counter access_counters[] = {
     {"SEQ_WRITES", AT(sequential_requests), ADD},
 };
 
+struct parsed_file {
+    struct darshan_file file;
+    struct layout layout;
+};
+
 struct parser {
     struct darshan_log log;
     size_t file_capacity;
@@ -110,6 +115,11 @@ static int by_id(const void *a, const void *b)
     return (left->id > right->id) - (left->id < right->id);
 }
 
+static struct layout *layout_of(struct darshan_file *file)
+{
+    return &((struct parsed_file *)file)->layout;
+}
+
 static void free_file(void *item)
 {
     struct darshan_file *file = item;
@@ -117,6 +127,7 @@ static void free_file(void *item)
     free(file->path);
     free(file->mount);
     free(file->osts.bits);
+    layout_release(layout_of(file));
     free(file);
 }
 
@@ -128,9 +139,9 @@ static void parser_reset(struct parser *parser)
     *parser = (struct parser){.log.digest = HASH_START};
 }
 
-static int spend(struct parser *parser, size_t bytes, struct error *err)
+static int check_limits(const struct parser *parser, struct error *err)
 {
-    if ((parser->bytes += bytes) > DARSHAN_MAX_BYTES || parser->log.file_count > DARSHAN_MAX_FILES)
+    if (parser->bytes > DARSHAN_MAX_BYTES || parser->log.file_count > DARSHAN_MAX_FILES)
         return error_set(err, "a log may have %d files, and %d MiB of names and OST lists",
                          DARSHAN_MAX_FILES, DARSHAN_MAX_BYTES >> 20);
     return 0;
@@ -147,7 +158,7 @@ static struct darshan_file *file_of(struct parser *parser, char *const *fields, 
     }
     if ((found = tfind(&wanted, &parser->files_by_id, by_id)))
         return *found;
-    if ((file = malloc(sizeof *file))) {
+    if ((file = calloc(1, sizeof(struct parsed_file)))) {
         *file = wanted;
         file->path = strdup(fields[PATH]);
         file->mount = strdup(fields[MOUNT]);
@@ -162,7 +173,8 @@ static struct darshan_file *file_of(struct parser *parser, char *const *fields, 
     }
     parser->log.files[parser->log.file_count++] = file;
     parser->log.digest = hash_bytes(parser->log.digest, &file->id, sizeof file->id);
-    return spend(parser, strlen(file->path) + strlen(file->mount), err) < 0 ? NULL : file;
+    parser->bytes += strlen(file->path) + strlen(file->mount);
+    return check_limits(parser, err) < 0 ? NULL : file;
 }
 
 /* Darshan writes a start time of 0 where nothing happened, so a zero counts only by default. */
@@ -197,6 +209,8 @@ static int take_access(struct parser *parser, struct darshan_file *file, bool po
                    strcmp(name, "F_META_TIME") == 0;
 
     apply(file, name, value);
+    if (starts_with(name, "MAX_BYTE_") && value > 0)
+        layout_of(file)->size_bytes = fmax(layout_of(file)->size_bytes, value + 1);
     file->posix_requests += posix && requests ? value : 0;
     file->small_requests += is_small_size(name) ? value : 0;
     if (strcmp(name, "BYTES_WRITTEN") == 0) /* once in each record */
@@ -211,30 +225,29 @@ static int take_access(struct parser *parser, struct darshan_file *file, bool po
     return 0;
 }
 
+static bool is_mpiio_request(const char *name)
+{
+    return ends_with(name, "_READS") || ends_with(name, "_WRITES");
+}
+
 static void take_mpiio(struct darshan_file *file, const char *name, double value)
 {
-    if (!ends_with(name, "_READS") && !ends_with(name, "_WRITES"))
+    if (!is_mpiio_request(name))
         return;
     file->mpiio_requests += value;
     if (starts_with(name, "COLL_") || starts_with(name, "SPLIT_"))
         file->collective_requests += value;
 }
 
-/* Since 3.4.5 the names have a layout component in them: LUSTRE_COMP1_OST_ID_0. */
-static int take_layout(struct parser *parser, struct darshan_file *file, const char *name,
-                       double value, struct error *err)
+/* A counter that is not used cannot refuse a log: some hold hashes, or overflow. */
+static bool is_used(enum module module, const char *name)
 {
-    size_t size = file->osts.size;
-
-    if (ends_with(name, "STRIPE_SIZE"))
-        file->stripe_bytes = value;
-    if (!strstr(name, "OST_ID_"))
-        return 0;
-    if (value > MAX_OST_INDEX)
-        return error_set(err, "%.0f is not an OST's index", value);
-    if (bitmap_add(&file->osts, (size_t)value) < 0)
-        return error_no_memory(err);
-    return spend(parser, file->osts.size - size, err);
+    for (size_t i = 0; i < ARRAY_LENGTH(access_counters); i++)
+        if (module != MPIIO && strcmp(name, access_counters[i].name) == 0)
+            return true;
+    if (module == MPIIO)
+        return is_mpiio_request(name);
+    return is_small_size(name) || strcmp(name, "F_SLOWEST_RANK_TIME") == 0;
 }
 
 /* Tabs in a file's name come out as they are, so the last two columns are counted from the end. */
@@ -272,16 +285,17 @@ static int take_counter(struct parser *parser, char *line, struct error *err)
         return error_set(err, "'%.40s' is not a rank among the header's nprocs", fields[RANK]);
     if (*fields[PATH] == '<') /* <STDOUT> and its like */
         return 0;
-    if (!units_parse_real(fields[VALUE], &value) || value > 0x1p63)
-        return module == LUSTRE && !strstr(name, "OST_ID_")
-                   ? 0
-                   : error_set(err, "'%.40s' is not a number", fields[VALUE]);
     if (!(file = file_of(parser, fields, err)))
         return -1;
+    if (module == LUSTRE)
+        return layout_add(layout_of(file), name + 1, fields[VALUE], &parser->bytes, err) < 0
+                   ? -1
+                   : check_limits(parser, err);
+    if (!units_parse_real(fields[VALUE], &value) || value > 0x1p63)
+        return is_used(module, name + 1) ? error_set(err, "'%.40s' is not a number", fields[VALUE])
+                                         : 0;
     if (value < 0) /* not recorded */
         return 0;
-    if (module == LUSTRE)
-        return take_layout(parser, file, name + 1, value, err);
     if (module != MPIIO)
         return take_access(parser, file, module == POSIX, name + 1, rank, value, err);
     take_mpiio(file, name + 1, value);
@@ -318,7 +332,7 @@ static int take_header(struct parser *parser, const char *line, struct error *er
     return 0;
 }
 
-static void settle_flow(struct darshan_flow *flow)
+static void zero_unset_start(struct darshan_flow *flow)
 {
     if (flow->start_s > flow->end_s)
         flow->start_s = 0;
@@ -335,12 +349,12 @@ static int check_modules(const struct parser *parser, struct reading *reading, s
                          "darshan-parser with --show-incomplete, and without --total or --perf",
                          parser->log.job_id);
     if (parser->incomplete)
-        TEXT_COPY(reading->report->warning, "Darshan ran out of memory, so some files are missing");
+        reading_warn(reading, "Darshan ran out of memory, so some files are missing");
     else if (missing)
-        snprintf(reading->report->warning, sizeof reading->report->warning,
-                 "the header lists %s counters, but none follow; darshan-parser may need "
-                 "--show-incomplete",
-                 module_names[__builtin_ctz(missing)]);
+        reading_warn(reading,
+                     "the header lists %s counters, but none follow; darshan-parser may need "
+                     "--show-incomplete",
+                     module_names[__builtin_ctz(missing)]);
     return 0;
 }
 
@@ -352,8 +366,10 @@ static int deliver(struct parser *parser, struct reading *reading, struct error 
     if (!*log->job_id || log->start_s == 0 || log->end_s < log->start_s || log->processes == 0)
         return error_set(err, "the log's header lacks jobid, nprocs, start_time or end_time");
     for (size_t i = 0; i < log->file_count; i++) {
-        settle_flow(&log->files[i]->read);
-        settle_flow(&log->files[i]->write);
+        zero_unset_start(&log->files[i]->read);
+        zero_unset_start(&log->files[i]->write);
+        if (layout_apply(layout_of(log->files[i]), log->files[i], err) < 0)
+            return -1;
     }
     for (size_t rank = 0; rank < parser->rank_capacity; rank++)
         log->slowest_s = fmax(log->slowest_s, parser->rank_s[rank]);

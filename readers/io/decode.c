@@ -43,7 +43,8 @@ static ssize_t decode_gzip(struct stream *stream, void *to, size_t size, struct 
         if (gzip->avail_out < size)
             return (ssize_t)(size - gzip->avail_out);
         if ((more = stream_need(from, 1, err)) <= 0)
-            return more == 0 && gzip->total_in ? error_set(err, "the gzip data is truncated") : more;
+            return more == 0 && gzip->total_in ? error_set(err, "the gzip data is truncated")
+                                               : more;
     }
 }
 

@@ -25,7 +25,7 @@ struct stream {
     int fd;
     bool ended;
     uint64_t total_bytes; /* so far */
-    size_t at; /* the unread bytes are buffer[at, end) */
+    size_t at;            /* the unread bytes are buffer[at, end) */
     size_t end;
     unsigned char buffer[STREAM_BUFFER_SIZE];
 };

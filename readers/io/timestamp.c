@@ -13,14 +13,15 @@
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 #define LAST_YEAR 2200
 #define END_MS UINT64_C(7289654400000) /* of that year */
-#define NOT_A_TIME \
-    "is not a time: expected epoch seconds or YYYY-MM-DDTHH:MM:SS, perhaps with an offset such as +01:00"
+#define NOT_A_TIME                                                                               \
+    "is not a time: expected epoch seconds or YYYY-MM-DDTHH:MM:SS, perhaps with an offset such " \
+    "as +01:00"
 
 /* A time of day, or an offset from UTC. */
 static const char *const clock_formats[] = {"%H:%M:%S", "%H:%M", "%H%M%S", "%H%M", "%H"};
 /* With "-" for any separator. Day and month as numbers before the year are ambiguous. */
-static const char *const date_formats[] = {"%Y-%m-%d", "%Y-%b-%d", "%d-%b-%Y", "%b-%d-%Y",
-                                           "%Y-%d-%b", "%Y%m%d"};
+static const char *const date_formats[] = {"%Y-%m-%d", "%Y-%b-%d", "%d-%b-%Y",
+                                           "%b-%d-%Y", "%Y-%d-%b", "%Y%m%d"};
 
 struct parts {
     char date[48];

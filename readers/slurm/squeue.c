@@ -67,12 +67,25 @@ static uint32_t count_tasks(const char *text)
     }
 }
 
+/* squeue prints a job's flag, if it has one, in place of its state. */
 static enum queued_state parse_state(const char *text)
 {
-    if (strcmp(text, "PENDING") == 0)
-        return QUEUED_PENDING;
-    return strcmp(text, "RUNNING") == 0 || strcmp(text, "CONFIGURING") == 0 ? QUEUED_RUNNING
-                                                                            : QUEUED_ENDED;
+    static const struct {
+        const char *name;
+        enum queued_state state;
+    } states[] = {
+        {"PENDING", QUEUED_PENDING},       {"EXPEDITING", QUEUED_PENDING},
+        {"REQUEUED", QUEUED_PENDING},      {"REQUEUE_FED", QUEUED_PENDING},
+        {"REQUEUE_HOLD", QUEUED_PENDING},  {"SPECIAL_EXIT", QUEUED_PENDING},
+        {"RESV_DEL_HOLD", QUEUED_PENDING}, {"RUNNING", QUEUED_RUNNING},
+        {"CONFIGURING", QUEUED_RUNNING},   {"RESIZING", QUEUED_RUNNING},
+        {"SIGNALING", QUEUED_RUNNING},
+    };
+
+    for (size_t i = 0; i < ARRAY_LENGTH(states); i++)
+        if (strcmp(text, states[i].name) == 0)
+            return states[i].state;
+    return QUEUED_ENDED;
 }
 
 static struct queued_job make_job(char *const *fields)

@@ -113,7 +113,9 @@ static void zones_agree_with_libc(void **state)
         tzset();
         for (size_t y = 0; y < ARRAY_LENGTH(years); y++)
             for (int64_t half_hour = 0; half_hour < INT64_C(366) * 48; half_hour++)
-                expect_round_trip(zone, timegm(&(struct tm){.tm_year = years[y] - 1900, .tm_mday = 1}) + half_hour * 1800);
+                expect_round_trip(zone,
+                                  timegm(&(struct tm){.tm_year = years[y] - 1900, .tm_mday = 1}) +
+                                      half_hour * 1800);
     }
     assert_null(zone_open("Europe/Berln", NULL));
     assert_null(zone_open("Europe", NULL));
