@@ -27,12 +27,32 @@ struct job_record {
     int64_t limit_s;
 };
 
-/* One reading of a target's cumulative counters. */
+/* Stored: do not renumber. */
+enum counter_kind {
+    COUNTER_BYTES,    /* that an OST has read and written */
+    COUNTER_SERVICE,  /* an OST's reads and writes, and the time that they took */
+    COUNTER_METADATA, /* an MDT's operations, and the time that they took, or 0 if unknown */
+    COUNTER_SPACE,    /* of an OST: the one kind that is not cumulative */
+    COUNTER_KINDS,
+};
+
+/* One reading of a target's counters of one kind. */
 struct counter_sample {
-    const char *target; /* as target_parse spells it */
-    int64_t time_ms;    /* since the epoch */
-    uint64_t read_bytes;
-    uint64_t write_bytes;
+    enum counter_kind kind;
+    const char *target; /* as target.h spells it */
+    int64_t time_ms;    /* since the epoch; for space, 0 if the source does not say */
+    union {
+        uint64_t values[2];
+        struct {
+            uint64_t read_bytes, write_bytes;
+        };
+        struct {
+            uint64_t requests, service_us; /* of an OST or an MDT */
+        };
+        struct {
+            uint64_t free_bytes, total_bytes;
+        };
+    };
     int64_t cleared_ms; /* when the counters last started from zero; 0 if the source does not say */
 };
 
@@ -55,31 +75,6 @@ struct job_census {
     const char *target;
     int64_t time_ms; /* that of its samples */
     size_t entries;
-};
-
-/* The reads and writes that a target has served and the time that they took, both cumulative. */
-struct service_sample {
-    const char *target;
-    int64_t time_ms;
-    uint64_t requests;
-    uint64_t service_us;
-    int64_t cleared_ms;
-};
-
-/* The operations that a metadata target has served, cumulative. */
-struct metadata_sample {
-    const char *target; /* scratch-MDT0000 */
-    int64_t time_ms;
-    uint64_t operations;
-    int64_t cleared_ms;
-};
-
-/* How full an OST is. */
-struct space_sample {
-    const char *target;
-    int64_t time_ms; /* 0 if the source does not say */
-    uint64_t free_bytes;
-    uint64_t total_bytes;
 };
 
 /* The whole membership of a pool, which replaces what was known of it. */
@@ -112,9 +107,6 @@ struct record_sink {
     int (*counters)(void *arg, const struct counter_sample *sample, struct error *err);
     int (*job_counters)(void *arg, const struct job_sample *sample, struct error *err);
     int (*job_census)(void *arg, const struct job_census *census, struct error *err);
-    int (*service)(void *arg, const struct service_sample *sample, struct error *err);
-    int (*metadata)(void *arg, const struct metadata_sample *sample, struct error *err);
-    int (*space)(void *arg, const struct space_sample *sample, struct error *err);
     int (*pool)(void *arg, const struct pool_record *pool, struct error *err);
     int (*probe)(void *arg, const struct probe_sample *sample, struct error *err);
     int (*darshan)(void *arg, const struct darshan_log *log, struct error *err);

@@ -21,39 +21,15 @@ static int check_open(const struct relay *relay, struct error *err)
 
 static int take_counters(void *arg, const struct counter_sample *sample, struct error *err)
 {
-    if (check_open(arg, err) < 0)
-        return -1;
-    tracker_sample(((struct relay *)arg)->tracker, sample, clock_pair_now());
-    return keep(arg, QUEUE_COUNTERS, sample, sample->time_ms);
-}
-
-static int take_service(void *arg, const struct service_sample *sample, struct error *err)
-{
-    if (check_open(arg, err) < 0)
-        return -1;
-    tracker_service(((struct relay *)arg)->tracker, sample, clock_pair_now());
-    return keep(arg, QUEUE_SERVICE, sample, sample->time_ms);
-}
-
-static int take_metadata(void *arg, const struct metadata_sample *sample, struct error *err)
-{
-    if (check_open(arg, err) < 0)
-        return -1;
-    tracker_metadata(((struct relay *)arg)->tracker, sample, clock_pair_now());
-    return keep(arg, QUEUE_METADATA, sample, sample->time_ms);
-}
-
-static int take_space(void *arg, const struct space_sample *sample, struct error *err)
-{
     struct clock_pair now = clock_pair_now();
-    struct space_sample dated = *sample;
+    struct counter_sample dated = *sample;
 
-    if (dated.time_ms == 0)
+    if (dated.kind == COUNTER_SPACE && dated.time_ms == 0)
         dated.time_ms = (int64_t)(now.epoch_s * 1000);
     if (check_open(arg, err) < 0)
         return -1;
-    tracker_space(((struct relay *)arg)->tracker, &dated, now);
-    return keep(arg, QUEUE_SPACE, &dated, dated.time_ms);
+    tracker_sample(((struct relay *)arg)->tracker, &dated, now);
+    return keep(arg, QUEUE_COUNTERS, &dated, dated.time_ms);
 }
 
 static int take_pool(void *arg, const struct pool_record *pool, struct error *err)
@@ -81,9 +57,6 @@ struct record_sink relay_sink(struct relay *relay)
         .counters = take_counters,
         .job_counters = take_job_counters,
         .job_census = take_census,
-        .service = take_service,
-        .metadata = take_metadata,
-        .space = take_space,
         .pool = take_pool,
     };
 }

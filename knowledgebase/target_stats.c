@@ -30,7 +30,8 @@ static int visit_interval(struct walk *walk, const char *target, const struct sa
 static int visit_space(struct walk *walk, const char *target, const struct sample *sample,
                        struct error *err)
 {
-    struct space_sample space = {target, sample->time_ms, sample->read_bytes, sample->write_bytes};
+    struct counter_sample space = {COUNTER_SPACE, target, sample->time_ms,
+                                   .values = {sample->read_bytes, sample->write_bytes}};
 
     if (!chunk_in_range(walk->filter, sample->time_ms, sample->time_ms))
         return 0;

@@ -23,7 +23,7 @@ int kb_service_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_se
 int kb_metadata_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_service_fn *visit,
                      void *arg, struct error *err);
 
-typedef int kb_space_fn(void *arg, const struct space_sample *sample, struct error *err);
+typedef int kb_space_fn(void *arg, const struct counter_sample *sample, struct error *err);
 
 int kb_space_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_space_fn *visit,
                   void *arg, struct error *err);

@@ -21,7 +21,10 @@ int reading_job(struct reading *reading, const struct job_record *job, struct er
 
 int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err)
 {
-    reading->report->samples++;
+    if (sample->kind == COUNTER_BYTES)
+        reading->report->samples++;
+    else
+        reading->report->facts++;
     return DELIVER(reading, counters, sample, err);
 }
 
@@ -34,25 +37,6 @@ int reading_job_sample(struct reading *reading, const struct job_sample *sample,
 int reading_census(struct reading *reading, const struct job_census *census, struct error *err)
 {
     return DELIVER(reading, job_census, census, err);
-}
-
-int reading_service(struct reading *reading, const struct service_sample *sample, struct error *err)
-{
-    reading->report->facts++;
-    return DELIVER(reading, service, sample, err);
-}
-
-int reading_metadata(struct reading *reading, const struct metadata_sample *sample,
-                     struct error *err)
-{
-    reading->report->facts++;
-    return DELIVER(reading, metadata, sample, err);
-}
-
-int reading_space(struct reading *reading, const struct space_sample *sample, struct error *err)
-{
-    reading->report->facts++;
-    return DELIVER(reading, space, sample, err);
 }
 
 int reading_pool(struct reading *reading, const struct pool_record *pool, struct error *err)

@@ -72,11 +72,6 @@ int reading_job(struct reading *reading, const struct job_record *job, struct er
 int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err);
 int reading_job_sample(struct reading *reading, const struct job_sample *sample, struct error *err);
 int reading_census(struct reading *reading, const struct job_census *census, struct error *err);
-int reading_service(struct reading *reading, const struct service_sample *sample,
-                    struct error *err);
-int reading_metadata(struct reading *reading, const struct metadata_sample *sample,
-                     struct error *err);
-int reading_space(struct reading *reading, const struct space_sample *sample, struct error *err);
 int reading_pool(struct reading *reading, const struct pool_record *pool, struct error *err);
 
 /* Takes the error of a bad line. In a live stream it tells options->bad_line and returns 0, so that

@@ -46,7 +46,7 @@ const struct traffic_view view_metadata = {
     list_metadata,
 };
 
-static int list_sample(void *listing, const struct space_sample *sample, struct error *err)
+static int list_sample(void *listing, const struct counter_sample *sample, struct error *err)
 {
     (void)err;
     listing_time(listing, (double)sample->time_ms / 1000);

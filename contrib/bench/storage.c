@@ -58,8 +58,9 @@ static int import_steps(struct kb *kb, struct site *site, uint64_t first, struct
             if (nrand48(site->seed) % 100 < BUSY_PERCENT)
                 ost->write_bytes += (uint64_t)(nrand48(site->seed) % 1000) << 20;
 
-            struct counter_sample sample = {ost->name, START_MS + (int64_t)step * STEP_MS, 0,
-                                            ost->write_bytes, 0};
+            struct counter_sample sample = {COUNTER_BYTES, ost->name,
+                                            START_MS + (int64_t)step * STEP_MS,
+                                            .values = {0, ost->write_bytes}};
 
             status = sink.counters(sink.arg, &sample, err);
         }

@@ -7,13 +7,9 @@
 #include "common/array.h"
 
 union record {
-    const char *first; /* every record starts with a string */
     struct counter_sample counters;
     struct job_sample job;
     struct job_census census;
-    struct service_sample service;
-    struct metadata_sample metadata;
-    struct space_sample space;
     struct pool_record pool;
 };
 
@@ -21,11 +17,22 @@ static const size_t sizes[] = {
     [QUEUE_COUNTERS] = sizeof(struct counter_sample),
     [QUEUE_JOB_COUNTERS] = sizeof(struct job_sample),
     [QUEUE_CENSUS] = sizeof(struct job_census),
-    [QUEUE_SERVICE] = sizeof(struct service_sample),
-    [QUEUE_METADATA] = sizeof(struct metadata_sample),
-    [QUEUE_SPACE] = sizeof(struct space_sample),
     [QUEUE_POOL] = sizeof(struct pool_record),
 };
+
+static const char **first_text(union record *record, enum queue_kind kind)
+{
+    switch (kind) {
+    case QUEUE_COUNTERS:
+        return &record->counters.target;
+    case QUEUE_JOB_COUNTERS:
+        return &record->job.target;
+    case QUEUE_CENSUS:
+        return &record->census.target;
+    default:
+        return &record->pool.filesystem;
+    }
+}
 
 static bool append(struct queue *queue, const void *bytes, size_t size)
 {
@@ -57,7 +64,7 @@ int queue_add(struct queue *queue, enum queue_kind kind, const void *record)
 
     memcpy(&copy, record, sizes[kind]);
     added = append(queue, &(char){(char)kind}, 1) && append(queue, record, sizes[kind]) &&
-            append_text(queue, copy.first);
+            append_text(queue, *first_text(&copy, kind));
     if (kind == QUEUE_JOB_COUNTERS)
         added = added && append_text(queue, copy.job.jobid);
     if (kind == QUEUE_POOL) {
@@ -102,7 +109,7 @@ static int replay_one(const char **at, const struct record_sink *sink, struct er
 
     memcpy(&record, *at + 1, sizes[kind]);
     *at += 1 + sizes[kind];
-    record.first = next_text(at);
+    *first_text(&record, kind) = next_text(at);
     switch (kind) {
     case QUEUE_COUNTERS:
         return sink->counters ? sink->counters(sink->arg, &record.counters, err) : 0;
@@ -111,12 +118,6 @@ static int replay_one(const char **at, const struct record_sink *sink, struct er
         return sink->job_counters ? sink->job_counters(sink->arg, &record.job, err) : 0;
     case QUEUE_CENSUS:
         return sink->job_census ? sink->job_census(sink->arg, &record.census, err) : 0;
-    case QUEUE_SERVICE:
-        return sink->service ? sink->service(sink->arg, &record.service, err) : 0;
-    case QUEUE_METADATA:
-        return sink->metadata ? sink->metadata(sink->arg, &record.metadata, err) : 0;
-    case QUEUE_SPACE:
-        return sink->space ? sink->space(sink->arg, &record.space, err) : 0;
     default:
         return replay_pool(&record.pool, at, sink, err);
     }

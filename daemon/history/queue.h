@@ -8,9 +8,6 @@ enum queue_kind {
     QUEUE_COUNTERS,
     QUEUE_JOB_COUNTERS,
     QUEUE_CENSUS,
-    QUEUE_SERVICE,
-    QUEUE_METADATA,
-    QUEUE_SPACE,
     QUEUE_POOL,
 };
 

@@ -262,7 +262,9 @@ bool recorder_is_recalling(struct recorder *recorder)
 
 void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *record)
 {
-    size_t room_bytes = kind == QUEUE_COUNTERS ? RECORDER_MAX_BYTES : RECORDER_MAX_BYTES / 2;
+    bool is_traffic =
+        kind == QUEUE_COUNTERS && ((const struct counter_sample *)record)->kind == COUNTER_BYTES;
+    size_t room_bytes = is_traffic ? RECORDER_MAX_BYTES : RECORDER_MAX_BYTES / 2;
     struct queue *waiting = &recorder->waiting;
     size_t before_bytes;
 
@@ -273,9 +275,9 @@ void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *r
     before_bytes = waiting->size;
     if (waiting->size >= room_bytes || queue_add(waiting, kind, record) < 0)
         diag_limited(&recorder->dropping,
-                     "the history will have a gap: %zu records wait for the knowledge base, so new "
-                     "%s are not recorded",
-                     waiting->count, kind == QUEUE_COUNTERS ? "ones" : "job_stats and facts");
+                    "the history will have a gap: %zu records wait for the knowledge base, so new "
+                    "%s are not recorded",
+                    waiting->count, is_traffic ? "ones" : "job_stats and facts");
     else if (before_bytes < URGENT_BYTES && waiting->size >= URGENT_BYTES)
         pthread_cond_signal(&recorder->work);
     pthread_mutex_unlock(&recorder->mutex);

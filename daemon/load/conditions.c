@@ -17,7 +17,7 @@
 #define LEAST_REQUESTS 100
 #define LEAST_PEERS 3
 
-void tracker_service(struct tracker *tracker, const struct service_sample *sample,
+void tracker_service(struct tracker *tracker, const struct counter_sample *sample,
                      struct clock_pair now)
 {
     struct meter_reading reading = {sample->time_ms, sample->requests, sample->service_us};
@@ -30,8 +30,7 @@ void tracker_service(struct tracker *tracker, const struct service_sample *sampl
     pthread_mutex_unlock(&tracker->mutex);
 }
 
-void tracker_space(struct tracker *tracker, const struct space_sample *sample,
-                   struct clock_pair now)
+void tracker_space(struct tracker *tracker, const struct counter_sample *sample, struct clock_pair now)
 {
     double age_s = sample->time_ms ? fmax(0, now.epoch_s - (double)sample->time_ms / 1000) : 0;
     double read_s = now.steady_s - age_s;
@@ -104,14 +103,14 @@ static struct tracked_mdt *claim_mdt(struct tracker *tracker, const char *name)
     return &metadata->mdts[metadata->count++];
 }
 
-void tracker_metadata(struct tracker *tracker, const struct metadata_sample *sample,
+void tracker_metadata(struct tracker *tracker, const struct counter_sample *sample,
                       struct clock_pair now)
 {
     struct tracked_mdt *mdt;
 
     pthread_mutex_lock(&tracker->mutex);
     if ((mdt = claim_mdt(tracker, sample->target)))
-        meter_add(&mdt->operations, (struct meter_reading){sample->time_ms, sample->operations, 0},
+        meter_add(&mdt->operations, (struct meter_reading){sample->time_ms, sample->requests, 0},
                   METADATA_MEMORY_S, tracker->settings.history.max_gap_s, now);
     pthread_mutex_unlock(&tracker->mutex);
 }

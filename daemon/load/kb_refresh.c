@@ -85,12 +85,12 @@ struct visit {
     double operations[USUAL_MINUTES];
 };
 
-static int take_space(void *arg, const struct space_sample *sample, struct error *err)
+static int take_space(void *arg, const struct counter_sample *sample, struct error *err)
 {
     struct visit *visit = arg;
 
     (void)err;
-    tracker_space(visit->tracker, sample, visit->now);
+    tracker_sample(visit->tracker, sample, visit->now);
     return 0;
 }
 

@@ -187,8 +187,8 @@ static void follow(struct tracker *tracker, struct tracked_ost *ost,
     ost->last_offset_s = offset_s;
 }
 
-void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
-                    struct clock_pair now)
+static void tracker_bytes(struct tracker *tracker, const struct counter_sample *sample,
+                          struct clock_pair now)
 {
     struct tracked_ost *ost;
 
@@ -196,6 +196,20 @@ void tracker_sample(struct tracker *tracker, const struct counter_sample *sample
     if ((ost = tracker_find_or_add(tracker, sample->target, now.steady_s)))
         follow(tracker, ost, sample, now);
     pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
+                    struct clock_pair now)
+{
+    static void (*const take[COUNTER_KINDS])(struct tracker *, const struct counter_sample *,
+                                             struct clock_pair) = {
+        [COUNTER_BYTES] = tracker_bytes,
+        [COUNTER_SERVICE] = tracker_service,
+        [COUNTER_METADATA] = tracker_metadata,
+        [COUNTER_SPACE] = tracker_space,
+    };
+
+    take[sample->kind](tracker, sample, now);
 }
 
 void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,

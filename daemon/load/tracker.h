@@ -25,17 +25,10 @@ void tracker_destroy(struct tracker *tracker);
  * changed; else 0, or -1 when memory runs out. */
 int tracker_configure(struct tracker *tracker, const struct settings *settings);
 
-/* Takes a sample that has just arrived. One that is no later than the OST's last is ignored. */
+/* Takes a sample of any kind. One that is no later than the target's last is ignored. */
 void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
                     struct clock_pair now);
 
-/* Each of these takes a record of its kind, which has just arrived or comes from the history. */
-void tracker_service(struct tracker *tracker, const struct service_sample *sample,
-                     struct clock_pair now);
-void tracker_metadata(struct tracker *tracker, const struct metadata_sample *sample,
-                      struct clock_pair now);
-void tracker_space(struct tracker *tracker, const struct space_sample *sample,
-                   struct clock_pair now);
 void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
 
 /* Takes all that kb_findings gives, in place of the earlier ones. */

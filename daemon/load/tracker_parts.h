@@ -61,3 +61,11 @@ void tracker_place_all(struct tracker *tracker);
 
 /* Fills in the conditions of a view that has the tracker's OSTs. */
 void tracker_judge(const struct tracker *tracker, struct load_view *view, double steady_s);
+
+/* tracker_sample for the other kinds than bytes. */
+void tracker_service(struct tracker *tracker, const struct counter_sample *sample,
+                     struct clock_pair now);
+void tracker_metadata(struct tracker *tracker, const struct counter_sample *sample,
+                      struct clock_pair now);
+void tracker_space(struct tracker *tracker, const struct counter_sample *sample,
+                   struct clock_pair now);

@@ -241,6 +241,8 @@ static int take_sample(void *arg, const struct counter_sample *sample, struct er
 
     if (import->closed)
         return refuse_closed(err);
+    if (sample->kind != COUNTER_BYTES)
+        return import_chunks_add_sample(&import->chunks, sample, err);
     if (sample->time_ms < 0 || sample->time_ms >= SAMPLE_TIME_LIMIT_MS)
         return error_set(err, "the time is not within the years 1970 to 9999");
     if ((!lane || strcmp(lane->target.name, sample->target) != 0) &&
@@ -301,35 +303,6 @@ static int take_census(void *arg, const struct job_census *census, struct error 
                           : import_chunks_add_census(&import->chunks, census, err);
 }
 
-static int take_fact(struct kb_import *import, enum chunk_kind kind, const char *target,
-                     struct sample fact, struct error *err)
-{
-    return import->closed ? refuse_closed(err)
-                          : import_chunks_add_fact(&import->chunks, kind, target, fact, err);
-}
-
-static int take_service(void *arg, const struct service_sample *sample, struct error *err)
-{
-    struct sample fact = {sample->time_ms, sample->requests, sample->service_us,
-                          sample->cleared_ms};
-
-    return take_fact(arg, CHUNK_SERVICE, sample->target, fact, err);
-}
-
-static int take_metadata(void *arg, const struct metadata_sample *sample, struct error *err)
-{
-    struct sample fact = {sample->time_ms, sample->operations, 0, sample->cleared_ms};
-
-    return take_fact(arg, CHUNK_METADATA, sample->target, fact, err);
-}
-
-static int take_space(void *arg, const struct space_sample *sample, struct error *err)
-{
-    struct sample fact = {sample->time_ms, sample->free_bytes, sample->total_bytes, 0};
-
-    return take_fact(arg, CHUNK_SPACE, sample->target, fact, err);
-}
-
 static int take_pool(void *arg, const struct pool_record *pool, struct error *err)
 {
     struct kb_import *import = arg;
@@ -363,9 +336,6 @@ struct record_sink kb_import_sink(struct kb_import *import)
         .counters = take_sample,
         .job_counters = take_job_sample,
         .job_census = take_census,
-        .service = take_service,
-        .metadata = take_metadata,
-        .space = take_space,
         .pool = take_pool,
         .probe = take_probe,
         .darshan = take_darshan,

@@ -228,15 +228,18 @@ int import_chunks_add_census(struct import_chunks *chunks, const struct job_cens
     return jobstats_chunk_add_census(&draft->jobs, census->time_ms, err);
 }
 
-int import_chunks_add_fact(struct import_chunks *chunks, enum chunk_kind kind, const char *target,
-                           struct sample sample, struct error *err)
+int import_chunks_add_sample(struct import_chunks *chunks, const struct counter_sample *counters,
+                             struct error *err)
 {
+    struct sample sample = {counters->time_ms, counters->values[0], counters->values[1],
+                            counters->cleared_ms};
     struct import_chunks_draft *draft;
     struct samples *facts;
 
     if (sample.time_ms == 0)
         return 0; /* history has no place for it */
-    if (find_draft(chunks, kind, target, sample.time_ms, &draft, err) < 0)
+    if (find_draft(chunks, (enum chunk_kind)counters->kind, counters->target, sample.time_ms,
+                   &draft, err) < 0)
         return -1;
     facts = &draft->facts;
     if (facts->count > 0) {

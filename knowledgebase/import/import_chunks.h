@@ -18,8 +18,8 @@ int import_chunks_add_job(struct import_chunks *chunks, const struct job_sample 
                           struct error *err);
 int import_chunks_add_census(struct import_chunks *chunks, const struct job_census *census,
                              struct error *err);
-int import_chunks_add_fact(struct import_chunks *chunks, enum chunk_kind kind, const char *target,
-                           struct sample sample, struct error *err);
+int import_chunks_add_sample(struct import_chunks *chunks, const struct counter_sample *counters,
+                             struct error *err);
 int import_chunks_add_pool(struct import_chunks *chunks, const struct pool_record *pool,
                            struct error *err);
 

@@ -7,10 +7,10 @@
 
 /* Stored: do not renumber. */
 enum chunk_kind {
-    CHUNK_JOBS,     /* as job_sheet.h encodes them; the others as block.h does, with two numbers: */
-    CHUNK_SERVICE,  /* requests, microseconds */
-    CHUNK_METADATA, /* operations, 0 */
-    CHUNK_SPACE,    /* free bytes, total bytes */
+    CHUNK_JOBS, /* as jobstats_chunk.h encodes them; the others as block.h does */
+    CHUNK_SERVICE = COUNTER_SERVICE,
+    CHUNK_METADATA = COUNTER_METADATA,
+    CHUNK_SPACE = COUNTER_SPACE,
 };
 
 struct chunk {

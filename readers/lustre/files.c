@@ -61,7 +61,7 @@ static bool read_size(const char *folder, const char *name, uint64_t *bytes)
 static int read_space(struct scan *scan, const char *path)
 {
     const struct reader_options *options = scan->options;
-    struct space_sample space = {0};
+    struct counter_sample space = {.kind = COUNTER_SPACE};
     struct target_name target;
     char folder[PATH_MAX];
 
@@ -75,7 +75,7 @@ static int read_space(struct scan *scan, const char *path)
     if (options && options->collector_ms)
         space.time_ms = options->collector_ms(options->collector_arg);
     scan->report.facts++;
-    return scan->sink->space(scan->sink->arg, &space, &scan->failure);
+    return scan->sink->counters(scan->sink->arg, &space, &scan->failure);
 }
 
 /* A pool's file holds only its members. This prints it as lctl would, behind its name. */
@@ -177,8 +177,9 @@ int reader_read_lustre(const char *root, const struct reader_options *options,
                 *root && root[strlen(root) - 1] == '/' ? "" : "/");
     osts = read_all(&scan, "obdfilter/*-OST*/stats", read_dump);
     unreadable = scan.failure;
-    mdts = sink->metadata ? read_all(&scan, "mdt/*-MDT*/md_stats", read_dump) : 0;
-    spaces = read_all(&scan, "obdfilter/*-OST*/kbytesfree", sink->space ? read_space : ignore_file);
+    mdts = read_all(&scan, "mdt/*-MDT*/md_stats", read_dump);
+    spaces =
+        read_all(&scan, "obdfilter/*-OST*/kbytesfree", sink->counters ? read_space : ignore_file);
     if (sink->pool)
         read_all(&scan, "lod/*-MDT0000-mdtlov/pools/*", read_pool);
     if (sink->job_counters)

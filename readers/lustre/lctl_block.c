@@ -20,9 +20,13 @@ static int64_t cleared_ms(const struct stats *stats)
 }
 
 /* An error is reported at the block's first line. */
-static int add_record(struct block *block, struct lustre_record record, struct error *err)
+static int add_sample(struct block *block, enum counter_kind kind, uint64_t first, uint64_t second,
+                      struct error *err)
 {
-    record.target = block->target;
+    struct lustre_record record = {
+        LUSTRE_COUNTERS, block->target,
+        .counters = {kind, .values = {first, second}, .cleared_ms = cleared_ms(&block->stats)}};
+
     reading_of(block)->error_line = block->line;
     if (sample_time_add(block->timing, record, block->stats.time_ms, block->date_ms, err) < 0)
         return -1;
@@ -33,37 +37,28 @@ static int add_record(struct block *block, struct lustre_record record, struct e
 static int deliver_bytes(struct block *block, struct error *err)
 {
     const struct stats *stats = &block->stats;
-    struct counter_sample sample = {.read_bytes = stats->read_bytes,
-                                    .write_bytes = stats->write_bytes,
-                                    .cleared_ms = cleared_ms(stats)};
 
     if (block->bytes_delivered)
         return 0;
     block->bytes_delivered = true;
-    return add_record(block, (struct lustre_record){LUSTRE_COUNTERS, .counters = sample}, err);
+    return add_sample(block, COUNTER_BYTES, stats->read_bytes, stats->write_bytes, err);
 }
 
 static int close_stats(struct block *block, struct error *err)
 {
     const struct stats *stats = &block->stats;
-    struct service_sample service = {.requests = stats->requests,
-                                     .service_us = stats->service_us,
-                                     .cleared_ms = cleared_ms(stats)};
-    struct metadata_sample metadata = {.operations = stats->requests,
-                                       .cleared_ms = cleared_ms(stats)};
 
     if (!stats->has_time && !stats->has_read && !stats->past_bytes) {
         reading_skip(reading_of(block), "empty block|empty blocks");
         return 0;
     }
     if (stats->of_mdt)
-        return add_record(block, (struct lustre_record){LUSTRE_METADATA, .metadata = metadata},
-                          err);
+        return add_sample(block, COUNTER_METADATA, stats->requests, 0, err);
     if (deliver_bytes(block, err) < 0)
         return -1;
     if (stats->timed == 0 || stats->timed != stats->has_read + stats->has_write)
         return 0;
-    return add_record(block, (struct lustre_record){LUSTRE_SERVICE, .service = service}, err);
+    return add_sample(block, COUNTER_SERVICE, stats->requests, stats->service_us, err);
 }
 
 static int add_stats_line(struct block *block, char *text, struct error *err)

@@ -55,12 +55,6 @@ static int deliver(struct sample_time *timing, struct lustre_record record, int6
     switch (record.kind) {
     case LUSTRE_COUNTERS:
         return DELIVER(sample, record.counters);
-    case LUSTRE_SERVICE:
-        return DELIVER(service, record.service);
-    case LUSTRE_METADATA:
-        return DELIVER(metadata, record.metadata);
-    case LUSTRE_SPACE:
-        return DELIVER(space, record.space);
     case LUSTRE_JOB:
         return DELIVER(job_sample, record.job);
     default:
@@ -113,8 +107,8 @@ static int deliver_space(struct sample_time *timing, struct lustre_target *targe
                          struct error *err)
 {
     struct lustre_record record = {
-        LUSTRE_SPACE, target,
-        .space = {.free_bytes = target->free_bytes, .total_bytes = target->total_bytes}};
+        LUSTRE_COUNTERS, target,
+        .counters = {COUNTER_SPACE, .values = {target->free_bytes, target->total_bytes}}};
 
     if (!target->has_space || target->total_bytes == 0 || time_ms == 0)
         return 0;

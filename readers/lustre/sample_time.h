@@ -13,18 +13,12 @@
 struct lustre_record {
     enum lustre_kind {
         LUSTRE_COUNTERS,
-        LUSTRE_SERVICE,
-        LUSTRE_METADATA,
-        LUSTRE_SPACE,
         LUSTRE_JOB,
         LUSTRE_CENSUS,
     } kind;
     struct lustre_target *target;
     union { /* sample_time sets their target and time_ms */
         struct counter_sample counters;
-        struct service_sample service;
-        struct metadata_sample metadata;
-        struct space_sample space;
         struct job_sample job;
         struct job_census census;
     };

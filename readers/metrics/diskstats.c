@@ -83,7 +83,8 @@ static int deliver(struct reading *reading, const struct disk *disk, int64_t tim
         .read_bytes = disk->counts[SECTORS_READ] * SECTOR_BYTES,
         .write_bytes = disk->counts[SECTORS_WRITTEN] * SECTOR_BYTES,
     };
-    struct service_sample service = {
+    struct counter_sample service = {
+        .kind = COUNTER_SERVICE,
         .target = target.name,
         .time_ms = time_ms,
         .requests = disk->counts[READS] + disk->counts[WRITES],
@@ -98,7 +99,7 @@ static int deliver(struct reading *reading, const struct disk *disk, int64_t tim
     if (time_ms == 0)
         return error_set(err, "these counters have no time: record them with "
                               "'date +%%s.%%N; cat /proc/diskstats'");
-    return reading_sample(reading, &sample, err) < 0 ? -1 : reading_service(reading, &service, err);
+    return reading_sample(reading, &sample, err) < 0 ? -1 : reading_sample(reading, &service, err);
 }
 
 static int read_diskstats(struct reading *reading, struct error *err)

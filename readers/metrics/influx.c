@@ -180,8 +180,8 @@ static int deliver_job(struct reading *reading, const struct row *row, struct er
 static int deliver_bytes(struct scrape *scrape, struct row *row, struct error *err)
 {
     bool reads = row->texts[READ_BYTES] != NULL;
-    struct counter_sample sample = {row->target.name, row->time_ms, row->values[READ_BYTES],
-                                    row->values[WRITE_BYTES], 0};
+    struct counter_sample sample = {COUNTER_BYTES, row->target.name, row->time_ms,
+                                    .values = {row->values[READ_BYTES], row->values[WRITE_BYTES]}};
 
     if (!reads && !row->texts[WRITE_BYTES])
         return 0;
@@ -211,8 +211,10 @@ static int take_row(struct scrape *scrape, char *rest, struct error *err)
         return row.tags.jobid ? deliver_job(reading, &row, err) : deliver_bytes(scrape, &row, err);
     if (row.tags.jobid || row.field_count == 1 || !target_parse_mdt(&row.target, row.tags.target))
         return 0;
-    return reading_metadata(
-        reading, &(struct metadata_sample){row.target.name, row.time_ms, row.operations, 0}, err);
+    return reading_sample(reading,
+                          &(struct counter_sample){COUNTER_METADATA, row.target.name, row.time_ms,
+                                                   .requests = row.operations},
+                          err);
 }
 
 static bool detect_influx(const struct reading *reading, const char *line)

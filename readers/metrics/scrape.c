@@ -237,21 +237,22 @@ static int deliver_target(struct scrape *scrape, const struct scrape_entry *entr
     bool dated = values[STARTED_S] >= TIMESTAMP_MIN_MS / 1000 && values[STARTED_S] <= UINT32_MAX;
     int64_t cleared_ms = dated ? (int64_t)values[STARTED_S] * 1000 : 0;
     bool has_requests = has_all(entry, BIT(REQUESTS)) && !scrape->cut;
-    struct counter_sample bytes = {target, time_ms, values[READ_BYTES], values[WRITE_BYTES],
-                                   cleared_ms};
-    struct metadata_sample metadata = {target, time_ms, values[REQUESTS], 0};
-    struct service_sample service = {target, time_ms, values[REQUESTS], values[SERVICE_US], 0};
-    struct space_sample space = {target, time_ms, values[FREE_KIB] * 1024,
-                                 values[TOTAL_KIB] * 1024};
+    struct counter_sample bytes = {COUNTER_BYTES, target, time_ms,
+                                   .values = {values[READ_BYTES], values[WRITE_BYTES]},
+                                   .cleared_ms = cleared_ms};
+    struct counter_sample service = {entry->of_mdt ? COUNTER_METADATA : COUNTER_SERVICE, target,
+                                     time_ms, .values = {values[REQUESTS], values[SERVICE_US]}};
+    struct counter_sample space = {COUNTER_SPACE, target, time_ms,
+                                   .values = {values[FREE_KIB] * 1024, values[TOTAL_KIB] * 1024}};
 
     if (entry->of_mdt)
-        return has_requests ? reading_metadata(scrape->reading, &metadata, err) : 0;
+        return has_requests ? reading_sample(scrape->reading, &service, err) : 0;
     if ((has_bytes(scrape, entry) && reading_sample(scrape->reading, &bytes, err) < 0) ||
-        (has_requests && reading_service(scrape->reading, &service, err) < 0))
+        (has_requests && reading_sample(scrape->reading, &service, err) < 0))
         return -1;
     if (!has_all(entry, BIT(FREE_KIB) | BIT(TOTAL_KIB)) || space.total_bytes == 0)
         return 0;
-    return reading_space(scrape->reading, &space, err);
+    return reading_sample(scrape->reading, &space, err);
 }
 
 static int deliver_job(struct scrape *scrape, const struct scrape_entry *entry, struct error *err)

@@ -65,7 +65,8 @@ static int check_sample(void *arg, const struct counter_sample *sample, struct e
 
     (void)arg;
     (void)error;
-    require(target_parse(&target, sample->target) && sample->time_ms >= TIMESTAMP_MIN_MS);
+    if (sample->kind == COUNTER_BYTES)
+        require(target_parse(&target, sample->target) && sample->time_ms >= TIMESTAMP_MIN_MS);
     return 0;
 }
 

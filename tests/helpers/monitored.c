@@ -13,18 +13,20 @@ static int print(const char *kind, const char *target, int64_t time_ms, uint64_t
     return 0;
 }
 
-#define PRINTER(kind, type, first, second)                                           \
-    static int print_##kind(void *arg, const struct type *record, struct error *err) \
-    {                                                                                \
-        (void)arg, (void)err;                                                        \
-        return print(#kind, record->target, record->time_ms, first, second);         \
-    }
+static int print_counters(void *arg, const struct counter_sample *sample, struct error *err)
+{
+    static const char *const kinds[] = {"bytes", "service", "metadata", "space"};
 
-PRINTER(bytes, counter_sample, record->read_bytes, record->write_bytes)
-PRINTER(census, job_census, record->entries, 0)
-PRINTER(service, service_sample, record->requests, record->service_us)
-PRINTER(metadata, metadata_sample, record->operations, 0)
-PRINTER(space, space_sample, record->free_bytes, record->total_bytes)
+    (void)arg, (void)err;
+    return print(kinds[sample->kind], sample->target, sample->time_ms, sample->values[0],
+                 sample->values[1]);
+}
+
+static int print_census(void *arg, const struct job_census *census, struct error *err)
+{
+    (void)arg, (void)err;
+    return print("census", census->target, census->time_ms, census->entries, 0);
+}
 
 static int print_job(void *arg, const struct job_sample *job, struct error *err)
 {
@@ -36,12 +38,9 @@ static int print_job(void *arg, const struct job_sample *job, struct error *err)
 int main(int argc, char **argv)
 {
     const struct record_sink sink = {
-        .counters = print_bytes,
+        .counters = print_counters,
         .job_counters = print_job,
         .job_census = print_census,
-        .service = print_service,
-        .metadata = print_metadata,
-        .space = print_space,
     };
     struct error err = {"usage: monitored FILE"};
 

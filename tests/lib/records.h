@@ -33,6 +33,8 @@ static inline int print_sample(void *arg, const struct counter_sample *sample, s
     struct outcome *outcome = arg;
 
     (void)err;
+    if (sample->kind != COUNTER_BYTES)
+        return 0;
     text_append(outcome->records, sizeof outcome->records,
                 "%s %" PRId64 " %" PRIu64 " %" PRIu64 " %" PRId64 "\n", sample->target,
                 sample->time_ms, sample->read_bytes, sample->write_bytes, sample->cleared_ms);

@@ -210,7 +210,8 @@ static void findings_reach_the_table_without_emptying_it(void **state)
     (void)state;
     for (int s = 0; s <= 20; s += 10)
         tracker_sample(tracker,
-                       &(struct counter_sample){"fs-OST0000", ms(s), s * UINT64_C(200000000), 0, 0},
+                       &(struct counter_sample){COUNTER_BYTES, "fs-OST0000", ms(s),
+                                                .values = {s * UINT64_C(200000000), 0}},
                        at(s));
     assert_near(look(0, 20).band_share[6], 1, 1e-6);
     assert_int_equal(kb_ost_health_put(kb, found, 2, NULL, OST_HEALTH_STRAGGLER, NULL), 0);
@@ -235,11 +236,14 @@ static void serve(int index, uint64_t per_s, uint64_t bytes, uint64_t service_us
     for (int s = 0; s <= 60; s += 10) {
         uint64_t count = per_s * s;
 
-        tracker_sample(tracker, &(struct counter_sample){target.name, ms(s), 0, count * bytes, 0},
+        tracker_sample(tracker,
+                       &(struct counter_sample){COUNTER_BYTES, target.name, ms(s),
+                                                .values = {0, count * bytes}},
                        at(s));
-        tracker_service(tracker,
-                        &(struct service_sample){target.name, ms(s), count, count * service_us, 0},
-                        at(s));
+        tracker_sample(tracker,
+                       &(struct counter_sample){COUNTER_SERVICE, target.name, ms(s),
+                                                .values = {count, count * service_us}},
+                       at(s));
     }
 }
 
@@ -264,11 +268,17 @@ static void an_ost_is_slow_only_against_peers_with_like_work(void **state)
 static void the_newest_space_counts_for_a_day(void **state)
 {
     (void)state;
-    tracker_space(tracker, &(struct space_sample){"fs-OST0000", ms(100), 5, 100}, at(100));
-    tracker_space(tracker, &(struct space_sample){"fs-OST0000", ms(50), 50, 100}, at(101));
+    tracker_sample(
+        tracker, &(struct counter_sample){COUNTER_SPACE, "fs-OST0000", ms(100), .values = {5, 100}},
+        at(100));
+    tracker_sample(
+        tracker, &(struct counter_sample){COUNTER_SPACE, "fs-OST0000", ms(50), .values = {50, 100}},
+        at(101));
     assert_near(look(0, 102).condition.fullness, 0.95, 1e-9);
     assert_true(look(0, 102).condition.nearly_full);
-    tracker_sample(tracker, &(struct counter_sample){"fs-OST0000", ms(DAY_S), 0, 0, 0}, at(DAY_S));
+    tracker_sample(
+        tracker, &(struct counter_sample){COUNTER_BYTES, "fs-OST0000", ms(DAY_S), .values = {0, 0}},
+        at(DAY_S));
     assert_false(look(0, DAY_S + 200).condition.nearly_full);
 }
 
@@ -278,10 +288,10 @@ static void store_operations(uint64_t per_s)
     struct record_sink sink = kb_import_sink(import);
 
     for (int s = 0; s < 2 * HOUR_S; s += 30) {
-        struct metadata_sample sample = {s % 60 ? "fs-MDT0000" : "fs-MDT0001", ms(s - 2 * HOUR_S),
-                                         per_s / 2 * s, 0};
+        struct counter_sample sample = {COUNTER_METADATA, s % 60 ? "fs-MDT0000" : "fs-MDT0001",
+                                        ms(s - 2 * HOUR_S), .values = {per_s / 2 * s}};
 
-        assert_int_equal(sink.metadata(sink.arg, &sample, NULL), 0);
+        assert_int_equal(sink.counters(sink.arg, &sample, NULL), 0);
     }
     assert_int_equal(kb_import_commit(import, NULL, NULL), 0);
     kb_import_destroy(import);
@@ -291,10 +301,14 @@ static void store_operations(uint64_t per_s)
 static void operate(uint64_t per_s)
 {
     for (int s = 0; s <= 60; s += 10) {
-        tracker_metadata(tracker, &(struct metadata_sample){"fs-MDT0000", ms(s), per_s / 2 * s, 0},
-                         at(s));
-        tracker_metadata(tracker, &(struct metadata_sample){"fs-MDT0001", ms(s), per_s / 2 * s, 0},
-                         at(s));
+        tracker_sample(tracker,
+                       &(struct counter_sample){COUNTER_METADATA, "fs-MDT0000", ms(s),
+                                                .values = {per_s / 2 * s}},
+                       at(s));
+        tracker_sample(tracker,
+                       &(struct counter_sample){COUNTER_METADATA, "fs-MDT0001", ms(s),
+                                                .values = {per_s / 2 * s}},
+                       at(s));
     }
 }
 
@@ -333,8 +347,10 @@ static void queued_pools_and_space_reach_the_table_through_the_history(void **st
                      0);
     assert_int_equal(queue_add(&queue, QUEUE_POOL, &(struct pool_record){"fs", "b", members, 2}),
                      0);
-    assert_int_equal(
-        queue_add(&queue, QUEUE_SPACE, &(struct space_sample){members[1], ms(-HOUR_S), 1, 4}), 0);
+    assert_int_equal(queue_add(&queue, QUEUE_COUNTERS,
+                               &(struct counter_sample){COUNTER_SPACE, members[1], ms(-HOUR_S),
+                                                        .values = {1, 4}}),
+                     0);
     assert_int_equal(queue_replay(&queue, &sink, NULL), 0);
     assert_int_equal(kb_import_commit(import, NULL, NULL), 0);
     kb_import_destroy(import);

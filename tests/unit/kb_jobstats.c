@@ -175,10 +175,10 @@ static void service_times_are_thinned_and_leave_out_a_reset(void **state)
 
     (void)state;
     for (int second = 7200; second >= 0; second -= 5) {
-        struct service_sample sample = {TARGET, START_MS + second * INT64_C(1000),
+        struct counter_sample sample = {COUNTER_SERVICE, TARGET, START_MS + second * INT64_C(1000),
                                         .requests = (uint64_t)second % 5000};
 
-        assert_ok(sink.service(sink.arg, &sample, &err));
+        assert_ok(sink.counters(sink.arg, &sample, &err));
     }
     assert_int_equal(finish_import(import).new_facts, 121);
     assert_ok(kb_service_each(kb, &(struct kb_traffic_filter){0}, add_requests, &requests, &err));

@@ -57,8 +57,8 @@ static struct kb_import *feed(struct kb *into, int64_t first, int64_t count)
     struct kb_import *import = kb_import_begin(into, &err);
 
     for (int64_t i = first; i < first + count; i++)
-        add_sample(import,
-                   (struct counter_sample){"a-OST0000", START_MS + i * 2000, 0, (uint64_t)i, 0});
+        add_sample(import, (struct counter_sample){COUNTER_BYTES, "a-OST0000", START_MS + i * 2000,
+                                                   .values = {0, (uint64_t)i}});
     return import;
 }
 
@@ -131,7 +131,8 @@ static void repeats_change_nothing_and_conflicts_keep_the_stored_value(void **st
     struct kb_import *import = feed(kb, 0, 19999);
 
     add_sample(import,
-               (struct counter_sample){"a-OST0000", START_MS + INT64_C(19999) * 2000, 0, 77777, 0});
+               (struct counter_sample){COUNTER_BYTES, "a-OST0000", START_MS + INT64_C(19999) * 2000,
+                                       .values = {0, 77777}});
 
     struct kb_import_counts counts = finish_import(import);
 

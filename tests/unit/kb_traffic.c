@@ -37,7 +37,8 @@ static void invent(void)
     static const int64_t steps_ms[] = {2000, 5000, 60000, 300000, 880000};
 
     for (size_t t = 0; t < TARGETS; t++) {
-        struct counter_sample now = {names[t], START_MS, UINT64_C(1) << 63, 0, 1};
+        struct counter_sample now = {COUNTER_BYTES, names[t], START_MS,
+                                     .values = {UINT64_C(1) << 63, 0}, .cleared_ms = 1};
         int64_t step_ms = steps_ms[draw(5)];
 
         for (size_t i = 0; i < SAMPLES; i++) {
@@ -191,8 +192,9 @@ static size_t known_of(const int *seconds, size_t count)
     struct kb_import *import = kb_import_begin(kb, &err);
 
     for (size_t i = 0; i < count; i++)
-        add_sample(import, (struct counter_sample){names[0], START_MS + seconds[i] * INT64_C(1000),
-                                                   i, i, 0});
+        add_sample(import, (struct counter_sample){COUNTER_BYTES, names[0],
+                                                   START_MS + seconds[i] * INT64_C(1000),
+                                                   .values = {i, i}});
     finish_import(import);
     list(kb, (struct kb_traffic_filter){0});
     kb_close(kb);
@@ -219,8 +221,9 @@ static void a_changed_start_time_is_a_reset_and_jitter_is_not(void **state)
 
     (void)state;
     for (size_t i = 0; i < ARRAY_LENGTH(cleared_ms); i++)
-        add_sample(import, (struct counter_sample){names[0], START_MS + (int64_t)i * 5000, i, i,
-                                                   cleared_ms[i]});
+        add_sample(import,
+                   (struct counter_sample){COUNTER_BYTES, names[0], START_MS + (int64_t)i * 5000,
+                                           .values = {i, i}, .cleared_ms = cleared_ms[i]});
     finish_import(import);
     assert_int_equal(list(kb, (struct kb_traffic_filter){0}), 2);
     assert_int_equal(seen[1].end_ms, START_MS + 10000);
@@ -240,8 +243,8 @@ static void file_systems_have_their_own_steps_and_bounds(void **state)
         size_t t = i % TARGETS;
         int64_t into_ms = (int64_t)(i / TARGETS) * (t == 2 ? 2000 : 60000);
 
-        add_sample(import, (struct counter_sample){names[t], START_MS + into_ms, 0,
-                                                   i / TARGETS * t * 600, 0});
+        add_sample(import, (struct counter_sample){COUNTER_BYTES, names[t], START_MS + into_ms,
+                                                   .values = {0, i / TARGETS * t * 600}});
     }
     finish_import(import);
     assert_ok(kb_filesystems(kb, &filesystems, &count, &err));

@@ -31,15 +31,14 @@ static int print_census(void *arg, const struct job_census *census, struct error
     return NOTE(arg, "census %zu\n", census->entries);
 }
 
-static int print_metadata(void *arg, const struct metadata_sample *sample, struct error *err)
+static int print_counters(void *arg, const struct counter_sample *sample, struct error *err)
 {
-    return NOTE(arg, "%s %" PRIu64 "\n", sample->target, sample->operations);
-}
-
-static int print_space(void *arg, const struct space_sample *sample, struct error *err)
-{
-    return NOTE(arg, "%s %" PRIu64 "%% full\n", sample->target,
-                100 - 100 * sample->free_bytes / sample->total_bytes);
+    if (sample->kind == COUNTER_METADATA)
+        return NOTE(arg, "%s %" PRIu64 "\n", sample->target, sample->requests);
+    if (sample->kind == COUNTER_SPACE)
+        return NOTE(arg, "%s %" PRIu64 "%% full\n", sample->target,
+                    100 - 100 * sample->free_bytes / sample->total_bytes);
+    return print_sample(arg, sample, err);
 }
 
 static int print_pool(void *arg, const struct pool_record *pool, struct error *err)
@@ -49,12 +48,8 @@ static int print_pool(void *arg, const struct pool_record *pool, struct error *e
 
 static struct record_sink printer(struct outcome *outcome)
 {
-    return (struct record_sink){outcome,
-                                .counters = print_sample,
-                                .job_counters = print_job_sample,
-                                .job_census = print_census,
-                                .metadata = print_metadata,
-                                .space = print_space,
+    return (struct record_sink){outcome, .counters = print_counters,
+                                .job_counters = print_job_sample, .job_census = print_census,
                                 .pool = print_pool};
 }
 

@@ -48,7 +48,7 @@ static int64_t stamp_ms(double steady_s)
 
 static void arrive(double stamped_s, double arrived_s, uint64_t bytes)
 {
-    struct counter_sample sample = {OST, stamp_ms(stamped_s), .write_bytes = bytes};
+    struct counter_sample sample = {COUNTER_BYTES, OST, stamp_ms(stamped_s), .write_bytes = bytes};
 
     tracker_sample(tracker, &sample, at(arrived_s));
 }
