@@ -11,6 +11,7 @@ libcommon_a_SOURCES = \
 	common/idmap.c common/idmap.h \
 	common/jobid_pattern.c common/jobid_pattern.h \
 	common/log_limit.c common/log_limit.h \
+	common/operations.c common/operations.h \
 	common/options.c common/options.h \
 	common/pools.c \
 	common/records.h \

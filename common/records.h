@@ -6,6 +6,10 @@
 #include <stdint.h>
 
 #include "common/error.h"
+#include "common/operations.h"
+
+/* Anything earlier (March 1973) counts from boot, or is a spreadsheet's day number. */
+#define TIMESTAMP_MIN_MS INT64_C(100000000000)
 
 /* A run that started. It is identified by cluster, id and start. No string is NULL. */
 struct job_record {
@@ -56,8 +60,9 @@ struct counter_sample {
     int64_t cleared_ms; /* when the counters last started from zero; 0 if the source does not say */
 };
 
-/* One reading of an entry of job_stats: what one Lustre job id has moved on one OST since the entry
- * was made. Lustre drops an idle entry, so the counters may start again while the job runs. */
+/* One reading of an entry of job_stats: what one Lustre job id has done on one target since the
+ * entry was made. Lustre drops an idle entry, so the counters may start again while the job runs.
+ */
 struct job_sample {
     const char *target;
     const char *jobid; /* Lustre's id with escapes decoded: any text, and perhaps no Slurm job */
@@ -66,8 +71,10 @@ struct job_sample {
     int64_t made_ms;   /* likewise; these two and the last two are 0 when unknown */
     uint64_t read_bytes;
     uint64_t write_bytes;
-    uint64_t requests;      /* of every kind */
-    uint64_t largest_bytes; /* in one request */
+    uint64_t requests;                    /* of every kind */
+    uint64_t largest_bytes;               /* in one request */
+    uint64_t operations[OPERATION_COUNT]; /* the requests by kind */
+    bool of_mdt;                          /* the bytes are then those of data on the MDT */
 };
 
 /* Follows a target's job samples when they were all that it had: other entries have expired. */
@@ -75,6 +82,7 @@ struct job_census {
     const char *target;
     int64_t time_ms; /* that of its samples */
     size_t entries;
+    bool of_mdt;
 };
 
 /* The whole membership of a pool, which replaces what was known of it. */
@@ -95,6 +103,14 @@ struct probe_sample {
     uint32_t concurrency; /* how many of them there were */
     bool shared;          /* they used one file, rather than one each */
     double seconds;       /* until the last had finished; for writes, with fsync */
+};
+
+/* When a target's server booted, judging by when a file of times since then was last written. */
+struct boot_guess {
+    const char *target;
+    int64_t boot_ms;
+    int64_t first_ms; /* since boot: the target's first and last record in the file */
+    int64_t last_ms;
 };
 
 struct darshan_log;

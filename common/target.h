@@ -7,6 +7,15 @@
 #define FILESYSTEM_NAME_SIZE 48
 #define POOL_NAME_SIZE 16 /* Lustre's limit */
 
+/* Where a target's capacity is known from. Stored in the load table: do not renumber. */
+enum capacity_origin {
+    CAPACITY_ASSUMED,
+    CAPACITY_CONFIGURED,
+    CAPACITY_MEASURED,
+    CAPACITY_LEARNED,
+    CAPACITY_ORIGINS,
+};
+
 struct target_name {
     char name[TARGET_NAME_SIZE]; /* as Lustre spells it: "OST" in capitals, index in lower case */
     char filesystem[FILESYSTEM_NAME_SIZE];

@@ -1,8 +1,8 @@
 /* When each target's server booted, for dumps that carry only the time since then. */
 #pragma once
 
+#include "common/records.h"
 #include "knowledgebase/kb.h"
-#include "readers/reader.h"
 
 /* If the guess is of a boot that an earlier import placed, replaces guess->boot_ms by that one's,
  * so that the server's clock spaces the dumps of different files and repeating an import changes

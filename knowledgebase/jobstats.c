@@ -8,7 +8,6 @@
 #include "common/array.h"
 #include "common/jobid_pattern.h"
 #include "knowledgebase/series/jobstats_chunk.h"
-#include "readers/io/timestamp.h"
 
 /* No site expires entries faster than this. */
 #define EXPIRY_MIN_MS 60000

@@ -3,7 +3,6 @@
 
 #include "common/records.h"
 #include "knowledgebase/ost_health.h"
-#include "loadtable/view.h"
 
 #define OST_INVENTORY_MAX_POOLS 1024
 

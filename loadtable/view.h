@@ -16,14 +16,6 @@
 /* In a job's mean rates, what it did this long ago counts 1/e as much as what it does now. */
 #define LOAD_JOB_DECAY_S 600
 
-enum capacity_origin {
-    CAPACITY_ASSUMED,
-    CAPACITY_CONFIGURED,
-    CAPACITY_MEASURED,
-    CAPACITY_LEARNED,
-    CAPACITY_ORIGINS,
-};
-
 /* What does not show in bytes. Zero throughout means that nothing is known, and nothing is wrong.
  * The flags are the figures held against the thresholds of the `load` settings. */
 struct load_condition {

@@ -3,14 +3,6 @@
 
 #include "common/records.h"
 
-/* When a target's server booted, judging by when a file of times since then was last written. */
-struct boot_guess {
-    const char *target;
-    int64_t boot_ms;
-    int64_t first_ms; /* since boot: the target's first and last record in the file */
-    int64_t last_ms;
-};
-
 struct reader_options {
     const char *timezone;   /* of times that name none; NULL: this host's */
     const char *columns;    /* comma-separated, for input without a header; or NULL */

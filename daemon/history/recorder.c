@@ -275,9 +275,9 @@ void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *r
     before_bytes = waiting->size;
     if (waiting->size >= room_bytes || queue_add(waiting, kind, record) < 0)
         diag_limited(&recorder->dropping,
-                    "the history will have a gap: %zu records wait for the knowledge base, so new "
-                    "%s are not recorded",
-                    waiting->count, is_traffic ? "ones" : "job_stats and facts");
+                     "the history will have a gap: %zu records wait for the knowledge base, so new "
+                     "%s are not recorded",
+                     waiting->count, is_traffic ? "ones" : "job_stats and facts");
     else if (before_bytes < URGENT_BYTES && waiting->size >= URGENT_BYTES)
         pthread_cond_signal(&recorder->work);
     pthread_mutex_unlock(&recorder->mutex);

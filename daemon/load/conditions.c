@@ -30,7 +30,8 @@ void tracker_service(struct tracker *tracker, const struct counter_sample *sampl
     pthread_mutex_unlock(&tracker->mutex);
 }
 
-void tracker_space(struct tracker *tracker, const struct counter_sample *sample, struct clock_pair now)
+void tracker_space(struct tracker *tracker, const struct counter_sample *sample,
+                   struct clock_pair now)
 {
     double age_s = sample->time_ms ? fmax(0, now.epoch_s - (double)sample->time_ms / 1000) : 0;
     double read_s = now.steady_s - age_s;

@@ -3,10 +3,8 @@
 
 #include <stdbool.h>
 
+#include "common/records.h"
 #include "readers/io/zone.h"
-
-/* Anything earlier (March 1973) counts from boot, or is a spreadsheet's day number. */
-#define TIMESTAMP_MIN_MS INT64_C(100000000000)
 
 struct timestamp {
     int count;     /* 2 in the hour that repeats when summer time ends, else 1 */

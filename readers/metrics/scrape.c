@@ -288,7 +288,7 @@ static int deliver_group(struct scrape *scrape, const uint32_t *places, size_t c
                          struct error *err)
 {
     const struct scrape_entry *first = &scrape->entries[*places];
-    struct job_census census = {scrape->texts + first->target, first->time_ms, 0};
+    struct job_census census = {scrape->texts + first->target, first->time_ms, .entries = 0};
     bool whole = !scrape->cut;
 
     for (size_t i = 0; i < count; i++) {

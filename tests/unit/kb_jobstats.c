@@ -73,7 +73,8 @@ static void add_dump(struct kb_import *import, const struct history *history, in
         if (sample.time_ms)
             assert_ok(sink.job_counters(sink.arg, &sample, &err));
     }
-    assert_ok(sink.job_census(sink.arg, &(struct job_census){TARGET, dump_ms(dump), 0}, &err));
+    assert_ok(
+        sink.job_census(sink.arg, &(struct job_census){TARGET, dump_ms(dump), .entries = 0}, &err));
 }
 
 static size_t import_dumps(struct kb *kb, const struct history *history, int first, int count,
