@@ -16,10 +16,17 @@ struct parser {
     bool csv, json, help;
 };
 
+/* A command's own option takes the place of a shared one of that name. */
 static void add_options(struct parser *parser, const struct cli_option *options)
 {
-    for (; options && options->name && parser->count < OPTIONS_MAX; options++)
-        parser->options[parser->count++] = *options;
+    for (; options && options->name && parser->count < OPTIONS_MAX; options++) {
+        size_t i = 0;
+
+        while (i < parser->count && strcmp(parser->options[i].name, options->name) != 0)
+            i++;
+        if (i == parser->count)
+            parser->options[parser->count++] = *options;
+    }
 }
 
 static void add_shared_options(struct parser *parser, const struct command *command)
@@ -27,6 +34,10 @@ static void add_shared_options(struct parser *parser, const struct command *comm
     const struct cli_option formats[] = {
         {"csv", NULL, "print CSV, in bytes, seconds and epoch times", .flag = &parser->csv},
         {"json", NULL, "print the same as a JSON array of objects", .flag = &parser->json},
+        {"wide", NULL, "show every column whole, however wide the table gets",
+         .flag = &listing_options.wide},
+        {"sort", "COLUMN", "largest first; +COLUMN for smallest first",
+         .value = &listing_options.sort},
         {0},
     };
     const struct cli_option everywhere[] = {
@@ -113,5 +124,5 @@ int cli_usage(const struct cli *cli, const char *format, ...)
 int cli_fail(const struct error *err)
 {
     diag_error("%s", err->text);
-    return EXIT_FAILURE;
+    return listing_options.sort_is_unknown ? EXIT_USAGE : EXIT_FAILURE;
 }

@@ -36,8 +36,10 @@ iogate_SOURCES = \
 	cli/history/traffic_targets.c \
 	cli/history/traffic_views.h \
 	cli/main.c \
+	cli/output/cell.c cli/output/cell.h \
 	cli/output/listing.c cli/output/listing.h \
 	cli/output/progress.c cli/output/progress.h \
+	cli/output/table.c cli/output/table.h \
 	cli/range.c cli/range.h \
 	cli/simulate/generate.c \
 	cli/simulate/simulate.c \

@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "common/text.h"
-
 /* Built aside, so that an argument may be the old message. */
 PRINTF_LIKE(3, 0)
 static void compose(struct error *err, const char *cause, const char *format, va_list args)
@@ -16,8 +14,11 @@ static void compose(struct error *err, const char *cause, const char *format, va
     struct error fresh;
 
     vsnprintf(fresh.text, sizeof fresh.text, format, args);
+
+    size_t used = strlen(fresh.text);
     if (cause)
-        text_append(fresh.text, sizeof fresh.text, ": %s", cause);
+        snprintf(fresh.text + used, sizeof fresh.text - used, ": %.*s",
+                 (int)(sizeof fresh.text - used), cause);
     if (err)
         *err = fresh;
     errno = saved;

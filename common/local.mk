@@ -15,8 +15,9 @@ libcommon_a_SOURCES = \
 	common/options.c common/options.h \
 	common/pools.c \
 	common/records.h \
-	common/settings.c common/settings.h \
+	common/settings.h \
 	common/settings_keys.c common/settings_keys.h \
+	common/settings_values.c \
 	common/state.c common/state.h \
 	common/subprocess.c common/subprocess.h \
 	common/target.c common/target.h \

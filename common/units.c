@@ -150,6 +150,18 @@ struct units_text units_rate(double bytes_per_s)
     return out;
 }
 
+static struct units_text short_duration(double seconds)
+{
+    struct units_text out = {"0s"};
+    double us = seconds * 1e6;
+
+    if (fabs(us) >= 999.5)
+        snprintf(out.text, sizeof out.text, "%.2gms", us / 1000);
+    else if (fabs(us) >= 0.01)
+        snprintf(out.text, sizeof out.text, fabs(us) >= 9.95 ? "%.0fus" : "%.2gus", us);
+    return out;
+}
+
 struct units_text units_duration(double seconds)
 {
     static const struct unit steps[] = {{"d", 86400}, {"h", 3600}, {"m", 60}, {"s", 1}};
@@ -158,6 +170,8 @@ struct units_text units_duration(double seconds)
 
     if (!isfinite(seconds))
         return out;
+    if (fabs(seconds) < 0.0995)
+        return short_duration(seconds);
     snprintf(out.text, sizeof out.text, whole < 10 ? "%.2gs" : "%.0fs", seconds);
     for (size_t i = 0; i + 1 < ARRAY_LENGTH(steps); i++) {
         double rest = floor(fmod(whole, steps[i].scale) / steps[i + 1].scale);

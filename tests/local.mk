@@ -70,6 +70,7 @@ SCRIPT_TESTS = \
 	tests/cli/setup.t \
 	tests/cli/signature.t \
 	tests/cli/simulate.t \
+	tests/cli/tables.t \
 	tests/cli/tally.t \
 	tests/cli/traffic.t \
 	tests/cli/trends.t

@@ -1,0 +1,137 @@
+/* Lays out a table. */
+#include "cli/output/table.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define GAP 2
+#define LEAST_CUT_WIDTH 20 /* holds a time, a target or most job names */
+#define LEAST_WRAPPED_WIDTH 36
+
+static bool starts_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) != 0x80;
+}
+
+static size_t display_width(const char *text, size_t length)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < length; i++)
+        width += starts_character(text[i]);
+    return width;
+}
+
+/* The bytes of the first `width` characters. */
+static size_t prefix_length(const char *text, size_t width)
+{
+    size_t length = 0;
+
+    while (text[length] && (!starts_character(text[length]) || width-- > 0))
+        length++;
+    return length;
+}
+
+void table_measure(struct table *table, char *const *row)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        size_t width = display_width(row[i], strlen(row[i]));
+
+        if (width > table->columns[i].width)
+            table->columns[i].width = width;
+    }
+}
+
+static size_t line_width(const struct table *table)
+{
+    size_t width = 0;
+
+    for (size_t i = 0; i < table->column_count; i++)
+        if (!table->columns[i].hidden)
+            width += table->columns[i].width + (width ? GAP : 0);
+    return width;
+}
+
+/* The last column that is shown, of those before `end`; or 0. */
+static size_t last_shown(const struct table *table, size_t end)
+{
+    while (end > 1 && table->columns[end - 1].hidden)
+        end--;
+    return end ? end - 1 : 0;
+}
+
+/* Takes one character from the widest text that can spare it. */
+static bool narrow_text(struct table *table)
+{
+    size_t last = last_shown(table, table->column_count), most_spare = 0;
+    struct table_column *widest = NULL;
+
+    for (size_t i = 0; i < last; i++) {
+        struct table_column *column = &table->columns[i];
+
+        if (column->hidden || column->numeric || column->width <= LEAST_CUT_WIDTH + most_spare)
+            continue;
+        widest = column;
+        most_spare = column->width - LEAST_CUT_WIDTH;
+    }
+    /* Wrapping loses nothing, so it comes first. */
+    if (table->columns[last].width > LEAST_WRAPPED_WIDTH && !table->columns[last].numeric)
+        widest = &table->columns[last];
+    if (widest)
+        widest->width -= widest->width > TABLE_WIDTH ? widest->width - TABLE_WIDTH : 1;
+    return widest != NULL;
+}
+
+void table_fit(struct table *table)
+{
+    while (!table->wide && line_width(table) > TABLE_WIDTH) {
+        size_t last = last_shown(table, table->column_count);
+        const struct table_column *column = &table->columns[last];
+
+        if (narrow_text(table))
+            continue;
+        /* A sentence in the last column says more than the figure before it. */
+        if (!column->numeric && column->width == LEAST_WRAPPED_WIDTH)
+            last = last_shown(table, last);
+        if (last == 0)
+            return;
+        table->columns[last].hidden = true;
+        table->left_out++;
+    }
+}
+
+static void print_wrapped(const char *text, size_t width, size_t indent)
+{
+    for (size_t length; text[length = prefix_length(text, width)];) {
+        const char *blank = memrchr(text, ' ', length + 1);
+
+        if (blank && blank > text)
+            length = (size_t)(blank - text);
+        printf("%.*s\n%*s", (int)length, text, (int)indent, "");
+        text += length + (text[length] == ' ');
+    }
+    puts(text);
+}
+
+void table_print_row(const struct table *table, char *const *row)
+{
+    size_t last = last_shown(table, table->column_count), indent = 0;
+
+    for (size_t i = 0; i <= last; i++) {
+        const struct table_column *column = &table->columns[i];
+        size_t width = display_width(row[i], strlen(row[i]));
+        int padding = width < column->width ? (int)(column->width - width) : 0;
+
+        if (column->hidden)
+            continue;
+        if (column->numeric)
+            printf("%*s%s%s", padding, "", row[i], i == last ? "\n" : "  ");
+        else if (i == last)
+            print_wrapped(row[i], column->width, indent);
+        else if (width > column->width)
+            printf("%.*s+  ", (int)prefix_length(row[i], column->width - 1), row[i]);
+        else
+            printf("%s%*s", row[i], padding + GAP, "");
+        indent += column->width + GAP;
+    }
+}

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+test_description='tables for people'
+# shellcheck source=tests/lib/setup.sh
+. "$(dirname "$0")/../lib/setup.sh"
+
+export TZ=UTC LC_ALL=C.UTF-8
+ask() { iogate --state state query "$@"; }
+words() { tr -s ' \n' ' ' | sed 's/^ //; s/ $//'; }
+rows="WITH t(name, n) AS (VALUES ('b10', 2), ('b9', NULL), ('c', 30), ('a', 2)) SELECT * FROM t"
+long=$(printf 'wörd%d ' {1..60})
+
+test_expect_success 'headers match their values, which have units and no exponent' '
+    ask "SELECT 356.0 AS period_s, 1500000000 AS read_bytes, 5e8 AS burst_bytes_per_s, 1.8e9 AS start,
+        -1.1e-12 AS noise, 1.8e9 AS big, 2e-5 AS wait_s" | words >actual &&
+    printf "%s" "PERIOD READ BURST_RATE START NOISE BIG WAIT" \
+        " 5m56s 1.50 GB 500 MB/s 2027-01-15T08:00:00 0.00 1800000000 20us" >expect && test_cmp expect actual
+'
+
+test_expect_success 'long text is wrapped in the last column, and cut elsewhere' '
+    ask "SELECT '\''$long'\'' AS name, 1 AS n, '\''$long'\'' AS detail" >out &&
+    test "$(wc -L <out)" -le 100 && grep "+  1  wörd1 " out && test "$(grep -o "wörd60" out | wc -l)" = 1 &&
+    ask --wide "SELECT '\''$long'\'' AS name, 1 AS n" | grep "wörd60 *1$"
+'
+
+test_expect_success 'columns that do not fit are left out, and it says so' '
+    sql="SELECT $(printf "1 AS column_%d, " {10..30}) 2 AS final" &&
+    ask "$sql" >out 2>err && test "$(wc -L <out)" -le 100 && grep -e --wide err &&
+    ask --wide "$sql" 2>err | grep FINAL && test_must_be_empty err
+'
+
+test_expect_success 'rows are sorted by any column, in every format' '
+    test "$(ask --sort n "$rows" | words)" = "NAME N c 30 b10 2 a 2 b9 -" &&
+    test "$(ask --sort +N --csv "$rows" | words)" = "name,n b10,2 a,2 c,30 b9," &&
+    test "$(ask --sort name --json "$rows" | jq -r ".[].name" | words)" = "a b9 b10 c" &&
+    test "$(ask --sort -name --csv "$rows" | sed -n 2p)" = c,30 &&
+    test_expect_code 2 ask --sort size --csv "$rows" >out 2>err && test_must_be_empty out &&
+    grep "choose from: name, n$" err
+'
+
+test_done
