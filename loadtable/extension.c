@@ -57,6 +57,7 @@ static void encode_job(struct extension_job *row, const struct load_job *job)
         .read_bytes_per_s = job->read_bytes_per_s,
         .data_requests_per_s = job->data_requests_per_s,
         .operation_per_s = job->operation_per_s,
+        .osts = job->osts,
     };
     TEXT_COPY(row->filesystem, job->filesystem);
     TEXT_COPY(row->other_id, job->other_id);
@@ -73,6 +74,8 @@ static void encode(void *body, const struct load_view *view)
         TEXT_COPY(osts[i].name, view->osts[i].name);
         TEXT_COPY(osts[i].filesystem, view->osts[i].filesystem);
         osts[i].sustained_bytes_per_s = view->osts[i].sustained_bytes_per_s;
+        osts[i].recent_bytes_per_s = view->osts[i].recent_bytes_per_s;
+        osts[i].recent_s = view->recent_s;
     }
     for (size_t i = 0; i < view->filesystem_count; i++)
         encode_filesystem(&filesystems[i], &view->filesystems[i]);
@@ -177,10 +180,14 @@ static int decode_osts(const struct slot_copy *slot, struct load_view *view, str
 
     for (size_t i = 0; copy_row(slot, EXTENSION_OSTS, i, &row, sizeof row); i++) {
         if (!IS_TEXT(row.name) || !IS_TEXT(row.filesystem) ||
-            !object_is_amount(row.sustained_bytes_per_s))
+            !object_is_amount(row.sustained_bytes_per_s) ||
+            !object_is_amount(row.recent_bytes_per_s) || !object_is_amount(row.recent_s))
             return bad_row("OST", i, err);
-        if ((ost = bsearch(&row, view->osts, view->count, sizeof *ost, compare_ost)))
-            ost->sustained_bytes_per_s = row.sustained_bytes_per_s;
+        if (!(ost = bsearch(&row, view->osts, view->count, sizeof *ost, compare_ost)))
+            continue;
+        ost->sustained_bytes_per_s = row.sustained_bytes_per_s;
+        ost->recent_bytes_per_s = row.recent_bytes_per_s;
+        view->recent_s = row.recent_s;
     }
     return 0;
 }
@@ -220,7 +227,8 @@ static bool is_valid_job(const struct extension_job *row)
            object_is_amount(row->measured_s) && object_is_amount(row->mean_bytes_per_s) &&
            object_is_amount(row->mean_metadata_ops_per_s) && object_is_amount(row->bytes_per_s) &&
            object_is_amount(row->metadata_ops_per_s) && object_is_amount(row->read_bytes_per_s) &&
-           object_is_amount(row->data_requests_per_s) && object_is_amount(row->operation_per_s);
+           object_is_amount(row->data_requests_per_s) && object_is_amount(row->operation_per_s) &&
+           row->osts <= LOAD_MAX_OSTS;
 }
 
 static int decode_jobs(const struct slot_copy *slot, struct load_view *view, struct error *err)
@@ -245,6 +253,7 @@ static int decode_jobs(const struct slot_copy *slot, struct load_view *view, str
             .read_bytes_per_s = row.read_bytes_per_s,
             .data_requests_per_s = row.data_requests_per_s,
             .operation_per_s = row.operation_per_s,
+            .osts = (uint32_t)row.osts,
         };
         memcpy(job->filesystem, row.filesystem, sizeof row.filesystem);
         memcpy(job->other_id, row.other_id, sizeof row.other_id);
@@ -267,7 +276,8 @@ static int decode(const struct slot_copy *slot, struct load_view *view, struct e
         return 0;
     view->filesystem_count = view->job_count = 0;
     for (size_t i = 0; i < view->count; i++)
-        view->osts[i].sustained_bytes_per_s = 0;
+        view->osts[i].sustained_bytes_per_s = view->osts[i].recent_bytes_per_s = 0;
+    view->recent_s = 0;
     return -1;
 }
 

@@ -36,6 +36,8 @@ struct extension_ost {
     char name[TARGET_NAME_SIZE];
     char filesystem[FILESYSTEM_NAME_SIZE];
     double sustained_bytes_per_s;
+    double recent_bytes_per_s;
+    double recent_s;
 };
 
 enum extension_flag {
@@ -68,6 +70,7 @@ struct extension_job {
     double read_bytes_per_s;
     double data_requests_per_s;
     double operation_per_s;
+    uint64_t osts;
 };
 
 _Static_assert(sizeof(struct extension_header) == 168, "raise EXTENSION_VERSION");

@@ -5,6 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define RECENT_S 45
+
+double histogram_recent_s(const struct load_settings *shape)
+{
+    return fmin(RECENT_S, shape->window_s);
+}
+
+static double step_length_s(const struct histogram *histogram)
+{
+    return histogram_recent_s(&histogram->shape) / HISTOGRAM_RECENT_STEPS;
+}
+
 struct histogram *histogram_create(const struct load_settings *shape, double capacity_bytes_per_s)
 {
     struct histogram *histogram =
@@ -41,13 +53,14 @@ static struct histogram_window *window_for(struct histogram *histogram, int64_t 
 
 static void add_steps(struct histogram *histogram, double start_s, double end_s, double bytes_per_s)
 {
-    int64_t last = (int64_t)floor(end_s / HISTOGRAM_STEP_S);
+    double step_s = step_length_s(histogram);
+    int64_t last = (int64_t)floor(end_s / step_s);
 
     for (int64_t number = last; number > last - HISTOGRAM_STEPS; number--) {
         struct histogram_step *step =
             &histogram->steps[(number % HISTOGRAM_STEPS + HISTOGRAM_STEPS) % HISTOGRAM_STEPS];
-        double from_s = (double)number * HISTOGRAM_STEP_S;
-        double overlap_s = fmin(end_s, from_s + HISTOGRAM_STEP_S) - fmax(start_s, from_s);
+        double from_s = (double)number * step_s;
+        double overlap_s = fmin(end_s, from_s + step_s) - fmax(start_s, from_s);
 
         if (overlap_s <= 0 || step->number > number)
             continue;
@@ -58,28 +71,32 @@ static void add_steps(struct histogram *histogram, double start_s, double end_s,
     }
 }
 
-/* The highest rate that was reached for long enough, in the span that ends with the newest
- * interval. A mean would rise with every burst, and a minimum fall with every dip. */
-static double sustained_bytes_per_s(const struct histogram *histogram)
+/* Over the span that ends with the newest interval. The sustained rate is the highest that was
+ * reached for long enough: a mean rises with every burst, and a minimum falls with every dip. */
+static void summarize_steps(const struct histogram *histogram, struct load_ost *ost)
 {
-    double first = (histogram->newest_s - HISTOGRAM_SUSTAINED_SPAN_S) / HISTOGRAM_STEP_S;
-    double rates[HISTOGRAM_STEPS], seconds[HISTOGRAM_STEPS], best = 0;
+    double step_s = step_length_s(histogram), known_s = 0, bytes = 0;
+    double first = histogram->newest_s / step_s - HISTOGRAM_RECENT_STEPS;
+    double rates[HISTOGRAM_STEPS], seconds[HISTOGRAM_STEPS];
 
     for (int i = 0; i < HISTOGRAM_STEPS; i++) {
         const struct histogram_step *step = &histogram->steps[i];
+        double weight = (double)step->number + 1 - first;
 
-        seconds[i] = step->known_s * fmax(0, fmin(1, (double)step->number + 1 - first));
+        seconds[i] = weight <= 0 ? 0 : weight < 1 ? weight * step->known_s : step->known_s;
         rates[i] = seconds[i] > 0 ? step->bytes / step->known_s : 0;
+        known_s += seconds[i];
+        bytes += rates[i] * seconds[i];
     }
+    ost->recent_bytes_per_s = known_s > 0 ? bytes / known_s : 0;
     for (int i = 0; i < HISTOGRAM_STEPS; i++) {
-        double held_s = 1e-3; /* against rounding */
+        double held_s = step_s / 1000; /* against rounding */
 
-        for (int k = 0; rates[i] > best && k < HISTOGRAM_STEPS; k++)
+        for (int k = 0; rates[i] > ost->sustained_bytes_per_s && k < HISTOGRAM_STEPS; k++)
             held_s += rates[k] >= rates[i] ? seconds[k] : 0;
-        if (held_s >= HISTOGRAM_SUSTAINED_S)
-            best = rates[i];
+        if (held_s >= HISTOGRAM_SUSTAINED_STEPS * step_s)
+            ost->sustained_bytes_per_s = rates[i];
     }
-    return best;
 }
 
 void histogram_add(struct histogram *histogram, double start_s, double end_s, double read_bytes,
@@ -159,10 +176,11 @@ void histogram_summarize(const struct histogram *histogram, double now_s, struct
     ost->known = ost->age_s <= shape->stale_after_s;
     ost->capacity_bytes_per_s = shape->ost_capacity_bytes_per_s;
     ost->read_bytes_per_s = ost->write_bytes_per_s = ost->mean_bytes_per_s = 0;
-    ost->sustained_bytes_per_s = ost->known ? sustained_bytes_per_s(histogram) : 0;
+    ost->sustained_bytes_per_s = ost->recent_bytes_per_s = 0;
     memset(ost->band_share, 0, sizeof ost->band_share);
     if (!ost->known)
         return;
+    summarize_steps(histogram, ost);
     ost->read_bytes_per_s = histogram->read_bytes_per_s;
     ost->write_bytes_per_s = histogram->write_bytes_per_s;
     if ((known_s = sum_windows(histogram, now_s, &sum)) == 0) {

@@ -6,14 +6,13 @@
 
 #include "loadtable/view.h"
 
-/* For load_ost's sustained rate, the last SPAN_S are kept in steps of STEP_S. */
-#define HISTOGRAM_STEP_S 5
-#define HISTOGRAM_SUSTAINED_SPAN_S 45
-#define HISTOGRAM_SUSTAINED_S 35
-#define HISTOGRAM_STEPS (HISTOGRAM_SUSTAINED_SPAN_S / HISTOGRAM_STEP_S + 1)
+/* The recent span is kept in steps. A rate is sustained if it lasts for most of them. */
+#define HISTOGRAM_RECENT_STEPS 9
+#define HISTOGRAM_SUSTAINED_STEPS 7
+#define HISTOGRAM_STEPS (HISTOGRAM_RECENT_STEPS + 1)
 
 struct histogram_step {
-    int64_t number; /* it starts at number * HISTOGRAM_STEP_S */
+    int64_t number; /* it starts at that many steps */
     double bytes;
     double known_s;
 };
@@ -33,6 +32,9 @@ struct histogram {
     /* A ring with one window more than shape.windows: the span slides, so it cuts through one. */
     struct histogram_window windows[];
 };
+
+/* The span of load_ost's recent and sustained rates: 45 s, or one window if that is shorter. */
+double histogram_recent_s(const struct load_settings *shape);
 
 /* Release with free(). */
 struct histogram *histogram_create(const struct load_settings *shape, double capacity_bytes_per_s);

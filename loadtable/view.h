@@ -45,8 +45,9 @@ struct load_ost {
     char pool[POOL_NAME_SIZE]; /* empty if it is in none */
     int capacity_origin;       /* enum capacity_origin */
     struct load_condition condition;
-    /* The rate that it held for 35 of the last 45 seconds. A shorter burst leaves it at the rate
-     * around the burst. 0 if that is not known. */
+    /* Over the view's recent_s: the mean, and the rate that it held for 7/9 of that time. A shorter
+     * burst leaves the second at the rate around the burst. */
+    double recent_bytes_per_s;
     double sustained_bytes_per_s;
 };
 
@@ -54,7 +55,7 @@ struct load_ost {
 struct load_filesystem {
     char name[FILESYSTEM_NAME_SIZE];
     bool metadata_known;       /* an MDT has fresh counters */
-    double metadata_ops_per_s; /* of all its MDTs, over about the last 30 s */
+    double metadata_ops_per_s; /* of all its MDTs, over about the last 10 s */
     double metadata_capacity_ops_per_s;
     int metadata_capacity_origin; /* CAPACITY_CONFIGURED, _LEARNED, or _ASSUMED: the storm level */
     /* For how long the job_stats of its OSTs, and of its MDTs, have been read, if they name Slurm's
@@ -82,6 +83,7 @@ struct load_job {
     double mean_metadata_ops_per_s;
     double bytes_per_s; /* in the newest interval */
     double metadata_ops_per_s;
+    uint32_t osts; /* on which it has moved bytes; 0 from sstat */
     /* More of the newest interval, for `iogate top`: */
     double read_bytes_per_s;
     double data_requests_per_s;
@@ -99,6 +101,7 @@ struct load_view {
     size_t count;
     double stale_after_s; /* the age past which the table, or one OST, is not trusted */
     /* These come from the extension (extension.h), and are empty without it or when stale. */
+    double recent_s;                     /* histogram_recent_s */
     struct load_filesystem *filesystems; /* sorted by name */
     size_t filesystem_count;
     struct load_job *jobs; /* sorted by id, other id, then file system */

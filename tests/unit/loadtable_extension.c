@@ -204,6 +204,8 @@ static void watch_saturation(double interval_s, double phase_s, double length_s,
         histogram_add(histogram, from_s, to_s, 0,
                       100 * fmax(0, fmin(to_s, length_s) - fmax(from_s, 0)));
         histogram_summarize(histogram, to_s, &row);
+        assert_true(row.recent_bytes_per_s < 100.01 &&
+                    (to_s < length_s + 65 || row.recent_bytes_per_s == 0));
         if (row.sustained_bytes_per_s > 90) {
             shown_s[0] = fmin(shown_s[0], to_s);
             shown_s[1] = to_s;
