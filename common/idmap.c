@@ -1,4 +1,4 @@
-/* Heap objects by job id. */
+/* Heap objects by job id or hash. */
 #include "common/idmap.h"
 
 #include <stdbool.h>
@@ -8,7 +8,7 @@
 #include "common/array.h"
 
 /* Sets `at` to where `id` is, or would go. */
-static bool locate(const struct idmap *map, uint32_t id, size_t *at)
+static bool locate(const struct idmap *map, uint64_t id, size_t *at)
 {
     size_t low = 0, high = map->count;
 
@@ -24,14 +24,14 @@ static bool locate(const struct idmap *map, uint32_t id, size_t *at)
     return low < map->count && map->entries[low].id == id;
 }
 
-void *idmap_find(const struct idmap *map, uint32_t id)
+void *idmap_find(const struct idmap *map, uint64_t id)
 {
     size_t at;
 
     return locate(map, id, &at) ? map->entries[at].object : NULL;
 }
 
-void *idmap_obtain(struct idmap *map, uint32_t id, size_t size)
+void *idmap_obtain(struct idmap *map, uint64_t id, size_t size)
 {
     void *object;
     size_t at;
@@ -46,7 +46,7 @@ void *idmap_obtain(struct idmap *map, uint32_t id, size_t size)
     return object;
 }
 
-void idmap_remove(struct idmap *map, uint32_t id)
+void idmap_remove(struct idmap *map, uint64_t id)
 {
     size_t at;
 

@@ -107,13 +107,21 @@ struct name_list {
 };
 
 struct exempt_settings {
-    struct name_list qos, partitions, accounts, reservations;
+    struct name_list qos, partitions, accounts, reservations, users;
     bool interactive;
     bool deadlines;
 };
 
 struct enforce_settings {
-    struct name_list partitions, accounts; /* both empty: everywhere */
+    struct name_list partitions, accounts, users; /* all empty: everywhere */
+};
+
+/* The most of a file system that the jobs of one user, or of one account, may be charged. */
+struct share_cap {
+    char user[SETTINGS_NAME_SIZE];         /* "*": each user */
+    char account[SETTINGS_NAME_SIZE];      /* "*": each account */
+    char filesystem[FILESYSTEM_NAME_SIZE]; /* empty: each one */
+    double share;
 };
 
 struct policy_settings {
@@ -125,10 +133,13 @@ struct policy_settings {
     bool stagger;
     double load_limit;
     double tolerated_slowdown;
-    double idle_cost;
+    double idle_cost;           /* NAN: worked out from the queue */
+    double slow_start_s;        /* 0: off */
     double client_buffer_bytes; /* on each node */
     struct exempt_settings exempt;
     struct enforce_settings enforce;
+    struct share_cap caps[SETTINGS_MAX_NAMES];
+    size_t cap_count;
     struct aid_settings aid;
 };
 

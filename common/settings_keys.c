@@ -128,6 +128,7 @@ static const struct setting exempt_keys[] = {
     LIST("partitions", exempt_settings, partitions.names, partitions.count, name_item),
     LIST("accounts", exempt_settings, accounts.names, accounts.count, name_item),
     LIST("reservations", exempt_settings, reservations.names, reservations.count, name_item),
+    LIST("users", exempt_settings, users.names, users.count, name_item),
     NUMBER("interactive", FLAG, exempt_settings, interactive, "true", 0, 1),
     NUMBER("deadlines", FLAG, exempt_settings, deadlines, "true", 0, 1),
     {0},
@@ -135,8 +136,17 @@ static const struct setting exempt_keys[] = {
 static const struct setting enforce_keys[] = {
     LIST("partitions", enforce_settings, partitions.names, partitions.count, name_item),
     LIST("accounts", enforce_settings, accounts.names, accounts.count, name_item),
+    LIST("users", enforce_settings, users.names, users.count, name_item),
     {0},
 };
+static const struct setting cap_keys[] = {
+    TEXT("user", share_cap, user, NULL),
+    TEXT("account", share_cap, account, NULL),
+    TEXT("filesystem", share_cap, filesystem, NULL),
+    NUMBER("share", REAL, share_cap, share, NULL, 0.001, 1),
+    {0},
+};
+static const struct setting cap_item = SECTION_ITEM(share_cap, cap_keys);
 
 static const char *const policy_rules[] = {"aid", "default", NULL};
 static const struct setting policy_keys[] = {
@@ -149,9 +159,11 @@ static const struct setting policy_keys[] = {
     NUMBER("load_limit", REAL, policy_settings, load_limit, "0.6", 0.01, 1),
     NUMBER("tolerated_slowdown", REAL, policy_settings, tolerated_slowdown, "1.3", 1, 100),
     NUMBER("idle_cost", REAL, policy_settings, idle_cost, "0.05", 0, 1),
+    NUMBER("slow_start", DURATION, policy_settings, slow_start_s, "4m30s", 0, HOUR),
     NUMBER("client_buffer", BYTES, policy_settings, client_buffer_bytes, "0", 0, 1e13),
     SECTION("exempt", policy_settings, exempt, exempt_keys),
     SECTION("enforce", policy_settings, enforce, enforce_keys),
+    LIST("share_caps", policy_settings, caps, cap_count, cap_item),
     SECTION("aid", policy_settings, aid, aid_keys),
     {0},
 };
@@ -293,6 +305,15 @@ static int check_policy(const struct settings *settings, char *key, struct error
 {
     size_t weights = settings->policy.aid.weight_count;
 
+    for (size_t i = 0; i < settings->policy.cap_count; i++) {
+        const struct share_cap *cap = &settings->policy.caps[i];
+
+        snprintf(key, SETTINGS_KEY_SIZE, "policy.share_caps.%zu", i);
+        if (!*cap->user == !*cap->account)
+            return error_set(err, "a cap needs either a user or an account");
+        if (cap->share == 0)
+            return error_set(err, "a cap needs a share, such as 0.25");
+    }
     snprintf(key, SETTINGS_KEY_SIZE, "policy.aid.weights");
     if (weights > 0 && weights != (size_t)settings->load.bands)
         return error_set(err, "%zu weights for %d bands: give one for each of load.bands", weights,

@@ -101,13 +101,18 @@ policy:
   rule: default
   # No job waits for the gate longer than this.
   max_delay: 4h
-  # Beyond this many, the longest waiting go. An array counts once.
+  # Beyond this many, the longest waiting go. A campaign counts once: an array, or one user's
+  # jobs of a like name and size.
   max_delayed_jobs: 50
-  # The time between jobs that these two bounds release.
+  # The time between jobs that these two limits release, and between waiting jobs when the gate
+  # fails open.
   release_spacing: 30s
   # A job on more than this share of its partition's nodes is wide. It is not delayed once nodes
   # have been kept idle for it.
   wide_share: 0.25
+  # A campaign of which nothing is known starts with a few jobs, and doubles while the gate measures
+  # them. After this time it may run at full width, unless it has proved heavy. 0 turns that off.
+  slow_start: 4m30s
   # The next five belong to the default rule. Jobs of one period start a part of it apart, so that
   # their bursts do not coincide.
   stagger: true
@@ -128,15 +133,22 @@ policy:
     partitions: []
     accounts: []
     reservations: []
+    users: []
     # salloc, and srun outside a batch job: somebody waits at a terminal.
     interactive: true
     # With false, a job with a deadline may wait while it has twice max_delay to spare.
     deadlines: true
-  # Roll-out. In enforce mode, only jobs in one of these partitions or accounts are delayed, and
-  # the others get advice. Both empty: all jobs.
+  # Roll-out. In enforce mode, only jobs of one of these partitions, accounts or users are delayed,
+  # and the others get advice. All empty: all jobs.
   enforce:
     partitions: []
     accounts: []
+    users: []
+  # The most of a file system's bandwidth, and of its metadata capacity, that the running jobs of a
+  # user or an account may take before the next one waits. One job always runs. "*" stands for each
+  # one that has no entry of its own. Without `filesystem`, a cap holds on each. For example:
+  #   [{user: "*", share: 0.5}, {account: climate, filesystem: scratch, share: 0.25}]
+  share_caps: []
   aid:
     # The slowdown of a job's I/O that is acceptable: 1.5 is 50% longer.
     impact_factor: 1.5

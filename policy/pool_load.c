@@ -230,7 +230,7 @@ static int read_jobs(struct pool_load *pool, const struct rule_input *input)
         return -1;
     pool->charges_revision = input->charges->revision;
     pool->made_s = input->now_s;
-    pool->running_count = pool->newborn_jobs = pool->dying_jobs = 0;
+    pool->running_count = pool->starting_jobs = pool->ending_jobs = 0;
     pool->charged = (struct contention){0};
     pool->seen_load = pool->startup_load = 0;
     pool->startup_ends_s = INFINITY;
@@ -243,8 +243,8 @@ static int read_jobs(struct pool_load *pool, const struct rule_input *input)
         if (reach == 0)
             continue;
         pool->seen_load += seen * demand.rate * demand.duty * reach;
-        pool->newborn_jobs += charge->end_s == 0 && seen < 1;
-        pool->dying_jobs += charge->end_s > 0 && seen > 0;
+        pool->starting_jobs += charge->end_s == 0 && seen < 1;
+        pool->ending_jobs += charge->end_s > 0 && seen > 0;
         if (charge->end_s == 0)
             add_running(pool, charge, &demand, reach);
     }

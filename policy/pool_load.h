@@ -45,7 +45,7 @@ struct pool_load {
     size_t running_count, running_capacity;
     struct delayed_job *delayed;
     size_t delayed_count, delayed_capacity;
-    int newborn_jobs, dying_jobs;
+    int starting_jobs, ending_jobs;
     struct contention charged; /* the running jobs together */
     double seen_load;          /* the part of mean_load that heavy jobs account for */
     double startup_load;       /* of those that still read their input */

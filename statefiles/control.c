@@ -27,6 +27,9 @@ static const struct field head_fields[] = {
 static const struct field release_fields[] = {
     FIELD(U32, control_release, job_id),
     FIELD(REAL, control_release, time_s),
+    FIELD_AS("first_task", U32, control_release, tasks.first, NULL),
+    FIELD_AS("last_task", U32, control_release, tasks.last, NULL),
+    FIELD_AS("task_step", U32, control_release, tasks.step, NULL),
     {0},
 };
 static const struct field setting_fields[] = {
@@ -54,10 +57,10 @@ static int take_line(void *arg, const char *line, struct error *err)
 
     if (record_has_tag(line, "head"))
         return record_parse(line, head_fields, control, err);
-    if (record_has_tag(line, "release")) {
+    if (record_has_tag(line, "release") || record_has_tag(line, "release-tasks")) {
         if (record_parse(line, release_fields, &release, err) < 0)
             return -1;
-        control_release(control, release.job_id, release.time_s);
+        control_release_tasks(control, release.job_id, release.tasks, release.time_s);
     }
     if (record_has_tag(line, "setting")) {
         if (record_parse(line, setting_fields, &setting, err) < 0)
@@ -102,8 +105,10 @@ static void print_lines(FILE *out, const void *arg)
     const struct control *control = arg;
 
     record_print_line(out, "head", head_fields, control);
+    /* Under the older tag, a plugin that knows no tasks would free the whole array. */
     for (size_t i = 0; i < control->release_count; i++)
-        record_print_line(out, "release", release_fields, &control->releases[i]);
+        record_print_line(out, control->releases[i].tasks.step ? "release-tasks" : "release",
+                          release_fields, &control->releases[i]);
     settings_each(&control->settings, "", print_setting, out);
     calibration_print(out, &control->calibration);
 }
@@ -113,10 +118,22 @@ int control_write(const char *state_dir, const struct control *control, struct e
     return checked_file_write(state_dir, &format, print_lines, control, err);
 }
 
+bool task_range_has(struct task_range tasks, uint32_t task_id)
+{
+    return tasks.step > 0 && task_id >= tasks.first && task_id <= tasks.last &&
+           (task_id - tasks.first) % tasks.step == 0;
+}
+
 void control_release(struct control *control, uint32_t job_id, double now_s)
+{
+    control_release_tasks(control, job_id, (struct task_range){0}, now_s);
+}
+
+void control_release_tasks(struct control *control, uint32_t job_id, struct task_range tasks,
+                           double now_s)
 {
     if (control->release_count == CONTROL_MAX_RELEASES)
         memmove(control->releases, control->releases + 1,
                 --control->release_count * sizeof *control->releases);
-    control->releases[control->release_count++] = (struct control_release){job_id, now_s};
+    control->releases[control->release_count++] = (struct control_release){job_id, now_s, tasks};
 }

@@ -10,9 +10,15 @@
 
 #define CONTROL_MAX_RELEASES 1024
 
+/* The tasks first, first + step... up to last. */
+struct task_range {
+    uint32_t first, last, step;
+};
+
 struct control_release {
     uint32_t job_id;
     double time_s;
+    struct task_range tasks; /* of the array job_id; with a step of 0, the whole job */
 };
 
 struct control {
@@ -37,3 +43,7 @@ int control_write(const char *state_dir, const struct control *control, struct e
 
 /* Notes a release, dropping the oldest when the list is full. */
 void control_release(struct control *control, uint32_t job_id, double now_s);
+void control_release_tasks(struct control *control, uint32_t job_id, struct task_range tasks,
+                           double now_s);
+
+bool task_range_has(struct task_range tasks, uint32_t task_id);

@@ -3,8 +3,9 @@
 
 const char *const gate_mode_names[] = {"advise", "off", "enforce", NULL};
 const char *const decision_cause_names[] = {
-    "within-limit", "busy",    "no-data", "max-delay", "too-many", "released", "exempt",
-    "contention",   "stagger", "drain",   "metadata",  "backlog",  "unknown",  NULL};
+    "within-limit", "busy",       "no-data",   "max-delay", "too-many", "released",
+    "exempt",       "contention", "stagger",   "drain",     "metadata", "backlog",
+    "slow-start",   "fair-share", "share-cap", "spacing",   "unknown",  NULL};
 const char *const decision_event_names[] = {"decided", "started", NULL};
 
 const struct field decision_fields[] = {
@@ -23,8 +24,8 @@ const struct field decision_fields[] = {
     FIELD(REAL, decision, limit),
     FIELD(INT, decision, osts),
     FIELD(INT, decision, unknown_osts),
-    FIELD(INT, decision, newborn_jobs),
-    FIELD(INT, decision, dying_jobs),
+    FIELD_AS("newborn_jobs", INT, decision, starting_jobs, NULL),
+    FIELD_AS("dying_jobs", INT, decision, ending_jobs, NULL),
     FIELD(REAL, decision, first_delayed_s),
     FIELD(REAL, decision, latest_release_s),
     FIELD(REAL, decision, slowdown),
@@ -36,6 +37,12 @@ const struct field decision_fields[] = {
     FIELD(INT, decision, waiting_jobs),
     FIELD(INT, decision, full_osts),
     FIELD(TEXT, decision, slow_ost),
+    FIELD(FLAG, decision, is_task),
+    FIELD(U32, decision, task_id),
+    FIELD(INT, decision, campaign_jobs),
+    FIELD(INT, decision, campaign_running),
+    FIELD(TEXT, decision, measured_by),
+    FIELD(REAL, decision, idle_cost),
     {0},
 };
 

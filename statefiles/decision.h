@@ -25,8 +25,12 @@ enum decision_cause {
     CAUSE_CONTENTION,   /* delay: it would stall more node-hours than its wait idles */
     CAUSE_STAGGER,      /* delay: briefly, so that its I/O misses that of jobs just started */
     CAUSE_DRAIN,        /* delay: the bandwidth is reserved for a wide job */
-    CAUSE_METADATA,     /* delay: a storm; load and limit are then multiples of a storm's rate */
+    CAUSE_METADATA,     /* delay: load and limit are then shares of the metadata capacity */
     CAUSE_BACKLOG,      /* run: so many wait that there would be less room later */
+    CAUSE_SLOW_START,   /* delay: its campaign has not been measured yet */
+    CAUSE_FAIR_SHARE,   /* delay: a user who has less of the budget goes first */
+    CAUSE_SHARE_CAP,    /* delay: its user or account has all of the file system that it may */
+    CAUSE_SPACING,      /* delay: failing open, and the waiting jobs go one after another */
     CAUSE_UNKNOWN,      /* in a record of a later release; stays last */
 };
 
@@ -42,6 +46,8 @@ struct decision {
     int mode; /* for this job: advise where enforcement has not been rolled out */
     uint32_t job_id;
     uint32_t group_id; /* the array or heterogeneous job that it belongs to, else job_id */
+    bool is_task;
+    uint32_t task_id; /* with is_task */
     bool delay;
     int cause;
     char cause_word[RECORD_WORD_SIZE];
@@ -53,16 +59,21 @@ struct decision {
     double limit;
     int osts;
     int unknown_osts;
-    int newborn_jobs;        /* heavy jobs charged on top of the table */
-    int dying_jobs;          /* heavy jobs taken off it */
+    int starting_jobs;       /* heavy jobs charged on top of the table */
+    int ending_jobs;         /* heavy jobs taken off it */
     double first_delayed_s;  /* 0 if it never waited */
     double latest_release_s; /* 0 if it never waited */
+    int campaign_jobs;       /* of its campaign that wait, itself included; 0 from b31568f */
+    int campaign_running;    /* of its campaign that run */
+    char measured_by[16];    /* with BASIS_RUNNING: job_stats, sstat or OST load */
     /* The default rule's figures. All zero under another rule, or without data. */
     double slowdown;           /* expected of its I/O */
     double tolerated_slowdown; /* up to which no job waits for contention */
     double stalled_nodes; /* node-hours that it and others would lose, for each hour that it runs */
     double idled_nodes;   /* node-hours that each hour of its wait is taken to cost */
-    double due_in_s;      /* until the gap (CAUSE_STAGGER) or the wide job's start (CAUSE_DRAIN) */
+    double idle_cost;     /* the share of its nodes that its wait is taken to leave idle */
+    double due_in_s;      /* until the gap, the wide job's start, or the next step of slow start or
+                             spacing */
     int running_jobs;     /* heavy ones on its OSTs */
     int waiting_jobs;     /* that the gate delays for them */
     int full_osts;        /* left out of `osts`, because new files avoid them */

@@ -69,11 +69,16 @@ static void append_delay(const struct decision *decision, char *text)
         append_costs(decision, text);
         break;
     case CAUSE_METADATA:
+        text_append(text, EXPLAIN_SIZE,
+                    "metadata operations are at %.2f of its capacity, and the limit is %.2f",
+                    decision->load, decision->limit);
+        return;
+    case CAUSE_FAIR_SHARE:
         text_append(
             text, EXPLAIN_SIZE,
-            "metadata operations are at %.2f times the rate of a storm, and the limit is %.2f",
-            decision->load, decision->limit);
-        break;
+            "this user's jobs have %.2f of it, so a waiting job of a user who has less goes first",
+            decision->load);
+        return;
     default:
         text_append(text, EXPLAIN_SIZE, "load %.2f is over the limit %.2f", decision->load,
                     decision->limit);
@@ -96,6 +101,7 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
     case CAUSE_STAGGER:
     case CAUSE_DRAIN:
     case CAUSE_METADATA:
+    case CAUSE_FAIR_SHARE:
         snprintf(text, EXPLAIN_SIZE, "%s is busy: ", filesystem);
         append_delay(decision, text);
         break;
@@ -105,6 +111,22 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
                  "no more room than now, at load %.2f",
                  decision->running_jobs, text_plural(decision->running_jobs),
                  decision->waiting_jobs, filesystem, decision->load);
+        break;
+    case CAUSE_SLOW_START:
+        snprintf(text, EXPLAIN_SIZE,
+                 "its campaign is new, so it starts in steps while its I/O is measured: %d job%s "
+                 "running, and the next may start in %s",
+                 decision->campaign_running, text_plural(decision->campaign_running),
+                 units_duration(ceil(decision->due_in_s)).text);
+        break;
+    case CAUSE_SHARE_CAP:
+        snprintf(text, EXPLAIN_SIZE,
+                 "with it, %s would be at %.2f of %s, over the site's cap of %.2f", note,
+                 decision->load, TEXT_ESCAPED(decision->pattern.filesystem), decision->limit);
+        break;
+    case CAUSE_SPACING:
+        snprintf(text, EXPLAIN_SIZE, "failing open: %s; waiting jobs go one by one, the next in %s",
+                 note, units_duration(ceil(decision->due_in_s)).text);
         break;
     case CAUSE_NO_DATA:
         snprintf(text, EXPLAIN_SIZE, "failing open: %s", note);

@@ -46,8 +46,8 @@ static void put_figures(struct listing *listing, const struct decision *decision
     listing_real(listing, decision->measured_load);
     listing_integer(listing, decision->osts);
     listing_integer(listing, decision->unknown_osts);
-    listing_integer(listing, decision->newborn_jobs);
-    listing_integer(listing, decision->dying_jobs);
+    listing_integer(listing, decision->starting_jobs);
+    listing_integer(listing, decision->ending_jobs);
 }
 
 static void put_verdict(struct listing *listing, const struct decision *decision)

@@ -75,9 +75,9 @@ static void print_load(const struct decision *decision)
     else
         printf("Load:           %.2f; the load table alone gives %.2f\n", decision->load,
                decision->measured_load);
-    if (decision->newborn_jobs + decision->dying_jobs > 0)
+    if (decision->starting_jobs + decision->ending_jobs > 0)
         printf("Heavy jobs:     %d charged on top of the table, %d ending and taken off\n",
-               decision->newborn_jobs, decision->dying_jobs);
+               decision->starting_jobs, decision->ending_jobs);
     printf("OSTs:           %d, of which %d without fresh counters\n", decision->osts,
            decision->unknown_osts);
     printf("Limit:          %.2f, by the rule '%s'\n", decision->limit,

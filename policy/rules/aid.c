@@ -15,7 +15,7 @@ struct aid_scores {
     double capacity_bytes_per_s;
     const struct calibration *calibration; /* NULL if none applies */
     double weights[SETTINGS_MAX_BANDS];
-    int newborn_jobs, dying_jobs;
+    int starting_jobs, ending_jobs;
     double *measured; /* ascending scores from the table */
     double *adjusted; /* ascending scores with the adjustments */
     double *spare;
@@ -167,8 +167,8 @@ static int adjust_for(const struct rule_input *input, struct aid_scores *cache, 
 static void adjust(const struct rule_input *input, struct aid_scores *cache)
 {
     memcpy(cache->adjusted, cache->measured, input->fs->count * sizeof(double));
-    cache->dying_jobs = adjust_for(input, cache, -1);
-    cache->newborn_jobs = adjust_for(input, cache, 1);
+    cache->ending_jobs = adjust_for(input, cache, -1);
+    cache->starting_jobs = adjust_for(input, cache, 1);
     cache->charges_revision = input->charges->revision;
     cache->made_s = input->now_s;
 }
@@ -212,8 +212,8 @@ int rule_aid(const struct rule_input *input, const struct gate_job *job, struct 
     decision->load = mean(cache->adjusted, width);
     decision->measured_load = mean(cache->measured, width);
     decision->limit = limit_for(input, cache, job->pattern);
-    decision->newborn_jobs = cache->newborn_jobs;
-    decision->dying_jobs = cache->dying_jobs;
+    decision->starting_jobs = cache->starting_jobs;
+    decision->ending_jobs = cache->ending_jobs;
     /* The shares are floats, so an idle OST may score a hair over its weight. */
     decision->delay = decision->load > decision->limit + 1e-6;
     decision->cause = decision->delay ? CAUSE_BUSY : CAUSE_WITHIN_LIMIT;

@@ -264,8 +264,8 @@ static void fill_figures(const struct evaluation *eval, struct decision *decisio
     decision->tolerated_slowdown = policy->tolerated_slowdown;
     decision->running_jobs = (int)pool->running_count;
     decision->waiting_jobs = (int)pool->delayed_count;
-    decision->newborn_jobs = pool->newborn_jobs;
-    decision->dying_jobs = pool->dying_jobs;
+    decision->starting_jobs = pool->starting_jobs;
+    decision->ending_jobs = pool->ending_jobs;
     decision->full_osts = (int)pool->full_osts;
     if (eval->slowness > 1 && (condition->slow || condition->straggler))
         TEXT_COPY(decision->slow_ost, pool->bottleneck->name);

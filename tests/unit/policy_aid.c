@@ -59,7 +59,7 @@ static void each_start_is_charged_at_once(void **state)
         start(id++, T0);
     assert_int_equal(id, 11);
     assert_near(decide(id, T0).load, 0.5, 1e-6);
-    assert_int_equal(decide(id, T0).newborn_jobs, 10);
+    assert_int_equal(decide(id, T0).starting_jobs, 10);
     gate_ended(gate, 1, T0);
     assert_false(decide(id, T0).delay);
 }
@@ -82,7 +82,7 @@ static void dying_and_ended_jobs_come_off(void **state)
     start(1, T0);
     assert_near(decide(2, T0 + 3600).load, 0.3, 1e-6);
     assert_near(decide(2, T0 + 6600).load, 0.25, 1e-6);
-    assert_int_equal(decide(2, T0 + 6600).dying_jobs, 1);
+    assert_int_equal(decide(2, T0 + 6600).ending_jobs, 1);
     assert_near(decide(2, T0 + 7300).load, 0.3, 1e-6); /* it outlived the typical run */
     gate_ended(gate, 1, T0 + 8000);
     assert_near(decide(2, T0 + 8000).load, 0.2, 1e-6);

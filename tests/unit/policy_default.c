@@ -462,7 +462,7 @@ static void a_metadata_storm_delays(void **state)
         osts[i].condition = (struct load_condition){.metadata_storm = true, .metadata_load = 1.4};
     gate_set_load(gate, &view, NULL);
     assert_int_equal(ask(&heavy, 1, T0).cause, CAUSE_METADATA);
-    assert_contains(words(ask(&heavy, 1, T0)), "at 1.40 times the rate of a storm");
+    assert_contains(words(ask(&heavy, 1, T0)), "at 1.40 of its capacity");
     assert_false(ask(&heavy, 1, T0 + 7200).delay);
 }
 
