@@ -270,7 +270,7 @@ int mine_slurm(const struct miner *miner, const char *state_dir,
     int rc = shards_collect(miner, batch.folder, &result, err);
     if (rc == 0)
         rc = finish(miner, state_dir, &result, batch.plan.frozen_s, err);
-    free(result.apps);
+    miner_result_release(&result);
     if (rc == 0 && shards_remove(batch.folder, err) < 0)
         diag_warning("%s", err->text);
     return rc;

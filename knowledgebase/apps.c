@@ -53,7 +53,17 @@ void applications_sort(struct application *apps, size_t count)
         qsort(apps, count, sizeof *apps, compare_apps);
 }
 
-static int insert(struct kb *kb, const struct application *app, struct error *err)
+int app_list_add(void *list, const struct application *app, struct error *err)
+{
+    struct app_list *apps = list;
+
+    if (ARRAY_RESERVE(apps->items, apps->capacity, apps->count + 1) < 0)
+        return error_no_memory(err);
+    apps->items[apps->count++] = *app;
+    return 0;
+}
+
+int kb_apps_add(void *kb, const struct application *app, struct error *err)
 {
     const struct appkey *key = &app->pattern.key;
     char *line = record_encode("application", application_fields, app);
@@ -79,19 +89,28 @@ static int store_mining(struct kb *kb, const struct mining *mining, struct error
     return status;
 }
 
-int kb_apps_replace(struct kb *kb, const struct mining *mining, const struct application *apps,
-                    size_t count, struct error *err)
+int kb_apps_begin(struct kb *kb, struct error *err)
 {
     if (db_begin(kb, err) < 0)
         return -1;
+    return db_run(kb, err, "DELETE FROM application", "") < 0 ? db_end(kb, -1, err) : 0;
+}
 
-    int status = db_run(kb, err, "DELETE FROM application", "");
+int kb_apps_end(struct kb *kb, const struct mining *mining, int status, struct error *err)
+{
+    return db_end(kb, status < 0 ? -1 : store_mining(kb, mining, err), err);
+}
 
+int kb_apps_replace(struct kb *kb, const struct mining *mining, const struct application *apps,
+                    size_t count, struct error *err)
+{
+    int status = 0;
+
+    if (kb_apps_begin(kb, err) < 0)
+        return -1;
     for (size_t i = 0; i < count && status == 0; i++)
-        status = insert(kb, &apps[i], err);
-    if (status == 0)
-        status = store_mining(kb, mining, err);
-    return db_end(kb, status, err);
+        status = kb_apps_add(kb, &apps[i], err);
+    return kb_apps_end(kb, mining, status, err);
 }
 
 int kb_mining(struct kb *kb, struct mining *mining, struct error *err)
@@ -121,27 +140,38 @@ static int read_app(struct kb *kb, sqlite3_stmt *row, struct application *app, s
     return 0;
 }
 
-int kb_apps_mined(struct kb *kb, struct application **apps, size_t *count, struct error *err)
+int kb_apps_mined_each(struct kb *kb, const char *user, const char *name, bool light_too,
+                       kb_app_fn *visit, void *arg, struct error *err)
 {
     sqlite3_stmt *row =
-        db_query(kb, err, "SELECT line, evidence FROM application ORDER BY user, name, nodes", "");
-    size_t capacity = 0;
+        user ? db_query_once(kb, err,
+                             "SELECT line, evidence FROM application WHERE user = ? AND name = ?"
+                             " AND (? OR status != 'light') ORDER BY nodes",
+                             "ssi", user, name, (int64_t)light_too)
+             : db_query_once(kb, err,
+                             "SELECT line, evidence FROM application WHERE ? OR status != 'light'"
+                             " ORDER BY user, name, nodes",
+                             "i", (int64_t)light_too);
     int status;
 
-    *apps = NULL;
-    *count = 0;
     while ((status = db_row(kb, row, err)) > 0) {
-        status = ARRAY_RESERVE(*apps, capacity, *count + 1) < 0
-                     ? error_no_memory(err)
-                     : read_app(kb, row, &(*apps)[(*count)++], err);
-        if (status < 0)
+        struct application app = {0};
+
+        if ((status = read_app(kb, row, &app, err)) < 0 || (status = visit(arg, &app, err)) < 0)
             break;
     }
-    sqlite3_reset(row);
-    if (status < 0) {
-        free(*apps);
-        *apps = NULL;
-        *count = 0;
-    }
+    sqlite3_finalize(row);
+    return status;
+}
+
+int kb_apps_mined(struct kb *kb, struct application **apps, size_t *count, struct error *err)
+{
+    struct app_list list = {0};
+    int status = kb_apps_mined_each(kb, NULL, NULL, false, app_list_add, &list, err);
+
+    if (status < 0)
+        free(list.items);
+    *apps = status < 0 ? NULL : list.items;
+    *count = status < 0 ? 0 : list.count;
     return status;
 }

@@ -53,6 +53,16 @@ void application_conclude(struct application *app, const char *format, ...) PRIN
 
 void applications_sort(struct application *apps, size_t count);
 
+/* Starts zeroed; free the items. */
+struct app_list {
+    struct application *items;
+    size_t count;
+    size_t capacity;
+};
+
+/* A kb_app_fn of such a list. */
+int app_list_add(void *list, const struct application *app, struct error *err);
+
 /* How the stored applications came about. */
 struct mining {
     char method[32]; /* empty if nothing has been mined */
@@ -64,13 +74,29 @@ struct mining {
 int kb_apps_replace(struct kb *kb, const struct mining *mining, const struct application *apps,
                     size_t count, struct error *err);
 
+typedef int kb_app_fn(void *arg, const struct application *app, struct error *err);
+
+/* The same in steps, for more than fit in memory. kb_apps_add is a kb_app_fn of the knowledge base,
+ * and kb_apps_end undoes all if `status` is negative. */
+int kb_apps_begin(struct kb *kb, struct error *err);
+int kb_apps_add(void *kb, const struct application *app, struct error *err);
+int kb_apps_end(struct kb *kb, const struct mining *mining, int status, struct error *err);
+
 int kb_mining(struct kb *kb, struct mining *mining, struct error *err);
 
-/* The applications as the miner left them, sorted by key. Free *apps. */
+/* Visits the applications as the miner left them, by key. A NULL `user` asks for every name too. */
+int kb_apps_mined_each(struct kb *kb, const char *user, const char *name, bool light_too,
+                       kb_app_fn *visit, void *arg, struct error *err);
+
+/* Lists those that are not light. Free *apps. */
 int kb_apps_mined(struct kb *kb, struct application **apps, size_t *count, struct error *err);
 
-/* The same with the overrides applied: what the gate goes by. */
+/* The same with the overrides applied, and with every application that has one: what the gate goes
+ * by. */
 int kb_apps_list(struct kb *kb, struct application **apps, size_t *count, struct error *err);
+
+/* Visits those and the light ones, of which there may be millions, by key. */
+int kb_apps_each(struct kb *kb, kb_app_fn *visit, void *arg, struct error *err);
 
 /* These two take a key with 0 nodes for every size of the application. An override replaces
  * those that its key covers. Only a pin uses more of `pattern` than the key. */

@@ -18,9 +18,15 @@ struct override {
 typedef int override_fn(void *arg, const struct override *override, struct error *err);
 
 struct overlay {
-    struct application *apps;
-    size_t count;
-    size_t capacity;
+    struct kb *kb;
+    struct app_list apps;
+};
+
+/* Passes on the stored applications, with those of kb_apps_list in their places. */
+struct app_merge {
+    const struct application *next, *end;
+    kb_app_fn *visit;
+    void *arg;
 };
 
 struct clearing {
@@ -93,54 +99,106 @@ static bool apply_to_covered(struct overlay *overlay, const struct override *ove
 {
     bool found = false;
 
-    for (size_t i = 0; i < overlay->count; i++) {
-        if (covers(key, &overlay->apps[i].pattern.key)) {
-            apply(override, &overlay->apps[i]);
+    for (size_t i = 0; i < overlay->apps.count; i++) {
+        if (covers(key, &overlay->apps.items[i].pattern.key)) {
+            apply(override, &overlay->apps.items[i]);
             found = true;
         }
     }
     return found;
 }
 
+static int add_if_new(void *arg, const struct application *app, struct error *err)
+{
+    struct app_list *apps = arg;
+
+    for (size_t i = 0; i < apps->count; i++)
+        if (appkey_compare(&apps->items[i].pattern.key, &app->pattern.key) == 0)
+            return 0;
+    return app_list_add(apps, app, err);
+}
+
+static int add_named(struct overlay *overlay, const struct appkey *key, struct error *err)
+{
+    return kb_apps_mined_each(overlay->kb, key->user, key->name, true, add_if_new, &overlay->apps,
+                              err);
+}
+
 /* One whose application has left the history is listed by itself. */
 static int lay_over(void *arg, const struct override *override, struct error *err)
 {
     struct overlay *overlay = arg;
+    struct application alone = {.pattern.key = override->rekeyed};
 
+    if (add_named(overlay, &override->pattern.key, err) < 0 ||
+        add_named(overlay, &override->rekeyed, err) < 0)
+        return -1;
     if (apply_to_covered(overlay, override, &override->pattern.key) ||
         apply_to_covered(overlay, override, &override->rekeyed))
         return 0;
-    if (ARRAY_RESERVE(overlay->apps, overlay->capacity, overlay->count + 1) < 0)
-        return error_no_memory(err);
-    overlay->apps[overlay->count] = (struct application){.pattern.key = override->rekeyed};
-    apply(override, &overlay->apps[overlay->count++]);
-    return 0;
+    apply(override, &alone);
+    return app_list_add(&overlay->apps, &alone, err);
 }
 
 int kb_apps_list(struct kb *kb, struct application **apps, size_t *count, struct error *err)
 {
-    struct overlay overlay = {0};
+    struct overlay overlay = {.kb = kb};
 
     *apps = NULL;
     *count = 0;
     if (kb_view_begin(kb, err) < 0)
         return -1;
 
-    int status = kb_apps_mined(kb, &overlay.apps, &overlay.count, err);
-    size_t mined = overlay.capacity = overlay.count;
+    int status = kb_apps_mined_each(kb, NULL, NULL, false, app_list_add, &overlay.apps, err);
 
     if (status == 0)
         status = each_override(kb, lay_over, &overlay, err);
     kb_view_end(kb);
     if (status < 0) {
-        free(overlay.apps);
+        free(overlay.apps.items);
         return -1;
     }
-    if (overlay.count > mined)
-        applications_sort(overlay.apps, overlay.count);
-    *apps = overlay.apps;
-    *count = overlay.count;
+    applications_sort(overlay.apps.items, overlay.apps.count);
+    *apps = overlay.apps.items;
+    *count = overlay.apps.count;
     return 0;
+}
+
+static int merge_app(void *arg, const struct application *app, struct error *err)
+{
+    struct app_merge *merge = arg;
+
+    while (merge->next != merge->end) {
+        int order = appkey_compare(&merge->next->pattern.key, &app->pattern.key);
+
+        if (order > 0)
+            break;
+        if (merge->visit(merge->arg, merge->next++, err) < 0)
+            return -1;
+        if (order == 0)
+            return 0;
+    }
+    return merge->visit(merge->arg, app, err);
+}
+
+int kb_apps_each(struct kb *kb, kb_app_fn *visit, void *arg, struct error *err)
+{
+    struct application *apps;
+    size_t count;
+
+    if (kb_view_begin(kb, err) < 0)
+        return -1;
+
+    int status = kb_apps_list(kb, &apps, &count, err);
+    struct app_merge merge = {apps, count ? apps + count : apps, visit, arg};
+
+    if (status == 0)
+        status = kb_apps_mined_each(kb, NULL, NULL, true, merge_app, &merge, err);
+    while (status == 0 && merge.next != merge.end)
+        status = visit(arg, merge.next++, err);
+    kb_view_end(kb);
+    free(apps);
+    return status;
 }
 
 static int clear_if_covered(void *arg, const struct override *override, struct error *err)

@@ -127,13 +127,15 @@ static void use_pattern(struct application *app, struct pattern pattern, int log
 }
 
 /* The newest heavy run gives the pattern. */
-static int revise(const struct miner_input *input, const struct app_runs *runs,
-                  struct application *app, struct error *err)
+int darshan_revise(const struct miner_input *input, const struct app_runs *runs,
+                   struct application *app, struct error *err)
 {
     const struct miner_settings *settings = &input->settings->miner;
     struct pattern newest = {0};
     int logged = 0, heavy = 0;
 
+    if (app->generic || app->examined_runs >= settings->min_runs)
+        return 0;
     for (size_t i = runs->count; i-- > 0 && runs->count - i <= (size_t)settings->min_runs;) {
         struct job_pattern result;
         int found = pattern_of_run(input, &runs->runs[i], &result, err);
@@ -146,26 +148,5 @@ static int revise(const struct miner_input *input, const struct app_runs *runs,
     }
     if (heavy >= settings->darshan_runs && miner_has_support(settings, heavy, logged))
         use_pattern(app, newest, logged, heavy);
-    return 0;
-}
-
-int darshan_revise(const struct miner_input *input, struct miner_result *result, struct error *err)
-{
-    double last_s;
-
-    if (kb_darshan_last_s(input->kb, &last_s, err) < 0)
-        return -1;
-    if (last_s == 0)
-        return 0;
-    for (struct application *app = result->apps; app < result->apps + result->count; app++) {
-        const struct app_runs *runs = run_log_find(input->log, &app->pattern.key);
-        bool uncovered = app->examined_runs == 0;
-
-        if (!runs || app->generic || app->examined_runs >= input->settings->miner.min_runs)
-            continue;
-        if (revise(input, runs, app, err) < 0)
-            return -1;
-        result->uncovered_apps -= uncovered && app->examined_runs > 0;
-    }
     return 0;
 }

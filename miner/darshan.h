@@ -2,8 +2,8 @@
 #pragma once
 
 #include "miner/method.h"
-#include "miner/result.h"
 
-/* Revises those of `result` that have such logs. The program measured its own I/O, so no other job
- * can have caused it, and it needs no probation. */
-int darshan_revise(const struct miner_input *input, struct miner_result *result, struct error *err);
+/* Revises `app` if its runs have such logs. The program measured its own I/O, so no other job can
+ * have caused it, and it needs no probation. */
+int darshan_revise(const struct miner_input *input, const struct app_runs *runs,
+                   struct application *app, struct error *err);

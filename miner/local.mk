@@ -29,6 +29,7 @@ libminer_a_SOURCES = \
 	miner/attribution/trains.c \
 	miner/attribution/workers.c miner/attribution/workers.h \
 	miner/darshan.c miner/darshan.h \
+	miner/detections.c miner/detections.h \
 	miner/jobstats/bursts.c miner/jobstats/bursts.h \
 	miner/jobstats/cache.c miner/jobstats/cache.h \
 	miner/jobstats/job_traffic.c miner/jobstats/job_traffic.h \
@@ -45,7 +46,7 @@ libminer_a_SOURCES = \
 	miner/miner.c miner/miner.h \
 	miner/pruned_apps.c miner/pruned_apps.h \
 	miner/publish.c miner/publish.h \
-	miner/result.h \
+	miner/result.c miner/result.h \
 	miner/result_file.c miner/result_file.h \
 	miner/runs.c miner/runs.h \
 	miner/shards.c miner/shards.h \

@@ -1,4 +1,4 @@
-/* What a mining method is given and what it reports. miner.c turns detections into statuses. */
+/* What a mining method is given and what it reports. status.c turns detections into statuses. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +6,7 @@
 
 #include "knowledgebase/apps.h"
 #include "knowledgebase/traffic.h"
+#include "miner/detections.h"
 #include "miner/runs.h"
 
 /* Told of long work, always on the thread that called the method. `stage` names what is counted. */
@@ -22,14 +23,6 @@ struct miner_input {
     size_t filesystem_count;
     int threads; /* 0: one for each processor. No result depends on it. */
     struct miner_progress progress;
-};
-
-struct detection {
-    int examined_runs;      /* those that the traffic covers */
-    int supporting_runs;    /* those that show the pattern as their own */
-    bool has_pattern;       /* it passed the method's tests, miner_has_support among them */
-    struct pattern pattern; /* all but its key, runs and runtime_s */
-    char evidence[2048];    /* lines, parted by newlines; the first stands by itself */
 };
 
 /* One of `count` equal shares of the work; `index` counts from 0. */
@@ -57,8 +50,8 @@ struct miner_method {
     /* Keeps what `export_shard` wrote. Fails, and keeps nothing, if `in` is cut short or damaged.
      */
     int (*import_shard)(const struct miner_input *input, FILE *in, struct error *err);
-    /* Fills in one zeroed detection for each application of the log. */
-    int (*examine)(const struct miner_input *input, struct detection *detections,
+    /* Puts a detection for each application of the log. */
+    int (*examine)(const struct miner_input *input, struct detections *detections,
                    struct error *err);
 };
 

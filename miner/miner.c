@@ -9,9 +9,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "knowledgebase/darshan.h"
-#include "miner/darshan.h"
 #include "miner/jobstats/jobstats.h"
-#include "miner/pruned_apps.h"
 #include "miner/status.h"
 
 /* The first is the default. */
@@ -128,20 +126,16 @@ static int find_traffic_end(const struct miner *miner, const struct miner_input 
 static int examine(const struct miner *miner, const struct miner_input *input,
                    struct miner_result *result, struct error *err)
 {
-    struct detection *detections = calloc(input->log->count + 1, sizeof(*detections));
-    bool *from_jobstats = calloc(input->log->count + 1, sizeof(*from_jobstats));
-    int rc = detections && from_jobstats ? 0 : error_no_memory(err);
+    struct detections *detections = detections_create(input->log->count);
+    int rc = detections ? 0 : error_no_memory(err);
 
     if (rc == 0 && input->filesystem_count > 0)
         rc = miner->method->examine(input, detections, err);
     if (rc == 0 && !miner->infer_only)
-        rc = jobstats_revise(input, detections, from_jobstats, &result->measured, err);
+        rc = jobstats_revise(input, detections, &result->measured, err);
     if (rc == 0)
-        rc = status_assign(input, detections, from_jobstats, result, err);
-    if (rc == 0 && !miner->infer_only)
-        rc = darshan_revise(input, result, err);
-    free(detections);
-    free(from_jobstats);
+        rc = status_assign(input, detections, !miner->infer_only, result, err);
+    detections_destroy(detections);
     return rc;
 }
 
@@ -214,7 +208,7 @@ static int mine_history(const struct miner *miner, const struct mined_history *h
     if (examine(miner, &history->input, result, err) < 0)
         return -1;
     if (result->uncovered_apps < history->log.count)
-        return pruned_apps_restore(&history->input, result, err);
+        return 0;
     if (history->has_counters)
         return fail_uncovered(&history->log, history->input.filesystems, err);
     return error_set(err, "the job_stats and Darshan logs cover none of the runs: check the job "
@@ -234,10 +228,8 @@ int miner_run(const struct miner *miner, struct miner_result *result, struct err
 
     history_close(&history);
     kb_view_end(miner->kb);
-    if (rc < 0) {
-        free(result->apps);
-        *result = (struct miner_result){0};
-    }
+    if (rc < 0)
+        miner_result_release(result);
     return rc;
 }
 

@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "common/array.h"
 #include "common/units.h"
 #include "knowledgebase/prune.h"
 
@@ -47,46 +46,40 @@ static void restore(const struct application *old, struct application *now)
         units_time(old->last_run_s).text);
 }
 
-static int merge(const struct miner_input *input, const struct application *olds, size_t old_count,
-                 double pruned_s, struct miner_result *result, struct error *err)
+int pruned_apps_read(struct app_list *olds, const struct miner_input *input,
+                     double expired_before_s, struct error *err)
 {
-    size_t mined = result->count, capacity = result->count, at = 0;
-
-    for (const struct application *old = olds; old < olds + old_count; old++) {
-        if (!may_stay(input->settings, old, pruned_s, result->expired_before_s))
-            continue;
-        while (at < mined && appkey_compare(&result->apps[at].pattern.key, &old->pattern.key) < 0)
-            at++;
-        if (at < mined && appkey_compare(&result->apps[at].pattern.key, &old->pattern.key) == 0) {
-            if (result->apps[at].status != APP_VALIDATED &&
-                !is_contradicted(input, old, &result->apps[at]))
-                restore(old, &result->apps[at]);
-        } else if (ARRAY_RESERVE(result->apps, capacity, result->count + 1) == 0) {
-            restore(old, &result->apps[result->count++]);
-        } else {
-            return error_no_memory(err);
-        }
-    }
-    if (result->count > mined)
-        applications_sort(result->apps, result->count);
-    return 0;
-}
-
-int pruned_apps_restore(const struct miner_input *input, struct miner_result *result,
-                        struct error *err)
-{
-    struct application *olds;
     int64_t pruned_s;
     size_t count;
 
+    *olds = (struct app_list){0};
     if (kb_pruned_before_s(input->kb, &pruned_s, err) < 0)
         return -1;
     if (pruned_s == 0)
         return 0;
-    if (kb_apps_mined(input->kb, &olds, &count, err) < 0)
+    if (kb_apps_mined(input->kb, &olds->items, &count, err) < 0)
         return -1;
+    for (size_t i = 0; i < count; i++)
+        if (may_stay(input->settings, &olds->items[i], (double)pruned_s, expired_before_s))
+            olds->items[olds->count++] = olds->items[i];
+    return 0;
+}
 
-    int rc = count ? merge(input, olds, count, (double)pruned_s, result, err) : 0;
-    free(olds);
-    return rc;
+static int compare_to_app(const void *key, const void *app)
+{
+    return appkey_compare(key, &((const struct application *)app)->pattern.key);
+}
+
+void pruned_apps_restore(struct app_list *olds, const struct miner_input *input,
+                         struct application *app)
+{
+    struct application *old = olds->count ? bsearch(&app->pattern.key, olds->items, olds->count,
+                                                    sizeof *old, compare_to_app)
+                                          : NULL;
+
+    if (!old)
+        return;
+    if (app->status != APP_VALIDATED && !is_contradicted(input, old, app))
+        restore(old, app);
+    old->status = APP_LIGHT;
 }

@@ -20,9 +20,14 @@ struct jobstats_report {
     double volume_error;
 };
 
+struct light_app;
+
+/* Starts zeroed. */
 struct miner_result {
-    struct application *apps; /* sorted by key; release with free() */
-    size_t count;
+    struct app_list heavy;    /* validated or on probation; sorted by key */
+    struct light_app **light; /* there may be millions, so they are packed */
+    size_t light_count;
+    size_t light_capacity;
     uint64_t jobs;
     uint64_t uncovered_apps; /* those with no run that the traffic covers */
     uint64_t expired_apps;   /* those with no run within miner.max_age */
@@ -30,3 +35,15 @@ struct miner_result {
     struct key_usage usage;
     struct jobstats_report measured;
 };
+
+int miner_result_add(struct miner_result *result, const struct application *app, struct error *err);
+
+/* Visits the heavy applications, then the light ones. */
+int miner_result_each(const struct miner_result *result, kb_app_fn *visit, void *arg,
+                      struct error *err);
+
+/* Replaces the stored applications. */
+int miner_result_store(const struct miner_result *result, struct kb *kb,
+                       const struct mining *mining, struct error *err);
+
+void miner_result_release(struct miner_result *result);

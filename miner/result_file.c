@@ -14,7 +14,8 @@ struct evidence_part {
 
 struct loading {
     struct miner_result *result;
-    size_t capacity;
+    struct application app; /* whose evidence is being read */
+    bool has_app;
 };
 
 static const struct checked_file_format format = {RESULT_FILE, "result", 1, .durable = true};
@@ -40,19 +41,23 @@ static const struct field head_fields[] = {
     {0},
 };
 
-static void print_lines(FILE *out, const void *arg)
+static int print_app(void *out, const struct application *app, struct error *err)
 {
-    const struct miner_result *result = arg;
     struct evidence_part part;
 
-    record_print_line(out, "head", head_fields, result);
-    for (size_t i = 0; i < result->count; i++) {
-        record_print_line(out, "application", application_fields, &result->apps[i]);
-        for (const char *rest = result->apps[i].evidence; *rest; rest += strlen(part.text)) {
-            TEXT_COPY(part.text, rest);
-            record_print_line(out, "evidence", part_fields, &part);
-        }
+    (void)err;
+    record_print_line(out, "application", application_fields, app);
+    for (const char *rest = app->evidence; *rest; rest += strlen(part.text)) {
+        TEXT_COPY(part.text, rest);
+        record_print_line(out, "evidence", part_fields, &part);
     }
+    return 0;
+}
+
+static void print_lines(FILE *out, const void *result)
+{
+    record_print_line(out, "head", head_fields, result);
+    miner_result_each(result, print_app, out, NULL);
 }
 
 int result_file_write(const char *folder, const struct miner_result *result, struct error *err)
@@ -60,30 +65,38 @@ int result_file_write(const char *folder, const struct miner_result *result, str
     return checked_file_write(folder, &format, print_lines, result, err);
 }
 
+static int finish_app(struct loading *loading, struct error *err)
+{
+    return loading->has_app ? miner_result_add(loading->result, &loading->app, err) : 0;
+}
+
 static int take_line(void *arg, const char *line, struct error *err)
 {
     struct loading *loading = arg;
-    struct miner_result *result = loading->result;
     struct evidence_part part = {""};
 
     if (record_has_tag(line, "head"))
-        return record_parse(line, head_fields, result, err);
+        return record_parse(line, head_fields, loading->result, err);
     if (record_has_tag(line, "application")) {
-        if (ARRAY_RESERVE(result->apps, loading->capacity, result->count + 1) < 0)
-            return error_no_memory(err);
-        return record_parse(line, application_fields, &result->apps[result->count++], err);
+        if (finish_app(loading, err) < 0)
+            return -1;
+        *loading = (struct loading){.result = loading->result, .has_app = true};
+        return record_parse(line, application_fields, &loading->app, err);
     }
-    if (!record_has_tag(line, "evidence") || result->count == 0)
+    if (!record_has_tag(line, "evidence"))
         return 0;
     if (record_parse(line, part_fields, &part, err) < 0)
         return -1;
-    text_append(result->apps[result->count - 1].evidence, sizeof(result->apps->evidence), "%s",
-                part.text);
+    text_append(loading->app.evidence, sizeof loading->app.evidence, "%s", part.text);
     return 0;
 }
 
 int result_file_read(const char *folder, struct miner_result *result, struct error *err)
 {
+    struct loading loading = {.result = result};
+
     *result = (struct miner_result){0};
-    return checked_file_read(folder, &format, take_line, &(struct loading){result, 0}, err);
+    if (checked_file_read(folder, &format, take_line, &loading, err) < 0)
+        return -1;
+    return finish_app(&loading, err);
 }

@@ -7,5 +7,5 @@
 
 int result_file_write(const char *folder, const struct miner_result *result, struct error *err);
 
-/* Free result->apps, after a failure too. */
+/* Release `result`, after a failure too. */
 int result_file_read(const char *folder, struct miner_result *result, struct error *err);

@@ -3,11 +3,9 @@
 
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/array.h"
 #include "common/units.h"
 #include "knowledgebase/apps.h"
 #include "knowledgebase/decisions.h"
@@ -24,12 +22,8 @@ struct grouping {
     const struct appkey_rules *rules;
     struct snapshot *known; /* the heavy applications so far; read at the first tag */
     size_t capacity;
-    void *tree; /* of struct index_entry */
-};
-
-struct index_entry {
-    struct appkey key;
-    size_t app;
+    uint32_t *slots; /* a hash table of the applications' places in the log, counting from 1 */
+    size_t slot_count;
 };
 
 /* Serves every struct that starts with its key. */
@@ -38,26 +32,76 @@ static int compare_keys(const void *a, const void *b)
     return appkey_compare(a, b);
 }
 
+static uint32_t *slot_of(const struct grouping *grouping, const struct appkey *key)
+{
+    size_t at = appkey_hash(key) % grouping->slot_count;
+
+    while (grouping->slots[at] &&
+           appkey_compare(&grouping->log->apps[grouping->slots[at] - 1].key, key) != 0)
+        at = (at + 1) % grouping->slot_count;
+    return &grouping->slots[at];
+}
+
+/* The room that is added stays untouched, and so costs no memory, until it is used. */
+static int grow_log(struct grouping *grouping)
+{
+    struct run_log *log = grouping->log;
+    struct app_runs *apps = reallocarray(log->apps, 2 * log->count + 64, sizeof *apps);
+
+    if (!apps)
+        return -1;
+    log->apps = apps;
+    grouping->capacity = 2 * log->count + 64;
+    grouping->slot_count = 2 * grouping->capacity + 1;
+    free(grouping->slots);
+    if (!(grouping->slots = calloc(grouping->slot_count, sizeof *grouping->slots)))
+        return -1;
+    for (size_t i = 0; i < log->count; i++)
+        *slot_of(grouping, &apps[i].key) = (uint32_t)i + 1;
+    return 0;
+}
+
 static struct app_runs *find_or_add(struct grouping *grouping, const struct appkey *key)
 {
     struct run_log *log = grouping->log;
-    struct index_entry **known = tfind(key, &grouping->tree, compare_keys);
 
-    if (known)
-        return &log->apps[(*known)->app];
-    if (ARRAY_RESERVE(log->apps, grouping->capacity, log->count + 1) < 0)
+    if (log->count == grouping->capacity && grow_log(grouping) < 0)
         return NULL;
 
-    struct index_entry *entry = malloc(sizeof(*entry));
-    if (!entry)
-        return NULL;
-    *entry = (struct index_entry){*key, log->count};
-    if (!tsearch(entry, &grouping->tree, compare_keys)) {
-        free(entry);
-        return NULL;
+    uint32_t *slot = slot_of(grouping, key);
+
+    if (*slot == 0) {
+        log->apps[log->count++] = (struct app_runs){.key = *key};
+        *slot = (uint32_t)log->count;
     }
-    log->apps[log->count].key = *key;
-    return &log->apps[log->count++];
+    return &log->apps[*slot - 1];
+}
+
+/* Makes room for one more of `count` items, or returns NULL. Most applications have one job, so
+ * the room doubles from 1. */
+static void *with_room(void *items, size_t count, size_t size)
+{
+    return count & (count - 1) ? items : reallocarray(items, count ? 2 * count : 1, size);
+}
+
+static int add_span(struct app_runs *app, struct job_span span)
+{
+    struct job_span *jobs = with_room(app->jobs, app->job_count, sizeof *jobs);
+
+    if (!jobs)
+        return -1;
+    app->jobs = jobs;
+    jobs[app->job_count++] = span;
+    if (app->count > 0 && span.start_s < app->runs[app->count - 1].end_s)
+        return 0;
+
+    struct run *runs = with_room(app->runs, app->count, sizeof *runs);
+
+    if (!runs)
+        return -1;
+    app->runs = runs;
+    runs[app->count++] = (struct run){.start_s = span.start_s};
+    return 0;
 }
 
 /* Returns 1 if the key is usable, 0 if generic. A tag stands for the job's name, unless that name
@@ -108,12 +152,10 @@ static int add_job(void *arg, const struct job_record *job, struct error *err)
     if (usable < 0)
         return -1;
     struct app_runs *app = find_or_add(grouping, &key);
-    if (!app || ARRAY_RESERVE(app->runs, app->capacity, app->count + 1) < 0)
+    if (!app || add_span(app, (struct job_span){start_s, end_s}) < 0)
         return error_no_memory(err);
 
     app->generic = !usable;
-    if (app->count == 0 || start_s >= app->runs[app->count - 1].end_s)
-        app->runs[app->count++].start_s = start_s;
     join_run(&app->runs[app->count - 1], job);
 
     if (log->jobs++ == 0)
@@ -129,7 +171,7 @@ int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules 
 
     *log = (struct run_log){0};
     int rc = kb_jobs_each(kb, &(struct kb_job_filter){0}, add_job, &grouping, err);
-    tdestroy(grouping.tree, free);
+    free(grouping.slots);
     snapshot_destroy(grouping.known);
     if (log->count > 0)
         qsort(log->apps, log->count, sizeof(*log->apps), compare_keys);
@@ -146,8 +188,10 @@ int run_log_read(struct run_log *log, struct kb *kb, struct error *err)
 
 void run_log_release(struct run_log *log)
 {
-    for (size_t i = 0; i < log->count + log->expired_count; i++)
+    for (size_t i = 0; i < log->count + log->expired_count; i++) {
         free(log->apps[i].runs);
+        free(log->apps[i].jobs);
+    }
     free(log->apps);
     *log = (struct run_log){0};
 }
@@ -155,12 +199,15 @@ void run_log_release(struct run_log *log)
 /* False if none would be left. */
 static bool drop_old_runs(struct run_log *log, struct app_runs *app, double from_s)
 {
-    size_t old = 0;
+    size_t old = 0, old_jobs = 0;
 
     while (old < app->count && app->runs[old].end_s < from_s)
-        log->jobs -= app->runs[old++].jobs;
+        old_jobs += app->runs[old++].jobs;
+    log->jobs -= old_jobs;
     if (old == app->count)
         return false;
+    app->job_count -= old_jobs;
+    memmove(app->jobs, app->jobs + old_jobs, app->job_count * sizeof(*app->jobs));
     app->count -= old;
     memmove(app->runs, app->runs + old, app->count * sizeof(*app->runs));
     log->first_s = fmin(log->first_s, app->runs[0].start_s);
@@ -231,6 +278,17 @@ double run_false_start_s(const struct app_runs *app)
 double run_concurrency(const struct run *run)
 {
     return run->job_time_s / (run->end_s - run->start_s);
+}
+
+double run_mean_jobs(const struct app_runs *app)
+{
+    double job_time_s = 0, time_s = 0;
+
+    for (const struct run *run = app->runs; run < app->runs + app->count; run++) {
+        job_time_s += run->job_time_s;
+        time_s += run->end_s - run->start_s;
+    }
+    return job_time_s / time_s;
 }
 
 static int compare_time(const void *key, const void *item)

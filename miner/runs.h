@@ -21,11 +21,17 @@ struct run {
     } longest; /* of its jobs */
 };
 
+struct job_span {
+    double start_s;
+    double end_s;
+};
+
 struct app_runs {
     struct appkey key;
     struct run *runs; /* oldest first; none overlap */
     size_t count;
-    size_t capacity;
+    struct job_span *jobs; /* of those runs, by start */
+    size_t job_count;
     bool generic; /* by its name. It is logged all the same, since it owns its bursts. */
 };
 
@@ -70,6 +76,9 @@ double run_false_start_s(const struct app_runs *app);
 
 /* The mean number of jobs that ran at once. */
 double run_concurrency(const struct run *run);
+
+/* The same over all of its runs. */
+double run_mean_jobs(const struct app_runs *app);
 
 /* The run that was under way at `time_s`, or NULL. */
 const struct run *run_at(const struct app_runs *app, double time_s);

@@ -194,7 +194,7 @@ int shards_merge(const char *folder, struct error *err)
         import_shards(worker.miner.method, &worker.input, folder, worker.plan.count, err) == 0 &&
         miner_run(&worker.miner, &result, err) == 0)
         rc = result_file_write(folder, &result, err);
-    free(result.apps);
+    miner_result_release(&result);
     worker_close(&worker);
     return rc;
 }

@@ -37,7 +37,7 @@ bool shards_is_done(const char *folder, int index);
 bool shards_is_merged(const char *folder);
 
 /* On the first host again: stores the shards' work, to spare the next mining it, and reads the
- * result. Free result->apps. */
+ * result. Release `result`. */
 int shards_collect(const struct miner *miner, const char *folder, struct miner_result *result,
                    struct error *err);
 

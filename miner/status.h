@@ -4,7 +4,6 @@
 #include "miner/method.h"
 #include "miner/result.h"
 
-/* Fills in `result` from one detection for each application of the log, and whether it is measured.
- */
-int status_assign(const struct miner_input *input, const struct detection *detections,
-                  const bool *from_jobstats, struct miner_result *result, struct error *err);
+/* Adds every application to `result`, which has its expired_before_s. */
+int status_assign(const struct miner_input *input, const struct detections *detections,
+                  bool use_darshan, struct miner_result *result, struct error *err);

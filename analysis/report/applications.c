@@ -79,11 +79,11 @@ int report_applications(const struct report *report, struct error *err)
         html_paragraph(report->out,
                        "No application is validated. 'iogate apps --explain' says why.");
     } else {
-        html_paragraph(report->out,
-                       "%zu of %zu applications are validated as heavy. These moved most in the "
-                       "mined history; "
-                       "a signature is the traffic that one run makes on idle storage.",
-                       heavy, count);
+        html_paragraph(
+            report->out,
+            "%zu application%s validated as heavy. These moved most in the mined history; "
+            "a signature is the traffic that one run makes on idle storage.",
+            heavy, heavy == 1 ? " is" : "s are");
         list(report->out, apps, heavy);
         status = run_log_read(&log, report->kb, err);
     }

@@ -25,15 +25,11 @@ struct usage_text apps_usage_text(const struct key_usage *usage, int min_runs)
 static void list_key(struct listing *listing, const struct appkey_rules *rules,
                      const struct app_runs *app)
 {
-    size_t jobs = 0;
-
-    for (size_t i = 0; i < app->count; i++)
-        jobs += app->runs[i].jobs;
     listing_text(listing, app->key.user);
     listing_text(listing, app->key.name);
     listing_integer(listing, app->key.nodes);
     listing_integer(listing, appkey_band(rules, app->key.nodes).most);
-    listing_count(listing, jobs);
+    listing_count(listing, app->job_count);
     listing_count(listing, app->count);
     listing_real(listing, run_node_s(app) / 3600);
     listing_flag(listing, app->generic);

@@ -17,7 +17,7 @@ static const char *const columns[] = {
     "+pool", "+steady", "+peak_is_lower_bound", "+first_burst_s", "+read_share",
     "+startup_read_bytes", "+startup_read_s", "confidence",
     "+max_nodes", "+runtime_s", "+examined_runs", "+supporting_runs", "+last_run", "+generic",
-    "+source", "override", "+details", NULL,
+    "+source", "override", "+details", "mean_bytes_per_s", "metadata_ops_per_s", NULL,
 };
 /* clang-format on */
 
@@ -86,6 +86,8 @@ static void list_app(struct listing *listing, const struct appkey_rules *rules,
     listing_text(listing, app_source_names[app->source]);
     listing_text(listing, app->override == APP_AS_MINED ? NULL : app_override_names[app->override]);
     listing_text(listing, details);
+    listing_rate(listing, if_known(app->status != APP_LIGHT, pattern_mean_bytes_per_s(pattern)));
+    listing_real(listing, if_known(pattern->metadata_ops_per_s > 0, pattern->metadata_ops_per_s));
 }
 
 static void explain_heading(const struct appkey_rules *rules, const struct application *app)
@@ -145,67 +147,78 @@ static void explain_app(const struct appkey_rules *rules, struct application *ap
         printf("  name:     generic; a job needs a name of its own or --io-app to be recognised\n");
 }
 
-/* Moves those to show to the front, and counts them. */
-static size_t select_apps(const struct cli *cli, const struct apps_request *request,
-                          const struct appkey_rules *rules, struct application *apps, size_t count)
-{
-    size_t kept = 0, hidden = 0, forgotten = 0;
+struct app_printer {
+    const struct apps_request *request;
+    const struct appkey_rules *rules;
+    struct listing *listing; /* NULL to explain */
+    size_t shown, hidden, forgotten;
+};
 
-    for (size_t i = 0; i < count; i++) {
-        if (!apps_selects(request, rules, &apps[i].pattern.key))
-            continue;
-        if (request->all || request->explain || apps[i].status != APP_LIGHT) {
-            apps[kept++] = apps[i];
-        } else {
-            hidden++;
-            forgotten += apps[i].override == APP_FORGOTTEN;
-        }
-    }
-    if (cli->format != LISTING_TABLE)
-        return kept;
-    if (count == 0)
-        diag_note("nothing has been mined yet; run `iogate mine`");
-    else if (forgotten > 0)
-        diag_note("%zu forgotten application%s not shown; --all lists every one", forgotten,
-                  text_plural(forgotten));
-    else if (kept == 0)
-        diag_note("%s", hidden ? "none is heavy; --explain says why" : "no application matches");
-    return kept;
-}
-
-static int print_apps(const struct cli *cli, const struct apps_request *request,
-                      const struct appkey_rules *rules, struct application *apps, size_t count,
-                      struct error *err)
+static int print_app(void *arg, const struct application *stored, struct error *err)
 {
-    if (request->explain && cli->format == LISTING_TABLE) {
-        for (size_t i = 0; i < count; i++) {
-            if (i > 0)
-                putchar('\n');
-            explain_app(rules, &apps[i]);
-        }
+    struct app_printer *printer = arg;
+    const struct apps_request *request = printer->request;
+
+    (void)err;
+    if (!apps_selects(request, printer->rules, &stored->pattern.key))
+        return 0;
+    if (!request->all && !request->explain && stored->status == APP_LIGHT) {
+        printer->hidden++;
+        printer->forgotten += stored->override == APP_FORGOTTEN;
         return 0;
     }
 
-    struct listing *listing = listing_create(cli->format, columns);
-    for (size_t i = 0; i < count; i++)
-        list_app(listing, rules, &apps[i]);
-    return listing_finish(listing, err);
+    struct application app = *stored;
+
+    if (printer->shown++ > 0 && !printer->listing)
+        putchar('\n');
+    if (printer->listing)
+        list_app(printer->listing, printer->rules, &app);
+    else
+        explain_app(printer->rules, &app);
+    return 0;
+}
+
+static void note_hidden(const struct app_printer *printer, const struct mining *mining)
+{
+    if (printer->forgotten > 0)
+        diag_note("%zu forgotten application%s not shown; --all lists every one",
+                  printer->forgotten, text_plural(printer->forgotten));
+    else if (printer->shown == 0 && !*mining->method)
+        diag_note("nothing has been mined yet; run `iogate mine`");
+    else if (printer->shown == 0)
+        diag_note("%s",
+                  printer->hidden ? "none is heavy; --explain says why" : "no application matches");
+}
+
+static int print_apps(const struct cli *cli, const struct apps_request *request, struct kb *kb,
+                      const struct mining *mining, struct error *err)
+{
+    struct app_printer printer = {.request = request, .rules = &mining->rules};
+    bool is_table = cli->format == LISTING_TABLE;
+
+    if (!request->explain || !is_table)
+        printer.listing = listing_create(cli->format, columns);
+
+    int status = kb_apps_each(kb, print_app, &printer, err);
+
+    if (printer.listing && status < 0)
+        listing_abandon(printer.listing);
+    else if (printer.listing)
+        status = listing_finish(printer.listing, err);
+    if (status == 0 && is_table)
+        note_hidden(&printer, mining);
+    return status;
 }
 
 int apps_list(const struct cli *cli, const struct apps_request *request)
 {
-    struct application *apps = NULL;
     struct mining mining;
     struct error err;
-    size_t count;
     struct kb *kb = kb_open(cli->config.state_dir, KB_READ, &cli->config.settings->history, &err);
-    int rc = kb && kb_mining(kb, &mining, &err) == 0 ? kb_apps_list(kb, &apps, &count, &err) : -1;
+    int rc =
+        kb && kb_mining(kb, &mining, &err) == 0 ? print_apps(cli, request, kb, &mining, &err) : -1;
 
     kb_close(kb);
-    if (rc == 0) {
-        count = select_apps(cli, request, &mining.rules, apps, count);
-        rc = print_apps(cli, request, &mining.rules, apps, count, &err);
-    }
-    free(apps);
     return rc < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }

@@ -48,7 +48,7 @@ static int mine_here(const struct miner *miner, const char *state_dir, struct er
     progress_clear(miner->progress.context);
     if (rc == 0)
         rc = mine_conclude(miner, state_dir, &result, now_s, err);
-    free(result.apps);
+    miner_result_release(&result);
     return rc;
 }
 

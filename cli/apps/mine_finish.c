@@ -37,12 +37,13 @@ static void summarise_jobstats(const struct jobstats_report *report)
 
 static void summarise(const struct miner_settings *settings, const struct miner_result *result)
 {
-    size_t counts[APP_VALIDATED + 1] = {0};
+    size_t counts[APP_VALIDATED + 1] = {[APP_LIGHT] = result->light_count};
+    size_t count = result->heavy.count + result->light_count;
 
-    for (size_t i = 0; i < result->count; i++)
-        counts[result->apps[i].status]++;
+    for (size_t i = 0; i < result->heavy.count; i++)
+        counts[result->heavy.items[i].status]++;
     printf("%zu application%s in %" PRIu64 " job%s: %zu validated, %zu on probation, %zu light\n",
-           result->count, text_plural(result->count), result->jobs, text_plural(result->jobs),
+           count, text_plural(count), result->jobs, text_plural(result->jobs),
            counts[APP_VALIDATED], counts[APP_PROBATION], counts[APP_LIGHT]);
     puts(apps_usage_text(&result->usage, settings->min_runs).text);
     summarise_jobstats(&result->measured);
@@ -65,7 +66,7 @@ int mine_conclude(const struct miner *miner, const char *state_dir,
     struct mining mining = {.mined_s = mined_s, .rules = miner->settings->names};
 
     TEXT_COPY(mining.method, miner_method_name(miner->method));
-    if (kb_apps_replace(miner->kb, &mining, result->apps, result->count, err) < 0 ||
+    if (miner_result_store(result, miner->kb, &mining, err) < 0 ||
         miner_publish(miner->kb, state_dir, err) < 0)
         return -1;
     summarise(&miner->settings->miner, result);

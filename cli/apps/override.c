@@ -13,6 +13,8 @@
 
 /* The application that a request means. */
 struct choice {
+    const struct apps_request *request;
+    const struct appkey_rules *rules;
     struct pattern pattern; /* the key, and the pattern that it has now if it has one */
     size_t matches;
     bool generic;
@@ -36,24 +38,25 @@ static int settle_mining(struct kb *kb, const struct config *config, struct mini
     return rc < 0 ? -1 : kb_mining(kb, mining, err);
 }
 
+static int consider(void *arg, const struct application *app, struct error *err)
+{
+    struct choice *choice = arg;
+
+    (void)err;
+    if (apps_selects(choice->request, choice->rules, &app->pattern.key) &&
+        (choice->matches++ == 0 || strcmp(app->pattern.key.name, choice->request->name) == 0))
+        choice->pattern = app->pattern;
+    return 0;
+}
+
 static int choose(struct kb *kb, const struct apps_request *request,
                   const struct appkey_rules *rules, struct choice *choice, struct error *err)
 {
-    struct application *apps;
-    size_t count;
-
-    *choice = (struct choice){0};
+    *choice = (struct choice){.request = request, .rules = rules};
     choice->generic =
         !appkey_of_job(&choice->pattern.key, rules, request->user, request->name, request->nodes);
-    if (kb_apps_list(kb, &apps, &count, err) < 0)
+    if (kb_apps_each(kb, consider, choice, err) < 0)
         return -1;
-    for (size_t i = 0; i < count; i++) {
-        if (!apps_selects(request, rules, &apps[i].pattern.key))
-            continue;
-        if (choice->matches++ == 0 || strcmp(apps[i].pattern.key.name, request->name) == 0)
-            choice->pattern = apps[i].pattern;
-    }
-    free(apps);
     if (request->nodes)
         choice->pattern.key.nodes = appkey_band(rules, request->nodes).least;
     return 0;

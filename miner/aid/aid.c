@@ -225,27 +225,29 @@ static void explain(const struct examination *exam, struct detection *detection)
 }
 
 /* Replaces the detection if this file system and direction say more than those before. */
-static int report(struct examination *exam, struct detection *detection, struct rank *rank,
-                  struct error *err)
+static int report(struct examination *exam, struct detections *detections, size_t app,
+                  struct rank *rank, struct error *err)
 {
     struct rank own = rank_of(&exam->best);
+    struct detection detection;
 
-    if (detection->examined_runs > 0 && !outranks(own, *rank))
+    detections_get(detections, app, &detection);
+    if (detection.examined_runs > 0 && !outranks(own, *rank))
         return 0;
     *rank = own;
-    *detection = (struct detection){
+    detection = (struct detection){
         .examined_runs = (int)exam->samples.count,
         .supporting_runs = exam->best.train.shown_count,
     };
-    if (own.stage == STAGE_ACCEPTED && measure_pattern(exam, &detection->pattern, err) < 0)
+    if (own.stage == STAGE_ACCEPTED && measure_pattern(exam, &detection.pattern, err) < 0)
         return -1;
-    detection->has_pattern = detection->pattern.footprint > 0;
-    explain(exam, detection);
-    return 0;
+    detection.has_pattern = detection.pattern.footprint > 0;
+    explain(exam, &detection);
+    return detections_put(detections, app, &detection, err);
 }
 
 static int examine_filesystem(const struct miner_input *input,
-                              const struct kb_filesystem *filesystem, struct detection *detections,
+                              const struct kb_filesystem *filesystem, struct detections *detections,
                               struct rank *ranks, struct error *err)
 {
     struct wavelet wavelet;
@@ -268,7 +270,7 @@ static int examine_filesystem(const struct miner_input *input,
 
         finder.direction = i % DIRECTION_COUNT;
         if (samples_collect(&exam.samples, &input->log->apps[app], &finder, err) < 0 ||
-            choose_train(&exam, err) < 0 || report(&exam, &detections[app], &ranks[app], err) < 0)
+            choose_train(&exam, err) < 0 || report(&exam, detections, app, &ranks[app], err) < 0)
             rc = -1;
         free(exam.ordering);
         free(exam.labels);
@@ -278,7 +280,8 @@ static int examine_filesystem(const struct miner_input *input,
     return rc;
 }
 
-static int examine(const struct miner_input *input, struct detection *detections, struct error *err)
+static int examine(const struct miner_input *input, struct detections *detections,
+                   struct error *err)
 {
     struct rank *ranks = calloc(input->log->count, sizeof(*ranks));
     int rc = ranks ? 0 : error_no_memory(err);

@@ -119,11 +119,12 @@ static bool is_better(const struct detection *new, const struct detection *old)
     return new->examined_runs > old->examined_runs;
 }
 
-static void report(const struct fs_attribution *work, struct detection *detections)
+static int report(const struct fs_attribution *work, struct detections *detections,
+                  struct error *err)
 {
     for (size_t app = 0; app < work->input->log->count; app++) {
         const struct app_candidates *entry = &work->entries[app];
-        struct detection detection = {.examined_runs = entry->examined_runs};
+        struct detection detection = {.examined_runs = entry->examined_runs}, earlier;
         struct attributed found = {
             .input = work->input,
             .filesystem = work->filesystem,
@@ -131,13 +132,15 @@ static void report(const struct fs_attribution *work, struct detection *detectio
             .events = &work->events,
             .candidates = entry->accepted.items,
             .count = entry->accepted.count,
-            .closest = &entry->closest,
+            .closest = entry->closest,
         };
 
         detection_explain(&found, detection_measure(&found, &detection), &detection);
-        if (is_better(&detection, &detections[app]))
-            detections[app] = detection;
+        detections_get(detections, app, &earlier);
+        if (is_better(&detection, &earlier) && detections_put(detections, app, &detection, err) < 0)
+            return -1;
     }
+    return 0;
 }
 
 /* Returns what conflicts_resolve does. */
@@ -154,7 +157,7 @@ static int run_round(struct fs_attribution *work, int round, struct error *err)
 }
 
 static int examine_filesystem(struct fs_attribution *work, const struct kb_filesystem *filesystem,
-                              struct detection *detections, struct error *err)
+                              struct detections *detections, struct error *err)
 {
     const struct miner_input *input = work->input;
     const struct run_log *log = input->log;
@@ -173,10 +176,7 @@ static int examine_filesystem(struct fs_attribution *work, const struct kb_files
                                    status == 0 ? CONFLICT_ROUNDS : (size_t)round + 1,
                                    CONFLICT_ROUNDS);
     }
-    if (status < 0)
-        return -1;
-    report(work, detections);
-    return 0;
+    return status < 0 ? -1 : report(work, detections, err);
 }
 
 static void work_release(struct fs_attribution *work)
@@ -184,6 +184,7 @@ static void work_release(struct fs_attribution *work)
     for (size_t app = 0; work->entries && app < work->input->log->count; app++) {
         candidate_list_release(&work->entries[app].proposed);
         candidate_list_release(&work->entries[app].accepted);
+        free(work->entries[app].closest);
     }
     for (size_t i = 0; i < WORKERS_MAX; i++)
         shape_counts_destroy(work->in_runs[i]);
@@ -194,7 +195,8 @@ static void work_release(struct fs_attribution *work)
     pools_release(&work->pools);
 }
 
-static int examine(const struct miner_input *input, struct detection *detections, struct error *err)
+static int examine(const struct miner_input *input, struct detections *detections,
+                   struct error *err)
 {
     int status = 0;
 

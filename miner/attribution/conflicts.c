@@ -68,8 +68,11 @@ void candidate_reject(struct app_candidates *entry, struct candidate *candidate)
 {
     free(candidate->members.items);
     candidate->members = (struct selection){0};
-    if (is_closer(candidate, &entry->closest))
-        entry->closest = *candidate;
+    /* It only serves the explanation, so running out of memory here is no failure. */
+    if (!entry->closest)
+        entry->closest = calloc(1, sizeof *entry->closest);
+    if (entry->closest && is_closer(candidate, entry->closest))
+        *entry->closest = *candidate;
 }
 
 static int compare_candidates(const void *left, const void *right)

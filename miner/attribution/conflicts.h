@@ -20,7 +20,8 @@ struct app_candidates {
     const struct app_runs *app;
     struct candidate_list proposed; /* in this round, and plausible */
     struct candidate_list accepted; /* accepted so far, best first */
-    struct candidate closest; /* the failed candidate that got furthest, without its members */
+    struct candidate
+        *closest; /* the failed candidate that got furthest, without members; or NULL */
     int examined_runs;
     bool finished; /* it had no candidate, even on what the surest candidates left */
 };

@@ -130,7 +130,7 @@ void detection_explain(const struct attributed *found, const struct candidate *p
 
     if (!candidate && found->count > 0)
         candidate = found->candidates;
-    else if (!candidate && found->closest->outcome != OUTCOME_NONE)
+    else if (!candidate && found->closest && found->closest->outcome != OUTCOME_NONE)
         candidate = found->closest;
 
     if (!candidate && detection->examined_runs < 2) {

@@ -14,7 +14,7 @@ struct attributed {
     const struct events *events;
     const struct candidate *candidates; /* those accepted */
     size_t count;
-    const struct candidate *closest; /* of the others; its outcome may be OUTCOME_NONE */
+    const struct candidate *closest; /* of the others; NULL or OUTCOME_NONE if there is none */
 };
 
 /* Fills in the pattern of a zeroed detection, if the candidates make one, and returns the candidate

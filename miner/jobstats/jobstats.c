@@ -302,8 +302,7 @@ static int compare_apps(const void *a, const void *b)
     return (first->from_s > second->from_s) - (first->from_s < second->from_s);
 }
 
-static int revise_all(struct jobstats_work *work, struct detection *detections, bool *from_jobstats,
-                      struct error *err)
+static int revise_all(struct jobstats_work *work, struct detections *detections, struct error *err)
 {
     size_t apps = work->input->log->count;
 
@@ -322,8 +321,13 @@ static int revise_all(struct jobstats_work *work, struct detection *detections, 
 
         while (end < work->job_count && work->jobs[end].app == app)
             end++;
-        from_jobstats[app] = revise(work, &(struct app_jobs){work->jobs + first, end - first, NULL},
-                                    &detections[app]);
+        struct detection detection;
+
+        detections_get(detections, app, &detection);
+        detection.from_jobstats =
+            revise(work, &(struct app_jobs){work->jobs + first, end - first, NULL}, &detection);
+        if (detections_put(detections, app, &detection, err) < 0)
+            return -1;
     }
     work->report->runs = work->job_count;
     work->report->period_error = median_of(work->period_errors, work->error_count);
@@ -343,15 +347,15 @@ int jobstats_prepare(const struct miner_input *input, struct error *err)
     return rc;
 }
 
-int jobstats_revise(const struct miner_input *input, struct detection *detections,
-                    bool *from_jobstats, struct jobstats_report *report, struct error *err)
+int jobstats_revise(const struct miner_input *input, struct detections *detections,
+                    struct jobstats_report *report, struct error *err)
 {
     struct jobstats_work work = {.input = input, .report = report};
     int rc = choose_jobs(&work, err);
 
     *report = (struct jobstats_report){0};
     if (rc == 0 && work.job_count > 0)
-        rc = revise_all(&work, detections, from_jobstats, err);
+        rc = revise_all(&work, detections, err);
     free(work.spans);
     free(work.jobs);
     free(work.reliable);

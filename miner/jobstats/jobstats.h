@@ -11,6 +11,6 @@ int jobstats_last_s(struct kb *kb, double *last_s, struct error *err);
 int jobstats_prepare(const struct miner_input *input, struct error *err);
 
 /* `detections` holds the inference for each application of the log. Replaces those for which the
- * measurement is the better evidence, and marks them in `from_jobstats`. */
-int jobstats_revise(const struct miner_input *input, struct detection *detections,
-                    bool *from_jobstats, struct jobstats_report *report, struct error *err);
+ * measurement is the better evidence. */
+int jobstats_revise(const struct miner_input *input, struct detections *detections,
+                    struct jobstats_report *report, struct error *err);

@@ -115,9 +115,9 @@ static void use_mined(struct workload *workload, const struct miner_result *resu
     for (size_t i = 0; i < workload->app_count; i++) {
         const struct pattern *truth = &workload->apps[i];
         const struct application *app =
-            result->apps
-                ? bsearch(&truth->key, result->apps, result->count, sizeof *app, compare_to_app)
-                : NULL;
+            result->heavy.items ? bsearch(&truth->key, result->heavy.items, result->heavy.count,
+                                          sizeof *app, compare_to_app)
+                                : NULL;
         bool validated = app && app->status == APP_VALIDATED, heavy = truth->footprint > 0;
 
         workload->mined[i] = validated ? app->pattern : (struct pattern){0};
@@ -146,6 +146,6 @@ int workload_learn(struct workload *workload, const struct workload *warm_up,
     if (mine(warm_up, settings, seed, &result, err) < 0)
         return error_prefix(err, "learning from the warm-up");
     use_mined(workload, &result, learning);
-    free(result.apps);
+    miner_result_release(&result);
     return 0;
 }

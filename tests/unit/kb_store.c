@@ -254,7 +254,7 @@ static void applications_are_replaced_whole_or_not_at_all(void **state)
 {
     struct application apps[] = {
         {{{"bo", "x", 2}, .period_s = 300.5}, .status = APP_VALIDATED, .supporting_runs = 6},
-        {{{"al", "y", 1}, .period_s = NAN}, .status = APP_LIGHT},
+        {{{"al", "y", 1}, .period_s = NAN}, .status = APP_PROBATION},
     };
     struct application *back;
     struct kb_summary summary;

@@ -34,6 +34,7 @@ struct site {
     struct kb *kb;
     struct kb_import *import;
     struct miner_result result;
+    struct app_list apps; /* all of the result */
     struct error err;
 };
 
@@ -60,7 +61,8 @@ static int tear_down(void **state)
     kb_import_destroy(site->import);
     kb_close(site->kb);
     free(site->settings);
-    free(site->result.apps);
+    miner_result_release(&site->result);
+    free(site->apps.items);
     free(site);
     return 0;
 }
@@ -149,18 +151,20 @@ static int try_mining(struct site *site)
     struct kb_import_counts counts;
 
     assert_int_equal(kb_import_commit(site->import, &counts, &site->err), 0);
-    return miner_mine(site->kb, site->settings, miner_method_find("aid", NULL), &site->result,
-                      &site->err);
+    if (miner_mine(site->kb, site->settings, miner_method_find("aid", NULL), &site->result,
+                   &site->err) < 0)
+        return -1;
+    return miner_result_each(&site->result, app_list_add, &site->apps, &site->err);
 }
 
 static const struct application *find(const struct site *site, const char *name)
 {
     size_t i = 0;
 
-    while (i < site->result.count && strcmp(site->result.apps[i].pattern.key.name, name) != 0)
+    while (i < site->apps.count && strcmp(site->apps.items[i].pattern.key.name, name) != 0)
         i++;
-    assert_true(i < site->result.count);
-    return &site->result.apps[i];
+    assert_true(i < site->apps.count);
+    return &site->apps.items[i];
 }
 
 static const struct application *mine_heavy(struct site *site, const struct plan *plan)
