@@ -4,22 +4,25 @@ iogated_LDADD = $(LDADD) $(SYSTEMD_LIBS)
 
 # An archive, so that the unit tests can link its parts.
 libdaemon_a_SOURCES = \
-	daemon/history/queue.c daemon/history/queue.h \
+	daemon/history/record_queue.c daemon/history/record_queue.h \
 	daemon/history/recorder.c daemon/history/recorder.h \
-	daemon/load/conditions.c \
+	daemon/history/spool_folder.c daemon/history/spool_folder.h \
 	daemon/load/kb_refresh.c daemon/load/kb_refresh.h \
 	daemon/load/last_samples.c daemon/load/last_samples.h \
-	daemon/load/meter.c daemon/load/meter.h \
+	daemon/load/metadata.c daemon/load/metadata.h \
+	daemon/load/moving_rate.c daemon/load/moving_rate.h \
 	daemon/load/peaks.c daemon/load/peaks.h \
+	daemon/load/slowness.c daemon/load/slowness.h \
+	daemon/load/tracked_ost.h \
 	daemon/load/tracker.c daemon/load/tracker.h \
-	daemon/load/tracker_parts.h \
 	daemon/load/warm_start.c daemon/load/warm_start.h \
 	daemon/options.c daemon/options.h \
-	daemon/relay.c daemon/relay.h \
 	daemon/sources/command.c \
-	daemon/sources/feed.c daemon/sources/feed.h \
+	daemon/sources/line_pipe.c daemon/sources/line_pipe.h \
+	daemon/sources/output.c daemon/sources/output.h \
 	daemon/sources/source.c daemon/sources/source.h \
+	daemon/sources/source_types.h \
 	daemon/sources/sources.c daemon/sources/sources.h \
-	daemon/sources/spool.c daemon/sources/spool.h \
+	daemon/sources/spool.c \
 	daemon/sources/stdin.c \
 	daemon/sources/web.c

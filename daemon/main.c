@@ -21,13 +21,13 @@
 #include "statefiles/file_changed.h"
 
 #define LOCK_NAME "iogated"
-#define LOCK_WAIT_S 1 /* for a predecessor that is on its way out */
+#define LOCK_WAIT_S 1 /* for a predecessor that is exiting */
 #define TICK_NS 100000000
-#define NEWS_AFTER_S 0.25
+#define CHANGE_DELAY_S 0.25
 #define HEARTBEAT_S 0.5 /* well inside the least load.stale_after */
 /* Half-filled windows would admit the delayed jobs, so the table waits this long for its history.
  */
-#define RECALL_WAIT_S 3
+#define WARM_START_WAIT_S 3
 
 struct daemon {
     struct options options;
@@ -36,9 +36,9 @@ struct daemon {
     struct tracker *tracker;
     struct recorder *recorder;
     struct sources sources;
-    struct file_version control_stamp;
+    struct file_version control_version;
     uint64_t reloads;
-    double published_s, recall_deadline_s;
+    double published_s, warm_deadline_s;
     bool ready;
     struct log_limit unpublished, skew;
 };
@@ -49,7 +49,7 @@ static bool reload_requested(struct daemon *daemon)
     struct control *control;
     bool requested;
 
-    if (!file_changed(&daemon->control_stamp, daemon->config.state_dir, STATE_CONTROL) ||
+    if (!file_changed(&daemon->control_version, daemon->config.state_dir, STATE_CONTROL) ||
         !(control = control_read(daemon->config.state_dir, NULL)))
         return false;
     requested = control->reloads != daemon->reloads;
@@ -74,7 +74,7 @@ static void reload(struct daemon *daemon)
         diag_error("out of memory: some OSTs keep their old windows and bands");
     recorder_configure(daemon->recorder, config.settings, emptied != 0);
     if (emptied)
-        daemon->recall_deadline_s = clock_steady_s() + RECALL_WAIT_S;
+        daemon->warm_deadline_s = clock_steady_s() + WARM_START_WAIT_S;
     if (sources_configure(&daemon->sources, config.settings, &err) < 0)
         diag_error("%s", err.text);
     diag_note("reloaded %s", config.path ? config.path : "the default configuration");
@@ -102,9 +102,9 @@ static int publish(struct daemon *daemon, struct error *err)
     int result;
 
     report_skew(daemon, steady_s);
-    if (steady_s < daemon->recall_deadline_s && recorder_is_recalling(daemon->recorder))
+    if (steady_s < daemon->warm_deadline_s && recorder_is_warming(daemon->recorder))
         return 0;
-    if (since_s < (tracker_changed(daemon->tracker) ? NEWS_AFTER_S : HEARTBEAT_S))
+    if (since_s < (tracker_changed(daemon->tracker) ? CHANGE_DELAY_S : HEARTBEAT_S))
         return 0;
     if (!(view = tracker_view(daemon->tracker, steady_s)))
         return error_no_memory(err);
@@ -159,7 +159,7 @@ static int start(struct daemon *daemon, struct error *err)
     if (!(daemon->tracker = tracker_create(config->settings)))
         return error_no_memory(err);
     reload_requested(daemon); /* earlier requests are met already */
-    daemon->recall_deadline_s = clock_steady_s() + RECALL_WAIT_S;
+    daemon->warm_deadline_s = clock_steady_s() + WARM_START_WAIT_S;
     daemon->recorder = recorder_start(config->state_dir, config->settings, daemon->tracker, err);
     if (!daemon->recorder)
         return -1;
@@ -169,13 +169,13 @@ static int start(struct daemon *daemon, struct error *err)
 
 static int finish(struct daemon *daemon, struct error *err)
 {
-    bool alone;
+    bool sources_ended;
     int result;
 
     loadtable_writer_destroy(daemon->writer);
-    alone = sources_stop(&daemon->sources);
+    sources_ended = sources_stop(&daemon->sources);
     result = recorder_finish(daemon->recorder, err);
-    if (alone) {
+    if (sources_ended) {
         recorder_destroy(daemon->recorder);
         tracker_destroy(daemon->tracker);
     }
@@ -183,7 +183,7 @@ static int finish(struct daemon *daemon, struct error *err)
     return result;
 }
 
-/* Every thread inherits the mask, so the signals reach sigtimedwait alone. */
+/* Every thread inherits the mask, so the signals reach only sigtimedwait. */
 static void prepare_process(sigset_t *signals)
 {
     int fd;

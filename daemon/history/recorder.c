@@ -10,21 +10,21 @@
 #include "common/deadline.h"
 #include "common/diag.h"
 #include "common/text.h"
+#include "daemon/history/spool_folder.h"
 #include "daemon/load/kb_refresh.h"
 #include "daemon/load/peaks.h"
 #include "daemon/load/warm_start.h"
-#include "daemon/sources/spool.h"
 #include "knowledgebase/decisions.h"
 #include "knowledgebase/import/import.h"
 
 /* A backlog comes faster than it can be stored, so a source that fills the queue is held back. A
  * flush that takes longer than this is stuck, and the load table matters more. */
-#define PATIENCE_S 3
+#define BLOCK_S 3
 #define RETRY_S 5
 #define URGENT_BYTES (RECORDER_MAX_BYTES * 2 / 5)
 #define LAST_WAIT_S 5         /* for a lock, at the stop */
 #define LEARNING_BUDGET 25000 /* hours of single OSTs for each flush */
-#define SURVEY_EVERY_S 1      /* at most, however often there is a flush */
+#define REFRESH_EVERY_S 1     /* at most, however often there is a flush */
 
 struct recorder {
     pthread_t thread;
@@ -33,21 +33,21 @@ struct recorder {
 
     pthread_mutex_t mutex;
     pthread_cond_t work, room;
-    struct queue waiting;
+    struct record_queue waiting;
     struct settings wanted;
-    bool reconfigure, recall, recalling, stop;
+    bool reconfigure, warm, warming, stop;
     bool failing;
-    double patient_until_s;
+    double block_until_s;
     struct log_limit dropping;
 
     /* The thread's own: */
     struct settings settings;
     struct kb *kb;
-    struct queue storing; /* kept until it is stored */
+    struct record_queue storing; /* kept until it is stored */
     struct peaks peaks;
-    struct survey survey;
-    double survey_due_s;
-    struct log_limit unstored, unspooled, uncollected, unsurveyed;
+    struct kb_refresh refresh;
+    double refresh_due_s;
+    struct log_limit unstored, unspooled, uncollected, unrefreshed;
 };
 
 static int open_kb(struct recorder *recorder, struct error *err)
@@ -64,7 +64,7 @@ static void close_kb(struct recorder *recorder)
     recorder->kb = NULL;
 }
 
-static int store_batch(struct kb *kb, struct queue *batch, struct error *err)
+static int store_batch(struct kb *kb, struct record_queue *batch, struct error *err)
 {
     struct kb_import_counts counts;
     struct kb_import *import;
@@ -76,7 +76,7 @@ static int store_batch(struct kb *kb, struct queue *batch, struct error *err)
     if (!(import = kb_import_begin(kb, err)))
         return -1;
     sink = kb_import_sink(import);
-    result = queue_replay(batch, &sink, err);
+    result = record_queue_replay(batch, &sink, err);
     if (result == 0 && (result = kb_import_commit(import, &counts, err)) == 0)
         batch->count = batch->size = 0;
     kb_import_destroy(import);
@@ -86,7 +86,7 @@ static int store_batch(struct kb *kb, struct queue *batch, struct error *err)
 /* Stores what an earlier flush left, then what has come since. */
 static int store_samples(struct recorder *recorder, struct error *err)
 {
-    struct queue emptied;
+    struct record_queue emptied;
 
     if (open_kb(recorder, err) < 0 || store_batch(recorder->kb, &recorder->storing, err) < 0)
         return -1;
@@ -120,13 +120,13 @@ static void learn(struct recorder *recorder)
     struct clock_pair now = clock_pair_now();
     struct error err;
 
-    if (now.steady_s < recorder->survey_due_s)
+    if (now.steady_s < recorder->refresh_due_s)
         return;
-    recorder->survey_due_s = now.steady_s + SURVEY_EVERY_S;
+    recorder->refresh_due_s = now.steady_s + REFRESH_EVERY_S;
     if (peaks_learn(&recorder->peaks, recorder->kb, LEARNING_BUDGET, &err) < 0)
-        diag_limited(&recorder->unsurveyed, "cannot learn the OSTs' capacity yet: %s", err.text);
-    if (survey_take(&recorder->survey, recorder->kb, recorder->tracker, now, &err) < 0)
-        diag_limited(&recorder->unsurveyed, "the load table lacks pools, space or findings: %s",
+        diag_limited(&recorder->unrefreshed, "cannot learn the OSTs' capacity yet: %s", err.text);
+    if (kb_refresh_run(&recorder->refresh, recorder->kb, recorder->tracker, now, &err) < 0)
+        diag_limited(&recorder->unrefreshed, "the load table lacks pools, space or OST health: %s",
                      err.text);
 }
 
@@ -153,8 +153,9 @@ static void warm_tracker(struct recorder *recorder)
     struct error err;
     struct kb *kb = kb_open(recorder->state_dir, KB_READ, &recorder->settings.history, &err);
 
-    if (!kb || survey_take(&recorder->survey, kb, recorder->tracker, clock_pair_now(), &err) < 0 ||
-        recall_history(kb, recorder->tracker, load->window_s * load->windows, &err) < 0)
+    if (!kb ||
+        kb_refresh_run(&recorder->refresh, kb, recorder->tracker, clock_pair_now(), &err) < 0 ||
+        warm_start(kb, recorder->tracker, load->window_s * load->windows, &err) < 0)
         diag_warning("the load table starts without its history: %s", err.text);
     if (kb)
         kb_close(kb);
@@ -169,25 +170,25 @@ static bool is_urgent(const struct recorder *recorder)
 /* One flush, and what was asked for with it. Called with the mutex, which it drops meanwhile. */
 static void work(struct recorder *recorder)
 {
-    bool reconfigure = recorder->reconfigure, recalling = recorder->recall;
+    bool reconfigure = recorder->reconfigure, warming = recorder->warm;
     bool stopping = recorder->stop, stored;
 
-    recorder->reconfigure = recorder->recall = false;
-    recorder->patient_until_s = clock_steady_s() + PATIENCE_S;
+    recorder->reconfigure = recorder->warm = false;
+    recorder->block_until_s = clock_steady_s() + BLOCK_S;
     if (reconfigure)
         recorder->settings = recorder->wanted;
     pthread_mutex_unlock(&recorder->mutex);
     if (reconfigure)
         close_kb(recorder);
     stored = flush(recorder);
-    if (recalling)
+    if (warming)
         warm_tracker(recorder);
     if (stored && !stopping)
         learn(recorder);
     pthread_mutex_lock(&recorder->mutex);
-    recorder->recalling = recorder->recall;
+    recorder->warming = recorder->warm;
     recorder->failing = !stored;
-    recorder->patient_until_s = stored ? INFINITY : 0;
+    recorder->block_until_s = stored ? INFINITY : 0;
     pthread_cond_broadcast(&recorder->room);
 }
 
@@ -198,7 +199,7 @@ static void *run(void *arg)
 
     warm_tracker(recorder);
     pthread_mutex_lock(&recorder->mutex);
-    recorder->recalling = recorder->recall;
+    recorder->warming = recorder->warm;
     do {
         double pause_s, due_s;
 
@@ -227,8 +228,8 @@ struct recorder *recorder_start(const char *state_dir, const struct settings *se
     recorder->state_dir = state_dir;
     recorder->tracker = tracker;
     recorder->settings = *settings;
-    recorder->recalling = true;
-    recorder->patient_until_s = clock_steady_s() + PATIENCE_S;
+    recorder->warming = true;
+    recorder->block_until_s = clock_steady_s() + BLOCK_S;
     pthread_mutex_init(&recorder->mutex, NULL);
     deadline_cond_init(&recorder->work);
     deadline_cond_init(&recorder->room);
@@ -239,25 +240,25 @@ struct recorder *recorder_start(const char *state_dir, const struct settings *se
     return NULL;
 }
 
-void recorder_configure(struct recorder *recorder, const struct settings *settings, bool recall)
+void recorder_configure(struct recorder *recorder, const struct settings *settings, bool warm)
 {
     pthread_mutex_lock(&recorder->mutex);
     recorder->wanted = *settings;
     recorder->reconfigure = true;
-    recorder->recall |= recall;
-    recorder->recalling |= recall;
+    recorder->warm |= warm;
+    recorder->warming |= warm;
     pthread_cond_signal(&recorder->work);
     pthread_mutex_unlock(&recorder->mutex);
 }
 
-bool recorder_is_recalling(struct recorder *recorder)
+bool recorder_is_warming(struct recorder *recorder)
 {
-    bool recalling;
+    bool warming;
 
     pthread_mutex_lock(&recorder->mutex);
-    recalling = recorder->recalling;
+    warming = recorder->warming;
     pthread_mutex_unlock(&recorder->mutex);
-    return recalling;
+    return warming;
 }
 
 void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *record)
@@ -265,19 +266,19 @@ void recorder_add(struct recorder *recorder, enum queue_kind kind, const void *r
     bool is_traffic =
         kind == QUEUE_COUNTERS && ((const struct counter_sample *)record)->kind == COUNTER_BYTES;
     size_t room_bytes = is_traffic ? RECORDER_MAX_BYTES : RECORDER_MAX_BYTES / 2;
-    struct queue *waiting = &recorder->waiting;
+    struct record_queue *waiting = &recorder->waiting;
     size_t before_bytes;
 
     pthread_mutex_lock(&recorder->mutex);
     while (waiting->size >= room_bytes && !recorder->failing &&
-           deadline_cond_wait(&recorder->room, &recorder->mutex, recorder->patient_until_s))
+           deadline_cond_wait(&recorder->room, &recorder->mutex, recorder->block_until_s))
         continue;
     before_bytes = waiting->size;
-    if (waiting->size >= room_bytes || queue_add(waiting, kind, record) < 0)
+    if (waiting->size >= room_bytes || record_queue_add(waiting, kind, record) < 0)
         diag_limited(&recorder->dropping,
                      "the history will have a gap: %zu records wait for the knowledge base, so new "
                      "%s are not recorded",
-                     waiting->count, is_traffic ? "ones" : "job_stats and facts");
+                     waiting->count, is_traffic ? "ones" : "job_stats and other counters");
     else if (before_bytes < URGENT_BYTES && waiting->size >= URGENT_BYTES)
         pthread_cond_signal(&recorder->work);
     pthread_mutex_unlock(&recorder->mutex);

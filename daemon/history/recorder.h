@@ -1,8 +1,8 @@
 /* The one thread that touches the knowledge base, so that a locked or full database stalls nothing
- * else. It stores samples, spooled files and the gate's decisions, and recalls the history. */
+ * else. It stores samples, spooled files and the gate's decisions, and reads the history back. */
 #pragma once
 
-#include "daemon/history/queue.h"
+#include "daemon/history/record_queue.h"
 #include "daemon/load/tracker.h"
 
 /* Of records that wait in memory. As many again may be on their way into the database. */
@@ -10,14 +10,14 @@
 
 struct recorder;
 
-/* Starts the thread, which first recalls the history into `tracker`. */
+/* Starts the thread, which first reads the history into `tracker`. */
 struct recorder *recorder_start(const char *state_dir, const struct settings *settings,
                                 struct tracker *tracker, struct error *err);
 
-/* Takes new settings. With `recall`, stores what waits and then recalls the history again. */
-void recorder_configure(struct recorder *recorder, const struct settings *settings, bool recall);
+/* Takes new settings. With `warm`, stores what waits and then reads the history again. */
+void recorder_configure(struct recorder *recorder, const struct settings *settings, bool warm);
 
-bool recorder_is_recalling(struct recorder *recorder);
+bool recorder_is_warming(struct recorder *recorder);
 
 /* Queues a record. If the queue is full it waits briefly for a working database, and otherwise
  * drops the record, which is logged. Half of the queue is kept for the OSTs' byte counters. */

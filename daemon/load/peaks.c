@@ -9,7 +9,7 @@
 #include "knowledgebase/ost_health.h"
 
 #define MS_PER_HOUR INT64_C(3600000)
-#define STRETCH_MS (PEAKS_STRETCH_HOURS * MS_PER_HOUR)
+#define PERIOD_MS (PEAKS_PERIOD_HOURS * MS_PER_HOUR)
 #define REPEAT_AFTER_MS (12 * MS_PER_HOUR)
 /* Bounds take in the hour on either side of their range, and no hour should count twice. */
 #define MARGIN_MS MS_PER_HOUR
@@ -64,15 +64,15 @@ static int begin_pass(struct peaks *peaks, const struct kb_filesystem *filesyste
     return 0;
 }
 
-static int look_at_stretch(struct peaks *peaks, struct kb *kb, struct error *err)
+static int read_period(struct peaks *peaks, struct kb *kb, struct error *err)
 {
     struct traffic_bound *bounds;
     size_t count;
 
-    if (kb_traffic_bounds(kb, peaks->filesystem.name, peaks->to_ms - STRETCH_MS + MARGIN_MS,
+    if (kb_traffic_bounds(kb, peaks->filesystem.name, peaks->to_ms - PERIOD_MS + MARGIN_MS,
                           peaks->to_ms - MARGIN_MS, &bounds, &count, err) < 0)
         return -1;
-    peaks->to_ms -= STRETCH_MS;
+    peaks->to_ms -= PERIOD_MS;
     if (count != peaks->filesystem.target_count)
         end_pass(peaks); /* the new OST makes the next one due */
     for (size_t i = 0; peaks->targets && i < count; i++)
@@ -84,23 +84,23 @@ static int look_at_stretch(struct peaks *peaks, struct kb *kb, struct error *err
 static int store_pass(struct peaks *peaks, struct kb *kb, struct error *err)
 {
     const struct kb_filesystem *filesystem = &peaks->filesystem;
-    struct finding *findings = calloc(filesystem->target_count + 1, sizeof *findings);
+    struct finding *health = calloc(filesystem->target_count + 1, sizeof *health);
     struct target_name *names = NULL;
     size_t count = 0, found = 0;
     int status =
-        findings ? kb_targets(kb, filesystem->name, &names, &count, err) : error_no_memory(err);
+        health ? kb_targets(kb, filesystem->name, &names, &count, err) : error_no_memory(err);
 
     if (status == 0 && count == filesystem->target_count) {
         for (size_t i = 0; i < count; i++) {
             double bytes_per_s = peaks->targets[i].highest_bytes_per_s[PEAKS_REPEATS - 1];
 
             if (bytes_per_s > 0)
-                findings[found++] = (struct finding){names[i], OST_HEALTH_PEAK, bytes_per_s,
-                                                     (double)filesystem->last_ms / 1000};
+                health[found++] = (struct finding){names[i], OST_HEALTH_PEAK, bytes_per_s,
+                                                   (double)filesystem->last_ms / 1000};
         }
-        status = kb_ost_health_put(kb, findings, found, filesystem->name, OST_HEALTH_PEAK, err);
+        status = kb_ost_health_put(kb, health, found, filesystem->name, OST_HEALTH_PEAK, err);
     }
-    free(findings);
+    free(health);
     free(names);
     if (status == 0)
         end_pass(peaks);
@@ -119,12 +119,12 @@ int peaks_learn(struct peaks *peaks, struct kb *kb, size_t budget, struct error 
             status = begin_pass(peaks, filesystems, count, err);
         if (!peaks->targets)
             break;
-        spent += PEAKS_STRETCH_HOURS * current->target_count;
+        spent += PEAKS_PERIOD_HOURS * current->target_count;
         if (peaks->to_ms <= current->first_ms ||
             current->last_ms - peaks->to_ms >= PEAKS_HOURS * MS_PER_HOUR)
             status = store_pass(peaks, kb, err);
         else
-            status = look_at_stretch(peaks, kb, err);
+            status = read_period(peaks, kb, err);
     }
     free(filesystems);
     return status;

@@ -5,9 +5,9 @@
 #include "knowledgebase/traffic.h"
 
 #define PEAKS_HOURS (30 * 24) /* the end of the history that is looked at */
-/* A rate counts once it has been reached in this many separate stretches of PEAKS_STRETCH_HOURS. */
+/* A rate counts once it has been reached in this many separate periods of PEAKS_PERIOD_HOURS. */
 #define PEAKS_REPEATS 3
-#define PEAKS_STRETCH_HOURS 4
+#define PEAKS_PERIOD_HOURS 4
 
 /* Zero at first. */
 struct peaks {
@@ -20,7 +20,7 @@ struct peaks {
 };
 
 /* Looks at about `budget` hours of single OSTs. A pass over a file system, made whenever its
- * history has grown enough, ends by storing findings of the kind FINDING_PEAK. */
+ * history has grown enough, ends by storing each OST's OST_HEALTH_PEAK. */
 int peaks_learn(struct peaks *peaks, struct kb *kb, size_t budget, struct error *err);
 
 void peaks_release(struct peaks *peaks);

@@ -2,18 +2,33 @@
 #include "daemon/load/tracker.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/array.h"
+#include "common/diag.h"
 #include "common/text.h"
-#include "daemon/load/tracker_parts.h"
+#include "daemon/load/metadata.h"
+#include "daemon/load/slowness.h"
 #include "loadtable/histogram.h"
 
 /* The two clocks drift apart by far less than this between samples, unless one is stepped. */
 #define CLOCK_STEP_S 2
-/* A backlog's samples are late but follow each other closely; only its last one tells of skew. */
+/* A backlog's samples are late but follow each other closely; only its last one shows a skew. */
 #define BACKLOG_PAUSE_S 0.08
+#define SERVICE_DECAY_S 120
+
+struct tracker {
+    pthread_mutex_t mutex;
+    struct settings settings;
+    struct tracked_ost *osts; /* in a view's order */
+    size_t count, capacity;
+    struct metadata_load metadata;
+    struct ost_inventory inventory;
+    bool changed;
+    struct log_limit no_room;
+};
 
 struct tracker *tracker_create(const struct settings *settings)
 {
@@ -33,9 +48,7 @@ void tracker_destroy(struct tracker *tracker)
     for (size_t i = 0; i < tracker->count; i++)
         free(tracker->osts[i].histogram);
     free(tracker->osts);
-    for (size_t i = 0; i < tracker->metadata_count; i++)
-        free(tracker->metadata[i].mdts);
-    free(tracker->metadata);
+    metadata_release(&tracker->metadata);
     ost_inventory_release(&tracker->inventory);
     pthread_mutex_destroy(&tracker->mutex);
     free(tracker);
@@ -50,7 +63,7 @@ static int renew_histogram(const struct settings *settings, struct tracked_ost *
         return -1;
     free(ost->histogram);
     ost->histogram = histogram;
-    ost->recalled_to_s = -INFINITY;
+    ost->history_to_s = -INFINITY;
     ost->sampled_from_s = INFINITY;
     return 0;
 }
@@ -85,7 +98,7 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings)
 }
 
 /* The histograms are converted, not emptied: an OST that went unknown would admit delayed jobs. */
-void tracker_place_all(struct tracker *tracker)
+static void place_all(struct tracker *tracker)
 {
     for (size_t i = 0; i < tracker->count; i++) {
         struct tracked_ost *ost = &tracker->osts[i];
@@ -117,9 +130,10 @@ static struct tracked_ost *search(struct tracker *tracker, const struct target_n
     return NULL;
 }
 
-struct tracked_ost *tracker_find_or_add(struct tracker *tracker, const char *name, double steady_s)
+/* NULL for a bad name, or if there is no room. */
+static struct tracked_ost *obtain_ost(struct tracker *tracker, const char *name, double steady_s)
 {
-    struct tracked_ost added = {.heard_s = steady_s}, *ost;
+    struct tracked_ost added = {.last_seen_s = steady_s}, *ost;
     size_t at;
 
     if (!target_parse(&added.target, name))
@@ -161,69 +175,105 @@ static bool add_part(struct tracked_ost *ost, const struct traffic_interval *int
     return true;
 }
 
-static void follow(struct tracker *tracker, struct tracked_ost *ost,
-                   const struct counter_sample *sample, struct clock_pair now)
+static void add_bytes(struct tracker *tracker, struct tracked_ost *ost,
+                      const struct counter_sample *sample, struct clock_pair now)
 {
-    double offset_s = now.epoch_s - now.steady_s, from_s = ost->recalled_to_s, to_s = INFINITY;
+    double offset_s = now.epoch_s - now.steady_s, from_s = ost->history_to_s, to_s = INFINITY;
     double skew_s = (double)sample->time_ms / 1000 - now.epoch_s;
     struct traffic_interval interval;
 
     /* Across a step of the clock, two time stamps do not say how much time has passed. */
     if (fabs(offset_s - ost->last_offset_s) > CLOCK_STEP_S)
-        ost->trail.count = 0;
-    if (!last_samples_is_new(&ost->trail, sample))
+        ost->last.count = 0;
+    if (!last_samples_is_new(&ost->last, sample))
         return;
-    ost->heard_s = now.steady_s;
+    ost->last_seen_s = now.steady_s;
     ost->skew_s = skew_s;
     if (skew_s > TRACKER_MAX_AHEAD_S)
         return;
-    meter_add(&ost->traffic,
-              (struct meter_reading){sample->time_ms, sample->read_bytes, sample->write_bytes},
-              TRACKER_SERVICE_MEMORY_S, tracker->settings.history.max_gap_s, now);
-    if (last_samples_extend(&ost->trail, sample, tracker->settings.history.max_gap_s, &interval) &&
+    moving_rate_add(&ost->traffic,
+                    (struct rate_reading){sample->time_ms, sample->read_bytes, sample->write_bytes},
+                    SERVICE_DECAY_S, tracker->settings.history.max_gap_s, now);
+    if (last_samples_extend(&ost->last, sample, tracker->settings.history.max_gap_s, &interval) &&
         add_part(ost, &interval, now, &from_s, &to_s))
         ost->sampled_from_s = fmin(ost->sampled_from_s, from_s);
     tracker->changed = true;
     ost->last_offset_s = offset_s;
 }
 
-static void tracker_bytes(struct tracker *tracker, const struct counter_sample *sample,
-                          struct clock_pair now)
+static void add_space(struct tracker *tracker, const struct counter_sample *sample,
+                      struct clock_pair now)
 {
+    double age_s = sample->time_ms ? fmax(0, now.epoch_s - (double)sample->time_ms / 1000) : 0;
+    double read_s = now.steady_s - age_s;
     struct tracked_ost *ost;
 
-    pthread_mutex_lock(&tracker->mutex);
-    if ((ost = tracker_find_or_add(tracker, sample->target, now.steady_s)))
-        follow(tracker, ost, sample, now);
-    pthread_mutex_unlock(&tracker->mutex);
+    if (sample->total_bytes == 0 || age_s > TRACKER_REMEMBER_S)
+        return;
+    if ((ost = obtain_ost(tracker, sample->target, now.steady_s)) &&
+        (ost->fullness == 0 || read_s >= ost->fullness_s)) {
+        ost->fullness = fmax(0, 1 - (double)sample->free_bytes / (double)sample->total_bytes);
+        ost->fullness_s = read_s;
+        ost->last_seen_s = fmax(ost->last_seen_s, read_s);
+    }
 }
 
 void tracker_sample(struct tracker *tracker, const struct counter_sample *sample,
                     struct clock_pair now)
 {
-    static void (*const take[COUNTER_KINDS])(struct tracker *, const struct counter_sample *,
-                                             struct clock_pair) = {
-        [COUNTER_BYTES] = tracker_bytes,
-        [COUNTER_SERVICE] = tracker_service,
-        [COUNTER_METADATA] = tracker_metadata,
-        [COUNTER_SPACE] = tracker_space,
-    };
+    struct rate_reading service = {sample->time_ms, sample->requests, sample->service_us};
+    struct tracked_ost *ost = NULL;
 
-    take[sample->kind](tracker, sample, now);
+    pthread_mutex_lock(&tracker->mutex);
+    if (sample->kind == COUNTER_METADATA)
+        metadata_add(&tracker->metadata, &tracker->settings, sample, now);
+    else if (sample->kind == COUNTER_SPACE)
+        add_space(tracker, sample, now);
+    else
+        ost = obtain_ost(tracker, sample->target, now.steady_s);
+    if (ost && sample->kind == COUNTER_BYTES)
+        add_bytes(tracker, ost, sample, now);
+    else if (ost)
+        moving_rate_add(&ost->service, service, SERVICE_DECAY_S,
+                        tracker->settings.history.max_gap_s, now);
+    pthread_mutex_unlock(&tracker->mutex);
 }
 
-void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,
-                    struct clock_pair now)
+void tracker_pool(struct tracker *tracker, const struct pool_record *pool)
+{
+    pthread_mutex_lock(&tracker->mutex);
+    if (ost_inventory_set_pool(&tracker->inventory, pool))
+        place_all(tracker);
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_ost_health(struct tracker *tracker, const struct finding *health, size_t count)
+{
+    pthread_mutex_lock(&tracker->mutex);
+    if (ost_inventory_set_findings(&tracker->inventory, health, count))
+        place_all(tracker);
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, double ops_per_s)
+{
+    pthread_mutex_lock(&tracker->mutex);
+    metadata_set_usual(&tracker->metadata, filesystem, ops_per_s);
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_add_history(struct tracker *tracker, const struct traffic_interval *interval,
+                         struct clock_pair now)
 {
     struct tracked_ost *ost;
 
     pthread_mutex_lock(&tracker->mutex);
-    if ((ost = tracker_find_or_add(tracker, interval->target, now.steady_s)) &&
+    if ((ost = obtain_ost(tracker, interval->target, now.steady_s)) &&
         (double)interval->end_ms / 1000 <= now.epoch_s + TRACKER_MAX_AHEAD_S) {
-        double from_s = ost->recalled_to_s, to_s = ost->sampled_from_s;
+        double from_s = ost->history_to_s, to_s = ost->sampled_from_s;
 
         if (add_part(ost, interval, now, &from_s, &to_s))
-            ost->recalled_to_s = to_s;
+            ost->history_to_s = to_s;
         tracker->changed = true;
     }
     pthread_mutex_unlock(&tracker->mutex);
@@ -232,7 +282,7 @@ void tracker_recall(struct tracker *tracker, const struct traffic_interval *inte
 void tracker_expect(struct tracker *tracker, const char *target, struct clock_pair now)
 {
     pthread_mutex_lock(&tracker->mutex);
-    tracker_find_or_add(tracker, target, now.steady_s);
+    obtain_ost(tracker, target, now.steady_s);
     pthread_mutex_unlock(&tracker->mutex);
 }
 
@@ -263,11 +313,34 @@ static void forget_retired(struct tracker *tracker, double steady_s)
     for (size_t i = tracker->count; i-- > 0;) {
         struct tracked_ost *ost = &tracker->osts[i];
 
-        if (steady_s - ost->heard_s <= TRACKER_REMEMBER_S)
+        if (steady_s - ost->last_seen_s <= TRACKER_REMEMBER_S)
             continue;
         free(ost->histogram);
         memmove(ost, ost + 1, (--tracker->count - i) * sizeof *ost);
     }
+}
+
+static void fill_conditions(const struct tracker *tracker, struct load_view *view, double steady_s)
+{
+    const struct load_settings *load = &tracker->settings.load;
+    struct load_condition shared = {0};
+
+    for (size_t i = 0; i < view->count; i++) {
+        const struct tracked_ost *ost = &tracker->osts[i];
+        struct load_condition *condition = &view->osts[i].condition;
+
+        if (i == 0 || strcmp(view->osts[i - 1].filesystem, ost->target.filesystem) != 0)
+            shared = metadata_condition(&tracker->metadata, &tracker->settings,
+                                        ost->target.filesystem, steady_s);
+        *condition = shared;
+        condition->straggler = ost->placement.straggler;
+        if (steady_s - ost->fullness_s <= TRACKER_REMEMBER_S)
+            condition->fullness = ost->fullness;
+        condition->nearly_full = condition->fullness >= load->nearly_full;
+    }
+    slowness_fill(tracker->osts, view, steady_s);
+    for (size_t i = 0; i < view->count; i++)
+        view->osts[i].condition.slow = view->osts[i].condition.slowness >= load->slow_factor;
 }
 
 static void fill_view(struct tracker *tracker, struct load_view *view, double steady_s)
@@ -285,7 +358,7 @@ static void fill_view(struct tracker *tracker, struct load_view *view, double st
         TEXT_COPY(view->osts[i].pool, tracker->osts[i].placement.pool);
         view->osts[i].capacity_origin = tracker->osts[i].placement.origin;
     }
-    tracker_judge(tracker, view, steady_s);
+    fill_conditions(tracker, view, steady_s);
     tracker->changed = false;
 }
 
@@ -313,7 +386,7 @@ double tracker_skew_s(struct tracker *tracker, double steady_s, char target[TARG
     for (size_t i = 0; i < tracker->count; i++) {
         struct tracked_ost *ost = &tracker->osts[i];
 
-        if (steady_s - ost->heard_s < BACKLOG_PAUSE_S)
+        if (steady_s - ost->last_seen_s < BACKLOG_PAUSE_S)
             continue;
         if (fabs(ost->skew_s) > fmax(TRACKER_SKEW_S, fabs(worst_s))) {
             worst_s = ost->skew_s;

@@ -1,4 +1,4 @@
-/* Follows every OST: turns its counter samples into the histograms of the load table. Any thread
+/* Tracks every OST: turns its counter samples into the histograms of the load table. Any thread
  * may call any function. Time is passed in. */
 #pragma once
 
@@ -31,23 +31,23 @@ void tracker_sample(struct tracker *tracker, const struct counter_sample *sample
 
 void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
 
-/* Takes all that kb_findings gives, in place of the earlier ones. */
-void tracker_findings(struct tracker *tracker, const struct finding *findings, size_t count);
+/* Takes all that kb_ost_health gives, in place of what it gave before. */
+void tracker_ost_health(struct tracker *tracker, const struct finding *health, size_t count);
 
-/* Sets the rate of metadata operations against which a storm is told. */
+/* Sets the rate of metadata operations of which a storm is a multiple. */
 void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, double ops_per_s);
 
 /* Takes an interval from the history, but for the time that samples have covered already. Each
  * OST's intervals come in order. */
-void tracker_recall(struct tracker *tracker, const struct traffic_interval *interval,
-                    struct clock_pair now);
+void tracker_add_history(struct tracker *tracker, const struct traffic_interval *interval,
+                         struct clock_pair now);
 
-/* Lists an OST, as unknown if nothing else is heard of it. */
+/* Lists an OST, as unknown if nothing else comes from it. */
 void tracker_expect(struct tracker *tracker, const char *target, struct clock_pair now);
 
 bool tracker_lists(struct tracker *tracker, const char *target);
 
-/* Whether there is news since the last view. */
+/* Whether anything has changed since the last view. */
 bool tracker_changed(struct tracker *tracker);
 
 /* The load now, for load_view_destroy. NULL when memory runs out. */

@@ -4,4 +4,4 @@
 #include "daemon/load/tracker.h"
 
 /* Hands `tracker` the last `span_s` of traffic, and the OSTs seen within TRACKER_REMEMBER_S. */
-int recall_history(struct kb *kb, struct tracker *tracker, double span_s, struct error *err);
+int warm_start(struct kb *kb, struct tracker *tracker, double span_s, struct error *err);

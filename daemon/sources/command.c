@@ -1,10 +1,10 @@
 /* The source that runs a command. */
 #include "common/subprocess.h"
-#include "daemon/sources/feed.h"
+#include "daemon/sources/line_pipe.h"
 
-static int pump(void *feed, int fd, struct error *err)
+static int forward(void *lines, int fd, struct error *err)
 {
-    return feed_pump(feed, fd, err);
+    return line_pipe_forward(lines, fd, err);
 }
 
 int source_read_command(struct source *source, struct error *err)
@@ -15,14 +15,14 @@ int source_read_command(struct source *source, struct error *err)
         .timeout_s = source->settings.timeout_s,
         .stop_fd = &source->stop_fd,
     };
-    struct feed *feed = feed_start(source, false, err);
+    struct line_pipe *lines = line_pipe_start(source, false, err);
     enum subprocess_result result;
 
-    if (!feed)
+    if (!lines)
         return -1;
-    if ((result = subprocess_run(&shell, pump, feed, err)) == SUBPROCESS_OK)
-        return feed_finish(feed, true, err);
+    if ((result = subprocess_run(&shell, forward, lines, err)) == SUBPROCESS_OK)
+        return line_pipe_finish(lines, true, err);
     /* What a command printed counts even if it then failed, as pdsh does when one host is down. */
-    feed_finish(feed, result != SUBPROCESS_KILLED, NULL);
+    line_pipe_finish(lines, result != SUBPROCESS_KILLED, NULL);
     return -1;
 }

@@ -2,16 +2,12 @@
 #include "daemon/sources/source.h"
 
 #include <math.h>
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-#include "common/clock.h"
-#include "common/deadline.h"
-#include "common/diag.h"
 #include "readers/io/http.h"
 #include "readers/metrics/prometheus.h"
 
@@ -54,13 +50,6 @@ static int64_t collector_ms(void *arg)
 {
     (void)arg;
     return llround(clock_now_s() * 1000);
-}
-
-bool source_sleep(const struct source *source, double deadline_s)
-{
-    struct pollfd stop = {.fd = source->stop_fd, .events = POLLIN};
-
-    return poll(&stop, 1, deadline_poll_ms(deadline_s)) <= 0;
 }
 
 static void *run(void *arg)
@@ -113,12 +102,12 @@ struct source *source_start(const struct source_settings *settings,
     *source = (struct source){
         .settings = *settings,
         .history = *history,
-        .relay = {.tracker = tracker, .recorder = recorder},
+        .output = {.tracker = tracker, .recorder = recorder},
         .options = {.timezone = *history->timezone ? source->history.timezone : NULL,
                     .devices = source->settings.devices,
                     .filesystem = source->settings.filesystem,
                     .collector_ms = collector_ms},
-        .sink = relay_sink(&source->relay),
+        .sink = source_output_sink(&source->output),
         .stop_fd = eventfd(0, EFD_CLOEXEC),
     };
     set_name(source);

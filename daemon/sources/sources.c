@@ -18,7 +18,8 @@ static void stop_slot(struct source_slot *slot)
 }
 
 /* Marks as running the first configured source that `source` can stand for. */
-static bool claim(const struct source *source, const struct settings *settings, bool *running)
+static bool mark_running(const struct source *source, const struct settings *settings,
+                         bool *running)
 {
     for (size_t i = 0; i < settings->source_count; i++)
         if (!running[i] && source_matches(source, &settings->sources[i], &settings->history))
@@ -34,7 +35,8 @@ int sources_configure(struct sources *sources, const struct settings *settings, 
         0)
         return error_no_memory(err);
     for (size_t i = 0; i < sources->count; i++)
-        if (!sources->slots[i].stopping && !claim(sources->slots[i].source, settings, running))
+        if (!sources->slots[i].stopping &&
+            !mark_running(sources->slots[i].source, settings, running))
             stop_slot(&sources->slots[i]);
     for (size_t i = 0; i < settings->source_count; i++) {
         struct source *source;
@@ -73,7 +75,7 @@ bool sources_stop(struct sources *sources)
         sources_reap(sources);
     }
     for (size_t i = 0; i < sources->count; i++)
-        diag_warning("%s is stuck, and is left behind", sources->slots[i].source->name);
+        diag_warning("%s is stuck, and is not waited for", sources->slots[i].source->name);
     free(sources->slots);
     return sources->count == 0;
 }

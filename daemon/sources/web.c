@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "common/clock.h"
-#include "daemon/sources/source.h"
+#include "daemon/sources/source_types.h"
 #include "readers/io/http.h"
 #include "readers/metrics/prometheus.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "common/text.h"
-#include "daemon/history/queue.h"
+#include "daemon/history/record_queue.h"
 #include "daemon/load/kb_refresh.h"
 #include "daemon/load/peaks.h"
 #include "knowledgebase/import/import.h"
@@ -63,7 +63,7 @@ static void set(const char *key, const char *value)
     assert_true(tracker_configure(tracker, settings) >= 0);
 }
 
-static struct load_ost look(int index, int seconds)
+static struct load_ost view_ost(int index, int seconds)
 {
     struct target_name target = named(index);
     struct load_ost ost = {0};
@@ -80,17 +80,17 @@ static struct load_ost look(int index, int seconds)
 
 static void expect_capacity(int index, double bytes_per_s, int origin)
 {
-    struct load_ost ost = look(index, 0);
+    struct load_ost ost = view_ost(index, 0);
 
     assert_near(ost.capacity_bytes_per_s, bytes_per_s, bytes_per_s / 1000);
     assert_int_equal(ost.capacity_origin, origin);
 }
 
-static void survey_now(int seconds)
+static void refresh_now(int seconds)
 {
-    struct survey survey = {0};
+    struct kb_refresh refresh = {0};
 
-    assert_int_equal(survey_take(&survey, kb, tracker, at(seconds), NULL), 0);
+    assert_int_equal(kb_refresh_run(&refresh, kb, tracker, at(seconds), NULL), 0);
 }
 
 static void pools_come_from_the_configuration_and_then_from_lustre(void **state)
@@ -109,13 +109,13 @@ static void pools_come_from_the_configuration_and_then_from_lustre(void **state)
     tracker_pool(tracker, &(struct pool_record){"fs", "all", members, 4});
     tracker_pool(tracker, &(struct pool_record){"fs", "few", members, 3});
     tracker_pool(tracker, &(struct pool_record){"fs", "disk", members, 1});
-    assert_string_equal(look(2, 0).pool, "few");
-    assert_string_equal(look(16, 0).pool, "flash");
-    assert_string_equal(look(18, 0).pool, "");
+    assert_string_equal(view_ost(2, 0).pool, "few");
+    assert_string_equal(view_ost(16, 0).pool, "flash");
+    assert_string_equal(view_ost(18, 0).pool, "");
     expect_capacity(17, 6e9, CAPACITY_CONFIGURED);
     expect_capacity(0, 200e6, CAPACITY_CONFIGURED);
     tracker_pool(tracker, &(struct pool_record){"fs", "few", members, 0});
-    assert_string_equal(look(2, 0).pool, "all");
+    assert_string_equal(view_ost(2, 0).pool, "all");
     assert_null(settings_ost_pool(settings, "other-OST0007"));
     set("filesystems.0.pools.1.osts", "sd[ab]");
     assert_ptr_equal(settings_ost_pool(settings, "fs/sdb"), &settings->filesystems[0].pools[1]);
@@ -158,10 +158,10 @@ static void learn(void)
     for (int i = 0; i < 20; i++)
         assert_int_equal(peaks_learn(&peaks, kb, 1, NULL), 0);
     peaks_release(&peaks);
-    survey_now(0);
+    refresh_now(0);
 }
 
-static void a_quiet_history_or_one_spike_teaches_no_capacity(void **state)
+static void a_quiet_history_or_one_spike_gives_no_capacity(void **state)
 {
     (void)state;
     store_bursts(0, 50e6, 2 * HOUR_S);
@@ -195,14 +195,14 @@ static void a_probe_lowers_neither_an_assumed_nor_a_learned_capacity(void **stat
     (void)state;
     store_bursts(1, 50e6, 8 * HOUR_S);
     assert_int_equal(kb_ost_health_put(kb, &probed, 1, NULL, OST_HEALTH_CAPACITY, NULL), 0);
-    survey_now(0);
+    refresh_now(0);
     expect_capacity(1, 500e6, CAPACITY_ASSUMED);
     store_bursts(0, 4e9, 8 * HOUR_S);
     learn();
     expect_capacity(1, 4e9, CAPACITY_LEARNED);
 }
 
-static void findings_reach_the_table_without_emptying_it(void **state)
+static void ost_health_reaches_the_table_without_emptying_it(void **state)
 {
     struct finding found[] = {{named(0), OST_HEALTH_CAPACITY, 1e9, 0},
                               {named(0), OST_HEALTH_STRAGGLER, 40, 0}};
@@ -213,18 +213,18 @@ static void findings_reach_the_table_without_emptying_it(void **state)
                        &(struct counter_sample){COUNTER_BYTES, "fs-OST0000", ms(s),
                                                 .values = {s * UINT64_C(200000000), 0}},
                        at(s));
-    assert_near(look(0, 20).band_share[6], 1, 1e-6);
+    assert_near(view_ost(0, 20).band_share[6], 1, 1e-6);
     assert_int_equal(kb_ost_health_put(kb, found, 2, NULL, OST_HEALTH_STRAGGLER, NULL), 0);
-    survey_now(20);
-    assert_true(look(0, 20).known && look(0, 20).condition.straggler);
-    assert_near(look(0, 20).band_share[3], 1, 1e-6);
-    assert_false(look(1, 20).condition.straggler);
+    refresh_now(20);
+    assert_true(view_ost(0, 20).known && view_ost(0, 20).condition.straggler);
+    assert_near(view_ost(0, 20).band_share[3], 1, 1e-6);
+    assert_false(view_ost(1, 20).condition.straggler);
     expect_capacity(1, 1e9, CAPACITY_MEASURED);
     assert_int_equal(kb_ost_health_put(kb, NULL, 0, "fs", OST_HEALTH_STRAGGLER, NULL), 0);
     found[0].value = NAN;
     assert_int_equal(kb_ost_health_put(kb, found, 1, "fs", OST_HEALTH_CAPACITY, NULL), -1);
-    survey_now(20);
-    assert_false(look(0, 20).condition.straggler);
+    refresh_now(20);
+    assert_false(view_ost(0, 20).condition.straggler);
     expect_capacity(0, 1e9, CAPACITY_MEASURED);
 }
 
@@ -252,17 +252,17 @@ static void an_ost_is_slow_only_against_peers_with_like_work(void **state)
     (void)state;
     serve(0, 50, 1 << 20, 20000);
     serve(1, 50, 1 << 20, 2000);
-    assert_near(look(0, 60).condition.slowness, 0, 0);
+    assert_near(view_ost(0, 60).condition.slowness, 0, 0);
     for (int i = 2; i < 6; i++)
         serve(i, 50, 1 << 20, 2000);
     serve(6, 50, 16 << 20, 32000);
     serve(7, 50, 4096, 500);
     serve(8, 1, 1 << 20, 900000);
-    assert_near(look(0, 60).condition.slowness, 10, 1e-6);
-    assert_true(look(0, 60).condition.slow);
+    assert_near(view_ost(0, 60).condition.slowness, 10, 1e-6);
+    assert_true(view_ost(0, 60).condition.slow);
     for (int i = 1; i <= 8; i++)
-        assert_false(look(i, 60).condition.slow);
-    assert_false(look(0, 600).condition.slow);
+        assert_false(view_ost(i, 60).condition.slow);
+    assert_false(view_ost(0, 600).condition.slow);
 }
 
 static void the_newest_space_counts_for_a_day(void **state)
@@ -274,12 +274,12 @@ static void the_newest_space_counts_for_a_day(void **state)
     tracker_sample(
         tracker, &(struct counter_sample){COUNTER_SPACE, "fs-OST0000", ms(50), .values = {50, 100}},
         at(101));
-    assert_near(look(0, 102).condition.fullness, 0.95, 1e-9);
-    assert_true(look(0, 102).condition.nearly_full);
+    assert_near(view_ost(0, 102).condition.fullness, 0.95, 1e-9);
+    assert_true(view_ost(0, 102).condition.nearly_full);
     tracker_sample(
         tracker, &(struct counter_sample){COUNTER_BYTES, "fs-OST0000", ms(DAY_S), .values = {0, 0}},
         at(DAY_S));
-    assert_false(look(0, DAY_S + 200).condition.nearly_full);
+    assert_false(view_ost(0, DAY_S + 200).condition.nearly_full);
 }
 
 static void store_operations(uint64_t per_s)
@@ -295,7 +295,7 @@ static void store_operations(uint64_t per_s)
     }
     assert_int_equal(kb_import_commit(import, NULL, NULL), 0);
     kb_import_destroy(import);
-    survey_now(0);
+    refresh_now(0);
 }
 
 static void operate(uint64_t per_s)
@@ -312,27 +312,27 @@ static void operate(uint64_t per_s)
     }
 }
 
-static void a_storm_is_told_from_the_usual_or_the_configured_rate(void **state)
+static void a_storm_follows_from_the_usual_or_the_configured_rate(void **state)
 {
     (void)state;
     operate(60000);
-    assert_near(look(0, 60).condition.metadata_ops_per_s, 60000, 1);
-    assert_false(look(0, 60).condition.metadata_storm);
+    assert_near(view_ost(0, 60).condition.metadata_ops_per_s, 60000, 1);
+    assert_false(view_ost(0, 60).condition.metadata_storm);
     store_operations(4000);
-    assert_near(look(0, 60).condition.metadata_load, 3, 1e-3);
-    assert_true(look(0, 60).condition.metadata_storm);
-    assert_false(look(0, 600).condition.metadata_storm);
+    assert_near(view_ost(0, 60).condition.metadata_load, 3, 1e-3);
+    assert_true(view_ost(0, 60).condition.metadata_storm);
+    assert_false(view_ost(0, 600).condition.metadata_storm);
     set("filesystems.0.name", "fs");
     set("filesystems.0.metadata_storm", "120000");
-    assert_near(look(0, 60).condition.metadata_load, 0.5, 1e-3);
+    assert_near(view_ost(0, 60).condition.metadata_load, 0.5, 1e-3);
 }
 
-static void a_stir_on_a_quiet_file_system_is_no_storm(void **state)
+static void a_small_rise_on_a_quiet_file_system_is_no_storm(void **state)
 {
     (void)state;
     store_operations(10);
     operate(1000);
-    assert_near(look(0, 60).condition.metadata_load, 0.1, 1e-3);
+    assert_near(view_ost(0, 60).condition.metadata_load, 0.1, 1e-3);
 }
 
 static void queued_pools_and_space_reach_the_table_through_the_history(void **state)
@@ -340,25 +340,25 @@ static void queued_pools_and_space_reach_the_table_through_the_history(void **st
     struct kb_import *import = kb_import_begin(kb, NULL);
     struct record_sink sink = kb_import_sink(import);
     const char *members[] = {"fs-OST0000", "fs-OST0001"};
-    struct queue queue = {0};
+    struct record_queue queue = {0};
 
     (void)state;
-    assert_int_equal(queue_add(&queue, QUEUE_POOL, &(struct pool_record){"fs", "a", members, 1}),
+    assert_int_equal(
+        record_queue_add(&queue, QUEUE_POOL, &(struct pool_record){"fs", "a", members, 1}), 0);
+    assert_int_equal(
+        record_queue_add(&queue, QUEUE_POOL, &(struct pool_record){"fs", "b", members, 2}), 0);
+    assert_int_equal(record_queue_add(&queue, QUEUE_COUNTERS,
+                                      &(struct counter_sample){COUNTER_SPACE, members[1],
+                                                               ms(-HOUR_S), .values = {1, 4}}),
                      0);
-    assert_int_equal(queue_add(&queue, QUEUE_POOL, &(struct pool_record){"fs", "b", members, 2}),
-                     0);
-    assert_int_equal(queue_add(&queue, QUEUE_COUNTERS,
-                               &(struct counter_sample){COUNTER_SPACE, members[1], ms(-HOUR_S),
-                                                        .values = {1, 4}}),
-                     0);
-    assert_int_equal(queue_replay(&queue, &sink, NULL), 0);
+    assert_int_equal(record_queue_replay(&queue, &sink, NULL), 0);
     assert_int_equal(kb_import_commit(import, NULL, NULL), 0);
     kb_import_destroy(import);
     free(queue.bytes);
-    survey_now(0);
-    assert_string_equal(look(0, 0).pool, "a");
-    assert_string_equal(look(1, 0).pool, "b");
-    assert_near(look(1, 0).condition.fullness, 0.75, 1e-9);
+    refresh_now(0);
+    assert_string_equal(view_ost(0, 0).pool, "a");
+    assert_string_equal(view_ost(1, 0).pool, "b");
+    assert_near(view_ost(1, 0).condition.fullness, 0.75, 1e-9);
 }
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -368,14 +368,14 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(pools_come_from_the_configuration_and_then_from_lustre),
         TEST(an_unclear_range_of_osts_is_refused),
-        TEST(a_quiet_history_or_one_spike_teaches_no_capacity),
+        TEST(a_quiet_history_or_one_spike_gives_no_capacity),
         TEST(a_repeated_peak_raises_the_capacity_of_its_pool_alone),
         TEST(a_probe_lowers_neither_an_assumed_nor_a_learned_capacity),
-        TEST(findings_reach_the_table_without_emptying_it),
+        TEST(ost_health_reaches_the_table_without_emptying_it),
         TEST(an_ost_is_slow_only_against_peers_with_like_work),
         TEST(the_newest_space_counts_for_a_day),
-        TEST(a_storm_is_told_from_the_usual_or_the_configured_rate),
-        TEST(a_stir_on_a_quiet_file_system_is_no_storm),
+        TEST(a_storm_follows_from_the_usual_or_the_configured_rate),
+        TEST(a_small_rise_on_a_quiet_file_system_is_no_storm),
         TEST(queued_pools_and_space_reach_the_table_through_the_history),
     };
 

@@ -1,5 +1,5 @@
 /* An entry is a byte for its kind, the record, and then the strings that the record points to. */
-#include "daemon/history/queue.h"
+#include "daemon/history/record_queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,7 +34,7 @@ static const char **first_text(union record *record, enum queue_kind kind)
     }
 }
 
-static bool append(struct queue *queue, const void *bytes, size_t size)
+static bool append(struct record_queue *queue, const void *bytes, size_t size)
 {
     /* Not ARRAY_RESERVE, which touches, and so takes, the memory that it keeps in reserve. */
     if (queue->size + size > queue->capacity) {
@@ -51,12 +51,12 @@ static bool append(struct queue *queue, const void *bytes, size_t size)
     return true;
 }
 
-static bool append_text(struct queue *queue, const char *text)
+static bool append_text(struct record_queue *queue, const char *text)
 {
     return append(queue, text, strlen(text) + 1);
 }
 
-int queue_add(struct queue *queue, enum queue_kind kind, const void *record)
+int record_queue_add(struct record_queue *queue, enum queue_kind kind, const void *record)
 {
     size_t before = queue->size;
     union record copy;
@@ -123,7 +123,8 @@ static int replay_one(const char **at, const struct record_sink *sink, struct er
     }
 }
 
-int queue_replay(const struct queue *queue, const struct record_sink *sink, struct error *err)
+int record_queue_replay(const struct record_queue *queue, const struct record_sink *sink,
+                        struct error *err)
 {
     const char *at = queue->bytes;
 

@@ -3,15 +3,13 @@
 
 #include <stdatomic.h>
 
-#include "daemon/load/tracker.h"
+#include "daemon/history/recorder.h"
 
-struct recorder;
-
-struct relay {
+struct source_output {
     struct tracker *tracker;
     struct recorder *recorder; /* NULL: to the table alone */
     atomic_bool closed;        /* it refuses further records */
 };
 
-/* Takes all records but those of job logs. `relay` outlives it. */
-struct record_sink relay_sink(struct relay *relay);
+/* Takes all records but those of job logs. `output` outlives it. */
+struct record_sink source_output_sink(struct source_output *output);

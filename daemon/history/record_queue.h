@@ -12,14 +12,15 @@ enum queue_kind {
 };
 
 /* Zero at first. Free `bytes`. */
-struct queue {
+struct record_queue {
     char *bytes;
     size_t size, capacity;
     size_t count;
 };
 
 /* Adds a copy, or returns -1 and adds nothing when memory runs out. */
-int queue_add(struct queue *queue, enum queue_kind kind, const void *record);
+int record_queue_add(struct record_queue *queue, enum queue_kind kind, const void *record);
 
 /* Hands the records to `sink`, in order, until one fails. They stay in the queue. */
-int queue_replay(const struct queue *queue, const struct record_sink *sink, struct error *err);
+int record_queue_replay(const struct record_queue *queue, const struct record_sink *sink,
+                        struct error *err);

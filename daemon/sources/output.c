@@ -1,22 +1,20 @@
 /* One callback for each kind of record. */
-#include "daemon/relay.h"
-
-#include "daemon/history/recorder.h"
+#include "daemon/sources/output.h"
 
 #define YEAR_10000_MS INT64_C(253402300800000)
 
 /* A record with a time that the knowledge base refuses would hold up all that wait behind it. */
-static int keep(const struct relay *relay, enum queue_kind kind, const void *record,
-                int64_t time_ms)
+static int record_later(const struct source_output *output, enum queue_kind kind,
+                        const void *record, int64_t time_ms)
 {
-    if (relay->recorder && (kind == QUEUE_POOL || (time_ms > 0 && time_ms < YEAR_10000_MS)))
-        recorder_add(relay->recorder, kind, record);
+    if (output->recorder && (kind == QUEUE_POOL || (time_ms > 0 && time_ms < YEAR_10000_MS)))
+        recorder_add(output->recorder, kind, record);
     return 0;
 }
 
-static int check_open(const struct relay *relay, struct error *err)
+static int check_open(const struct source_output *output, struct error *err)
 {
-    return relay->closed ? error_set(err, "the input was cut short") : 0;
+    return output->closed ? error_set(err, "the input was cut short") : 0;
 }
 
 static int take_counters(void *arg, const struct counter_sample *sample, struct error *err)
@@ -28,32 +26,34 @@ static int take_counters(void *arg, const struct counter_sample *sample, struct 
         dated.time_ms = (int64_t)(now.epoch_s * 1000);
     if (check_open(arg, err) < 0)
         return -1;
-    tracker_sample(((struct relay *)arg)->tracker, &dated, now);
-    return keep(arg, QUEUE_COUNTERS, &dated, dated.time_ms);
+    tracker_sample(((struct source_output *)arg)->tracker, &dated, now);
+    return record_later(arg, QUEUE_COUNTERS, &dated, dated.time_ms);
 }
 
 static int take_pool(void *arg, const struct pool_record *pool, struct error *err)
 {
     if (check_open(arg, err) < 0)
         return -1;
-    tracker_pool(((struct relay *)arg)->tracker, pool);
-    return keep(arg, QUEUE_POOL, pool, 0);
+    tracker_pool(((struct source_output *)arg)->tracker, pool);
+    return record_later(arg, QUEUE_POOL, pool, 0);
 }
 
 static int take_job_counters(void *arg, const struct job_sample *sample, struct error *err)
 {
-    return check_open(arg, err) < 0 ? -1 : keep(arg, QUEUE_JOB_COUNTERS, sample, sample->time_ms);
+    return check_open(arg, err) < 0
+               ? -1
+               : record_later(arg, QUEUE_JOB_COUNTERS, sample, sample->time_ms);
 }
 
 static int take_census(void *arg, const struct job_census *census, struct error *err)
 {
-    return check_open(arg, err) < 0 ? -1 : keep(arg, QUEUE_CENSUS, census, census->time_ms);
+    return check_open(arg, err) < 0 ? -1 : record_later(arg, QUEUE_CENSUS, census, census->time_ms);
 }
 
-struct record_sink relay_sink(struct relay *relay)
+struct record_sink source_output_sink(struct source_output *output)
 {
     return (struct record_sink){
-        .arg = relay,
+        .arg = output,
         .counters = take_counters,
         .job_counters = take_job_counters,
         .job_census = take_census,
