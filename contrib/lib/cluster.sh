@@ -55,11 +55,11 @@ cluster_fail() {
 }
 
 cluster_wait() {
-    local deadline=$((SECONDS + $1))
+    local deadline=$((SECONDS + $1)) polls=0
     shift
     until "$@"; do
         ((SECONDS < deadline)) || cluster_fail "timed out waiting for: $*" || return 1
-        sleep 0.1
+        sleep "0.$((++polls < 20 ? 1 + polls / 5 : 5))" # a long wait must not load the host
     done
 }
 
@@ -269,10 +269,15 @@ cluster_grant_slurm_user() {
         chown "$CLUSTER_SLURM_USER" "$CLUSTER_DIR"/{saved,log} "$CLUSTER_STATE/controller"
 }
 
+# cluster_slurm_from YY.MM: this Slurm is of that release or a later one.
+cluster_slurm_from() {
+    [[ $(sinfo --version) =~ \ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] * 100 + 10#${BASH_REMATCH[2]} >= ${1/./}))
+}
+
 # A LINE replaces the default with the same key. Nodes, partitions and controllers are added,
 # unless they have the name of a default one.
 cluster_configure() {
-    local defaults
+    local defaults cgroup=cgroup/v1
     ((${CLUSTER_NODES:-4} < CLUSTER_PORT_BLOCK - 1)) || cluster_fail "too many nodes" || return 1
     defaults=$(cluster_default_lines) || return 1
     # By a link, because PluginDir cannot hold a space or a colon.
@@ -284,10 +289,10 @@ cluster_configure() {
         !(key in place) { place[key] = ++count }
         { line[place[key]] = $0 }
         END { for (i = 1; i <= count; i++) print line[i] }' >"$SLURM_CONF"
-    case $(sinfo --version) in
-    *\ 2[0-3].*) ;;
-    *) echo CgroupPlugin=disabled >"$CLUSTER_DIR/cgroup.conf" ;;
-    esac
+    # Left to itself on cgroup v2, slurmd asks systemd for a scope. Before 24.05 it needs some
+    # plugin; that for v1 does nothing unless it is asked to, on any host.
+    if cluster_slurm_from 24.05; then cgroup=disabled; fi
+    echo "CgroupPlugin=$cgroup" >"$CLUSTER_DIR/cgroup.conf"
 }
 
 # ---- The daemons

@@ -41,13 +41,13 @@ jq() {
 
 # wait_until SECONDS COMMAND...: poll until COMMAND succeeds; fail after SECONDS.
 wait_until() {
-    local deadline=$((SECONDS + $1))
+    local deadline=$((SECONDS + $1)) polls=0
     shift
     until "$@"; do
         if [ "$SECONDS" -ge "$deadline" ]; then
             echo "timed out waiting for: $*" >&2
             return 1
         fi
-        sleep 0.1
+        sleep "0.$((++polls < 20 ? 1 + polls / 5 : 5))" # a long wait must not load the host
     done
 }
