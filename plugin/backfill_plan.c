@@ -7,20 +7,16 @@ static int add_planned_job(void *item, void *arg)
 {
     job_record_t *job = item;
     struct gate_state *state = arg;
-    struct node_range allowed;
+    struct node_range nodes;
     struct pattern pattern;
     struct gate_job expected;
-    uint32_t nodes;
 
     if (!job->sched_nodes || !IS_JOB_PENDING(job) || job->start_time == 0)
         return 0;
-    allowed = jobrec_requested_nodes(job);
-    if (!jobrec_recognise(state, job, allowed, &pattern))
+    nodes = jobrec_planned_nodes(job);
+    if (!jobrec_is_wide(state, job, nodes.least) || !jobrec_recognise(state, job, nodes, &pattern))
         return 0;
-    nodes = jobrec_likely_nodes(allowed, &pattern);
-    if (!jobrec_is_wide(state, job, nodes))
-        return 0;
-    expected = jobrec_describe(state, job, &pattern, nodes);
+    expected = jobrec_describe(state, job, &pattern, nodes.least);
     gate_expect(state->gate, &expected, (double)job->start_time, state->now_s);
     idmap_obtain(&state->planned, expected.group_id, 1);
     return 0;

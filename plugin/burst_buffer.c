@@ -15,14 +15,21 @@ PLUGIN_EXPORT const uint32_t plugin_version = SLURM_VERSION_NUMBER;
 
 /* NULL except in the controller that is in charge. */
 static struct dispatch *dispatch;
+static bool started;
 static bool request_is_immediate;
 
-/* There is no init: slurmscriptd loads this plugin too. Only a controller that has become a daemon
- * and taken charge loads its state. One that steps down calls fini. */
+/* There is no init: slurmscriptd and a backup controller load this plugin too. Only the controller
+ * in charge loads its state or starts jobs. One that steps down calls fini. */
+static void start_gate(void)
+{
+    if (!started && !compat_is_dry_run())
+        dispatch = dispatch_create();
+    started = true;
+}
+
 PLUGIN_EXPORT int bb_p_load_state(bool init_config)
 {
-    if (init_config && !dispatch && !compat_is_dry_run())
-        dispatch = dispatch_create();
+    start_gate();
     dispatch_reconcile(dispatch);
     return SLURM_SUCCESS;
 }
@@ -31,6 +38,7 @@ PLUGIN_EXPORT int fini(void)
 {
     dispatch_destroy(dispatch);
     dispatch = NULL;
+    started = false;
     return SLURM_SUCCESS;
 }
 
@@ -55,6 +63,10 @@ PLUGIN_EXPORT int bb_p_job_validate2(job_record_t *job, char **message)
 
 PLUGIN_EXPORT int bb_p_job_test_stage_in(job_record_t *job, bool test_only)
 {
+    /* From 23.11, a controller whose reconfiguration has failed loads the plugin again, and may
+     * schedule before it loads any state. A mere test can come from within a walk of job_list. */
+    if (!started && !test_only)
+        bb_p_load_state(false);
     return dispatch_admits(dispatch, job, test_only) ? STAGE_DONE : STAGE_REFUSED;
 }
 

@@ -13,16 +13,18 @@
 #define COMPAT_RELEASE \
     (SLURM_VERSION_MAJOR(SLURM_VERSION_NUMBER) * 100 + SLURM_VERSION_MINOR(SLURM_VERSION_NUMBER))
 
-/* The tests run on 22.05 and 24.11. Later releases are treated as 24.11, and whatever they have
- * changed in a function that the plugins call or provide stops the build, not the controller. */
-#if COMPAT_RELEASE != 2205 && (COMPAT_RELEASE < 2411 || COMPAT_RELEASE > 2605)
-#error "the plugins are for Slurm 22.05, and 24.11 to 26.05: add this release to this header"
+/* Whatever a release changes in a function that the plugins call or provide stops the build, not
+ * the controller. */
+#if COMPAT_RELEASE < 2205 || COMPAT_RELEASE > 2605
+#error "the plugins are for Slurm 22.05 to 26.05: add this release to this header"
 #endif
 #pragma GCC diagnostic error "-Wimplicit-function-declaration"
 #pragma GCC diagnostic error "-Wincompatible-pointer-types"
 #pragma GCC diagnostic error "-Wint-conversion"
 
+#include "src/common/assoc_mgr.h"
 #include "src/common/bitstring.h"
+#include "src/common/hostlist.h"
 #include "src/common/job_resources.h"
 #include "src/common/list.h"
 #include "src/common/log.h"
@@ -34,7 +36,7 @@
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
 
-#if COMPAT_RELEASE >= 2411
+#if COMPAT_RELEASE >= 2302
 #include "src/common/job_features.h"
 #include "src/interfaces/burst_buffer.h"
 #include "src/interfaces/job_submit.h"
@@ -56,11 +58,21 @@
     _Static_assert(__builtin_types_compatible_p(__typeof__(ours), __typeof__(slurms)), \
                    "this Slurm has changed " #ours)
 
-/* compat_cores has what reservations keep from a job, and starts as {0}. The macros have the
- * parameters of the entry points whose signatures change. */
 #if COMPAT_RELEASE >= 2411
 typedef list_t *compat_list;
+#else
+typedef List compat_list;
+#endif
+
+/* What reservations keep from a job. Starts as {0}. */
+#if COMPAT_RELEASE >= 2311
 typedef resv_exc_t compat_cores;
+#else
+typedef bitstr_t *compat_cores;
+#endif
+
+/* The parameters of the entry points whose signatures change. */
+#if COMPAT_RELEASE >= 2302
 #define COMPAT_FEATURE_ONE_OF FEATURE_OP_MOR
 #define COMPAT_STATUS_PARAMETERS uint32_t argc, char **argv, uint32_t uid, uint32_t gid
 #define COMPAT_SCRIPT_PARAMETERS \
@@ -69,8 +81,6 @@ typedef resv_exc_t compat_cores;
     job_desc_msg_t *request, job_record_t *job, uint32_t submit_uid, char **message
 #define COMPAT_CHECK_JOB_SUBMIT COMPAT_CHECK(job_modify, job_submit_g_modify)
 #else
-typedef List compat_list;
-typedef bitstr_t *compat_cores;
 #define COMPAT_FEATURE_ONE_OF FEATURE_OP_XOR
 #define COMPAT_STATUS_PARAMETERS uint32_t argc, char **argv
 #define COMPAT_SCRIPT_PARAMETERS \
@@ -82,20 +92,19 @@ typedef bitstr_t *compat_cores;
 /* True when slurmctld only checks its configuration, perhaps beside a live controller. */
 static inline bool compat_is_dry_run(void)
 {
-#if COMPAT_RELEASE >= 2411
+#if COMPAT_RELEASE >= 2311
     return false;
 #else
     return test_config;
 #endif
 }
 
-/* Remembered, because from 24.11 one submission can ask about every pending job. */
+/* A system call. The answer must not be kept, since from 26.05 Slurm can reuse its threads. */
 static inline bool compat_in_backfill(void)
 {
-    static _Thread_local char name[16];
+    char name[16] = "";
 
-    if (!*name)
-        prctl(PR_GET_NAME, name);
+    prctl(PR_GET_NAME, name);
     return strcmp(name, "bckfl") == 0;
 }
 
@@ -113,7 +122,7 @@ static inline bitstr_t *compat_unreserved_nodes(job_record_t *job, compat_cores 
 
 static inline void compat_cores_free(compat_cores *cores)
 {
-#if COMPAT_RELEASE >= 2411
+#if COMPAT_RELEASE >= 2311
     reservation_delete_resv_exc_parts(cores);
 #else
     FREE_NULL_BITMAP(*cores);
@@ -132,9 +141,16 @@ static inline bool compat_will_run(job_record_t *job, bitstr_t *nodes,
                                    compat_cores *reserved)
 {
 #if COMPAT_RELEASE >= 2411
+    /* If preemption does not make room, cons_tres ignores TEST_NOW_ONLY and simulates the ends of
+     * other jobs, for up to 2 s. It passes over those that end after this time: all of them. */
+    will_run_data_t window = {.end = 1};
+
     return select_g_job_test(job, nodes, counts->least, counts->most, counts->wanted,
                              SELECT_MODE_WILL_RUN, preemptees, NULL, reserved,
-                             NULL) == SLURM_SUCCESS;
+                             &window) == SLURM_SUCCESS;
+#elif COMPAT_RELEASE >= 2311
+    return select_g_job_test(job, nodes, counts->least, counts->most, counts->wanted,
+                             SELECT_MODE_WILL_RUN, preemptees, NULL, reserved) == SLURM_SUCCESS;
 #else
     return select_g_job_test(job, nodes, counts->least, counts->most, counts->wanted,
                              SELECT_MODE_WILL_RUN, preemptees, NULL, *reserved) == SLURM_SUCCESS;

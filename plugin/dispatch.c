@@ -2,6 +2,7 @@
 #include "plugin/dispatch.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 
 #include "common/array.h"
@@ -19,11 +20,11 @@ struct refusal {
 
 struct dispatch {
     struct gate_state *state;
-    uint32_t submitted_id; /* the job being submitted; 0 once a scheduler has run */
-    uint32_t immediate_id; /* the same, if it cannot wait; else 0 */
-    struct decision
-        last_answer;          /* the last answer, which a start follows at once; job_id 0: none */
-    struct refusal *refusals; /* in this pass */
+    uint32_t submitted_id;       /* the job being submitted; 0 once a scheduler has run */
+    uint32_t immediate_id;       /* the same, if it cannot wait; else 0 */
+    pthread_t backfill;          /* the thread that last ran a backfill pass */
+    struct decision last_answer; /* which a start follows at once; job_id 0: none */
+    struct refusal *refusals;    /* in this pass */
     size_t refusal_count;
     size_t refusal_capacity;
 };
@@ -59,18 +60,6 @@ void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immedi
     dispatch->immediate_id = immediate ? job_id : 0;
 }
 
-static bool may_be_heavy(const struct gate_state *state, const struct components *components)
-{
-    struct pattern pattern;
-
-    for (size_t i = 0; i < components->count; i++) {
-        if (jobrec_recognise(state, components->jobs[i],
-                             jobrec_requested_nodes(components->jobs[i]), &pattern))
-            return true;
-    }
-    return false;
-}
-
 /* Refusing a later component would make Slurm requeue those that have begun. */
 static bool has_begun(const struct components *components)
 {
@@ -86,37 +75,51 @@ static int severity(const struct decision *decision)
     return decision->delay + decision_blocks_start(decision);
 }
 
-/* The answer about the heavy component that is most delayed. False if none is heavy at that size.
- */
-static bool decide(struct dispatch *dispatch, const struct components *components,
-                   const uint32_t *nodes, struct decision *decision)
+/* A question to the gate, whose pattern is the decision's, and its answer. job.id 0: none. */
+struct answer {
+    struct gate_job job;
+    struct decision decision;
+};
+
+/* Asks about each application that the job could be with a node count in `nodes`, widest first. */
+static void ask_each_size(struct dispatch *dispatch, job_record_t *job, struct node_range nodes,
+                          struct answer *worst)
 {
     struct gate_state *state = dispatch->state;
-    struct gate_job worst = {0};
     struct pattern pattern;
+    struct answer answer;
 
-    for (size_t i = 0; i < components->count; i++) {
-        job_record_t *job = components->jobs[i];
-        struct decision answer;
-        struct gate_job asked;
+    while (jobrec_recognise(state, job, nodes, &pattern)) {
+        uint32_t size = jobrec_likely_nodes(nodes, &pattern);
 
-        if (!jobrec_recognise(state, job, (struct node_range){nodes[i], nodes[i]}, &pattern))
-            continue;
-        asked = jobrec_describe(state, job, &pattern, nodes[i]);
+        answer.job = jobrec_describe(state, job, &pattern, size);
         if (dispatch->immediate_id == job->job_id)
-            asked.exemption = "it fails unless it starts at once";
-        gate_ask(state->gate, &asked, state->now_s, &answer);
-        if (!worst.id || severity(&answer) > severity(decision)) {
-            worst = asked;
-            *decision = answer;
+            answer.job.exemption = "it fails unless it starts at once";
+        gate_ask(state->gate, &answer.job, state->now_s, &answer.decision);
+        if (!worst->job.id || severity(&answer.decision) > severity(&worst->decision)) {
+            *worst = answer;
+            worst->job.pattern = &worst->decision.pattern;
         }
+        if (answer.decision.delay || size <= nodes.least || size > nodes.most)
+            break;
+        nodes.most = size - 1;
     }
-    if (!worst.id)
-        return false;
-    pattern = decision->pattern;
-    if (gate_note(state->gate, &worst, state->now_s, decision))
+}
+
+/* The most severe answer about any component. False if none is heavy within its `nodes`. */
+static bool ask(struct dispatch *dispatch, const struct components *components,
+                const struct node_range *nodes, struct answer *worst)
+{
+    worst->job.id = 0;
+    for (size_t i = 0; i < components->count; i++)
+        ask_each_size(dispatch, components->jobs[i], nodes[i], worst);
+    return worst->job.id != 0;
+}
+
+static void note(struct gate_state *state, const struct gate_job *job, struct decision *decision)
+{
+    if (gate_note(state->gate, job, state->now_s, decision))
         gate_state_record(state, decision);
-    return true;
 }
 
 /* For a job that the gate has no more to say about: it was renamed, say, or the mode changed. */
@@ -129,39 +132,63 @@ static void forget_job(struct gate_state *state, job_record_t *job)
     gate_state_republish(state);
 }
 
+static void show_reason(const struct gate_state *state, const struct components *components,
+                        const struct decision *decision)
+{
+    for (size_t i = 0; i < components->count; i++) {
+        if (decision_enforced(decision))
+            job_reason_show(components->jobs[i], decision);
+        else
+            job_reason_clear_all(components->jobs[i]);
+        if (decision_blocks_start(decision))
+            options_keep_name(state->uid_index, components->jobs[i]);
+    }
+}
+
 static bool evaluate(struct dispatch *dispatch, job_record_t *job)
 {
     struct gate_state *state = dispatch->state;
-    struct decision *decision = &dispatch->last_answer;
+    struct node_range nodes[JOBREC_MAX_COMPONENTS];
     struct components components;
-    uint32_t nodes[JOBREC_MAX_COMPONENTS];
+    struct answer answer;
+    bool heavy;
+    bool size_open = false;
 
     jobrec_components(job, &components);
     if (has_begun(&components))
         return true;
-    decision->job_id = 0;
-    if (!state->active || !may_be_heavy(state, &components)) {
-        forget_job(state, job);
-        return true;
-    }
-    /* Refusing a job that cannot start anyway would cost it the nodes being freed for it. */
-    if (!will_run_now(&components, nodes)) {
-        job_reason_clear(job);
-        return true;
-    }
-    if (!decide(dispatch, &components, nodes, decision)) {
-        forget_job(state, job);
-        return true;
-    }
+    dispatch->last_answer.job_id = 0;
     for (size_t i = 0; i < components.count; i++) {
-        if (decision_enforced(decision))
-            job_reason_show(components.jobs[i], decision);
-        else
-            job_reason_clear_all(components.jobs[i]);
-        if (decision_blocks_start(decision))
-            options_keep_name(state->uid_index, components.jobs[i]);
+        nodes[i] = jobrec_requested_nodes(components.jobs[i]);
+        size_open |= nodes[i].least != nodes[i].most;
     }
-    return !decision_blocks_start(decision);
+    heavy = state->active && ask(dispatch, &components, nodes, &answer);
+    /* The will-run test is the dearest step, so only a delay pays for it. Refusing a job that
+     * cannot start anyway would cost it the nodes being freed for it. */
+    if (heavy && answer.decision.delay) {
+        if (!will_run_now(&components, nodes)) {
+            job_reason_clear(job);
+            return true;
+        }
+        heavy = !size_open || ask(dispatch, &components, nodes, &answer);
+    }
+    if (!heavy) {
+        forget_job(state, job);
+        return true;
+    }
+    /* A job that has never waited may be far from starting. Its answer is noted if it does. */
+    if (answer.decision.delay || job_reason_present(job)) {
+        note(state, &answer.job, &answer.decision);
+        show_reason(state, &components, &answer.decision);
+    }
+    dispatch->last_answer = answer.decision;
+    return !decision_blocks_start(&answer.decision);
+}
+
+/* From 24.11 one submission can ask about every pending job, and that must make no system call. */
+static bool in_backfill(const struct dispatch *dispatch)
+{
+    return pthread_equal(pthread_self(), dispatch->backfill) && compat_in_backfill();
 }
 
 /* Slurm is about to overwrite the reason. A zero start time makes its main scheduler call back
@@ -170,7 +197,7 @@ static void remember_refusal(struct dispatch *dispatch, job_record_t *job)
 {
     size_t count = dispatch->refusal_count;
 
-    if (!compat_in_backfill())
+    if (!in_backfill(dispatch))
         job->start_time = 0;
     if (ARRAY_RESERVE(dispatch->refusals, dispatch->refusal_capacity, count + 1) < 0)
         return;
@@ -187,7 +214,7 @@ bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_onl
     /* Outside backfill, a mere test is part of a submission. Refusing the new job would skip
      * Slurm's validation. Refusing one that is delayed lets a new srun pass it at once, where
      * Slurm asks: 22.05 does not. */
-    if (test_only && !compat_in_backfill())
+    if (test_only && !in_backfill(dispatch))
         return job->job_id == dispatch->submitted_id || !job_reason_says_delayed(job);
     gate_state_lock(dispatch->state);
     admitted = evaluate(dispatch, job);
@@ -257,9 +284,10 @@ static void explain_start(struct dispatch *dispatch, struct gate_job *started,
             gate_ask(state->gate, started, state->now_s, decision);
         }
     }
-    decision->event = EVENT_STARTED;
     decision->job_id = started->id;
     decision->time_s = state->now_s;
+    note(state, started, decision);
+    decision->event = EVENT_STARTED;
 }
 
 static void charge(struct dispatch *dispatch, job_record_t *job, const struct pattern *pattern)
@@ -319,6 +347,8 @@ void dispatch_reconcile(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
+    if (compat_in_backfill()) /* each of its passes begins here */
+        dispatch->backfill = pthread_self();
     restore_reasons(dispatch);
     gate_state_lock(dispatch->state);
     reconcile_jobs(dispatch->state);

@@ -31,6 +31,8 @@ struct gate_thread {
 
     /* The thread's own. */
     struct load_view *view;
+    double view_s; /* the time that its ages are as of */
+    struct user_names names;
     struct error load_problem;
     struct delayed_list published;
     double published_s;
@@ -62,27 +64,56 @@ static void update_state(void *arg, const struct control *control, bool rescan)
     thread->list_outdated |= rescan;
 }
 
+static size_t count_known(const struct load_view *view)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; view && i < view->count; i++)
+        count += view->osts[i].known;
+    for (size_t i = 0; view && i < view->filesystem_count; i++)
+        count += view->filesystems[i].metadata_known;
+    return count;
+}
+
+/* While iogated restarts there is no table, and then one without counters. The last good one stays
+ * in use for as long as it knows more, which it no longer does once it is stale. Returns the one
+ * to free. */
+static struct load_view *keep_better_view(struct gate_thread *thread, struct load_view *read,
+                                          double steady_s)
+{
+    struct load_view *kept = thread->view;
+
+    if (kept)
+        load_view_age(kept, steady_s - thread->view_s);
+    thread->view_s = steady_s;
+    if (count_known(kept) > count_known(read))
+        return read;
+    thread->view = read;
+    return kept;
+}
+
 /* Returns true if a delayed job may now go. */
 static bool refresh_load(struct gate_thread *thread)
 {
-    struct error *problem = &thread->load_problem;
-    struct load_view *view = loadtable_read(thread->inputs.state_dir, clock_steady_s(), problem);
-    struct declared_limits limits;
+    double steady_s = clock_steady_s();
+    struct error unread = {""};
+    struct load_view *view = loadtable_read(thread->inputs.state_dir, steady_s, &unread);
+    const char *problem = view ? "" : unread.text;
     bool may_go;
 
-    declared_limits_set(&limits, view);
-    if (view)
-        TEXT_COPY(problem->text, view->stale ? "the load table is stale: is iogated running?" : "");
     pthread_mutex_lock(&thread->inputs.mutex);
-    if (view)
-        thread->state.limits = limits;
-    gate_set_load(thread->state.gate, view, problem->text);
+    view = keep_better_view(thread, view, steady_s);
+    if (thread->view) {
+        declared_limits_set(&thread->state.limits, thread->view);
+        problem = thread->view->stale ? "the load table is stale: is iogated running?" : "";
+    }
+    TEXT_COPY(thread->load_problem.text, problem);
+    gate_set_load(thread->state.gate, thread->view, problem);
     may_go = gate_review(thread->state.gate, clock_now_s());
     thread->list_outdated |= may_go;
     thread->refreshed_s = clock_steady_s();
     pthread_mutex_unlock(&thread->inputs.mutex);
-    load_view_destroy(thread->view);
-    thread->view = view;
+    load_view_destroy(view);
     return may_go;
 }
 
@@ -94,6 +125,7 @@ static void write_journal(struct gate_thread *thread)
     queue = thread->queue;
     thread->queue = (struct journal_queue){0};
     pthread_mutex_unlock(&thread->inputs.mutex);
+    journal_queue_name_users(&queue.decisions, &thread->names);
     journal_queue_deliver(&queue, thread->inputs.state_dir, &thread->journal);
 }
 
@@ -133,7 +165,7 @@ static void write_list(struct gate_thread *thread, const char *problem)
     pthread_mutex_unlock(&thread->inputs.mutex);
     if (!due)
         return;
-    journal_queue_name_users(&delayed);
+    journal_queue_name_users(&delayed, &thread->names);
     list->written_s = clock_now_s();
     list->mode = thread->state.mode;
     list->snapshot_mined_s = uid_index_mined_s(thread->state.uid_index);
@@ -182,6 +214,9 @@ static void destroy(struct gate_thread *thread)
     gate_destroy(thread->state.gate);
     load_view_destroy(thread->view);
     idmap_clear(&thread->state.planned);
+    idmap_clear(&thread->state.qos_names);
+    idmap_clear(&thread->names.by_uid);
+    user_lookup_clear(&thread->names.lookup);
     journal_queue_clear(&thread->queue);
     inputs_clear(&thread->inputs);
     free(thread);
@@ -234,9 +269,7 @@ void gate_state_unlock(struct gate_state *state)
 
     pthread_mutex_unlock(&thread->inputs.mutex);
     logging_alarm(&thread->hung, FAILING_OPEN,
-                  hangs ? "the gate's thread hangs: check the state folder's file system and "
-                          "the lookup of user names"
-                        : "");
+                  hangs ? "the gate's thread hangs: check the state folder's file system" : "");
 }
 
 void gate_state_record(struct gate_state *state, const struct decision *decision)

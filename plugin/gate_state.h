@@ -13,17 +13,18 @@ struct gate_state {
     enum gate_mode mode;
     struct policy_settings policy;
     struct declared_limits limits;
-    struct idmap planned; /* the groups in backfill's last plan */
-    double now_s;         /* when the lock was taken */
-    bool active;          /* false in mode off, and while the thread hangs: every job is admitted */
-    bool needs_rescan;    /* the mode or the snapshot has changed since job_list was last walked */
+    struct idmap planned;   /* the groups in backfill's last plan */
+    struct idmap qos_names; /* copies by id, since Slurm guards its own by another lock */
+    double now_s;           /* when the lock was taken */
+    bool active;       /* false in mode off, and while the thread hangs: every job is admitted */
+    bool needs_rescan; /* the mode or the snapshot has changed since job_list was last walked */
 };
 
 /* Starts the thread, and logs that `role` has started. NULL, after a log line, on failure. */
 struct gate_state *gate_state_open(const char *role);
 void gate_state_close(struct gate_state *state);
 
-/* Nobody holds this lock across I/O, or while waiting for one of Slurm's. */
+/* Nobody holds this lock across I/O. The thread never takes one of Slurm's locks under it. */
 void gate_state_lock(struct gate_state *state);
 void gate_state_unlock(struct gate_state *state);
 

@@ -8,7 +8,6 @@
 #include "common/text.h"
 
 #define RETRY_FILE_S 10
-#define RETRY_USERS_S 300
 
 void inputs_init(struct inputs *inputs)
 {
@@ -20,6 +19,7 @@ void inputs_init(struct inputs *inputs)
 void inputs_clear(struct inputs *inputs)
 {
     uid_index_destroy(inputs->uid_index);
+    user_lookup_clear(&inputs->lookup);
     pthread_mutex_destroy(&inputs->mutex);
 }
 
@@ -51,29 +51,31 @@ static struct control *poll_control(struct inputs *inputs)
     return control_create();
 }
 
-static void poll_snapshot(struct inputs *inputs, struct uid_index **uid_index)
+/* The index to use from now on: the present one, a new one, or NULL. */
+static struct uid_index *poll_snapshot(struct inputs *inputs)
 {
     struct input_file *file = &inputs->snapshot;
+    struct uid_index *loaded;
 
     if (!begin_read(inputs, file, STATE_SNAPSHOT))
-        return;
-    *uid_index = uid_index_load(inputs->state_dir, &file->problem);
-    if (!*uid_index)
+        return inputs->uid_index;
+    loaded = uid_index_load(inputs->state_dir, inputs->uid_index, &inputs->lookup, &file->problem);
+    if (!loaded)
         file->retry_s = clock_steady_s() + RETRY_FILE_S;
-    else if (uid_index_unknown_user(*uid_index)) /* the directory service may have been down */
-        file->retry_s = clock_steady_s() + RETRY_USERS_S;
+    return loaded;
 }
 
 bool inputs_refresh(struct inputs *inputs, inputs_update_fn *update, void *arg)
 {
     struct control *control = poll_control(inputs);
     struct uid_index *previous = inputs->uid_index;
-    struct uid_index *current = previous;
-    bool rescan;
+    struct uid_index *current = poll_snapshot(inputs);
+    bool new_uids = current && current == previous && uid_index_look_up(current, &inputs->lookup);
+    bool rescan = current != previous || new_uids || (control && control->mode != inputs->mode);
 
-    poll_snapshot(inputs, &current);
-    rescan = current != previous || (control && control->mode != inputs->mode);
     pthread_mutex_lock(&inputs->mutex);
+    if (new_uids)
+        uid_index_commit(current);
     inputs->mode = control ? control->mode : inputs->mode;
     inputs->uid_index = current;
     if (update)

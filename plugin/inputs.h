@@ -24,6 +24,7 @@ struct inputs {
     char state_dir[STATE_DIR_MAX];
     struct input_file control;
     struct input_file snapshot;
+    struct user_lookup lookup;
     struct logging_alarm unknown_user;
 };
 
@@ -36,7 +37,7 @@ void inputs_clear(struct inputs *inputs);
 typedef void inputs_update_fn(void *arg, const struct control *control, bool rescan);
 
 /* Reads what has changed, and calls `update` unless it is NULL. True if any job's treatment may
- * have changed: there is a new mode or snapshot. */
+ * have changed: there is a new mode, snapshot or uid. */
 bool inputs_refresh(struct inputs *inputs, inputs_update_fn *update, void *arg);
 
 /* What is wrong with the files, or "". */

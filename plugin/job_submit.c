@@ -79,18 +79,9 @@ static bool given(uint32_t count)
     return count != 0 && count != NO_VAL;
 }
 
-/* Without a node count, a job gets at most one node for each task. */
 static struct node_range estimate_nodes(const job_desc_msg_t *request)
 {
-    uint32_t least = given(request->min_nodes) ? request->min_nodes : 1;
-    uint32_t tasks = given(request->num_tasks) ? request->num_tasks : 1;
-    uint32_t per_node = request->ntasks_per_node == NO_VAL16 ? 0 : request->ntasks_per_node;
-    uint32_t most = per_node ? (tasks - 1) / per_node + 1 : tasks;
-
-    if (given(request->max_nodes))
-        return (struct node_range){least, request->max_nodes};
-    most = most > least ? most : least;
-    return (struct node_range){per_node ? most : least, most};
+    return jobrec_estimate_nodes(&NODE_REQUEST(request, request->tres_per_job));
 }
 
 static void recognise(const char *subject, uint32_t uid, const struct options *options,

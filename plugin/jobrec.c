@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "common/text.h"
 #include "plugin/options.h"
 #include "statefiles/explain.h"
 
@@ -45,12 +46,45 @@ bool jobrec_holds_nodes(const job_record_t *job)
     return job && (IS_JOB_RUNNING(job) || IS_JOB_SUSPENDED(job));
 }
 
+static uint32_t given_or(uint32_t count, uint32_t otherwise)
+{
+    return count != 0 && count != NO_VAL ? count : otherwise;
+}
+
+static uint32_t divide_up(uint32_t count, uint16_t each)
+{
+    return each != 0 && each != NO_VAL16 ? (count - 1) / each + 1 : 1;
+}
+
+/* Without a node count, a job gets at most one node for each task, unless --gpus needs more. */
+struct node_range jobrec_estimate_nodes(const struct node_request *request)
+{
+    uint32_t cpus = given_or(request->min_cpus, 1);
+    uint32_t cpus_per_task =
+        given_or(request->cpus_per_task == NO_VAL16 ? 0 : request->cpus_per_task, 1);
+    uint32_t tasks = given_or(request->tasks, divide_up(cpus, cpus_per_task));
+    uint32_t least = given_or(request->min_nodes, 1);
+
+    if (given_or(request->max_nodes, 0))
+        return (struct node_range){least, request->max_nodes};
+    least = MAX(least, divide_up(given_or(request->tasks, 1), request->tasks_per_node));
+    return (struct node_range){least, request->tres_per_job ? UINT32_MAX : MAX(least, tasks)};
+}
+
 struct node_range jobrec_requested_nodes(const job_record_t *job)
 {
     if (!job->details)
         return (struct node_range){0, 0};
-    return (struct node_range){job->details->min_nodes,
-                               job->details->max_nodes ? job->details->max_nodes : UINT32_MAX};
+    return jobrec_estimate_nodes(&NODE_REQUEST(job->details, job->tres_per_job));
+}
+
+struct node_range jobrec_planned_nodes(const job_record_t *job)
+{
+    __auto_type hosts = hostlist_create(job->sched_nodes);
+    uint32_t count = hosts ? hostlist_count(hosts) : 0;
+
+    FREE_NULL_HOSTLIST(hosts);
+    return (struct node_range){count, count};
 }
 
 struct node_range jobrec_allocated_nodes(const job_record_t *job)
@@ -142,7 +176,33 @@ static void add_component_limits(const struct gate_state *state, job_record_t *j
     }
 }
 
-struct gate_job jobrec_describe(const struct gate_state *state, job_record_t *job,
+static assoc_mgr_lock_t qos_lock = {.qos = READ_LOCK};
+
+uint32_t jobrec_qos_flags(const job_record_t *job)
+{
+    uint32_t flags;
+
+    assoc_mgr_lock(&qos_lock);
+    flags = job->qos_ptr ? job->qos_ptr->flags : 0;
+    assoc_mgr_unlock(&qos_lock);
+    return flags;
+}
+
+static const char *qos_name(struct gate_state *state, const job_record_t *job)
+{
+    char *name = NULL;
+
+    if (!job->qos_ptr)
+        return NULL;
+    assoc_mgr_lock(&qos_lock);
+    if (job->qos_ptr &&
+        (name = idmap_obtain(&state->qos_names, job->qos_ptr->id, SETTINGS_NAME_SIZE)))
+        text_copy(name, SETTINGS_NAME_SIZE, job->qos_ptr->name);
+    assoc_mgr_unlock(&qos_lock);
+    return name;
+}
+
+struct gate_job jobrec_describe(struct gate_state *state, job_record_t *job,
                                 const struct pattern *pattern, uint32_t nodes)
 {
     struct gate_job described = {
@@ -152,7 +212,7 @@ struct gate_job jobrec_describe(const struct gate_state *state, job_record_t *jo
         .limit_s = limit_s(job),
         .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
         .nodes = nodes,
-        .qos = job->qos_ptr ? job->qos_ptr->name : NULL,
+        .qos = qos_name(state, job),
         .partition = job->part_ptr ? job->part_ptr->name : NULL,
         .account = job->account,
         .reservation = job->resv_ptr ? job->resv_ptr->name : NULL,

@@ -1,4 +1,5 @@
-/* Reads Slurm's job records in the gate's terms. The caller holds Slurm's job lock. */
+/* Reads Slurm's job records in the gate's terms. The caller holds Slurm's job lock, and not its
+ * association lock, which is taken here to read a QOS. */
 #pragma once
 
 #include "plugin/compat.h"
@@ -23,8 +24,28 @@ bool jobrec_is_eligible(const job_record_t *job, double now_s);
 
 bool jobrec_holds_nodes(const job_record_t *job);
 
-/* The node counts that the request allows, and the one of a job that has been given its nodes. */
+/* What bears on a job's node count. A field that was not given is 0 or Slurm's NO_VAL. */
+struct node_request {
+    uint32_t min_nodes, max_nodes, tasks, min_cpus;
+    uint16_t tasks_per_node, cpus_per_task;
+    const char *tres_per_job;
+};
+
+/* From a submission or from a job's details, whose fields have the same names. */
+#define NODE_REQUEST(from, tres)                                                   \
+    (struct node_request)                                                          \
+    {                                                                              \
+        (from)->min_nodes, (from)->max_nodes, (from)->num_tasks, (from)->min_cpus, \
+            (from)->ntasks_per_node, (from)->cpus_per_task, tres                   \
+    }
+
+/* The node counts that a request, or a pending job, allows. */
+struct node_range jobrec_estimate_nodes(const struct node_request *request);
 struct node_range jobrec_requested_nodes(const job_record_t *job);
+
+/* The one count of a job that backfill has planned nodes for, and of one that has been given them.
+ */
+struct node_range jobrec_planned_nodes(const job_record_t *job);
 struct node_range jobrec_allocated_nodes(const job_record_t *job);
 
 /* True if the job is heavy with some node count in `nodes`: by what was mined under any of its
@@ -35,8 +56,10 @@ bool jobrec_recognise(const struct gate_state *state, const job_record_t *job,
 /* The node count of a job that has not been placed, and was recognised within `allowed`. */
 uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pattern);
 
+uint32_t jobrec_qos_flags(const job_record_t *job);
+
 bool jobrec_is_wide(const struct gate_state *state, const job_record_t *job, uint32_t nodes);
 
-/* Describes a job of the application `pattern`. The result points into both. */
-struct gate_job jobrec_describe(const struct gate_state *state, job_record_t *job,
+/* Describes a job of the application `pattern`. The result points into all three. */
+struct gate_job jobrec_describe(struct gate_state *state, job_record_t *job,
                                 const struct pattern *pattern, uint32_t nodes);

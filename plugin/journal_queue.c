@@ -1,15 +1,16 @@
 /* What the hooks leave for the plugin's thread. */
 #include "plugin/journal_queue.h"
 
-#include <pwd.h>
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "common/clock.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "statefiles/explain.h"
 
 #define MAX_QUEUED 16384
+#define LOOKUP_BUDGET_S 1
 
 bool journal_queue_append(struct decisions *list, const struct decision *decision)
 {
@@ -34,22 +35,30 @@ void journal_queue_add_tag(struct journal_queue *queue, const struct tag *tag)
         queue->tags[queue->tag_count++] = *tag;
 }
 
-void journal_queue_name_users(struct decisions *list)
+static const struct user_entry *find_user(struct user_names *names, uint32_t uid, double deadline_s)
 {
-    char buffer[16384];
-    struct passwd entry;
-    struct passwd *found = NULL;
-    uint64_t uid;
+    struct user_entry *known = idmap_find(&names->by_uid, uid);
+    struct user_entry user = {.uid = uid};
+
+    if (!known && clock_steady_s() < deadline_s &&
+        user_lookup(&names->lookup, &user) == LOOKUP_FOUND &&
+        (known = idmap_obtain(&names->by_uid, uid, sizeof *known)))
+        *known = user;
+    return known;
+}
+
+void journal_queue_name_users(struct decisions *list, struct user_names *names)
+{
+    double deadline_s = clock_steady_s() + LOOKUP_BUDGET_S;
 
     for (size_t i = 0; i < list->count; i++) {
         struct pattern *pattern = &list->items[i].pattern;
+        const struct user_entry *user;
+        uint64_t uid;
 
-        if (pattern->basis != BASIS_DECLARED || !units_parse_count(pattern->key.user, &uid))
-            continue;
-        if (!found || found->pw_uid != uid)
-            getpwuid_r((uid_t)uid, &entry, buffer, sizeof buffer, &found);
-        if (found)
-            TEXT_COPY(pattern->key.user, found->pw_name);
+        if (pattern->basis == BASIS_DECLARED && units_parse_count(pattern->key.user, &uid) &&
+            (user = find_user(names, (uint32_t)uid, deadline_s)))
+            TEXT_COPY(pattern->key.user, user->name);
     }
 }
 
@@ -75,7 +84,6 @@ void journal_queue_deliver(struct journal_queue *queue, const char *state_dir,
         return;
     if (queue->overflowed)
         error_format(&err, "more than %d were waiting to be written", MAX_QUEUED);
-    journal_queue_name_users(list);
     log_decisions(list);
     if (queue->tag_count > 0)
         journal_append_tags(state_dir, queue->tags, queue->tag_count, &err);

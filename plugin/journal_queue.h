@@ -1,7 +1,9 @@
 /* What the hooks leave for the plugin's thread to log and to write to the journal. */
 #pragma once
 
+#include "common/idmap.h"
 #include "plugin/logging.h"
+#include "plugin/user_lookup.h"
 #include "statefiles/journal.h"
 
 struct decisions {
@@ -21,8 +23,15 @@ bool journal_queue_append(struct decisions *list, const struct decision *decisio
 void journal_queue_add_decision(struct journal_queue *queue, const struct decision *decision);
 void journal_queue_add_tag(struct journal_queue *queue, const struct tag *tag);
 
-/* A declared pattern has only its user's number. Looks the names up, so it may block. */
-void journal_queue_name_users(struct decisions *list);
+/* The names found so far, by uid. Starts as {0}. */
+struct user_names {
+    struct idmap by_uid; /* struct user_entry */
+    struct user_lookup lookup;
+};
+
+/* A declared pattern has only its user's number. Puts the name in its place, if that can be had
+ * within a few seconds. */
+void journal_queue_name_users(struct decisions *list, struct user_names *names);
 
 /* Logs and writes everything, and clears the queue. */
 void journal_queue_deliver(struct journal_queue *queue, const char *state_dir,

@@ -19,6 +19,7 @@ libplugin_a_SOURCES = \
 	plugin/ranking.c plugin/ranking.h \
 	plugin/reconcile.c plugin/reconcile.h \
 	plugin/uid_index.c plugin/uid_index.h \
+	plugin/user_lookup.c plugin/user_lookup.h \
 	plugin/will_run.c plugin/will_run.h \
 	plugin/worker.c plugin/worker.h
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(SLURM_SOURCE)

@@ -1,89 +1,142 @@
 /* The snapshot, with its users indexed by uid. */
 #include "plugin/uid_index.h"
 
-#include <ctype.h>
 #include <errno.h>
-#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/clock.h"
 #include "common/idmap.h"
+#include "common/text.h"
+#include "common/units.h"
 #include "statefiles/snapshot.h"
+
+#define LOOKUP_BUDGET_S 2
+#define RETRY_UNKNOWN_S 300
 
 struct user {
     const char *name;
     const struct user *same_uid; /* a uid may go by several names */
+    uint32_t uid;
+    bool known;
+    bool looked_up;
 };
 
 struct uid_index {
     struct snapshot *snapshot;
-    struct user *users;  /* of the snapshot */
+    struct user *users; /* of the snapshot, by name */
+    size_t user_count;
     struct idmap by_uid; /* const struct user * */
-    const char *unknown_user;
+    double retry_s;      /* when the unknown users are looked up again */
 };
 
-/* sacct prints the number of a user whose name it cannot find. */
-static bool resolve(const char *user, uint32_t *uid)
+static int by_name(const void *a, const void *b)
 {
-    char buffer[16384];
-    struct passwd entry;
-    struct passwd *found = NULL;
-    char *end;
-    unsigned long long number;
-
-    if (getpwnam_r(user, &entry, buffer, sizeof buffer, &found) == 0 && found) {
-        *uid = found->pw_uid;
-        return true;
-    }
-    number = strtoull(user, &end, 10);
-    *uid = (uint32_t)number;
-    return isdigit((unsigned char)*user) && *end == '\0' && number <= UINT32_MAX;
+    return strcmp(((const struct user *)a)->name, ((const struct user *)b)->name);
 }
 
-static int index_users(struct uid_index *uid_index)
+static int list_users(struct uid_index *uid_index, const struct uid_index *previous)
 {
     size_t count;
     const struct pattern *patterns = snapshot_patterns(uid_index->snapshot, &count);
-    struct user *user = uid_index->users = calloc(count + 1, sizeof *user);
+    struct user *users = uid_index->users = calloc(count + 1, sizeof *users);
 
-    for (size_t i = 0; user && i < count; i++) {
-        const char *name = patterns[i].key.user;
-        const struct user **first;
-        uint32_t uid;
+    if (!users)
+        return -1;
+    for (size_t i = 0; i < count; i++)
+        users[i].name = patterns[i].key.user;
+    qsort(users, count, sizeof *users, by_name);
+    for (size_t i = 0; i < count; i++) {
+        const struct user *before;
 
-        if (i > 0 && strcmp(name, patterns[i - 1].key.user) == 0)
+        if (i + 1 < count && by_name(&users[i], &users[i + 1]) == 0)
             continue;
-        if (!resolve(name, &uid)) {
-            uid_index->unknown_user = name;
-            continue;
-        }
-        if (!(first = idmap_obtain(&uid_index->by_uid, uid, sizeof(struct user *))))
-            return -1;
-        *user = (struct user){name, *first};
-        *first = user++;
+        before = previous ? bsearch(&users[i], previous->users, previous->user_count, sizeof *users,
+                                    by_name)
+                          : NULL;
+        users[uid_index->user_count++] = (struct user){.name = users[i].name,
+                                                       .uid = before ? before->uid : 0,
+                                                       .known = before && before->known};
     }
-    return user ? 0 : -1;
+    return 0;
 }
 
-struct uid_index *uid_index_load(const char *state_dir, struct error *err)
+/* True if the uid has changed. sacct prints the number of a user whose name it cannot find. */
+static bool look_up(struct user *user, struct user_lookup *lookup)
 {
-    struct snapshot *snapshot = snapshot_read(state_dir, err);
-    struct uid_index *uid_index;
+    struct user_entry entry = {0};
+    enum lookup_result result;
+    uint64_t number;
 
-    if (!snapshot)
-        return NULL;
-    uid_index = calloc(1, sizeof *uid_index);
-    if (uid_index) {
-        uid_index->snapshot = snapshot;
-        if (index_users(uid_index) == 0)
-            return uid_index;
+    TEXT_COPY(entry.name, user->name);
+    result = *entry.name ? user_lookup(lookup, &entry) : LOOKUP_NOT_FOUND;
+    user->looked_up = result != LOOKUP_PENDING;
+    if (result == LOOKUP_NOT_FOUND && !user->known && units_parse_count(user->name, &number) &&
+        number <= UINT32_MAX)
+        entry.uid = (uint32_t)number;
+    else if (result != LOOKUP_FOUND || (user->known && user->uid == entry.uid))
+        return false;
+    user->uid = entry.uid;
+    user->known = true;
+    return true;
+}
+
+bool uid_index_look_up(struct uid_index *uid_index, struct user_lookup *lookup)
+{
+    double start_s = clock_steady_s();
+    bool changed = false;
+
+    if (start_s >= uid_index->retry_s) {
+        for (size_t i = 0; i < uid_index->user_count; i++)
+            uid_index->users[i].looked_up &= uid_index->users[i].known;
+        uid_index->retry_s = start_s + RETRY_UNKNOWN_S;
     }
-    if (!uid_index)
-        snapshot_destroy(snapshot);
-    uid_index_destroy(uid_index);
-    error_format(err, "out of memory");
-    errno = ENOMEM;
-    return NULL;
+    for (size_t i = 0; i < uid_index->user_count; i++) {
+        struct user *user = &uid_index->users[i];
+
+        if (user->looked_up)
+            continue;
+        changed |= look_up(user, lookup);
+        if (!user->looked_up || clock_steady_s() - start_s > LOOKUP_BUDGET_S)
+            break;
+    }
+    return changed;
+}
+
+/* A user for whom memory runs out is left out, and that user's jobs are admitted. */
+void uid_index_commit(struct uid_index *uid_index)
+{
+    idmap_clear(&uid_index->by_uid);
+    for (size_t i = 0; i < uid_index->user_count; i++) {
+        struct user *user = &uid_index->users[i];
+        const struct user **first =
+            user->known ? idmap_obtain(&uid_index->by_uid, user->uid, sizeof(struct user *)) : NULL;
+
+        if (first) {
+            user->same_uid = *first;
+            *first = user;
+        }
+    }
+}
+
+struct uid_index *uid_index_load(const char *state_dir, const struct uid_index *previous,
+                                 struct user_lookup *lookup, struct error *err)
+{
+    struct uid_index *uid_index = calloc(1, sizeof *uid_index);
+
+    if (uid_index && !(uid_index->snapshot = snapshot_read(state_dir, err))) {
+        free(uid_index);
+        return NULL;
+    }
+    if (!uid_index || list_users(uid_index, previous) < 0) {
+        uid_index_destroy(uid_index);
+        error_format(err, "out of memory");
+        errno = ENOMEM;
+        return NULL;
+    }
+    uid_index_look_up(uid_index, lookup);
+    uid_index_commit(uid_index);
+    return uid_index;
 }
 
 void uid_index_destroy(struct uid_index *uid_index)
@@ -122,7 +175,11 @@ struct node_range uid_index_band(const struct uid_index *uid_index, const struct
 
 const char *uid_index_unknown_user(const struct uid_index *uid_index)
 {
-    return uid_index ? uid_index->unknown_user : NULL;
+    for (size_t i = 0; uid_index && i < uid_index->user_count; i++) {
+        if (!uid_index->users[i].known)
+            return uid_index->users[i].name;
+    }
+    return NULL;
 }
 
 double uid_index_mined_s(const struct uid_index *uid_index)

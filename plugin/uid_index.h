@@ -4,13 +4,22 @@
 #include <stdint.h>
 
 #include "common/error.h"
+#include "plugin/user_lookup.h"
 #include "statefiles/pattern.h"
 
 struct uid_index;
 
-/* Reads the snapshot and resolves its users, so it may block. Fails as snapshot_read does. */
-struct uid_index *uid_index_load(const char *state_dir, struct error *err);
+/* Reads the snapshot, and fails as snapshot_read does. Its users start with the uids that they have
+ * in `previous`, which may be NULL, so that an outage of the directory service loses none. */
+struct uid_index *uid_index_load(const char *state_dir, const struct uid_index *previous,
+                                 struct user_lookup *lookup, struct error *err);
 void uid_index_destroy(struct uid_index *uid_index);
+
+/* Goes on with the lookups that are due, for a few seconds at most: each user's once, and every
+ * five minutes those of unknown users. It may run beside uid_index_find. True if a uid has changed:
+ * uid_index_commit, which may not, then puts that into effect. */
+bool uid_index_look_up(struct uid_index *uid_index, struct user_lookup *lookup);
+void uid_index_commit(struct uid_index *uid_index);
 
 /* As snapshot_match_range: the widest heavy application that the job could become, or NULL.
  * `uid_index` and `name` may be NULL. */

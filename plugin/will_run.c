@@ -29,7 +29,7 @@ static bool count_nodes(job_record_t *job, struct compat_node_counts *counts)
 {
     uint32_t reason = job->state_reason;
     char *description = job->state_desc;
-    uint32_t qos_flags = job->qos_ptr ? job->qos_ptr->flags : 0;
+    uint32_t qos_flags = jobrec_qos_flags(job);
     int result;
 
     job->state_desc = NULL;
@@ -56,7 +56,10 @@ static bool select_among(job_record_t *job, bitstr_t *nodes,
         (required && !bit_super_set(required, nodes)))
         return false;
     job->bit_flags |= TEST_NOW_ONLY;
-    fits = compat_will_run(job, nodes, counts, preemptees, reserved);
+    job->start_time = 0;
+    /* A select plugin may also succeed with a later start. */
+    fits =
+        compat_will_run(job, nodes, counts, preemptees, reserved) && job->start_time <= time(NULL);
     job->start_time = start_time;
     job->total_cpus = total_cpus;
     job->bit_flags = flags;
@@ -107,7 +110,8 @@ static bitstr_t *pick_nodes(job_record_t *job, bitstr_t *taken)
     return picked;
 }
 
-bool will_run_now(const struct components *components, uint32_t nodes[JOBREC_MAX_COMPONENTS])
+bool will_run_now(const struct components *components,
+                  struct node_range nodes[JOBREC_MAX_COMPONENTS])
 {
     bitstr_t *taken = NULL;
     size_t placed = 0;
@@ -117,7 +121,7 @@ bool will_run_now(const struct components *components, uint32_t nodes[JOBREC_MAX
 
         if (!picked)
             break;
-        nodes[placed] = bit_set_count(picked);
+        nodes[placed].least = nodes[placed].most = bit_set_count(picked);
         if (taken)
             bit_or(picked, taken);
         FREE_NULL_BITMAP(taken);

@@ -5,4 +5,5 @@
 
 /* True if all components fit side by side; `nodes` then has each one's node count. Leaves the
  * records as they were. The caller holds Slurm's job write lock, as every scheduling hook does. */
-bool will_run_now(const struct components *components, uint32_t nodes[JOBREC_MAX_COMPONENTS]);
+bool will_run_now(const struct components *components,
+                  struct node_range nodes[JOBREC_MAX_COMPONENTS]);

@@ -82,19 +82,28 @@ SLURM_TESTS = \
 	tests/slurm/gate-jobs.t \
 	tests/slurm/gate-names.t \
 	tests/slurm/gate.t \
+	tests/slurm/host.t \
 	tests/slurm/import-sacct.t \
 	tests/slurm/main-job.t \
 	tests/slurm/mine-slurm.t \
 	tests/slurm/operations.t \
 	tests/slurm/options.t \
-	tests/slurm/probe.t
+	tests/slurm/probe.t \
+	tests/slurm/site-factor.t
 
 tests_unit_reader_lustre_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_DATA='"$(abs_srcdir)/tests/data"'
 
 if HAVE_SLURM
 SCRIPT_TESTS += $(SLURM_TESTS)
-TEST_HELPERS += tests/slurm/write-snapshot tests/slurm/write-table tests/slurm/dead-directory.so
-tests_slurm_dead_directory_so_SOURCES = tests/slurm/dead-directory.c
-tests_slurm_dead_directory_so_LDADD = -ldl
-tests_slurm_dead_directory_so_LINK = $(PLUGIN_LINK)
+TEST_HELPERS += tests/slurm/write-snapshot tests/slurm/write-table tests/slurm/hang.so
+tests_slurm_hang_so_SOURCES = tests/slurm/hang.c
+tests_slurm_hang_so_LDADD = -ldl
+tests_slurm_hang_so_LINK = $(PLUGIN_LINK)
+
+# It leaves out what it does not call of Slurm's, which only a fixed-address program can.
+UNIT_TESTS += tests/slurm/plugin
+tests_slurm_plugin_CPPFLAGS = $(PLUGIN_CPPFLAGS)
+tests_slurm_plugin_LDADD = libplugin.a $(CONTROLLER_ARCHIVES) $(CMOCKA_LIBS)
+tests_slurm_plugin_LDFLAGS = -no-pie -Wl,--unresolved-symbols=ignore-in-object-files \
+	-Wl,--wrap=clock_gettime
 endif

@@ -18,8 +18,6 @@ exempt() {
         wait_logged "JobId=$job admitted: exempt: $1" && cluster_clear
 }
 
-factor() { sprio -h -j "$1" -o %S | tr -d ' '; }
-factor_is() { [[ $(factor "$1") == "$2" ]]; }
 wait_factor() { wait_until "$PATIENCE_S" factor_is "$@"; }
 
 test_expect_success 'a cluster starts, with accounting' '

@@ -7,6 +7,8 @@ test_description='the gate in a real slurmctld: damaged tables, a full disk, clo
 write_table() { rm -f "$(cluster_table)" && "$BUILD/tests/slurm/write-table" "$CLUSTER_STATE" 4 "$@"; }
 spoil_table() { "$BUILD/tests/slurm/write-table" "$CLUSTER_STATE" 4 "$1"; }
 mend_table() { write_table && wait_until "$PATIENCE_S" probe_is_delayed; }
+# The gate keeps its last good table, which here lasts half an hour, unless it is restarted.
+and_restart() { "$@" && cluster_controller_restart; }
 signal_iogated() { kill -s "$1" "$(cluster_pid iogated)"; }
 
 by_user='' by_admin=''
@@ -53,25 +55,30 @@ test_expect_success 'a locked knowledge base holds up neither the gate nor a rel
     cluster_clear
 '
 
-test_expect_success 'a table of length zero admits' '
-    cluster_iogated_stop && mend_table &&
-    admits_after empty truncate -s 0 "$(cluster_table)"
+test_expect_success 'the last good table outlasts a damaged one' '
+    cluster_iogated_stop && mend_table && wait_for_gate_rounds &&
+    spoil_table torn && wait_for_gate_rounds && probe_is_delayed
 '
 
-test_expect_success 'a table that is cut short while in use admits' '
-    mend_table && admits_after "cut short" truncate -s 40 "$(cluster_table)"
+test_expect_success 'a table of length zero admits' '
+    mend_table &&
+    admits_after empty and_restart truncate -s 0 "$(cluster_table)"
+'
+
+test_expect_success 'a table that is cut short admits' '
+    mend_table && admits_after "cut short" and_restart truncate -s 40 "$(cluster_table)"
 '
 
 test_expect_success 'a table whose writer died in an update admits' '
-    mend_table && admits_after checksum spoil_table torn
+    mend_table && admits_after checksum and_restart spoil_table torn
 '
 
 test_expect_success 'a table of another version admits' '
-    mend_table && admits_after "of version" spoil_table foreign
+    mend_table && admits_after "of version" and_restart spoil_table foreign
 '
 
 test_expect_success 'a table that is an hour old admits' '
-    mend_table && admits_after stale spoil_table old && mend_table
+    mend_table && admits_after stale and_restart spoil_table old && mend_table
 '
 
 test_expect_success PRIVILEGED 'on a full disk the gate works on, says so once, and recovers' '

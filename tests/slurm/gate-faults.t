@@ -7,6 +7,11 @@ test_description='the gate in a real slurmctld: it fails open, and can be remove
 damage() { cp "$CLUSTER_STATE/$1" "$1.sound" && truncate -s -9 "$CLUSTER_STATE/$1"; }
 repair() { cp "$1.sound" "$CLUSTER_STATE/$1" && wait_for_busy; }
 
+# table_lasts SECONDS: by stale_after_s in the header (loadtable/layout.h).
+table_lasts() { [[ $(od -An -j 40 -N 8 -t f8 "$(cluster_table)") == *" $1" ]]; }
+
+if cluster_slurm_from 23.11; then test_set_prereq SURVIVES_TYPO; fi
+
 test_expect_success 'with no table, a heavy job is admitted and the cause is logged once' '
     cluster_create && publish_snapshot && configure 1s 1h && cluster_iogate mode enforce &&
     cluster_start &&
@@ -33,12 +38,30 @@ test_expect_success 'a stale table admits' '
     admits_after stale cluster_iogated_stop KILL && start_iogated && wait_for_busy
 '
 
-test_expect_success 'a thread that hangs admits, and does not hold up a shutdown' '
+test_expect_success 'a restart of iogated frees no job' '
+    STALE_AFTER=1h configure 1s 1h && wait_until "$PATIENCE_S" table_lasts 3600 &&
+    job=$(submit heavy) && wait_delayed "$job" && wait_for_gate_rounds &&
+    cluster_iogated_stop && test ! -e "$(cluster_table)" && wait_for_gate_rounds &&
+    rm "$CLUSTER_STATE"/knowledge.db* && mv "$CLUSTER_DIR/rate" rate &&
+    start_iogated && wait_until "$PATIENCE_S" test -s "$(cluster_table)" && wait_for_gate_rounds &&
+    wait_for_schedulers && is_delayed "$job" &&
+    osts_idle && wait_running "$job" &&
+    comment "$job" | grep "scratch has room" &&
+    configure 1s 1h && cluster_clear && wait_for_busy
+'
+
+test_expect_success 'a directory service that hangs frees no job, even with a new snapshot' '
     cluster_controller_stop &&
-    CLUSTER_PRELOAD="${CLUSTER_PRELOAD:-} $BUILD/tests/slurm/dead-directory.so" cluster_controller_start &&
-    admits_after "thread hangs" \
-        "$BUILD/tests/slurm/write-snapshot" "$CLUSTER_STATE" unanswered heavy 1 &&
-    publish_snapshot &&
+    CLUSTER_PRELOAD="${CLUSTER_PRELOAD:-} $BUILD/tests/slurm/hang.so" cluster_controller_start &&
+    job=$(submit heavy) && wait_held "$job" &&
+    touch "$CLUSTER_DIR/directory-hangs" && publish_snapshot && wait_for_gate_rounds &&
+    wait_for_schedulers && is_delayed "$job" &&
+    cluster_iogate release "$job" && wait_running "$job" &&
+    rm "$CLUSTER_DIR/directory-hangs" && cluster_clear
+'
+
+test_expect_success 'a thread that hangs admits, and does not hold up a shutdown' '
+    admits_after "thread hangs" touch "$CLUSTER_DIR/folder-hangs" &&
     cluster_controller_restart &&
     wait_for_busy
 '
@@ -52,6 +75,19 @@ test_expect_success 'fifty reconfigurations keep the delay and start no more thr
     is_delayed "$job" &&
     test "$(waiting_since "$job")" = "$since" &&
     test "$(threads_named iogate-gate) $(threads_named iogate-submit)" = "1 1"
+'
+
+# Before 23.11 such a mistake ends the controller. Its clients need a file that they can read.
+test_expect_success SURVIVES_TYPO 'a reconfiguration that fails keeps the gate' '
+    cp "$SLURM_CONF" valid.conf && echo Typo=1 >>"$SLURM_CONF" &&
+    test_when_finished "cp valid.conf $SLURM_CONF" &&
+    (
+        SLURM_CONF=$PWD/valid.conf &&
+        test_must_fail scontrol reconfigure &&
+        later=$(submit heavy) && wait_delayed "$later" && scancel "$later" &&
+        wait_for_schedulers && is_delayed "$job" &&
+        test "$(waiting_since "$job")" = "$since"
+    )
 '
 
 test_expect_success 'the gate works without job_submit, which a reconfiguration unloads' '

@@ -96,6 +96,16 @@ test_expect_success 'a preemptor is delayed before its victim is touched' '
     cluster_clear
 '
 
+test_expect_success 'a job for which preemption would make no room is left alone' '
+    filler=$(submit light -w n1 -p urgent) && preemptable=$(submit light -w n2) &&
+    wait_running "$filler" && wait_running "$preemptable" &&
+    job=$(submit heavy -w n1 -p urgent) &&
+    wait_for_schedulers && wait_for_schedulers &&
+    has_no_comment "$job" &&
+    scancel "$filler" && wait_delayed "$job" &&
+    cluster_clear
+'
+
 test_expect_success 'a job with two partitions, one of them full, shows the reason' '
     filler=$(submit light -p small) &&
     wait_running "$filler" &&
@@ -177,6 +187,16 @@ test_expect_success 'a small heavy job waits for a wide one that backfill has pl
     wait_delayed "$job" &&
     comment "$job" | grep "a wide job is due" &&
     scancel "$wide" &&
+    wait_running "$job"
+'
+
+test_expect_success 'a planned job of one task is not taken for the wide application of its name' '
+    scancel "$job" &&
+    narrow=$(submit wide -n 1 -w n1) &&
+    wait_until 60 is_planned "$narrow" && wait_for_schedulers &&
+    job=$(submit heavy -t 60) &&
+    wait_until "$PATIENCE_S" has_verdict "$job" &&
+    ! comment "$job" | grep "a wide job is due" &&
     wait_running "$job"
 '
 

@@ -15,7 +15,7 @@ publish_snapshot() {
 # configure WINDOW MAX_DELAY [POLICY_KEYS]
 configure() {
     cat >"$CLUSTER_CONFIG" <<END
-load: {window: $1, windows: 2, stale_after: 10s, ost_capacity: 500MB/s}
+load: {window: $1, windows: 2, stale_after: ${STALE_AFTER:-10s}, ost_capacity: 500MB/s}
 history: {flush_interval: 1s}
 policy: {max_delay: $2, release_spacing: 0s${3:+, $3}}
 END
@@ -73,6 +73,9 @@ wait_logged() { wait_until "$PATIENCE_S" cluster_logged "iogate: $1"; }
 count_logged() { grep -cE "iogate: $1" "$CLUSTER_LOG"; }
 waiting_since() { comment "$1" | sed -n 's/.*waiting since @//p' | grep .; }
 
+factor() { sprio -h -j "$1" -o %S | tr -d ' '; }
+factor_is() { [[ $(factor "$1") == "$2" ]]; }
+
 # held_are [JOB...]
 held_are() { [[ $(cluster_iogate held --json | jq -r '.[].id' | sort -n | xargs) == "$*" ]]; }
 wait_held() { wait_until "$PATIENCE_S" held_are "$@"; }
@@ -87,6 +90,15 @@ provoked_beyond() { backfill_ran_beyond "$1" || { provoke_pass && sleep 0.3 && f
 
 # Lets both schedulers have their turn at the pending jobs.
 wait_for_schedulers() { wait_until "$PATIENCE_S" provoked_beyond "$(backfill_cycles)"; }
+
+# The gate's thread rewrites the delayed list in a round in which the control file has changed.
+list_differs_from() { ! cmp -s "$1" "$CLUSTER_STATE/controller/delayed"; }
+wait_for_gate_rounds() {
+    for _ in 1 2; do
+        cp "$CLUSTER_STATE/controller/delayed" list.before && cluster_iogate reload 2>/dev/null &&
+            wait_until "$PATIENCE_S" list_differs_from list.before || return
+    done
+}
 
 logged_times() { test "$(count_logged "$1")" = "$2"; }
 threads_named() { cat "/proc/$(cluster_pid slurmctld)"/task/*/comm | grep -cx "$1"; }
