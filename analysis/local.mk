@@ -1,5 +1,4 @@
 libanalysis_a_SOURCES = \
-	analysis/capacity.c analysis/capacity.h \
 	analysis/gate/advice.c analysis/gate/advice.h \
 	analysis/gate/advice_accuracy.c analysis/gate/advice_accuracy.h \
 	analysis/gate/burst_timing.c analysis/gate/burst_timing.h \

@@ -25,7 +25,7 @@ static int find_boot(struct kb *kb, const struct boot_guess *guess, int64_t *boo
                       boot_ms, err);
 }
 
-static int settle(struct kb *kb, struct boot_guess *guess, struct error *err)
+static int resolve(struct kb *kb, struct boot_guess *guess, struct error *err)
 {
     int64_t written_ms = guess->boot_ms + guess->last_ms;
 
@@ -38,7 +38,7 @@ static int settle(struct kb *kb, struct boot_guess *guess, struct error *err)
                   written_ms);
 }
 
-int kb_settle_boot(struct kb *kb, struct boot_guess *guess, struct error *err)
+int kb_resolve_boot(struct kb *kb, struct boot_guess *guess, struct error *err)
 {
-    return db_begin(kb, err) < 0 ? -1 : db_end(kb, settle(kb, guess, err), err);
+    return db_begin(kb, err) < 0 ? -1 : db_end(kb, resolve(kb, guess, err), err);
 }

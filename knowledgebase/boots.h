@@ -7,4 +7,4 @@
 /* If the guess is of a boot that an earlier import placed, replaces guess->boot_ms by that one's,
  * so that the server's clock spaces the dumps of different files and repeating an import changes
  * nothing. Else remembers it. */
-int kb_settle_boot(struct kb *kb, struct boot_guess *guess, struct error *err);
+int kb_resolve_boot(struct kb *kb, struct boot_guess *guess, struct error *err);

@@ -1,4 +1,4 @@
-/* The table of digests, and the stamp that tells when one is out of date. */
+/* The table of the burst cache, and the fingerprint that tells when one is out of date. */
 #include "knowledgebase/burst_cache.h"
 
 #include <endian.h>
@@ -16,8 +16,8 @@ static uint64_t hash_number(uint64_t hash, int64_t number)
 }
 
 /* Blocks never change and their ids are never used again, so the ids stand for the samples. */
-int kb_traffic_stamp(struct kb *kb, const char *filesystem, int64_t from_ms, int64_t to_ms,
-                     uint64_t *stamp, struct error *err)
+int kb_traffic_fingerprint(struct kb *kb, const char *filesystem, int64_t from_ms, int64_t to_ms,
+                           uint64_t *fingerprint, struct error *err)
 {
     int64_t reach_ms = series_reach_ms(kb);
     sqlite3_stmt *row =
@@ -29,20 +29,20 @@ int kb_traffic_stamp(struct kb *kb, const char *filesystem, int64_t from_ms, int
 
     if (db_row(kb, row, err) <= 0)
         return -1;
-    *stamp = hash_number(HASH_START, kb->max_gap_ms);
+    *fingerprint = hash_number(HASH_START, kb->max_gap_ms);
     for (int column = 0; column < sqlite3_column_count(row); column++)
-        *stamp = hash_number(*stamp, sqlite3_column_int64(row, column));
+        *fingerprint = hash_number(*fingerprint, sqlite3_column_int64(row, column));
     if (sqlite3_column_int64(row, 0) == 0)
-        *stamp = 0;
+        *fingerprint = 0;
     sqlite3_reset(row);
     return 0;
 }
 
-int kb_burst_cache_get(struct kb *kb, struct kb_burst_cache *digest, struct error *err)
+int kb_burst_cache_get(struct kb *kb, struct kb_burst_cache *item, struct error *err)
 {
     sqlite3_stmt *row = db_query(
         kb, err, "SELECT data FROM digest WHERE filesystem = ? AND slice = ? AND stamp = ?", "sii",
-        digest->filesystem, digest->slice, (int64_t)digest->stamp);
+        item->filesystem, item->slice, (int64_t)item->fingerprint);
     int status = db_row(kb, row, err);
 
     if (status <= 0)
@@ -50,28 +50,27 @@ int kb_burst_cache_get(struct kb *kb, struct kb_burst_cache *digest, struct erro
 
     const void *data = sqlite3_column_blob(row, 0);
 
-    digest->size = (size_t)sqlite3_column_bytes(row, 0);
-    digest->data = malloc(digest->size + 1);
-    if (digest->data && data)
-        memcpy(digest->data, data, digest->size);
+    item->size = (size_t)sqlite3_column_bytes(row, 0);
+    item->data = malloc(item->size + 1);
+    if (item->data && data)
+        memcpy(item->data, data, item->size);
     sqlite3_reset(row);
-    return digest->data ? 1 : error_no_memory(err);
+    return item->data ? 1 : error_no_memory(err);
 }
 
-int kb_burst_cache_put(struct kb *kb, const struct kb_burst_cache *digests, size_t count,
+int kb_burst_cache_put(struct kb *kb, const struct kb_burst_cache *items, size_t count,
                        struct error *err)
 {
     int status = 0;
 
     if (db_begin(kb, err) < 0)
         return -1;
-    for (const struct kb_burst_cache *digest = digests; status == 0 && digest < digests + count;
-         digest++)
+    for (const struct kb_burst_cache *item = items; status == 0 && item < items + count; item++)
         status = db_run(kb, err,
                         "INSERT OR REPLACE INTO digest (filesystem, slice, stamp, data)"
                         " VALUES (?, ?, ?, ?)",
-                        "siib", digest->filesystem, digest->slice, (int64_t)digest->stamp,
-                        digest->data, digest->size);
+                        "siib", item->filesystem, item->slice, (int64_t)item->fingerprint,
+                        item->data, item->size);
     return db_end(kb, status, err);
 }
 
@@ -84,11 +83,4 @@ int kb_burst_cache_drop_before(struct kb *kb, const char *filesystem, int64_t sl
                   db_run(kb, err, "DELETE FROM digest WHERE filesystem = ? AND slice < ?", "si",
                          filesystem, slice),
                   err);
-}
-
-struct kb *kb_open_reader(const struct kb *kb)
-{
-    struct history_settings history = {.max_gap_s = (double)kb->max_gap_ms / 1000};
-
-    return *kb->state_dir ? kb_open(kb->state_dir, KB_READ, &history, NULL) : NULL;
 }

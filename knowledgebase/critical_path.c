@@ -19,7 +19,7 @@ static int by_start(const void *a, const void *b)
 }
 
 /* Of the spans that have begun, the line always follows the one that reaches furthest. */
-static void sweep(const struct span *spans, size_t count, double *exclusive_s)
+static void delete_some(const struct span *spans, size_t count, double *exclusive_s)
 {
     double line_s = 0;
 
@@ -48,7 +48,7 @@ double *critical_path_exclusive_s(const struct darshan_log *log)
     }
     if (exclusive_s) {
         qsort(spans, 2 * log->file_count, sizeof *spans, by_start);
-        sweep(spans, 2 * log->file_count, exclusive_s);
+        delete_some(spans, 2 * log->file_count, exclusive_s);
     }
     free(spans);
     return exclusive_s;

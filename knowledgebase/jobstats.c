@@ -15,12 +15,12 @@
 #define PRINTING_MS 2000
 #define FORGET_MS (24 * HOUR_MS)
 
-struct walk {
+struct jobstats_walk {
     struct kb *kb;
     const struct kb_traffic_filter *filter;
     kb_job_interval_fn *visit;
     void *arg;
-    struct jobstats_chunk jobs; /* between sheets: each entry's last reading, and the last census */
+    struct jobstats_chunk jobs; /* between chunks: each entry's last reading, and the last census */
 };
 
 /* Whether the entry was dropped and made again between two readings. A job that checkpoints every
@@ -70,7 +70,7 @@ static struct job_interval interval_between(const struct job_reading *before,
     return interval;
 }
 
-static int visit_readings(struct walk *walk, const struct chunk *chunk, struct error *err)
+static int visit_readings(struct jobstats_walk *walk, const struct chunk *chunk, struct error *err)
 {
     for (size_t i = 0; i < walk->jobs.count; i++) {
         const struct job_reading *now = &walk->jobs.readings[i];
@@ -94,7 +94,7 @@ static int visit_readings(struct walk *walk, const struct chunk *chunk, struct e
     return 0;
 }
 
-/* Keeps only what a walk that began at this sheet would know too. */
+/* Keeps only what a walk that began at this chunk would know too. */
 static void carry_over(struct jobstats_chunk *jobs, const struct chunk *chunk)
 {
     int64_t since_ms = chunk->whole ? chunk->first_ms : chunk->last_ms - FORGET_MS;
@@ -116,13 +116,13 @@ static void carry_over(struct jobstats_chunk *jobs, const struct chunk *chunk)
 
 static int walk_chunk(void *arg, const struct chunk *chunk, bool first, struct error *err)
 {
-    struct walk *walk = arg;
+    struct jobstats_walk *walk = arg;
 
     if (first)
         jobstats_chunk_clear(&walk->jobs);
     if (jobstats_chunk_decode(&walk->jobs, chunk, err) < 0)
         return chunk_damaged(walk->kb, chunk, err);
-    jobstats_chunk_settle(&walk->jobs);
+    jobstats_chunk_normalize(&walk->jobs);
     if (visit_readings(walk, chunk, err) < 0)
         return -1;
     carry_over(&walk->jobs, chunk);
@@ -132,7 +132,7 @@ static int walk_chunk(void *arg, const struct chunk *chunk, bool first, struct e
 int kb_job_traffic_each(struct kb *kb, const struct kb_traffic_filter *filter,
                         kb_job_interval_fn *visit, void *arg, struct error *err)
 {
-    struct walk walk = {.kb = kb, .filter = filter, .visit = visit, .arg = arg};
+    struct jobstats_walk walk = {.kb = kb, .filter = filter, .visit = visit, .arg = arg};
     int status = chunk_each(kb, CHUNK_JOBS, filter, walk_chunk, &walk, err);
 
     jobstats_chunk_clear(&walk.jobs);
@@ -167,7 +167,7 @@ int kb_job_stats_spans(struct kb *kb, const char *filesystem, struct job_stats_s
     return status;
 }
 
-struct tally {
+struct share_sums {
     const struct kb_traffic_filter *filter;
     struct job_share *share;
 };
@@ -181,35 +181,35 @@ static double part_in_range(const struct kb_traffic_filter *filter, int64_t star
     return end_ms > start_ms ? (double)(to_ms - from_ms) / (double)(end_ms - start_ms) : 1;
 }
 
-static int tally_ost(void *arg, const struct traffic_interval *interval, struct error *err)
+static int sum_ost(void *arg, const struct traffic_interval *interval, struct error *err)
 {
-    struct tally *tally = arg;
+    struct share_sums *sums = arg;
 
     (void)err;
-    tally->share->ost_bytes += ((double)interval->read_bytes + (double)interval->write_bytes) *
-                               part_in_range(tally->filter, interval->start_ms, interval->end_ms);
+    sums->share->ost_bytes += ((double)interval->read_bytes + (double)interval->write_bytes) *
+                              part_in_range(sums->filter, interval->start_ms, interval->end_ms);
     return 0;
 }
 
-static int tally_job(void *arg, const struct job_interval *interval, struct error *err)
+static int sum_job(void *arg, const struct job_interval *interval, struct error *err)
 {
-    struct tally *tally = arg;
-    double *sum = interval->job ? &tally->share->job_bytes : &tally->share->nameless_bytes;
+    struct share_sums *sums = arg;
+    double *sum = interval->job ? &sums->share->job_bytes : &sums->share->nameless_bytes;
 
     (void)err;
     *sum += ((double)interval->read_bytes + (double)interval->write_bytes) *
-            part_in_range(tally->filter, interval->start_ms, interval->end_ms);
+            part_in_range(sums->filter, interval->start_ms, interval->end_ms);
     return 0;
 }
 
 int kb_job_share(struct kb *kb, const struct kb_traffic_filter *filter, struct job_share *share,
                  struct error *err)
 {
-    struct tally tally = {filter, share};
+    struct share_sums sums = {filter, share};
 
     *share = (struct job_share){0};
-    if (kb_traffic_each(kb, filter, tally_ost, &tally, err) < 0 ||
-        kb_job_traffic_each(kb, filter, tally_job, &tally, err) < 0)
+    if (kb_traffic_each(kb, filter, sum_ost, &sums, err) < 0 ||
+        kb_job_traffic_each(kb, filter, sum_job, &sums, err) < 0)
         return -1;
     share->unattributed_bytes = fmax(share->nameless_bytes, share->ost_bytes - share->job_bytes);
     return 0;

@@ -1,5 +1,5 @@
-/* What the miner has made of single jobs' job_stats, kept so that it need not read them again. A
- * measurement can always be made anew, so losing one costs only time. */
+/* What the miner has made of single jobs' job_stats, kept so that it need not read them again. An
+ * entry can always be made anew, so losing one costs only time. */
 #pragma once
 
 #include <stddef.h>
@@ -9,30 +9,30 @@
 #include "statefiles/record.h"
 
 /* A value for one hour, which changes whenever the job_stats of that hour do. */
-struct job_stats_stamp {
+struct job_stats_fingerprint {
     int64_t hour;
-    uint64_t stamp;
+    uint64_t fingerprint;
 };
 
 /* In order, for the hours that have any. Free *stamps. */
-int kb_job_stats_stamps(struct kb *kb, struct job_stats_stamp **stamps, size_t *count,
-                        struct error *err);
+int kb_job_stats_fingerprints(struct kb *kb, struct job_stats_fingerprint **fingerprints,
+                              size_t *count, struct error *err);
 
-struct measurement_key {
+struct jobstats_cache_key {
     int64_t from_s;
     uint32_t job_id;
-    uint64_t stamp; /* of all that it was made from */
+    uint64_t fingerprint; /* of all that it was made from */
 };
 
-/* 1 with `object` filled in, 0 if none is kept that is sound and has this stamp, or -1. */
-int kb_jobstats_cache_get(struct kb *kb, const struct measurement_key *key,
+/* 1 with `object` filled in, 0 if none is kept that is sound and has this fingerprint, or -1. */
+int kb_jobstats_cache_get(struct kb *kb, const struct jobstats_cache_key *key,
                           const struct field *fields, void *object, struct error *err);
 
-struct measurement {
-    struct measurement_key key;
+struct jobstats_cache_entry {
+    struct jobstats_cache_key key;
     const void *object;
 };
 
 /* Keeps each in place of that job's earlier one. */
-int kb_jobstats_cache_put(struct kb *kb, const struct measurement *items, size_t count,
+int kb_jobstats_cache_put(struct kb *kb, const struct jobstats_cache_entry *items, size_t count,
                           const struct field *fields, struct error *err);

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "knowledgebase/db/frozen.h"
 #include "knowledgebase/db/schema.h"
 
 static int attach(struct kb *kb, const char *path, int flags, const char *vfs, struct error *err)
@@ -145,8 +144,9 @@ static int open_in(struct kb *kb, const char *state_dir, enum kb_access access, 
     return access == KB_READ ? open_to_read(kb, err) : open_to_write(kb, err);
 }
 
-struct kb *schema_open(const char *const *migrations, const char *state_dir, enum kb_access access,
-                       const struct history_settings *history, struct error *err)
+struct kb *kb_open_schema(const char *const *migrations, const char *state_dir,
+                          enum kb_access access, const struct history_settings *history,
+                          struct error *err)
 {
     struct kb *kb = calloc(1, sizeof *kb);
 
@@ -166,7 +166,19 @@ struct kb *schema_open(const char *const *migrations, const char *state_dir, enu
 struct kb *kb_open(const char *state_dir, enum kb_access access,
                    const struct history_settings *history, struct error *err)
 {
-    return schema_open(schema_migrations, state_dir, access, history, err);
+    return kb_open_schema(schema_migrations, state_dir, access, history, err);
+}
+
+struct kb *kb_open_reader(const struct kb *kb)
+{
+    struct history_settings history = {.max_gap_s = (double)kb->max_gap_ms / 1000};
+
+    return *kb->state_dir ? kb_open(kb->state_dir, KB_READ, &history, NULL) : NULL;
+}
+
+void kb_stop_waiting(double steady_s)
+{
+    db_stop_waiting(steady_s);
 }
 
 void kb_close(struct kb *kb)

@@ -4,6 +4,9 @@
 #include "common/error.h"
 #include "common/settings.h"
 
+/* The copy that db/frozen.h makes. It is read where a folder has no live knowledge base. */
+#define KB_FROZEN_FILE "frozen.db"
+
 struct kb;
 
 enum kb_access {
@@ -16,6 +19,15 @@ enum kb_access {
 struct kb *kb_open(const char *state_dir, enum kb_access access,
                    const struct history_settings *history, struct error *err);
 void kb_close(struct kb *kb);
+
+/* kb_open, for the schema that `migrations` build, as db/schema.h describes them. */
+struct kb *kb_open_schema(const char *const *migrations, const char *state_dir,
+                          enum kb_access access, const struct history_settings *history,
+                          struct error *err);
+
+/* Another handle, to read the same knowledge base on another thread. NULL if it is in memory or
+ * cannot be opened. */
+struct kb *kb_open_reader(const struct kb *kb);
 
 /* For a program that is ending: from `steady_s` (clock_steady_s) on, none of its handles waits for
  * another program's lock. Any thread may call it. */

@@ -13,6 +13,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/decisions.c knowledgebase/decisions.h \
 	knowledgebase/events.c knowledgebase/events.h \
 	knowledgebase/import/batch.c knowledgebase/import/batch.h \
+	knowledgebase/import/counts.h \
 	knowledgebase/import/import.c knowledgebase/import/import.h \
 	knowledgebase/import/import_chunks.c knowledgebase/import/import_chunks.h \
 	knowledgebase/import/staged_darshan.c knowledgebase/import/staged_darshan.h \
@@ -24,16 +25,18 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/kb.c knowledgebase/kb.h \
 	knowledgebase/ost_health.c knowledgebase/ost_health.h \
 	knowledgebase/ost_inventory.c knowledgebase/ost_inventory.h \
+	knowledgebase/ost_list.c knowledgebase/ost_list.h \
 	knowledgebase/overrides.c \
 	knowledgebase/probes.c knowledgebase/probes.h \
 	knowledgebase/prune.c knowledgebase/prune.h \
 	knowledgebase/query.c knowledgebase/query.h \
 	knowledgebase/series/block.c knowledgebase/series/block.h \
-	knowledgebase/series/bounds.c \
 	knowledgebase/series/chunk.c knowledgebase/series/chunk.h \
 	knowledgebase/series/grid.c \
+	knowledgebase/series/interval.h \
 	knowledgebase/series/jobstats_chunk.c knowledgebase/series/jobstats_chunk.h \
 	knowledgebase/series/jobstats_chunk_codec.c \
+	knowledgebase/series/limits.c \
 	knowledgebase/series/samples.c knowledgebase/series/samples.h \
 	knowledgebase/series/series.c knowledgebase/series/series.h \
 	knowledgebase/series/store.c knowledgebase/series/store.h \

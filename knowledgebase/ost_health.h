@@ -7,24 +7,24 @@
 #include "common/target.h"
 #include "knowledgebase/kb.h"
 
-enum finding_kind {
+enum ost_health_kind {
     OST_HEALTH_STRAGGLER, /* the value: how many times slower than its peers it is */
     OST_HEALTH_CAPACITY,  /* the most bytes per second that a probe has got: a lower bound */
     OST_HEALTH_PEAK,      /* bytes per second that the history shows it to reach */
     OST_HEALTH_KINDS,
 };
 
-struct finding {
+struct ost_health {
     struct target_name target;
-    enum finding_kind kind;
+    enum ost_health_kind kind;
     double value; /* above 0 */
     double time_s;
 };
 
-/* Stores the findings, each in place of its OST's earlier one of that kind. All or nothing. With a
- * `filesystem`, that one's other findings of the kind `replaced` are withdrawn. */
-int kb_ost_health_put(struct kb *kb, const struct finding *findings, size_t count,
-                      const char *filesystem, enum finding_kind replaced, struct error *err);
+/* Stores the health records, each in place of its OST's earlier one of that kind. All or nothing.
+ * With a `filesystem`, that one's other records of the kind `replaced` are withdrawn. */
+int kb_ost_health_put(struct kb *kb, const struct ost_health *records, size_t count,
+                      const char *filesystem, enum ost_health_kind replaced, struct error *err);
 
 /* Sorted by target. Free *findings, even after a failure. */
-int kb_ost_health(struct kb *kb, struct finding **findings, size_t *count, struct error *err);
+int kb_ost_health(struct kb *kb, struct ost_health **records, size_t *count, struct error *err);

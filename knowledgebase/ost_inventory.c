@@ -1,4 +1,4 @@
-/* Places OSTs. Peers, the OSTs of one file system and pool, are taken to be alike. */
+/* Looks OSTs up. Peers, the OSTs of one file system and pool, are taken to be alike. */
 #include "knowledgebase/ost_inventory.h"
 
 #include <gsl/gsl_statistics_double.h>
@@ -70,32 +70,32 @@ bool ost_inventory_set_pool(struct ost_inventory *inventory, const struct pool_r
     free(pool->members);
     pool->members = members;
     pool->count = pool->capacity = record->count;
-    inventory->settled &= !changed;
+    inventory->current &= !changed;
     return changed;
 }
 
-bool ost_inventory_set_findings(struct ost_inventory *inventory, const struct finding *findings,
-                                size_t count)
+bool ost_inventory_set_health(struct ost_inventory *inventory, const struct ost_health *records,
+                              size_t count)
 {
     struct ost_entry *entries;
     uint64_t hash = 0;
     size_t used = 0;
 
     for (size_t i = 0; i < count; i++)
-        hash = hash_bytes(hash_text(hash + findings[i].kind + 1, findings[i].target.name),
-                          &findings[i].value, sizeof findings[i].value);
-    if (hash == inventory->findings_hash || !(entries = calloc(count + 1, sizeof *entries)))
+        hash = hash_bytes(hash_text(hash + records[i].kind + 1, records[i].target.name),
+                          &records[i].value, sizeof records[i].value);
+    if (hash == inventory->health_hash || !(entries = calloc(count + 1, sizeof *entries)))
         return false;
     for (size_t i = 0; i < count; i++) {
-        if (used == 0 || strcmp(entries[used - 1].target.name, findings[i].target.name) != 0)
-            entries[used++].target = findings[i].target;
-        entries[used - 1].values[findings[i].kind] = findings[i].value;
+        if (used == 0 || strcmp(entries[used - 1].target.name, records[i].target.name) != 0)
+            entries[used++].target = records[i].target;
+        entries[used - 1].values[records[i].kind] = records[i].value;
     }
     free(inventory->entries);
     inventory->entries = entries;
     inventory->entry_count = used;
-    inventory->findings_hash = hash;
-    inventory->settled = false;
+    inventory->health_hash = hash;
+    inventory->current = false;
     return true;
 }
 
@@ -104,7 +104,7 @@ static int add_member(void *arg, const struct pool_member *member, struct error 
     struct ost_inventory_pool *pool =
         find_pool(arg, &(struct pool_record){member->filesystem, member->pool, NULL, 0});
 
-    if (!pool) /* passed over, as by atlas_set_pool */
+    if (!pool) /* passed over, as by ost_inventory_set_pool */
         return 0;
     if (ARRAY_RESERVE(pool->members, pool->capacity, pool->count + 1) < 0)
         return error_no_memory(err);
@@ -114,14 +114,14 @@ static int add_member(void *arg, const struct pool_member *member, struct error 
 
 int ost_inventory_read(struct ost_inventory *inventory, struct kb *kb, struct error *err)
 {
-    struct finding *findings;
+    struct ost_health *records;
     size_t count;
-    int status = kb_ost_health(kb, &findings, &count, err);
+    int status = kb_ost_health(kb, &records, &count, err);
 
     *inventory = (struct ost_inventory){0};
-    if (status == 0 && count > 0 && !ost_inventory_set_findings(inventory, findings, count))
+    if (status == 0 && count > 0 && !ost_inventory_set_health(inventory, records, count))
         status = error_no_memory(err);
-    free(findings);
+    free(records);
     if (status < 0 || kb_pools_each(kb, add_member, inventory, err) < 0)
         return -1;
     for (size_t i = 0; i < inventory->pool_count; i++)
@@ -131,8 +131,8 @@ int ost_inventory_read(struct ost_inventory *inventory, struct kb *kb, struct er
 
 /* Lustre lets an OST be in several pools. Those that the configuration names come first, in its
  * order, and then the smallest, which says the most about the OST. */
-static bool outranks(const struct ost_inventory_pool *a, const struct ost_inventory_pool *b,
-                     const struct filesystem_settings *configured)
+static bool is_preferred(const struct ost_inventory_pool *a, const struct ost_inventory_pool *b,
+                         const struct filesystem_settings *configured)
 {
     for (size_t i = 0; configured && i < configured->pool_count; i++) {
         if (strcmp(configured->pools[i].name, a->name) == 0)
@@ -156,7 +156,7 @@ static const char *pool_of(const struct ost_inventory *inventory, const struct s
         const struct ost_inventory_pool *pool = &inventory->pools[i];
 
         if (pool->count > 0 && bsearch(&hash, pool->members, pool->count, sizeof hash, by_hash) &&
-            (!best || outranks(pool, best, settings_filesystem(settings, target->filesystem))))
+            (!best || is_preferred(pool, best, settings_filesystem(settings, target->filesystem))))
             best = pool;
     }
     return best ? best->name : "";
@@ -167,9 +167,9 @@ static bool is_peer(const struct ost_entry *entry, const char *filesystem, const
     return strcmp(entry->pool, pool) == 0 && strcmp(entry->target.filesystem, filesystem) == 0;
 }
 
-/* Of the peers of `first` that have such a finding; 0 if none has. */
+/* Of the peers of `first` that have such a record; 0 if none has. */
 static double peers_quantile(const struct ost_inventory *inventory, const struct ost_entry *first,
-                             enum finding_kind kind, double quantile)
+                             enum ost_health_kind kind, double quantile)
 {
     double *values = calloc(inventory->entry_count, sizeof *values), result = 0;
     size_t count = 0;
@@ -184,7 +184,7 @@ static double peers_quantile(const struct ost_inventory *inventory, const struct
     return result;
 }
 
-static void settle_peers(struct ost_inventory *inventory, const struct ost_entry *first)
+static void rate_peers(struct ost_inventory *inventory, const struct ost_entry *first)
 {
     double measured = peers_quantile(inventory, first, OST_HEALTH_CAPACITY, MEASURED_QUANTILE);
     double peak = peers_quantile(inventory, first, OST_HEALTH_PEAK, PEAK_QUANTILE);
@@ -200,7 +200,7 @@ static void settle_peers(struct ost_inventory *inventory, const struct ost_entry
     }
 }
 
-static void settle(struct ost_inventory *inventory, const struct settings *settings)
+static void update(struct ost_inventory *inventory, const struct settings *settings)
 {
     for (size_t i = 0; i < inventory->entry_count; i++) {
         TEXT_COPY(inventory->entries[i].pool,
@@ -209,8 +209,8 @@ static void settle(struct ost_inventory *inventory, const struct settings *setti
     }
     for (size_t i = 0; i < inventory->entry_count; i++)
         if (!inventory->entries[i].grouped)
-            settle_peers(inventory, &inventory->entries[i]);
-    inventory->settled = true;
+            rate_peers(inventory, &inventory->entries[i]);
+    inventory->current = true;
 }
 
 static int by_name(const void *name, const void *entry)
@@ -237,45 +237,43 @@ static struct ost_entry entry_of(const struct ost_inventory *inventory,
     return made;
 }
 
-static void raise_capacity(struct placement *placement, double bytes_per_s,
+static void raise_capacity(struct ost_properties *ost, double bytes_per_s,
                            enum capacity_origin origin)
 {
-    if (bytes_per_s > placement->capacity_bytes_per_s) {
-        placement->capacity_bytes_per_s = bytes_per_s;
-        placement->origin = origin;
+    if (bytes_per_s > ost->capacity_bytes_per_s) {
+        ost->capacity_bytes_per_s = bytes_per_s;
+        ost->origin = origin;
     }
 }
 
 /* History shows only what was asked of an OST, and a probe only what one client could send. So
  * both raise a capacity and never lower one: else a modest load would look like saturation, and
  * jobs would wait for nothing. An OST that is slower than its peers is a straggler instead. */
-static void estimate_capacity(struct placement *placement, const struct ost_entry *entry)
+static void estimate_capacity(struct ost_properties *ost, const struct ost_entry *entry)
 {
-    placement->origin = CAPACITY_ASSUMED;
-    placement->capacity_bytes_per_s = SETTINGS_ASSUMED_CAPACITY_BYTES_PER_S;
-    raise_capacity(placement,
-                   fmax(entry->values[OST_HEALTH_CAPACITY], entry->peers_measured_bytes_per_s),
+    ost->origin = CAPACITY_ASSUMED;
+    ost->capacity_bytes_per_s = SETTINGS_ASSUMED_CAPACITY_BYTES_PER_S;
+    raise_capacity(ost, fmax(entry->values[OST_HEALTH_CAPACITY], entry->peers_measured_bytes_per_s),
                    CAPACITY_MEASURED);
-    raise_capacity(placement, entry->peers_peak_bytes_per_s, CAPACITY_LEARNED);
+    raise_capacity(ost, entry->peers_peak_bytes_per_s, CAPACITY_LEARNED);
 }
 
-struct placement ost_inventory_place(struct ost_inventory *inventory,
-                                     const struct settings *settings,
-                                     const struct target_name *target)
+struct ost_properties ost_inventory_find(struct ost_inventory *inventory,
+                                         const struct settings *settings,
+                                         const struct target_name *target)
 {
-    struct placement placement = {.origin = CAPACITY_CONFIGURED};
+    struct ost_properties ost = {.origin = CAPACITY_CONFIGURED};
     struct ost_entry entry;
 
-    if (!inventory->settled)
-        settle(inventory, settings);
-    TEXT_COPY(placement.pool, pool_of(inventory, settings, target));
-    entry = entry_of(inventory, target, placement.pool);
-    placement.straggler = entry.values[OST_HEALTH_STRAGGLER] > 0;
-    placement.capacity_bytes_per_s =
-        settings_given_capacity(settings, target->filesystem, placement.pool);
-    if (placement.capacity_bytes_per_s == 0)
-        estimate_capacity(&placement, &entry);
-    return placement;
+    if (!inventory->current)
+        update(inventory, settings);
+    TEXT_COPY(ost.pool, pool_of(inventory, settings, target));
+    entry = entry_of(inventory, target, ost.pool);
+    ost.straggler = entry.values[OST_HEALTH_STRAGGLER] > 0;
+    ost.capacity_bytes_per_s = settings_given_capacity(settings, target->filesystem, ost.pool);
+    if (ost.capacity_bytes_per_s == 0)
+        estimate_capacity(&ost, &entry);
+    return ost;
 }
 
 void ost_inventory_release(struct ost_inventory *inventory)

@@ -3,16 +3,16 @@
 
 #include "knowledgebase/series/chunk.h"
 
-struct walk {
+struct stats_walk {
     struct kb *kb;
     const struct kb_traffic_filter *filter;
     kb_service_fn *visit_interval; /* one of these two */
     kb_space_fn *visit_space;
     void *arg;
-    struct samples samples; /* between sheets: the last one */
+    struct samples samples; /* between chunks: the last one */
 };
 
-static int visit_interval(struct walk *walk, const char *target, const struct sample *to,
+static int visit_interval(struct stats_walk *walk, const char *target, const struct sample *to,
                           struct error *err)
 {
     const struct sample *from = to - 1;
@@ -27,7 +27,7 @@ static int visit_interval(struct walk *walk, const char *target, const struct sa
     return walk->visit_interval(walk->arg, &interval, err);
 }
 
-static int visit_space(struct walk *walk, const char *target, const struct sample *sample,
+static int visit_space(struct stats_walk *walk, const char *target, const struct sample *sample,
                        struct error *err)
 {
     struct counter_sample space = {COUNTER_SPACE, target, sample->time_ms,
@@ -40,7 +40,7 @@ static int visit_space(struct walk *walk, const char *target, const struct sampl
 
 static int walk_chunk(void *arg, const struct chunk *chunk, bool first, struct error *err)
 {
-    struct walk *walk = arg;
+    struct stats_walk *walk = arg;
     struct samples *samples = &walk->samples;
     int status = 0;
 
@@ -59,7 +59,7 @@ static int walk_chunk(void *arg, const struct chunk *chunk, bool first, struct e
     return status;
 }
 
-static int walk_chunks(struct walk walk, enum chunk_kind kind, struct error *err)
+static int walk_chunks(struct stats_walk walk, enum chunk_kind kind, struct error *err)
 {
     int status = chunk_each(walk.kb, kind, walk.filter, walk_chunk, &walk, err);
 
@@ -70,22 +70,22 @@ static int walk_chunks(struct walk walk, enum chunk_kind kind, struct error *err
 int kb_service_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_service_fn *visit,
                     void *arg, struct error *err)
 {
-    return walk_chunks((struct walk){kb, filter, .visit_interval = visit, .arg = arg},
+    return walk_chunks((struct stats_walk){kb, filter, .visit_interval = visit, .arg = arg},
                        CHUNK_SERVICE, err);
 }
 
 int kb_metadata_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_service_fn *visit,
                      void *arg, struct error *err)
 {
-    return walk_chunks((struct walk){kb, filter, .visit_interval = visit, .arg = arg},
+    return walk_chunks((struct stats_walk){kb, filter, .visit_interval = visit, .arg = arg},
                        CHUNK_METADATA, err);
 }
 
 int kb_space_each(struct kb *kb, const struct kb_traffic_filter *filter, kb_space_fn *visit,
                   void *arg, struct error *err)
 {
-    return walk_chunks((struct walk){kb, filter, .visit_space = visit, .arg = arg}, CHUNK_SPACE,
-                       err);
+    return walk_chunks((struct stats_walk){kb, filter, .visit_space = visit, .arg = arg},
+                       CHUNK_SPACE, err);
 }
 
 int kb_pools_each(struct kb *kb, kb_pool_fn *visit, void *arg, struct error *err)

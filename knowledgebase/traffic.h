@@ -4,9 +4,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "common/records.h"
 #include "common/target.h"
 #include "knowledgebase/kb.h"
+#include "knowledgebase/series/interval.h"
 
 struct kb_filesystem {
     char name[FILESYSTEM_NAME_SIZE];
@@ -23,29 +23,6 @@ int kb_filesystems(struct kb *kb, struct kb_filesystem **filesystems, size_t *co
 /* One file system's targets, sorted by name: the order of a grid's rows. Free *targets. */
 int kb_targets(struct kb *kb, const char *filesystem, struct target_name **targets, size_t *count,
                struct error *err);
-
-struct traffic_interval {
-    const char *target;
-    int64_t start_ms;
-    int64_t end_ms;
-    uint64_t read_bytes;
-    uint64_t write_bytes;
-};
-
-/* How many samples kb_last_interval can make use of. */
-#define KB_RULE_SAMPLES 6
-
-/* Judges the interval between the last two of one target's samples, which are in order of time, as
- * a stored one is judged. False for a reset or a gap. Sets all of `interval` but its target. */
-bool kb_last_interval(const struct counter_sample *samples, size_t count, double max_gap_s,
-                      struct traffic_interval *interval);
-
-struct kb_traffic_filter {
-    const char *filesystem; /* these two: NULL for any */
-    const char *target;
-    int64_t from_ms; /* intervals that overlap [from_ms, to_ms); 0 leaves that end open */
-    int64_t to_ms;
-};
 
 typedef int kb_interval_fn(void *arg, const struct traffic_interval *interval, struct error *err);
 
@@ -83,12 +60,12 @@ int kb_traffic_axis(struct kb *kb, const char *filesystem, int64_t from_ms, int6
                     struct traffic_grid *axis, struct error *err);
 
 /* Upper bounds on a target's reading and writing together. */
-struct traffic_bound {
+struct traffic_limit {
     double bytes;
     double peak_bytes_per_s; /* no interval or grid cell exceeds it; may be INFINITY */
 };
 
 /* Bounds over the whole hours around [from_ms, to_ms), from the blocks' summaries alone: a cheap
  * way to rule out idle targets. One for each of kb_targets, in its order. Free *bounds. */
-int kb_traffic_bounds(struct kb *kb, const char *filesystem, int64_t from_ms, int64_t to_ms,
-                      struct traffic_bound **bounds, size_t *count, struct error *err);
+int kb_traffic_limits(struct kb *kb, const char *filesystem, int64_t from_ms, int64_t to_ms,
+                      struct traffic_limit **limits, size_t *count, struct error *err);

@@ -8,6 +8,7 @@
 
 #include "common/text.h"
 #include "knowledgebase/darshan.h"
+#include "knowledgebase/ost_list.h"
 #include "miner/jobstats/bursts.h"
 
 #define MAX_BINS 4096
@@ -57,14 +58,15 @@ static int pattern_of_logs(const struct miner_input *input, struct darshan_io *i
                            struct job_pattern *result, struct error *err)
 {
     struct job_series *series = &io->series;
-    double osts = (double)bitmap_count(io->osts);
+    double osts = (double)bitmap_count(io->osts), capacity_bytes_per_s;
 
-    if (kb_darshan_filesystem(input->kb, input->settings, io->mount, series->filesystem, err) < 0)
+    if (kb_darshan_filesystem(input->kb, input->settings, io->mount, series->filesystem, err) < 0 ||
+        ost_list_mean(input->kb, input->settings, series->filesystem, &capacity_bytes_per_s, err) <
+            0)
         return -1;
     for (size_t bin = 0; bin < series->length; bin++)
         series->squares[bin] = (float)((double)series->bytes[bin] * series->bytes[bin] / osts);
-    if (job_pattern_find(result, series,
-                         settings_ost_capacity(input->settings, series->filesystem)) < 0)
+    if (job_pattern_find(result, series, capacity_bytes_per_s) < 0)
         return error_no_memory(err);
     /* Bursts that can be told apart have files of their own. In one long-lived file they cannot. */
     result->pattern.footprint =

@@ -17,7 +17,6 @@ libminer_a_SOURCES = \
 	miner/attribution/layers.c miner/attribution/layers.h \
 	miner/attribution/measure.c \
 	miner/attribution/period.c \
-	miner/attribution/pools.c miner/attribution/pools.h \
 	miner/attribution/pulses.c miner/attribution/pulses.h \
 	miner/attribution/report.h \
 	miner/attribution/run_edges.c \

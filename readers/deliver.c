@@ -24,7 +24,7 @@ int reading_sample(struct reading *reading, const struct counter_sample *sample,
     if (sample->kind == COUNTER_BYTES)
         reading->report->samples++;
     else
-        reading->report->facts++;
+        reading->report->stats++;
     return DELIVER(reading, counters, sample, err);
 }
 
@@ -41,7 +41,7 @@ int reading_census(struct reading *reading, const struct job_census *census, str
 
 int reading_pool(struct reading *reading, const struct pool_record *pool, struct error *err)
 {
-    reading->report->facts++;
+    reading->report->stats++;
     return DELIVER(reading, pool, pool, err);
 }
 

@@ -17,7 +17,7 @@ struct reader_options {
      * line and cause, and reading goes on. NULL: such a line is an error. Gets collector_arg. */
     void (*bad_line)(void *arg, const char *message);
     /* When importing times since boot without date lines: may correct guess->boot_ms. */
-    int (*settle_boot)(void *arg, struct boot_guess *guess, struct error *err);
+    int (*resolve_boot)(void *arg, struct boot_guess *guess, struct error *err);
     void *boot_arg;
 };
 
@@ -28,7 +28,7 @@ struct reader_report {
     size_t samples;
     size_t job_samples;
     size_t censuses;   /* whole dumps of a target's job_stats, empty ones too */
-    size_t facts;      /* of service times, metadata, space and pools */
+    size_t stats;      /* of service times, metadata, space and pools */
     char skipped[512]; /* what was left out and why, with counts; empty if nothing was */
     char warning[256]; /* what was read but deserves a look; empty if nothing does */
 };

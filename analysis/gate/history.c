@@ -7,10 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/capacity.h"
 #include "common/array.h"
 #include "common/text.h"
 #include "knowledgebase/jobs.h"
+#include "knowledgebase/ost_list.h"
 #include "knowledgebase/traffic.h"
 
 /* Whatever the history says, simulated jobs must be able to finish. */
@@ -161,19 +161,16 @@ static int add_filesystem(const struct history_reader *reader, struct kb *kb,
     struct cluster_filesystem *made = &history->filesystems[history->workload.filesystem_count++];
     double from_s = fmax(reader->first_s, (double)stored->first_ms / 1000);
     double to_s = fmin(reader->last_s, (double)stored->last_ms / 1000), bytes = 0;
-    struct traffic_bound *bounds;
-    struct capacities capacities;
+    struct traffic_limit *bounds;
     size_t count;
 
     TEXT_COPY(made->name, stored->name);
     made->osts = (int)stored->target_count;
-    if (capacities_read(&capacities, kb, reader->settings, stored->name, err) < 0)
+    if (ost_list_mean(kb, reader->settings, stored->name, &made->ost_bytes_per_s, err) < 0)
         return -1;
-    free(capacities.bytes_per_s);
-    made->ost_bytes_per_s = capacities.mean_bytes_per_s;
     if (to_s <= from_s)
         return 0;
-    if (kb_traffic_bounds(kb, stored->name, (int64_t)(from_s * 1000), (int64_t)(to_s * 1000),
+    if (kb_traffic_limits(kb, stored->name, (int64_t)(from_s * 1000), (int64_t)(to_s * 1000),
                           &bounds, &count, err) < 0)
         return -1;
     for (size_t i = 0; i < count; i++)

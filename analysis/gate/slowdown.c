@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "analysis/capacity.h"
 #include "analysis/gate/burst_timing.h"
 #include "analysis/gate/slowdown_bound.h"
 #include "common/array.h"
 #include "common/text.h"
 #include "knowledgebase/jobs.h"
+#include "knowledgebase/ost_list.h"
 #include "knowledgebase/traffic.h"
 #include "loadtable/histogram.h"
 
@@ -29,7 +29,7 @@ struct measurement {
     size_t filesystem_count;
     struct heavy_runs spans;
     const char *capacities_of; /* the file system of the application at hand */
-    struct capacities capacities;
+    struct ost_list capacities;
 };
 
 static int read_patterns(struct measurement *work, struct error *err)
@@ -293,9 +293,9 @@ static int read_capacities(struct measurement *work, const char *filesystem, str
 {
     if (work->capacities_of && strcmp(work->capacities_of, filesystem) == 0)
         return 0;
-    free(work->capacities.bytes_per_s);
+    ost_list_release(&work->capacities);
     work->capacities_of = filesystem;
-    return capacities_read(&work->capacities, work->kb, work->settings, filesystem, err);
+    return ost_list_read(&work->capacities, work->kb, work->settings, filesystem, err);
 }
 
 static int measure_application(struct measurement *work, struct measured_run *runs, size_t count,
@@ -345,7 +345,7 @@ int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct sett
         return -1;
     status = measure_runs(&work, err);
     kb_view_end(kb);
-    free(work.capacities.bytes_per_s);
+    ost_list_release(&work.capacities);
     free(work.filesystems);
     free(work.spans.items);
     return status;

@@ -3,11 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "analysis/capacity.h"
 #include "analysis/report/plot_scale.h"
 #include "analysis/report/png.h"
 #include "analysis/report/sections.h"
 #include "common/array.h"
+#include "knowledgebase/ost_list.h"
 #include "knowledgebase/traffic.h"
 
 #define LEFT_PX 64
@@ -55,7 +55,7 @@ static unsigned char level_of(double share)
 
 /* A row of several OSTs shows the busiest. */
 static void paint(const struct heat_map *map, const struct traffic_grid *grid,
-                  const struct capacities *capacities, unsigned char *pixels)
+                  const struct ost_list *capacities, unsigned char *pixels)
 {
     for (size_t row = 0; row < map->image.height; row++) {
         for (size_t column = 0; column < grid->length; column++) {
@@ -156,7 +156,7 @@ static int draw(FILE *out, const struct heat_map *map, struct error *err)
 }
 
 static void describe(FILE *out, const struct heat_map *map, const struct traffic_grid *grid,
-                     const struct capacities *capacities)
+                     const struct ost_list *capacities)
 {
     html_element(out, "h3", "%s", map->filesystem->name);
     html_paragraph(out, "%zu OSTs of %s%s. A column is the mean over %s%s.", grid->target_count,
@@ -173,13 +173,13 @@ static int write_map(const struct report *report, struct heat_map *map, size_t m
     double span_ms = 1000 * (map->to_s - map->from_s),
            step_ms = ceil(fmax(span_ms / COLUMNS, (double)map->filesystem->step_ms));
     unsigned char palette[LEVELS + 1][3], *pixels = malloc(COLUMNS * max_rows);
-    struct capacities capacities = {0};
+    struct ost_list capacities = {0};
     struct traffic_grid *grid = NULL;
     size_t osts = 0;
     int status =
         pixels ? kb_targets(report->kb, name, &map->targets, &osts, err) : error_no_memory(err);
 
-    if (status < 0 || capacities_read(&capacities, report->kb, report->settings, name, err) < 0 ||
+    if (status < 0 || ost_list_read(&capacities, report->kb, report->settings, name, err) < 0 ||
         !(grid = kb_traffic_grid(report->kb, name, (int64_t)(1000 * map->from_s), (int64_t)step_ms,
                                  (size_t)fmin(COLUMNS, ceil(span_ms / step_ms)), err)))
         status = -1;
@@ -197,7 +197,7 @@ static int write_map(const struct report *report, struct heat_map *map, size_t m
         status = draw(report->out, map, err);
     }
     traffic_grid_destroy(grid);
-    free(capacities.bytes_per_s);
+    ost_list_release(&capacities);
     free(map->targets);
     free(pixels);
     return status;

@@ -225,12 +225,12 @@ static int find_capacity(struct diagnosis *diagnosis, struct kb *kb,
 
     for (size_t index = 0; status == 0 && index < 8 * osts.size; index++) {
         struct target_name target;
-        struct placement placement;
+        struct ost_properties placement;
 
         if (!bitmap_has(osts, index))
             continue;
         target_of_ost(&target, diagnosis->filesystem, (int)index);
-        placement = ost_inventory_place(&inventory, settings, &target);
+        placement = ost_inventory_find(&inventory, settings, &target);
         sum += placement.capacity_bytes_per_s;
         diagnosis->capacity_assumed |= placement.origin == CAPACITY_ASSUMED;
     }

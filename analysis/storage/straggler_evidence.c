@@ -53,7 +53,7 @@ static struct ost_measure *add_measure(struct ost_measures *measures, const char
     measure = &measures->items[measures->count++];
     *measure = (struct ost_measure){.day = floor(time_s / DAY_S), .time_s = time_s};
     snprintf(measure->peers, sizeof measure->peers, "%s.%s", target.filesystem,
-             ost_inventory_place(evidence->inventory, evidence->settings, &target).pool);
+             ost_inventory_find(evidence->inventory, evidence->settings, &target).pool);
     TEXT_COPY(measure->target, name);
     return measure;
 }
@@ -131,14 +131,14 @@ static int time_bytes(struct kb *kb, const struct ost_measure *group, size_t cou
     int64_t from_ms = (int64_t)(1000 * (group->day * DAY_S + HOUR_S));
     int64_t to_ms = from_ms + (int64_t)(1000 * (DAY_S - 2 * HOUR_S));
     struct target_name first = {0}, *targets = NULL;
-    struct traffic_bound *bounds = NULL;
+    struct traffic_limit *bounds = NULL;
     size_t named = 0, bounded = 0;
     int status;
 
     target_parse(&first, group->target);
     status = kb_targets(kb, first.filesystem, &targets, &named, err);
     if (status == 0)
-        status = kb_traffic_bounds(kb, first.filesystem, from_ms, to_ms, &bounds, &bounded, err);
+        status = kb_traffic_limits(kb, first.filesystem, from_ms, to_ms, &bounds, &bounded, err);
     for (size_t i = 0; status == 0 && i < count; i++) {
         const struct target_name *target =
             named > 0 && named == bounded

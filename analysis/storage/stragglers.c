@@ -104,12 +104,13 @@ int stragglers_find(struct stragglers *found, struct kb *kb, const struct settin
 }
 
 struct health_updates {
-    struct finding *items;
+    struct ost_health *items;
     size_t count, capacity;
 };
 
 /* Keeps the greatest value for each OST. */
-static int keep_greatest(struct health_updates *updates, struct finding finding, struct error *err)
+static int keep_greatest(struct health_updates *updates, struct ost_health finding,
+                         struct error *err)
 {
     size_t at = updates->count;
 
@@ -126,7 +127,7 @@ static int keep_greatest(struct health_updates *updates, struct finding finding,
 /* An OST can move at least what its best long write did. */
 static int take_capacity(void *arg, const struct probe_sample *sample, struct error *err)
 {
-    struct finding finding = {
+    struct ost_health finding = {
         .kind = OST_HEALTH_CAPACITY, .value = probe_bytes_per_s(sample), .time_s = sample->time_s};
 
     if (sample->read || sample->bytes * sample->concurrency < CAPACITY_BURST_BYTES ||
@@ -139,7 +140,7 @@ static int take_capacity(void *arg, const struct probe_sample *sample, struct er
 static int publish_capacities(struct kb *kb, double now_s, struct error *err)
 {
     struct health_updates best = {0};
-    struct finding *stored;
+    struct ost_health *stored;
     size_t count;
     int status = kb_ost_health(kb, &stored, &count, err);
 
@@ -157,7 +158,7 @@ static int publish_capacities(struct kb *kb, double now_s, struct error *err)
 
 static int withdraw_others(struct kb *kb, const struct health_updates *current, struct error *err)
 {
-    struct finding *stored;
+    struct ost_health *stored;
     size_t count;
     int status = kb_ost_health(kb, &stored, &count, err);
 
@@ -181,8 +182,8 @@ int stragglers_publish(struct kb *kb, const struct settings *settings, double no
 
         if (one->current)
             status = keep_greatest(&slow,
-                                   (struct finding){one->target, OST_HEALTH_STRAGGLER,
-                                                    one->slowness, one->last_slow_s},
+                                   (struct ost_health){one->target, OST_HEALTH_STRAGGLER,
+                                                       one->slowness, one->last_slow_s},
                                    err);
     }
     if (status == 0 &&

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "admin/control_edit.h"
-#include "analysis/capacity.h"
 #include "analysis/gate/calibrate.h"
 #include "analysis/storage/latency.h"
 #include "analysis/storage/regime.h"
@@ -15,6 +14,7 @@
 #include "common/diag.h"
 #include "common/units.h"
 #include "knowledgebase/events.h"
+#include "knowledgebase/ost_list.h"
 
 /* Enough for a fit, and it keeps one busy application from outvoting the others. */
 #define MAX_RUNS_PER_APPLICATION 200

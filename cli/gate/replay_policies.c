@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "admin/control_edit.h"
-#include "analysis/capacity.h"
 #include "cli/gate/replay.h"
 #include "common/diag.h"
+#include "knowledgebase/ost_list.h"
 
 #define BASIS "estimate"
 /* Two slowdowns disagree beyond this factor. So do their excesses over 1, from which the gain

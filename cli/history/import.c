@@ -57,9 +57,9 @@ static int settle(const struct cli *cli, struct request *request)
     return settle_files(cli, &request->files);
 }
 
-static int settle_boot(void *kb, struct boot_guess *guess, struct error *err)
+static int resolve_boot(void *kb, struct boot_guess *guess, struct error *err)
 {
-    return kb_settle_boot(kb, guess, err);
+    return kb_resolve_boot(kb, guess, err);
 }
 
 static int import_all(const struct cli *cli, struct request *request)
@@ -70,7 +70,7 @@ static int import_all(const struct cli *cli, struct request *request)
 
     if (!kb)
         return cli_fail(&err);
-    request->files.settle_boot = settle_boot;
+    request->files.resolve_boot = resolve_boot;
     request->files.boot_arg = kb;
     for (int i = 0; i < cli->operand_count; i++)
         if (importer_file(kb, cli->operands[i], &request->files, &err) < 0)

@@ -53,7 +53,7 @@ static void print_doubts(const char *name, const struct reader_report *report,
 
 static size_t count_records(const struct reader_report *report)
 {
-    return report->jobs + report->samples + report->job_samples + report->facts;
+    return report->jobs + report->samples + report->job_samples + report->stats;
 }
 
 static void print_summary(const char *name, const struct reader_report *report,
@@ -63,7 +63,7 @@ static void print_summary(const char *name, const struct reader_report *report,
     print_count(report->jobs, "job", counts->new_jobs);
     print_count(report->samples, "sample", counts->new_samples);
     print_count(report->job_samples, "job sample", counts->new_job_samples);
-    print_count(report->facts, "other fact", counts->new_facts);
+    print_count(report->stats, "other fact", counts->new_stats);
     if (count_records(report) == 0)
         printf(", no data");
     if (*report->skipped)

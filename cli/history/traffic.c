@@ -80,7 +80,7 @@ static int list(struct cli *cli, const struct kb_traffic_filter *filter,
 struct choice {
     bool total;
     bool jobs;
-    bool facts[4]; /* in the order of their views below */
+    bool stats[4]; /* in the order of their views below */
 };
 
 /* NULL if the flags do not go together. */
@@ -88,13 +88,13 @@ static const struct traffic_view *chosen_view(const struct choice *choice)
 {
     static const struct traffic_view *const bytes[2][2] = {{&view_intervals, &view_total},
                                                            {&view_job_intervals, &view_job_totals}};
-    static const struct traffic_view *const facts[] = {&view_service, &view_metadata, &view_space,
+    static const struct traffic_view *const stats[] = {&view_service, &view_metadata, &view_space,
                                                        &view_pools};
     const struct traffic_view *view = bytes[choice->jobs][choice->total];
 
-    for (size_t i = 0; i < ARRAY_LENGTH(choice->facts); i++)
-        if (choice->facts[i])
-            view = view == &view_intervals ? facts[i] : NULL;
+    for (size_t i = 0; i < ARRAY_LENGTH(choice->stats); i++)
+        if (choice->stats[i])
+            view = view == &view_intervals ? stats[i] : NULL;
     return view;
 }
 
@@ -108,10 +108,10 @@ static int run(struct cli *cli)
         {"total", NULL, "one row with the sum; with --jobs, one for each job",
          .flag = &choice.total},
         {"jobs", NULL, "the bytes of each job, from job_stats", .flag = &choice.jobs},
-        {"service", NULL, "the OSTs' requests and mean service times", .flag = &choice.facts[0]},
-        {"metadata", NULL, "the MDTs' operations", .flag = &choice.facts[1]},
-        {"space", NULL, "how full the OSTs were", .flag = &choice.facts[2]},
-        {"pools", NULL, "the members of each pool", .flag = &choice.facts[3]},
+        {"service", NULL, "the OSTs' requests and mean service times", .flag = &choice.stats[0]},
+        {"metadata", NULL, "the MDTs' operations", .flag = &choice.stats[1]},
+        {"space", NULL, "how full the OSTs were", .flag = &choice.stats[2]},
+        {"pools", NULL, "the members of each pool", .flag = &choice.stats[3]},
         {"from", "TIME", "only intervals that end after this date or epoch time", .value = &from},
         {"to", "TIME", "only intervals that start before it", .value = &to},
         {"filesystem", "NAME", "only this file system", .value = &filter.filesystem},

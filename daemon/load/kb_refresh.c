@@ -20,7 +20,7 @@
 
 static int take_ost_health(struct kb *kb, struct tracker *tracker, struct error *err)
 {
-    struct finding *health;
+    struct ost_health *health;
     size_t count;
     int status = kb_ost_health(kb, &health, &count, err);
 

@@ -66,10 +66,10 @@ static int begin_pass(struct peaks *peaks, const struct kb_filesystem *filesyste
 
 static int read_period(struct peaks *peaks, struct kb *kb, struct error *err)
 {
-    struct traffic_bound *bounds;
+    struct traffic_limit *bounds;
     size_t count;
 
-    if (kb_traffic_bounds(kb, peaks->filesystem.name, peaks->to_ms - PERIOD_MS + MARGIN_MS,
+    if (kb_traffic_limits(kb, peaks->filesystem.name, peaks->to_ms - PERIOD_MS + MARGIN_MS,
                           peaks->to_ms - MARGIN_MS, &bounds, &count, err) < 0)
         return -1;
     peaks->to_ms -= PERIOD_MS;
@@ -84,7 +84,7 @@ static int read_period(struct peaks *peaks, struct kb *kb, struct error *err)
 static int store_pass(struct peaks *peaks, struct kb *kb, struct error *err)
 {
     const struct kb_filesystem *filesystem = &peaks->filesystem;
-    struct finding *health = calloc(filesystem->target_count + 1, sizeof *health);
+    struct ost_health *health = calloc(filesystem->target_count + 1, sizeof *health);
     struct target_name *names = NULL;
     size_t count = 0, found = 0;
     int status =
@@ -95,8 +95,8 @@ static int store_pass(struct peaks *peaks, struct kb *kb, struct error *err)
             double bytes_per_s = peaks->targets[i].highest_bytes_per_s[PEAKS_REPEATS - 1];
 
             if (bytes_per_s > 0)
-                health[found++] = (struct finding){names[i], OST_HEALTH_PEAK, bytes_per_s,
-                                                   (double)filesystem->last_ms / 1000};
+                health[found++] = (struct ost_health){names[i], OST_HEALTH_PEAK, bytes_per_s,
+                                                      (double)filesystem->last_ms / 1000};
         }
         status = kb_ost_health_put(kb, health, found, filesystem->name, OST_HEALTH_PEAK, err);
     }

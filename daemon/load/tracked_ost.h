@@ -7,7 +7,7 @@
 
 struct tracked_ost {
     struct target_name target;
-    struct placement placement;
+    struct ost_properties placement;
     struct histogram *histogram;
     double last_seen_s;
     struct last_samples last;

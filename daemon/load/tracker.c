@@ -83,12 +83,12 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings)
 
     pthread_mutex_lock(&tracker->mutex);
     tracker->settings = *settings;
-    tracker->inventory.settled = false;
+    tracker->inventory.current = false;
     for (size_t i = 0; i < tracker->count && result >= 0; i++) {
         struct tracked_ost *ost = &tracker->osts[i];
 
         ost->histogram->shape.stale_after_s = settings->load.stale_after_s;
-        ost->placement = ost_inventory_place(&tracker->inventory, settings, &ost->target);
+        ost->placement = ost_inventory_find(&tracker->inventory, settings, &ost->target);
         if (!has_shape(ost, settings))
             result = renew_histogram(settings, ost) < 0 ? -1 : 1;
     }
@@ -103,7 +103,7 @@ static void place_all(struct tracker *tracker)
     for (size_t i = 0; i < tracker->count; i++) {
         struct tracked_ost *ost = &tracker->osts[i];
 
-        ost->placement = ost_inventory_place(&tracker->inventory, &tracker->settings, &ost->target);
+        ost->placement = ost_inventory_find(&tracker->inventory, &tracker->settings, &ost->target);
         histogram_rescale(ost->histogram, ost->placement.capacity_bytes_per_s);
     }
     tracker->changed = true;
@@ -140,7 +140,7 @@ static struct tracked_ost *obtain_ost(struct tracker *tracker, const char *name,
         return NULL;
     if ((ost = search(tracker, &added.target, &at)))
         return ost;
-    added.placement = ost_inventory_place(&tracker->inventory, &tracker->settings, &added.target);
+    added.placement = ost_inventory_find(&tracker->inventory, &tracker->settings, &added.target);
     if (tracker->count == LOAD_MAX_OSTS ||
         ARRAY_RESERVE(tracker->osts, tracker->capacity, tracker->count + 1) < 0 ||
         renew_histogram(&tracker->settings, &added) < 0) {
@@ -247,10 +247,10 @@ void tracker_pool(struct tracker *tracker, const struct pool_record *pool)
     pthread_mutex_unlock(&tracker->mutex);
 }
 
-void tracker_ost_health(struct tracker *tracker, const struct finding *health, size_t count)
+void tracker_ost_health(struct tracker *tracker, const struct ost_health *health, size_t count)
 {
     pthread_mutex_lock(&tracker->mutex);
-    if (ost_inventory_set_findings(&tracker->inventory, health, count))
+    if (ost_inventory_set_health(&tracker->inventory, health, count))
         place_all(tracker);
     pthread_mutex_unlock(&tracker->mutex);
 }

@@ -32,7 +32,7 @@ void tracker_sample(struct tracker *tracker, const struct counter_sample *sample
 void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
 
 /* Takes all that kb_ost_health gives, in place of what it gave before. */
-void tracker_ost_health(struct tracker *tracker, const struct finding *health, size_t count);
+void tracker_ost_health(struct tracker *tracker, const struct ost_health *health, size_t count);
 
 /* Sets the rate of metadata operations of which a storm is a multiple. */
 void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, double ops_per_s);

@@ -49,7 +49,7 @@ static void *run_reader(void *arg)
     options.collector_arg = source;
     lines->result = reader_read_fd(lines->socket[READER_END], source->name, &options, &sink,
                                    &report, &lines->err);
-    if (lines->result == 0 && report.samples + report.facts + report.job_samples == 0 &&
+    if (lines->result == 0 && report.samples + report.stats + report.job_samples == 0 &&
         !lines->endless)
         lines->result = error_set(&lines->err, "%s gave no counters", source->name);
     if (lines->result < 0 && lines->endless && !lines->output.closed)

@@ -53,7 +53,7 @@ int source_read_exporter(struct source *source, struct error *err)
         return error_prefix(err, "%s", source->name);
     if (reader_read_fd(answer.fd, source->name, &options, &source->sink, &report, err) < 0)
         return -1;
-    if (report.samples + report.facts + report.job_samples == 0)
+    if (report.samples + report.stats + report.job_samples == 0)
         return error_set(err, "%s gave no counters of an OST or MDT", source->name);
     return 0;
 }

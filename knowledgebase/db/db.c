@@ -31,7 +31,7 @@ void db_describe_failure(struct kb *kb, struct error *err)
 
 static _Atomic double stop_waiting_s = INFINITY;
 
-void kb_stop_waiting(double steady_s)
+void db_stop_waiting(double steady_s)
 {
     stop_waiting_s = steady_s;
 }

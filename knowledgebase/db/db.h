@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "common/settings.h"
 #include "common/state.h"
-#include "knowledgebase/kb.h"
 #include "knowledgebase/series/block.h"
 
 #define DB_CACHED_STATEMENTS 64
@@ -34,6 +34,8 @@ void db_describe_failure(struct kb *kb, struct error *err);
 
 /* SQLite's busy handler; `arg` is the handle. */
 int db_wait(void *arg, int attempts);
+
+void db_stop_waiting(double steady_s);
 
 /* Runs statements that have no parameters. */
 int db_script(struct kb *kb, const char *sql, struct error *err);

@@ -4,10 +4,8 @@
 
 #include "knowledgebase/kb.h"
 
-#define KB_FROZEN_FILE "frozen.db"
-
 /* Copies one consistent state into `folder`, while others go on writing. */
 int kb_freeze(struct kb *kb, const char *folder, struct error *err);
 
-/* Lets the handle of a frozen copy keep digests. They are private to it, and go when it closes. */
+/* Lets the handle of a frozen copy add to the burst cache, privately and until it closes. */
 int kb_frozen_allow_burst_cache(struct kb *kb, struct error *err);

@@ -13,7 +13,3 @@ int schema_version(struct kb *kb, const char *const *migrations, struct error *e
 
 /* Applies what is missing, each migration in its own transaction. */
 int schema_migrate(struct kb *kb, const char *const *migrations, struct error *err);
-
-/* kb_open, for the schema that `migrations` build. */
-struct kb *schema_open(const char *const *migrations, const char *state_dir, enum kb_access access,
-                       const struct history_settings *history, struct error *err);

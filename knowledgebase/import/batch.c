@@ -12,9 +12,9 @@
 #include "common/array.h"
 
 #define LOCK_FILE "knowledge.imports"
-#define SWEEP_BLOCKS INT64_C(1024)
+#define DELETE_BLOCKS INT64_C(1024)
 /* What an import does for others, small enough not to stall the recorder. */
-#define SPARE_SWEEPS 32
+#define SPARE_DELETES 32
 #define SPARE_HOURS 2
 
 static int open_locks(struct batch *batch, struct error *err)
@@ -91,15 +91,15 @@ static int unstage(struct kb *kb, int64_t id, struct error *err)
 int batch_publish(struct batch *batch, struct error *err)
 {
     struct kb *kb = batch->kb;
-    int64_t swept = 0;
+    int64_t abandoned = 0;
 
     if (batch->id == 0)
         return 0;
     if (db_integer(
             kb,
             db_query(kb, err, "SELECT abandoned FROM staged_batch WHERE id = ?", "i", batch->id),
-            &swept, err) != 1 ||
-        swept)
+            &abandoned, err) != 1 ||
+        abandoned)
         return error_set(err, "%s/" LOCK_FILE " was removed during the import; run it again",
                          kb->state_dir);
     for (size_t i = 0; i < batch->hour_count; i++) {
@@ -111,7 +111,7 @@ int batch_publish(struct batch *batch, struct error *err)
 }
 
 /* Removes some of a staged batch's blocks, and at last the batch. 1 while more may remain. */
-static int sweep(struct kb *kb, int64_t id, struct error *err)
+static int delete_some(struct kb *kb, int64_t id, struct error *err)
 {
     int64_t after = 0;
     int64_t next = 0;
@@ -126,7 +126,7 @@ static int sweep(struct kb *kb, int64_t id, struct error *err)
     if (status <= 0)
         return status < 0 ? -1 : unstage(kb, id, err);
 
-    int64_t last = next + SWEEP_BLOCKS;
+    int64_t last = next + DELETE_BLOCKS;
 
     if (db_run(kb, err, "DELETE FROM block WHERE id BETWEEN ? AND ? AND batch = ?", "iii", next,
                last, id) < 0 ||
@@ -157,15 +157,15 @@ static int next_abandoned(struct batch *batch, int64_t *id, struct error *err)
     return 1;
 }
 
-static int sweep_abandoned(struct batch *batch, struct error *err)
+static int delete_abandoned(struct batch *batch, struct error *err)
 {
-    size_t sweeps = SPARE_SWEEPS + batch->block_count / SWEEP_BLOCKS;
+    size_t deletes = SPARE_DELETES + batch->block_count / DELETE_BLOCKS;
     int64_t id = 0;
     int status = 0;
 
     while (status == 0 && (status = next_abandoned(batch, &id, err)) != 0) {
-        for (; status > 0 && sweeps > 0; sweeps--)
-            status = sweep(batch->kb, id, err);
+        for (; status > 0 && deletes > 0; deletes--)
+            status = delete_some(batch->kb, id, err);
     }
     return status < 0 ? -1 : 0;
 }
@@ -192,12 +192,12 @@ static int compact(struct batch *batch, struct error *err)
     return status < 0 ? -1 : 0;
 }
 
-int batch_tidy(struct batch *batch, struct error *err)
+int batch_clean_up(struct batch *batch, struct error *err)
 {
     if (db_begin(batch->kb, err) < 0)
         return -1;
 
-    int status = *batch->kb->state_dir ? sweep_abandoned(batch, err) : 0;
+    int status = *batch->kb->state_dir ? delete_abandoned(batch, err) : 0;
 
     if (status == 0 && batch->hour_count > 0)
         status = compact(batch, err);
@@ -209,10 +209,10 @@ void batch_close(struct batch *batch, bool published)
     struct kb *kb = batch->kb;
     int status = 1;
 
-    /* On failure, the blocks stay hidden until a later import sweeps them. */
+    /* On failure, the blocks stay hidden until a later import deletes them. */
     if (batch->id != 0 && !published && db_begin(kb, NULL) == 0) {
         while (status > 0)
-            status = sweep(kb, batch->id, NULL);
+            status = delete_some(kb, batch->id, NULL);
         db_end(kb, status, NULL);
     }
     if (batch->lock_fd >= 0)

@@ -21,7 +21,7 @@ int batch_publish(struct batch *batch, struct error *err);
 
 /* After publication: compacts its hours, and does a bounded share of the compacting and cleaning
  * that killed imports left undone. */
-int batch_tidy(struct batch *batch, struct error *err);
+int batch_clean_up(struct batch *batch, struct error *err);
 
 /* Removes its blocks, unless they were published. */
 void batch_close(struct batch *batch, bool published);

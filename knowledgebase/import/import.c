@@ -18,11 +18,11 @@
 /* Input in order of time gains nothing from waiting longer than this. */
 #define MAX_ORDERED_SAMPLES 8192
 
-struct lane {
+struct target_buffer {
     struct target_name target;
-    struct lane *follower; /* whose sample came next the last time: input repeats its order */
-    struct samples buffer;
-    bool shuffled;
+    struct target_buffer *next; /* whose sample came next the last time: input repeats its order */
+    struct samples samples;
+    bool unordered;
     int64_t id;       /* 0 until it is needed */
     int64_t first_ms; /* of what was staged; last_ms is -1 for nothing */
     int64_t last_ms;
@@ -32,10 +32,10 @@ struct kb_import {
     struct kb *kb;
     struct batch batch;
     struct import_chunks chunks;
-    struct lane **lanes; /* sorted by name */
-    size_t lane_count;
-    size_t lane_capacity;
-    struct lane *latest;
+    struct target_buffer **buffers; /* sorted by name */
+    size_t buffer_count;
+    size_t buffer_capacity;
+    struct target_buffer *latest;
     size_t buffered;
     struct samples known; /* scratch */
     bool has_jobs;
@@ -72,39 +72,39 @@ void kb_import_destroy(struct kb_import *import)
         staged_darshan_reset(import->kb, NULL);
     if (import->has_probes)
         staged_probes_reset(import->kb, NULL);
-    for (size_t i = 0; i < import->lane_count; i++) {
-        samples_clear(&import->lanes[i]->buffer);
-        free(import->lanes[i]);
+    for (size_t i = 0; i < import->buffer_count; i++) {
+        samples_clear(&import->buffers[i]->samples);
+        free(import->buffers[i]);
     }
     samples_clear(&import->known);
-    free(import->lanes);
+    free(import->buffers);
     free(import);
 }
 
 /* The target's row has no time span, and so is hidden, until it has published samples. */
-static int identify(struct kb *kb, struct lane *lane, struct error *err)
+static int identify(struct kb *kb, struct target_buffer *buffer, struct error *err)
 {
-    const struct target_name *target = &lane->target;
+    const struct target_name *target = &buffer->target;
     int found =
         db_integer(kb, db_query(kb, err, "SELECT id FROM target WHERE name = ?", "s", target->name),
-                   &lane->id, err);
+                   &buffer->id, err);
 
     if (found != 0)
         return found;
     if (db_run(kb, err, "INSERT INTO target (name, filesystem) VALUES (?, ?)", "ss", target->name,
                target->filesystem) < 0)
         return -1;
-    lane->id = sqlite3_last_insert_rowid(kb->db);
+    buffer->id = sqlite3_last_insert_rowid(kb->db);
     return 0;
 }
 
 /* Stages those of one hour's samples that are new. */
-static int stage_hour(struct kb_import *import, struct lane *lane, struct sample *items,
+static int stage_hour(struct kb_import *import, struct target_buffer *buffer, struct sample *items,
                       size_t count, struct error *err)
 {
     struct store_place place = {
         .hour = items->time_ms / HOUR_MS,
-        .target = lane->id,
+        .target = buffer->id,
         .own_batch = import->batch.id,
         .first_ms = items->time_ms,
         .last_ms = items[count - 1].time_ms,
@@ -116,51 +116,53 @@ static int stage_hour(struct kb_import *import, struct lane *lane, struct sample
     count = samples_subtract(items, count, &import->known, &import->counts.conflicting_samples);
     if (count == 0)
         return 0;
-    if (place.first_ms < lane->first_ms)
-        lane->first_ms = place.first_ms;
-    if (place.last_ms > lane->last_ms)
-        lane->last_ms = place.last_ms;
+    if (place.first_ms < buffer->first_ms)
+        buffer->first_ms = place.first_ms;
+    if (place.last_ms > buffer->last_ms)
+        buffer->last_ms = place.last_ms;
     import->counts.new_samples += count;
-    return batch_add(&import->batch, lane->id, items, count, err);
+    return batch_add(&import->batch, buffer->id, items, count, err);
 }
 
 /* Gives back the memory too, since input may never return to this target. */
-static int drop_staged(struct samples *buffer, size_t staged, struct error *err)
+static int drop_staged(struct samples *samples, size_t staged, struct error *err)
 {
     struct samples rest = {.count = 0};
-    size_t count = buffer->count - staged;
+    size_t count = samples->count - staged;
 
     if (samples_reserve(&rest, count, err) < 0)
         return -1;
     for (; rest.count < count; rest.count++)
-        rest.items[rest.count] = buffer->items[staged + rest.count];
-    samples_clear(buffer);
-    *buffer = rest;
+        rest.items[rest.count] = samples->items[staged + rest.count];
+    samples_clear(samples);
+    *samples = rest;
     return 0;
 }
 
 /* Unless `all`, the latest hour stays in the buffer, where the rest of it can join it. */
-static int stage_lane(struct kb_import *import, struct lane *lane, bool all, struct error *err)
+static int stage_buffer(struct kb_import *import, struct target_buffer *buffer, bool all,
+                        struct error *err)
 {
-    struct samples *buffer = &lane->buffer;
+    struct samples *samples = &buffer->samples;
     size_t at = 0;
 
-    if ((lane->id == 0 && identify(import->kb, lane, err) < 0) ||
-        (lane->shuffled && samples_sort(buffer, 0, &import->counts.conflicting_samples, err) < 0))
+    if ((buffer->id == 0 && identify(import->kb, buffer, err) < 0) ||
+        (buffer->unordered &&
+         samples_sort(samples, 0, &import->counts.conflicting_samples, err) < 0))
         return -1;
-    lane->shuffled = false;
-    while (at < buffer->count) {
-        struct sample *items = buffer->items + at;
+    buffer->unordered = false;
+    while (at < samples->count) {
+        struct sample *items = samples->items + at;
         int64_t end_ms = (items->time_ms / HOUR_MS + 1) * HOUR_MS;
-        size_t count = samples_before(items, buffer->count - at, end_ms);
+        size_t count = samples_before(items, samples->count - at, end_ms);
 
-        if (at + count == buffer->count && !all)
+        if (at + count == samples->count && !all)
             break;
-        if (stage_hour(import, lane, items, count, err) < 0 || db_yield(import->kb, err) < 0)
+        if (stage_hour(import, buffer, items, count, err) < 0 || db_yield(import->kb, err) < 0)
             return -1;
         at += count;
     }
-    return at > 0 ? drop_staged(buffer, at, err) : 0;
+    return at > 0 ? drop_staged(samples, at, err) : 0;
 }
 
 static int stage(struct kb_import *import, bool all, struct error *err)
@@ -170,9 +172,9 @@ static int stage(struct kb_import *import, bool all, struct error *err)
     if (db_begin(import->kb, err) < 0)
         return -1;
     import->buffered = 0;
-    for (size_t i = 0; i < import->lane_count && status == 0; i++) {
-        status = stage_lane(import, import->lanes[i], all, err);
-        import->buffered += import->lanes[i]->buffer.count;
+    for (size_t i = 0; i < import->buffer_count && status == 0; i++) {
+        status = stage_buffer(import, import->buffers[i], all, err);
+        import->buffered += import->buffers[i]->samples.count;
     }
     return db_end(import->kb, status, err);
 }
@@ -187,14 +189,14 @@ static int make_room(struct kb_import *import, struct error *err)
     return status;
 }
 
-static size_t lanes_before(const struct kb_import *import, const char *name)
+static size_t buffers_before(const struct kb_import *import, const char *name)
 {
     size_t low = 0;
 
-    for (size_t high = import->lane_count; low < high;) {
+    for (size_t high = import->buffer_count; low < high;) {
         size_t middle = low + (high - low) / 2;
 
-        if (strcmp(import->lanes[middle]->target.name, name) < 0)
+        if (strcmp(import->buffers[middle]->target.name, name) < 0)
             low = middle + 1;
         else
             high = middle;
@@ -202,30 +204,30 @@ static size_t lanes_before(const struct kb_import *import, const char *name)
     return low;
 }
 
-static int find_lane(struct kb_import *import, const char *name, struct lane **lane,
-                     struct error *err)
+static int find_buffer(struct kb_import *import, const char *name, struct target_buffer **buffer,
+                       struct error *err)
 {
     struct target_name target;
 
     if (!target_parse(&target, name))
         return error_set(err, "\"%s\" is not a target's name", name);
 
-    size_t at = lanes_before(import, target.name);
+    size_t at = buffers_before(import, target.name);
 
-    if (at < import->lane_count && strcmp(import->lanes[at]->target.name, target.name) == 0) {
-        *lane = import->lanes[at];
+    if (at < import->buffer_count && strcmp(import->buffers[at]->target.name, target.name) == 0) {
+        *buffer = import->buffers[at];
         return 0;
     }
-    if (import->lane_count == MAX_TARGETS)
+    if (import->buffer_count == MAX_TARGETS)
         return error_set(err, "more than %d targets in one import", MAX_TARGETS);
-    if (array_reserve(&import->lanes, &import->lane_capacity, import->lane_count + 1,
-                      sizeof(struct lane *)) < 0 ||
-        !(*lane = malloc(sizeof **lane)))
+    if (array_reserve(&import->buffers, &import->buffer_capacity, import->buffer_count + 1,
+                      sizeof(struct target_buffer *)) < 0 ||
+        !(*buffer = malloc(sizeof **buffer)))
         return error_no_memory(err);
-    **lane = (struct lane){.target = target, .first_ms = INT64_MAX, .last_ms = -1};
-    memmove(&import->lanes[at + 1], &import->lanes[at],
-            (import->lane_count++ - at) * sizeof(struct lane *));
-    import->lanes[at] = *lane;
+    **buffer = (struct target_buffer){.target = target, .first_ms = INT64_MAX, .last_ms = -1};
+    memmove(&import->buffers[at + 1], &import->buffers[at],
+            (import->buffer_count++ - at) * sizeof(struct target_buffer *));
+    import->buffers[at] = *buffer;
     return 0;
 }
 
@@ -237,7 +239,7 @@ static int refuse_closed(struct error *err)
 static int take_sample(void *arg, const struct counter_sample *sample, struct error *err)
 {
     struct kb_import *import = arg;
-    struct lane *lane = import->latest ? import->latest->follower : NULL;
+    struct target_buffer *buffer = import->latest ? import->latest->next : NULL;
 
     if (import->closed)
         return refuse_closed(err);
@@ -245,23 +247,23 @@ static int take_sample(void *arg, const struct counter_sample *sample, struct er
         return import_chunks_add_sample(&import->chunks, sample, err);
     if (sample->time_ms < 0 || sample->time_ms >= SAMPLE_TIME_LIMIT_MS)
         return error_set(err, "the time is not within the years 1970 to 9999");
-    if ((!lane || strcmp(lane->target.name, sample->target) != 0) &&
-        find_lane(import, sample->target, &lane, err) < 0)
+    if ((!buffer || strcmp(buffer->target.name, sample->target) != 0) &&
+        find_buffer(import, sample->target, &buffer, err) < 0)
         return -1;
     if (import->latest)
-        import->latest->follower = lane;
-    import->latest = lane;
+        import->latest->next = buffer;
+    import->latest = buffer;
 
-    struct samples *buffer = &lane->buffer;
+    struct samples *samples = &buffer->samples;
 
-    if (buffer->count == buffer->capacity && samples_reserve(buffer, 1, err) < 0)
+    if (samples->count == samples->capacity && samples_reserve(samples, 1, err) < 0)
         return -1;
-    lane->shuffled |=
-        buffer->count > 0 && sample->time_ms <= buffer->items[buffer->count - 1].time_ms;
-    buffer->items[buffer->count++] = (struct sample){sample->time_ms, sample->read_bytes,
-                                                     sample->write_bytes, sample->cleared_ms};
+    buffer->unordered |=
+        samples->count > 0 && sample->time_ms <= samples->items[samples->count - 1].time_ms;
+    samples->items[samples->count++] = (struct sample){sample->time_ms, sample->read_bytes,
+                                                       sample->write_bytes, sample->cleared_ms};
     if (++import->buffered >= MAX_BUFFERED_SAMPLES ||
-        (buffer->count == MAX_ORDERED_SAMPLES && !lane->shuffled))
+        (samples->count == MAX_ORDERED_SAMPLES && !buffer->unordered))
         return make_room(import, err);
     return 0;
 }
@@ -344,14 +346,14 @@ struct record_sink kb_import_sink(struct kb_import *import)
 
 static int publish(struct kb_import *import, struct error *err)
 {
-    for (size_t i = 0; i < import->lane_count; i++) {
-        const struct lane *lane = import->lanes[i];
+    for (size_t i = 0; i < import->buffer_count; i++) {
+        const struct target_buffer *buffer = import->buffers[i];
 
-        if (lane->last_ms >= 0 &&
+        if (buffer->last_ms >= 0 &&
             db_run(import->kb, err,
                    "UPDATE target SET first_ms = min(ifnull(first_ms, ?1), ?1),"
                    " last_ms = max(ifnull(last_ms, ?2), ?2) WHERE id = ?3",
-                   "iii", lane->first_ms, lane->last_ms, lane->id) < 0)
+                   "iii", buffer->first_ms, buffer->last_ms, buffer->id) < 0)
             return -1;
     }
     if (import->has_jobs && staged_jobs_publish(import->kb, &import->counts.new_jobs, err) < 0)
@@ -370,7 +372,7 @@ static int publish(struct kb_import *import, struct error *err)
 int kb_import_commit(struct kb_import *import, struct kb_import_counts *counts, struct error *err)
 {
     struct kb *kb = import->kb;
-    struct error untidy;
+    struct error cleaning;
 
     if (import->closed)
         return refuse_closed(err);
@@ -381,7 +383,7 @@ int kb_import_commit(struct kb_import *import, struct kb_import_counts *counts, 
     import->published = true;
     if (counts)
         *counts = import->counts;
-    if (batch_tidy(&import->batch, &untidy) < 0)
-        diag_warning("the records are stored, but not compacted: %s", untidy.text);
+    if (batch_clean_up(&import->batch, &cleaning) < 0)
+        diag_warning("the records are stored, but not compacted: %s", cleaning.text);
     return 0;
 }

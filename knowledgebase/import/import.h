@@ -5,17 +5,10 @@
 #include <stddef.h>
 
 #include "common/records.h"
+#include "knowledgebase/import/counts.h"
 #include "knowledgebase/kb.h"
 
 struct kb_import;
-
-struct kb_import_counts {
-    size_t new_jobs; /* a run that was running and has now ended counts again */
-    size_t new_samples;
-    size_t new_job_samples; /* entries of job_stats; those without bytes are not stored */
-    size_t new_facts;
-    size_t conflicting_samples; /* left out: their instant already had other counters */
-};
 
 /* A handle runs one import at a time. */
 struct kb_import *kb_import_begin(struct kb *kb, struct error *err);

@@ -1,4 +1,5 @@
-/* Gathers job_stats and facts into sheets, stages them, and merges them into the stored ones. */
+/* Gathers job_stats and target stats into chunks, stages them, and merges them into the stored
+ * ones. */
 #include "knowledgebase/import/import_chunks.h"
 
 #include <stdio.h>
@@ -11,8 +12,8 @@
 #include "knowledgebase/series/jobstats_chunk.h"
 
 #define MAX_BUFFERED_BYTES ((size_t)12 << 20)
-#define DRAFT_BYTES 2048 /* with its first allocations */
-#define FACT_STEP_MS 60000
+#define CHUNK_BYTES 2048 /* with its first allocations */
+#define STATS_STEP_MS 60000
 
 /* A member that is staged or stored, but not both, marks its pool as changed. */
 #define CHANGED_POOLS                                                                     \
@@ -21,54 +22,54 @@
     "  WHERE (filesystem, pool) IN (SELECT filesystem, pool FROM staged_pool))"           \
     " GROUP BY filesystem, pool, target HAVING count(*) = 1)"
 
-/* A sheet in memory. It uses `jobs` or `facts`, by its kind. */
-struct import_chunks_draft {
+/* A chunk in memory. It uses `jobs` or `stats`, by its kind. */
+struct pending_chunk {
     enum chunk_kind kind;
     char target[TARGET_NAME_SIZE];
     int64_t slot;
     struct jobstats_chunk jobs;
-    struct samples facts;
+    struct samples stats;
 };
 
-static void clear_draft(struct import_chunks_draft *draft)
+static void clear_chunk(struct pending_chunk *pending)
 {
-    jobstats_chunk_clear(&draft->jobs);
-    samples_clear(&draft->facts);
+    jobstats_chunk_clear(&pending->jobs);
+    samples_clear(&pending->stats);
 }
 
-/* Of a minute's facts the first is kept, so the order of imports does not matter. */
-static int settle(struct import_chunks_draft *draft, struct error *err)
+/* Of a minute's samples the first is kept, so the order of imports does not matter. */
+static int normalize(struct pending_chunk *pending, struct error *err)
 {
-    struct samples *facts = &draft->facts;
+    struct samples *stats = &pending->stats;
     size_t kept = 0;
 
-    jobstats_chunk_settle(&draft->jobs);
-    if (facts->count > 1 && samples_sort(facts, 0, NULL, err) < 0)
+    jobstats_chunk_normalize(&pending->jobs);
+    if (stats->count > 1 && samples_sort(stats, 0, NULL, err) < 0)
         return -1;
-    for (size_t i = 0; i < facts->count; i++)
-        if (kept == 0 ||
-            facts->items[i].time_ms / FACT_STEP_MS != facts->items[kept - 1].time_ms / FACT_STEP_MS)
-            facts->items[kept++] = facts->items[i];
-    facts->count = kept;
+    for (size_t i = 0; i < stats->count; i++)
+        if (kept == 0 || stats->items[i].time_ms / STATS_STEP_MS !=
+                             stats->items[kept - 1].time_ms / STATS_STEP_MS)
+            stats->items[kept++] = stats->items[i];
+    stats->count = kept;
     return 0;
 }
 
 typedef int save_fn(struct kb *kb, const struct chunk *chunk, struct error *err);
 
-static int save_draft(struct kb *kb, const struct import_chunks_draft *draft, save_fn *save,
+static int save_chunk(struct kb *kb, const struct pending_chunk *pending, save_fn *save,
                       struct error *err)
 {
-    struct chunk chunk = {draft->kind, draft->target, draft->slot, .whole = true};
-    const struct samples *facts = &draft->facts;
+    struct chunk chunk = {pending->kind, pending->target, pending->slot, .whole = true};
+    const struct samples *stats = &pending->stats;
     void *owned = NULL;
     int status;
 
-    if (draft->kind == CHUNK_JOBS) {
-        owned = jobstats_chunk_encode(&draft->jobs, &chunk, err);
+    if (pending->kind == CHUNK_JOBS) {
+        owned = jobstats_chunk_encode(&pending->jobs, &chunk, err);
     } else {
-        chunk.first_ms = facts->items[0].time_ms;
-        chunk.last_ms = facts->items[facts->count - 1].time_ms;
-        chunk.data = block_encode(kb->codec, facts->items, facts->count, &chunk.size, err);
+        chunk.first_ms = stats->items[0].time_ms;
+        chunk.last_ms = stats->items[stats->count - 1].time_ms;
+        chunk.data = block_encode(kb->codec, stats->items, stats->count, &chunk.size, err);
     }
     status = chunk.data ? save(kb, &chunk, err) : -1;
     free(owned);
@@ -94,11 +95,11 @@ static int use_tables(struct import_chunks *chunks, struct error *err)
     return 0;
 }
 
-static void drop_drafts(struct import_chunks *chunks)
+static void drop_chunks(struct import_chunks *chunks)
 {
     for (size_t i = 0; i < chunks->count; i++) {
-        clear_draft(chunks->drafts[i]);
-        free(chunks->drafts[i]);
+        clear_chunk(chunks->pending[i]);
+        free(chunks->pending[i]);
     }
     chunks->count = 0;
     chunks->buffered_bytes = 0;
@@ -113,53 +114,53 @@ int import_chunks_stage(struct import_chunks *chunks, struct error *err)
     if (use_tables(chunks, err) < 0 || db_script(chunks->kb, "BEGIN", err) < 0)
         return -1;
     for (size_t i = 0; i < chunks->count && status == 0; i++) {
-        status = settle(chunks->drafts[i], err);
+        status = normalize(chunks->pending[i], err);
         if (status == 0)
-            status = save_draft(chunks->kb, chunks->drafts[i], chunk_stage, err);
+            status = save_chunk(chunks->kb, chunks->pending[i], chunk_stage, err);
     }
-    drop_drafts(chunks);
+    drop_chunks(chunks);
     return db_end(chunks->kb, status, err);
 }
 
 void import_chunks_release(struct import_chunks *chunks)
 {
-    drop_drafts(chunks);
-    free(chunks->drafts);
+    drop_chunks(chunks);
+    free(chunks->pending);
     if (chunks->staged)
         reset_tables(chunks->kb, NULL);
 }
 
-static int compare_place(const struct import_chunks_draft *draft, const struct chunk *place)
+static int compare_place(const struct pending_chunk *pending, const struct chunk *place)
 {
-    if (draft->slot != place->slot)
-        return draft->slot < place->slot ? -1 : 1;
-    if (draft->kind != place->kind)
-        return draft->kind < place->kind ? -1 : 1;
-    return strcmp(draft->target, place->target);
+    if (pending->slot != place->slot)
+        return pending->slot < place->slot ? -1 : 1;
+    if (pending->kind != place->kind)
+        return pending->kind < place->kind ? -1 : 1;
+    return strcmp(pending->target, place->target);
 }
 
-static struct import_chunks_draft *insert_draft(struct import_chunks *chunks, size_t at,
-                                                const struct chunk *place)
+static struct pending_chunk *insert_chunk(struct import_chunks *chunks, size_t at,
+                                          const struct chunk *place)
 {
-    struct import_chunks_draft *draft = calloc(1, sizeof *draft);
+    struct pending_chunk *pending = calloc(1, sizeof *pending);
 
-    if (!draft || array_reserve(&chunks->drafts, &chunks->capacity, chunks->count + 1,
-                                sizeof(struct import_chunks_draft *)) < 0) {
-        free(draft);
+    if (!pending || array_reserve(&chunks->pending, &chunks->capacity, chunks->count + 1,
+                                  sizeof(struct pending_chunk *)) < 0) {
+        free(pending);
         return NULL;
     }
-    draft->kind = place->kind;
-    draft->slot = place->slot;
-    TEXT_COPY(draft->target, place->target);
-    memmove(&chunks->drafts[at + 1], &chunks->drafts[at],
-            (chunks->count++ - at) * sizeof(struct import_chunks_draft *));
-    chunks->buffered_bytes += DRAFT_BYTES;
-    return chunks->drafts[at] = draft;
+    pending->kind = place->kind;
+    pending->slot = place->slot;
+    TEXT_COPY(pending->target, place->target);
+    memmove(&chunks->pending[at + 1], &chunks->pending[at],
+            (chunks->count++ - at) * sizeof(struct pending_chunk *));
+    chunks->buffered_bytes += CHUNK_BYTES;
+    return chunks->pending[at] = pending;
 }
 
 /* Sets *draft to the one for that place. The caller must add to it. */
-static int find_draft(struct import_chunks *chunks, enum chunk_kind kind, const char *target,
-                      int64_t time_ms, struct import_chunks_draft **draft, struct error *err)
+static int find_chunk(struct import_chunks *chunks, enum chunk_kind kind, const char *target,
+                      int64_t time_ms, struct pending_chunk **pending, struct error *err)
 {
     struct chunk place = {kind, target, .slot = chunk_slot(kind, time_ms)};
     size_t low = 0;
@@ -172,9 +173,9 @@ static int find_draft(struct import_chunks *chunks, enum chunk_kind kind, const 
         return -1;
     for (size_t high = chunks->count; low < high;) {
         size_t middle = low + (high - low) / 2;
-        int order = compare_place(chunks->drafts[middle], &place);
+        int order = compare_place(chunks->pending[middle], &place);
 
-        *draft = chunks->drafts[middle];
+        *pending = chunks->pending[middle];
         if (order == 0)
             return 0;
         if (order < 0)
@@ -182,8 +183,8 @@ static int find_draft(struct import_chunks *chunks, enum chunk_kind kind, const 
         else
             high = middle;
     }
-    *draft = insert_draft(chunks, low, &place);
-    return *draft ? 0 : error_no_memory(err);
+    *pending = insert_chunk(chunks, low, &place);
+    return *pending ? 0 : error_no_memory(err);
 }
 
 /* An id longer than Lustre's own limit ends in a hash, and so stays distinct. */
@@ -205,27 +206,27 @@ int import_chunks_add_job(struct import_chunks *chunks, const struct job_sample 
         .write_bytes = sample->write_bytes,
         .requests = sample->requests,
     };
-    struct import_chunks_draft *draft;
+    struct pending_chunk *pending;
 
     /* An entry without bytes says no more than its absence from the census. */
     if (sample->read_bytes == 0 && sample->write_bytes == 0)
         return 0;
-    if (find_draft(chunks, CHUNK_JOBS, sample->target, sample->time_ms, &draft, err) < 0)
+    if (find_chunk(chunks, CHUNK_JOBS, sample->target, sample->time_ms, &pending, err) < 0)
         return -1;
     copy_id(reading.id, sample->jobid);
     chunks->buffered_bytes += sizeof reading;
-    return jobstats_chunk_add(&draft->jobs, &reading, err);
+    return jobstats_chunk_add(&pending->jobs, &reading, err);
 }
 
 int import_chunks_add_census(struct import_chunks *chunks, const struct job_census *census,
                              struct error *err)
 {
-    struct import_chunks_draft *draft;
+    struct pending_chunk *pending;
 
-    if (find_draft(chunks, CHUNK_JOBS, census->target, census->time_ms, &draft, err) < 0)
+    if (find_chunk(chunks, CHUNK_JOBS, census->target, census->time_ms, &pending, err) < 0)
         return -1;
     chunks->buffered_bytes += sizeof census->time_ms;
-    return jobstats_chunk_add_census(&draft->jobs, census->time_ms, err);
+    return jobstats_chunk_add_census(&pending->jobs, census->time_ms, err);
 }
 
 int import_chunks_add_sample(struct import_chunks *chunks, const struct counter_sample *counters,
@@ -233,24 +234,24 @@ int import_chunks_add_sample(struct import_chunks *chunks, const struct counter_
 {
     struct sample sample = {counters->time_ms, counters->values[0], counters->values[1],
                             counters->cleared_ms};
-    struct import_chunks_draft *draft;
-    struct samples *facts;
+    struct pending_chunk *pending;
+    struct samples *stats;
 
     if (sample.time_ms == 0)
         return 0; /* history has no place for it */
-    if (find_draft(chunks, (enum chunk_kind)counters->kind, counters->target, sample.time_ms,
-                   &draft, err) < 0)
+    if (find_chunk(chunks, (enum chunk_kind)counters->kind, counters->target, sample.time_ms,
+                   &pending, err) < 0)
         return -1;
-    facts = &draft->facts;
-    if (facts->count > 0) {
-        int64_t last_ms = facts->items[facts->count - 1].time_ms;
+    stats = &pending->stats;
+    if (stats->count > 0) {
+        int64_t last_ms = stats->items[stats->count - 1].time_ms;
 
-        if (last_ms <= sample.time_ms && last_ms / FACT_STEP_MS == sample.time_ms / FACT_STEP_MS)
+        if (last_ms <= sample.time_ms && last_ms / STATS_STEP_MS == sample.time_ms / STATS_STEP_MS)
             return 0;
     }
-    if (samples_reserve(facts, 1, err) < 0)
+    if (samples_reserve(stats, 1, err) < 0)
         return -1;
-    facts->items[facts->count++] = sample;
+    stats->items[stats->count++] = sample;
     chunks->buffered_bytes += sizeof sample;
     return 0;
 }
@@ -270,50 +271,50 @@ int import_chunks_add_pool(struct import_chunks *chunks, const struct pool_recor
     return 0;
 }
 
-static int decode(struct kb *kb, struct import_chunks_draft *draft, const struct chunk *chunk,
+static int decode(struct kb *kb, struct pending_chunk *pending, const struct chunk *chunk,
                   struct error *err)
 {
     int status = chunk->kind == CHUNK_JOBS
-                     ? jobstats_chunk_decode(&draft->jobs, chunk, err)
-                     : block_decode(kb->codec, chunk->data, chunk->size, &draft->facts, err);
+                     ? jobstats_chunk_decode(&pending->jobs, chunk, err)
+                     : block_decode(kb->codec, chunk->data, chunk->size, &pending->stats, err);
 
     return status < 0 ? chunk_damaged(kb, chunk, err) : 0;
 }
 
-static int load(struct kb *kb, struct import_chunks_draft *draft, struct error *err)
+static int load(struct kb *kb, struct pending_chunk *pending, struct error *err)
 {
     sqlite3_stmt *row =
         db_query(kb, err, "SELECT * FROM sheet WHERE kind = ? AND target = ? AND slot = ?", "isi",
-                 (int64_t)draft->kind, draft->target, draft->slot);
+                 (int64_t)pending->kind, pending->target, pending->slot);
     int status = db_row(kb, row, err);
 
     if (status > 0) {
         struct chunk chunk = chunk_of(row);
 
-        status = decode(kb, draft, &chunk, err);
+        status = decode(kb, pending, &chunk, err);
         sqlite3_reset(row);
     }
     return status;
 }
 
-static int merge(struct kb *kb, struct import_chunks_draft *draft, const struct chunk *part,
+static int merge(struct kb *kb, struct pending_chunk *pending, const struct chunk *part,
                  struct kb_import_counts *counts, struct error *err)
 {
-    if (load(kb, draft, err) < 0)
+    if (load(kb, pending, err) < 0)
         return -1;
 
-    struct jobstats_chunk known = {.count = draft->jobs.count};
-    size_t known_facts = draft->facts.count;
+    struct jobstats_chunk known = {.count = pending->jobs.count};
+    size_t known_stats = pending->stats.count;
 
-    if (decode(kb, draft, part, err) < 0)
+    if (decode(kb, pending, part, err) < 0)
         return -1;
-    known.readings = draft->jobs.readings;
-    for (size_t i = known.count; i < draft->jobs.count; i++)
-        counts->new_job_samples += !jobstats_chunk_covers(&known, &draft->jobs.readings[i]);
-    if (settle(draft, err) < 0)
+    known.readings = pending->jobs.readings;
+    for (size_t i = known.count; i < pending->jobs.count; i++)
+        counts->new_job_samples += !jobstats_chunk_covers(&known, &pending->jobs.readings[i]);
+    if (normalize(pending, err) < 0)
         return -1;
-    counts->new_facts += draft->facts.count - known_facts;
-    return save_draft(kb, draft, chunk_store, err);
+    counts->new_stats += pending->stats.count - known_stats;
+    return save_chunk(kb, pending, chunk_store, err);
 }
 
 int import_chunks_publish(struct import_chunks *chunks, struct kb_import_counts *counts,
@@ -328,11 +329,11 @@ int import_chunks_publish(struct import_chunks *chunks, struct kb_import_counts 
     row = db_query_once(chunks->kb, err, "SELECT * FROM staged_sheet", "");
     while ((status = db_row(chunks->kb, row, err)) > 0) {
         struct chunk part = chunk_of(row);
-        struct import_chunks_draft draft = {.kind = part.kind, .slot = part.slot};
+        struct pending_chunk pending = {.kind = part.kind, .slot = part.slot};
 
-        TEXT_COPY(draft.target, part.target);
-        status = merge(chunks->kb, &draft, &part, counts, err);
-        clear_draft(&draft);
+        TEXT_COPY(pending.target, part.target);
+        status = merge(chunks->kb, &pending, &part, counts, err);
+        clear_chunk(&pending);
         if (status < 0)
             break;
     }
@@ -341,7 +342,7 @@ int import_chunks_publish(struct import_chunks *chunks, struct kb_import_counts 
         return -1;
     if (db_integer(chunks->kb, db_query(chunks->kb, err, CHANGED_POOLS, ""), &changed, err) < 0)
         return -1;
-    counts->new_facts += (size_t)changed;
+    counts->new_stats += (size_t)changed;
     return db_script(chunks->kb,
                      "DELETE FROM pool_member WHERE (filesystem, pool) IN"
                      " (SELECT filesystem, pool FROM staged_pool);"

@@ -1,13 +1,13 @@
-/* An import's job_stats and facts, from its sink to publication. For this folder only. */
+/* An import's job_stats and target stats, from its sink to publication. For this folder only. */
 #pragma once
 
-#include "knowledgebase/import/import.h"
+#include "knowledgebase/import/counts.h"
 #include "knowledgebase/series/chunk.h"
 
 /* Set `kb`; the rest starts zeroed. */
 struct import_chunks {
     struct kb *kb;
-    struct import_chunks_draft **drafts; /* sorted by place */
+    struct pending_chunk **pending; /* sorted by place */
     size_t count;
     size_t capacity;
     size_t buffered_bytes;

@@ -1,11 +1,11 @@
-/* Stores and finds sheets. */
+/* Stores and finds chunks. */
 #include "knowledgebase/series/chunk.h"
 
 #include <string.h>
 
 #include "common/text.h"
 
-/* Short, because a live source rewrites the current sheet at each flush. */
+/* Short, because a live source rewrites the current chunk at each flush. */
 #define JOB_SLOT_MS INT64_C(600000)
 #define LOOK_BACK_MS (24 * HOUR_MS)
 #define VALUES " VALUES (?, ?, ?, ?, ?, ?, ?)"

@@ -1,4 +1,4 @@
-/* The table of sheets. A sheet is all that is known of one kind about one target in one slot of
+/* The table of chunks. A chunk is all that is known of one kind about one target in one slot of
  * time. For this folder only. */
 #pragma once
 
@@ -29,16 +29,16 @@ int64_t chunk_slot(enum chunk_kind kind, int64_t time_ms);
 /* A row of kind, target, slot, first_ms, last_ms, whole, data. */
 struct chunk chunk_of(sqlite3_stmt *row);
 
-/* Replaces the sheet at that place. */
+/* Replaces the chunk at that place. */
 int chunk_store(struct kb *kb, const struct chunk *chunk, struct error *err);
 
-/* Adds a part of a sheet to the handle's private table, for extras.h to publish. */
+/* Adds a part of a chunk to the handle's private table, for import_chunks.h to publish. */
 int chunk_stage(struct kb *kb, const struct chunk *chunk, struct error *err);
 
-/* `first` marks the first sheet of a target. */
+/* `first` marks the first chunk of a target. */
 typedef int chunk_fn(void *arg, const struct chunk *chunk, bool first, struct error *err);
 
-/* Visits, by target and time, the sheets in the filter's range and those beside it that complete
+/* Visits, by target and time, the chunks in the filter's range and those beside it that complete
  * the intervals at its ends. */
 int chunk_each(struct kb *kb, enum chunk_kind kind, const struct kb_traffic_filter *filter,
                chunk_fn *visit, void *arg, struct error *err);
@@ -46,7 +46,7 @@ int chunk_each(struct kb *kb, enum chunk_kind kind, const struct kb_traffic_filt
 /* Whether the interval, or the instant, lies in the filter's range at least in part. */
 bool chunk_in_range(const struct kb_traffic_filter *filter, int64_t start_ms, int64_t end_ms);
 
-/* Puts the file and the sheet's place in front of a codec's message. Worth -1. */
+/* Puts the file and the chunk's place in front of a codec's message. Worth -1. */
 #define chunk_damaged(kb, chunk, err)                                               \
     error_prefix(err, "%s: cannot read the history of %s at %lld", (kb)->path.text, \
                  (chunk)->target, (long long)((chunk)->first_ms / 1000))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "knowledgebase/series/series.h"
+#include "knowledgebase/traffic.h"
 
 #define ENOUGH_INTERVALS 32 /* to tell the step */
 

@@ -1,4 +1,4 @@
-/* Keeps a sheet of job readings in order. */
+/* Keeps a chunk of job readings in order. */
 #include "knowledgebase/series/jobstats_chunk.h"
 
 #include <stdlib.h>
@@ -91,7 +91,7 @@ static bool is_unchanged(const struct job_reading *a, const struct job_reading *
 }
 
 /* True if `next` adds nothing but time to `kept`, or contradicts it. */
-static bool absorb(const struct jobstats_chunk *jobs, struct job_reading *kept,
+static bool extend(const struct jobstats_chunk *jobs, struct job_reading *kept,
                    const struct job_reading *next)
 {
     if (strcmp(kept->id, next->id) != 0)
@@ -105,7 +105,7 @@ static bool absorb(const struct jobstats_chunk *jobs, struct job_reading *kept,
     return true;
 }
 
-void jobstats_chunk_settle(struct jobstats_chunk *jobs)
+void jobstats_chunk_normalize(struct jobstats_chunk *jobs)
 {
     size_t kept = 0;
 
@@ -120,7 +120,7 @@ void jobstats_chunk_settle(struct jobstats_chunk *jobs)
         qsort(jobs->readings, jobs->count, sizeof *jobs->readings, compare_readings);
     kept = 0;
     for (size_t i = 0; i < jobs->count; i++)
-        if (kept == 0 || !absorb(jobs, &jobs->readings[kept - 1], &jobs->readings[i]))
+        if (kept == 0 || !extend(jobs, &jobs->readings[kept - 1], &jobs->readings[i]))
             jobs->readings[kept++] = jobs->readings[i];
     jobs->count = kept;
 }

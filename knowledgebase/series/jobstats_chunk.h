@@ -34,14 +34,14 @@ int jobstats_chunk_add_census(struct jobstats_chunk *jobs, int64_t time_ms, stru
 void jobstats_chunk_clear(struct jobstats_chunk *jobs);
 
 /* Sorts by id and time, drops repeats, and joins readings between which nothing happened. */
-void jobstats_chunk_settle(struct jobstats_chunk *jobs);
+void jobstats_chunk_normalize(struct jobstats_chunk *jobs);
 
-/* These two need a settled sheet. The last census before `time_ms`, or 0; and whether one of the
+/* These two need a normalized chunk. The last census before `time_ms`, or 0; and whether one of the
  * readings is of that id and covers that reading's time. */
 int64_t jobstats_chunk_census_before(const struct jobstats_chunk *jobs, int64_t time_ms);
 bool jobstats_chunk_covers(const struct jobstats_chunk *jobs, const struct job_reading *reading);
 
-/* Fills in the times and data of `sheet` from a settled one. Free the result, which holds the
+/* Fills in the times and data of `chunk` from a normalized one. Free the result, which holds the
  * data. */
 void *jobstats_chunk_encode(const struct jobstats_chunk *jobs, struct chunk *chunk,
                             struct error *err);

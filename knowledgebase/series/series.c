@@ -41,7 +41,7 @@ static int64_t side_step(const struct series *series, int direction, size_t *see
     return sorted[count / 2];
 }
 
-/* Either side may vouch for it, so a site that changes its step loses nothing. */
+/* Either side may show it to be usual, so a site that changes its step loses nothing. */
 static bool is_gap(const struct series *series)
 {
     int64_t length = length_at(series, series->at);
@@ -212,7 +212,7 @@ int series_next(struct series *series, struct traffic_interval *interval, struct
 }
 
 /* Where a step is too long to rule a gap out, NEIGHBOURS like it just before do. */
-static bool vouches_for(const struct series *series, int64_t step_ms)
+static bool is_usual_step(const struct series *series, int64_t step_ms)
 {
     if (step_ms > series->max_gap_ms || series->at >= series->samples.count)
         return false;
@@ -224,7 +224,7 @@ static bool vouches_for(const struct series *series, int64_t step_ms)
 
 size_t series_skip_even(struct series *series, int64_t step_ms, const struct sample **first)
 {
-    if (!vouches_for(series, step_ms))
+    if (!is_usual_step(series, step_ms))
         return 0;
 
     const struct sample *from = *first = series->samples.items + series->at;

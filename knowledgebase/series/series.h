@@ -1,8 +1,8 @@
 /* Walks one target's samples and gives the known intervals. For this folder only. */
 #pragma once
 
+#include "knowledgebase/series/interval.h"
 #include "knowledgebase/series/store.h"
-#include "knowledgebase/traffic.h"
 
 struct series {
     struct kb *kb;

@@ -6,7 +6,7 @@
 #include "common/array.h"
 
 /* Merging a growing hour at every append would encode it again each minute. */
-#define PILE_BLOCKS 16
+#define MERGE_AT_BLOCKS 16
 
 int store_targets(struct kb *kb, const char *filesystem, const char *name,
                   struct stored_target **targets, size_t *count, struct error *err)
@@ -136,7 +136,7 @@ int store_compact(struct kb *kb, int64_t hour, bool over, struct error *err)
 
     if (status <= 0)
         return status;
-    while ((status = next_to_merge(kb, hour, over ? 2 : PILE_BLOCKS, &target, err)) > 0) {
+    while ((status = next_to_merge(kb, hour, over ? 2 : MERGE_AT_BLOCKS, &target, err)) > 0) {
         if (merge_blocks(kb, hour, target, err) < 0 || db_yield(kb, err) < 0)
             return -1;
     }

@@ -43,5 +43,5 @@ int store_insert(struct kb *kb, int64_t target, int64_t batch, const struct samp
     error_prefix(err, "%s: cannot read traffic block %lld", (kb)->path.text, (long long)(id))
 
 /* Merges each target's blocks in a loose hour. One that is not yet `over` is merged only where
- * blocks have piled up. Call it inside db_begin; it yields. */
+ * blocks are many. Call it inside db_begin; it yields. */
 int store_compact(struct kb *kb, int64_t hour, bool over, struct error *err);

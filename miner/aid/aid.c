@@ -6,6 +6,7 @@
 #include "common/array.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "knowledgebase/ost_list.h"
 #include "miner/aid/footprint.h"
 #include "miner/aid/scope.h"
 #include "miner/math/median.h"
@@ -254,11 +255,12 @@ static int examine_filesystem(const struct miner_input *input,
     struct burst_finder finder = {
         .totals = totals_create(input->kb, filesystem, err),
         .wavelet = &wavelet,
-        .min_bytes_per_s =
-            MIN_CAPACITY_SHARE * settings_ost_capacity(input->settings, filesystem->name),
     };
-    int rc = finder.totals ? 0 : -1;
+    int rc = finder.totals ? ost_list_mean(input->kb, input->settings, filesystem->name,
+                                           &finder.min_bytes_per_s, err)
+                           : -1;
 
+    finder.min_bytes_per_s *= MIN_CAPACITY_SHARE;
     wavelet_meyer(&wavelet);
     for (size_t i = 0; i < input->log->count * DIRECTION_COUNT && rc == 0; i++) {
         struct examination exam = {

@@ -14,7 +14,7 @@
 struct fs_attribution {
     const struct miner_input *input;
     const char *filesystem;
-    struct pools pools;
+    struct ost_list osts;
     struct events events;
     struct shape_counts *counts;
     struct shape_counts *in_runs[WORKERS_MAX];
@@ -128,7 +128,7 @@ static int report(const struct fs_attribution *work, struct detections *detectio
         struct attributed found = {
             .input = work->input,
             .filesystem = work->filesystem,
-            .pools = &work->pools,
+            .osts = &work->osts,
             .events = &work->events,
             .candidates = entry->accepted.items,
             .count = entry->accepted.count,
@@ -163,7 +163,7 @@ static int examine_filesystem(struct fs_attribution *work, const struct kb_files
     const struct run_log *log = input->log;
     int status = 1;
 
-    if (pools_read(&work->pools, input->kb, input->settings, filesystem->name, err) < 0 ||
+    if (ost_list_read(&work->osts, input->kb, input->settings, filesystem->name, err) < 0 ||
         slice_cache_load(input, filesystem, log->first_s - CANDIDATE_CONTROL_REACH_S,
                          log->last_s + CANDIDATE_CONTROL_REACH_S, &work->events, err) < 0)
         return -1;
@@ -192,7 +192,7 @@ static void work_release(struct fs_attribution *work)
     free(work->entries);
     shape_counts_destroy(work->counts);
     events_release(&work->events);
-    pools_release(&work->pools);
+    ost_list_release(&work->osts);
 }
 
 static int examine(const struct miner_input *input, struct detections *detections,

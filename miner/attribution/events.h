@@ -37,7 +37,7 @@ struct ost_event {
     uint32_t layer : 1;   /* other events may hold some of its bytes too */
     uint32_t owner;       /* the application that has taken it, counting from 1; never stored */
     uint16_t cells;       /* samples that it touches; 0 for a step in the base */
-    uint16_t pool;        /* as pools.h numbers them; 0 if no one pool holds it */
+    uint16_t pool;        /* as ost_list.h numbers them; 0 if no one pool holds it */
 };
 
 /* One OST's share of an event. Times count cells of its row, and `size` is as above. */

@@ -264,8 +264,8 @@ static void measure_place(const struct attributed *found, const struct candidate
     for (size_t i = 0; i < primary->members.count; i++)
         inside += primary->members.items[i]->pool == pool;
     TEXT_COPY(pattern->filesystem, found->filesystem);
-    if (inside >= POOL_SHARE * (double)primary->members.count)
-        TEXT_COPY(pattern->pool, pools_name(found->pools, (size_t)pool));
+    if (inside >= POOL_SHARE * (double)primary->members.count && pool <= (double)found->osts->count)
+        TEXT_COPY(pattern->pool, found->osts->pool_names[(size_t)pool]);
     pattern->footprint = (int)lround(
         burst_merge(found->events, primary, &whole) ? whole.footprint : primary->shape.footprint);
 }

@@ -2,15 +2,15 @@
  */
 #pragma once
 
+#include "knowledgebase/ost_list.h"
 #include "miner/attribution/candidate.h"
-#include "miner/attribution/pools.h"
 #include "miner/method.h"
 
 /* The candidates of one application, with conflicts resolved, best first. */
 struct attributed {
     const struct miner_input *input;
     const char *filesystem;
-    const struct pools *pools;
+    const struct ost_list *osts;
     const struct events *events;
     const struct candidate *candidates; /* those accepted */
     size_t count;

@@ -5,9 +5,8 @@
 #include <stdlib.h>
 
 #include "common/hash.h"
-#include "common/units.h"
+#include "knowledgebase/ost_list.h"
 #include "knowledgebase/traffic.h"
-#include "miner/attribution/pools.h"
 #include "miner/attribution/pulses.h"
 
 /* Change it with anything that changes a slice's events, so that cached ones are made again. */
@@ -16,7 +15,8 @@
 #define MARGIN_MS ((int64_t)(2.5 * EVENT_LONGEST_BURST_S * 1000))
 
 struct reduction {
-    struct pools pools;
+    struct ost_list osts;
+    size_t next_ost;
     struct pulse_finder finder;
     uint32_t *known; /* OSTs with a value in each cell */
 };
@@ -34,28 +34,31 @@ static int64_t end_ms(const struct kb_burst_cache *cached)
 int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_burst_cache *cached,
                 struct error *err)
 {
-    double capacity = settings_ost_capacity(settings, cached->filesystem);
-    struct pools pools;
+    struct ost_list osts;
     uint64_t stamp;
 
-    cached->stamp = 0;
-    if (kb_traffic_stamp(kb, cached->filesystem, first_ms(cached), end_ms(cached), &stamp, err) < 0)
+    cached->fingerprint = 0;
+    if (kb_traffic_fingerprint(kb, cached->filesystem, first_ms(cached), end_ms(cached), &stamp,
+                               err) < 0)
         return -1;
     if (stamp == 0)
         return 0;
 
-    int status = pools_read(&pools, kb, settings, cached->filesystem, err);
+    int status = ost_list_read(&osts, kb, settings, cached->filesystem, err);
 
-    cached->stamp =
-        hash_text(hash_text(stamp ^ pools.hash, REDUCTION_VERSION), units_exact(capacity).text);
-    pools_release(&pools);
+    cached->fingerprint = hash_text(stamp ^ osts.hash, REDUCTION_VERSION);
+    ost_list_release(&osts);
     return status;
 }
 
 static int add_row(void *arg, const char *target, struct traffic_grid *row, struct error *err)
 {
     struct reduction *reduction = arg;
-    uint16_t number = pools_number(&reduction->pools, target);
+    size_t ost = reduction->next_ost++;
+    uint16_t number = reduction->osts.pools[ost];
+
+    (void)target;
+    reduction->finder.capacity_bytes_per_s = reduction->osts.bytes_per_s[ost];
 
     for (size_t i = 0; i < row->length; i++)
         reduction->known[i] += !isnan(row->write_bytes_per_s[i]);
@@ -102,22 +105,21 @@ static int find_events(struct kb *kb, const struct settings *settings,
     double origin_s = (double)axis.start_ms / 1000, from_s = (double)(cached->slice * SLICE_S);
     struct reduction reduction = {
 
-        .finder = {.length = axis.length,
-                   .step_s = (double)axis.step_ms / 1000,
-                   .capacity_bytes_per_s = settings_ost_capacity(settings, filesystem)},
+        .finder = {.length = axis.length, .step_s = (double)axis.step_ms / 1000},
         .known = calloc(axis.length, sizeof(uint32_t)),
     };
-    int status = reduction.known ? pools_read(&reduction.pools, kb, settings, filesystem, err)
+    int status = reduction.known ? ost_list_read(&reduction.osts, kb, settings, filesystem, err)
                                  : error_no_memory(err);
 
     if (status == 0)
         status = kb_traffic_rows(kb, filesystem, &axis, add_row, &reduction, err);
+    reduction.finder.capacity_bytes_per_s = reduction.osts.least_bytes_per_s;
     if (status == 0)
         status = pulses_group(&reduction.finder, origin_s, from_s, from_s + SLICE_S, events, err);
     if (status == 0)
         status = add_known(&reduction, origin_s, from_s, events, err);
     pulse_finder_release(&reduction.finder);
-    pools_release(&reduction.pools);
+    ost_list_release(&reduction.osts);
     free(reduction.known);
     return status;
 }

@@ -81,7 +81,7 @@ static int find_cached(const struct miner_input *input, struct kb_burst_cache *c
 {
     if (slice_stamp(input->kb, input->settings, cached, err) < 0)
         return -1;
-    if (cached->stamp == 0)
+    if (cached->fingerprint == 0)
         return 1;
 
     int status = kb_burst_cache_get(input->kb, cached, err);
@@ -143,7 +143,7 @@ static void write_slices(FILE *out, const struct kb_burst_cache *slices, size_t 
 {
     for (const struct kb_burst_cache *cached = slices; cached < slices + count; cached++) {
         struct slice_head head = {
-            .slice = (int)cached->slice, .stamp = cached->stamp, .size = cached->size};
+            .slice = (int)cached->slice, .stamp = cached->fingerprint, .size = cached->size};
 
         TEXT_COPY(head.filesystem, cached->filesystem);
         record_print_line(out, "slice", slice_head_fields, &head);
@@ -227,7 +227,7 @@ static int read_slice(FILE *in, struct slice_list *list, struct error *err)
 
     struct kb_burst_cache cached = new_entry(head.filesystem, head.slice);
 
-    cached.stamp = head.stamp;
+    cached.fingerprint = head.stamp;
     cached.size = head.size;
     if (add_slice(list, &cached, err) < 0)
         return -1;

@@ -6,6 +6,7 @@
 #include "common/hash.h"
 #include "common/units.h"
 #include "knowledgebase/jobstats_cache.h"
+#include "knowledgebase/ost_list.h"
 
 #define VERSION "1" /* change it with anything that changes a measurement */
 #define HOUR_S 3600
@@ -28,14 +29,14 @@ static uint64_t stamp_settings(const struct settings *settings)
     return stamp;
 }
 
-static struct measurement_key key_of(const struct job_measurement *job)
+static struct jobstats_cache_key key_of(const struct job_measurement *job)
 {
-    return (struct measurement_key){(int64_t)job->from_s, job->id, job->stamp};
+    return (struct jobstats_cache_key){(int64_t)job->from_s, job->id, job->stamp};
 }
 
 /* The readings before and after the job complete the intervals at its ends. */
 static void stamp_job(struct job_measurement *job, uint64_t base, double reach_s,
-                      const struct job_stats_stamp *hours, size_t count)
+                      const struct job_stats_fingerprint *hours, size_t count)
 {
     int64_t first = (int64_t)((job->from_s - reach_s) / HOUR_S) - 1;
     int64_t last = (int64_t)((job->to_s + reach_s) / HOUR_S);
@@ -45,21 +46,33 @@ static void stamp_job(struct job_measurement *job, uint64_t base, double reach_s
         job->from_start;
     for (size_t i = 0; i < count && hours[i].hour <= last; i++)
         if (hours[i].hour >= first)
-            job->stamp += hours[i].stamp * (2 * (uint64_t)hours[i].hour + 1);
+            job->stamp += hours[i].fingerprint * (2 * (uint64_t)hours[i].hour + 1);
 }
 
 int job_cache_load(const struct miner_input *input, struct job_measurement *jobs, size_t count,
                    struct error *err)
 {
     uint64_t base = stamp_settings(input->settings);
-    struct job_stats_stamp *hours;
+    struct job_stats_fingerprint *hours;
     size_t hour_count;
-    int rc = kb_job_stats_stamps(input->kb, &hours, &hour_count, err);
+
+    for (size_t i = 0; i < input->filesystem_count; i++) {
+        struct ost_list osts;
+        int status =
+            ost_list_read(&osts, input->kb, input->settings, input->filesystems[i].name, err);
+
+        base = hash_bytes(base, &osts.hash, sizeof osts.hash);
+        ost_list_release(&osts);
+        if (status < 0)
+            return -1;
+    }
+
+    int rc = kb_job_stats_fingerprints(input->kb, &hours, &hour_count, err);
 
     for (size_t i = 0; i < count && rc >= 0; i++) {
         stamp_job(&jobs[i], base, input->settings->history.max_gap_s, hours, hour_count);
 
-        struct measurement_key key = key_of(&jobs[i]);
+        struct jobstats_cache_key key = key_of(&jobs[i]);
         struct job_measurement stored = jobs[i];
 
         stored.cached = true;
@@ -73,12 +86,12 @@ int job_cache_load(const struct miner_input *input, struct job_measurement *jobs
 int job_cache_store(struct kb *kb, struct job_measurement *const *jobs, size_t count,
                     struct error *err)
 {
-    struct measurement *items = calloc(count + 1, sizeof(*items));
+    struct jobstats_cache_entry *items = calloc(count + 1, sizeof(*items));
 
     if (!items)
         return error_no_memory(err);
     for (size_t i = 0; i < count; i++)
-        items[i] = (struct measurement){key_of(jobs[i]), jobs[i]};
+        items[i] = (struct jobstats_cache_entry){key_of(jobs[i]), jobs[i]};
 
     int rc = kb_jobstats_cache_put(kb, items, count, job_fields, err);
     free(items);

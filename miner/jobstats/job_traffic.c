@@ -7,6 +7,7 @@
 
 #include "common/text.h"
 #include "knowledgebase/jobstats.h"
+#include "knowledgebase/ost_inventory.h"
 #include "miner/jobstats/cache.h"
 
 #define WINDOW_S (6 * 3600.0)
@@ -21,8 +22,12 @@ struct fs_traffic {
     float *row;
     size_t row_first, row_end;
     size_t row_visit;
-    double step_byte_s; /* each interval's length, weighted by its bytes */
-    double pool_bytes[SETTINGS_MAX_POOLS];
+    double step_byte_s;       /* each interval's length, weighted by its bytes */
+    double weighted_capacity; /* each OST's capacity, weighted likewise */
+    struct {
+        char name[POOL_NAME_SIZE];
+        double bytes;
+    } pools[SETTINGS_MAX_POOLS];
 };
 
 struct job_window {
@@ -33,8 +38,9 @@ struct job_window {
     double from_s; /* the window, which owns the intervals that end in (from_s, to_s] */
     double to_s;
     struct target_name target;
-    const struct pool_settings *pool;
-    size_t visit; /* counts the changes of target */
+    struct ost_inventory inventory;
+    struct ost_properties ost; /* of that target */
+    size_t visit;              /* counts the changes of target */
 };
 
 static struct fs_traffic *traffic_on(struct job_measurement *job, const char *filesystem)
@@ -113,6 +119,18 @@ static struct job_measurement *owner(const struct job_window *window, uint32_t i
     return NULL;
 }
 
+static void add_ost_bytes(struct fs_traffic *traffic, const struct ost_properties *ost,
+                          double bytes)
+{
+    traffic->weighted_capacity += ost->capacity_bytes_per_s * bytes;
+    for (size_t i = 0; *ost->pool && i < SETTINGS_MAX_POOLS; i++)
+        if (!*traffic->pools[i].name || strcmp(traffic->pools[i].name, ost->pool) == 0) {
+            TEXT_COPY(traffic->pools[i].name, ost->pool);
+            traffic->pools[i].bytes += bytes;
+            return;
+        }
+}
+
 static int take_interval(void *arg, const struct job_interval *interval, struct error *err)
 {
     struct job_window *window = arg;
@@ -126,7 +144,7 @@ static int take_interval(void *arg, const struct job_interval *interval, struct 
         if (!target_parse(&window->target, interval->target))
             return error_set(err, "job_stats are stored for '%s', which is no target",
                              interval->target);
-        window->pool = settings_ost_pool(window->settings, interval->target);
+        window->ost = ost_inventory_find(&window->inventory, window->settings, &window->target);
         window->visit++;
     }
 
@@ -138,11 +156,7 @@ static int take_interval(void *arg, const struct job_interval *interval, struct 
     traffic->row_visit = window->visit;
     spread(traffic, start_s - job->from_s, end_s - job->from_s, bytes,
            (double)interval->read_bytes);
-    if (window->pool)
-        traffic
-            ->pool_bytes[window->pool -
-                         settings_filesystem(window->settings, window->target.filesystem)->pools] +=
-            bytes;
+    add_ost_bytes(traffic, &window->ost, bytes);
     return 0;
 }
 
@@ -156,16 +170,15 @@ static void release_traffic(struct job_measurement *job)
     }
 }
 
-static const char *pool_of(const struct settings *settings, const struct fs_traffic *traffic)
+static const char *pool_of(const struct fs_traffic *traffic)
 {
     for (size_t i = 0; i < SETTINGS_MAX_POOLS; i++)
-        if (traffic->pool_bytes[i] >= POOL_SHARE * traffic->series.total_bytes)
-            return settings_filesystem(settings, traffic->series.filesystem)->pools[i].name;
+        if (traffic->pools[i].bytes >= POOL_SHARE * traffic->series.total_bytes)
+            return traffic->pools[i].name;
     return "";
 }
 
-static int finish_job(const struct settings *settings, struct job_measurement *job,
-                      struct error *err)
+static int finish_job(struct job_measurement *job, struct error *err)
 {
     struct fs_traffic *most = job->traffic;
     struct pattern *pattern = &job->result.pattern;
@@ -179,9 +192,9 @@ static int finish_job(const struct settings *settings, struct job_measurement *j
     finish_row(most);
     most->series.step_s = fmax(most->series.bin_s, most->step_byte_s / most->series.total_bytes);
 
-    const char *pool = pool_of(settings, most);
+    const char *pool = pool_of(most);
     int rc = job_pattern_find(&job->result, &most->series,
-                              settings_pool_capacity(settings, most->series.filesystem, pool));
+                              most->weighted_capacity / most->series.total_bytes);
 
     TEXT_COPY(pattern->pool, pool);
     if (!job->from_start)
@@ -227,7 +240,7 @@ static int read_window(struct kb *kb, struct job_window *window, struct error *e
         if (job->to_s + window->settings->history.max_gap_s > window->to_s) {
             window->open[i] = window->open[kept];
             window->open[kept++] = job;
-        } else if (finish_job(window->settings, job, err) < 0) {
+        } else if (finish_job(job, err) < 0) {
             return -1;
         }
     }
@@ -271,7 +284,12 @@ int job_traffic_read(const struct miner_input *input, struct job_measurement *jo
         unknown++;
     window.open = calloc(count, sizeof(struct job_measurement *));
 
-    int rc = window.open ? read_windows(input, &window, jobs, unknown, err) : error_no_memory(err);
+    int rc =
+        window.open ? ost_inventory_read(&window.inventory, input->kb, err) : error_no_memory(err);
+
+    if (rc == 0)
+        rc = read_windows(input, &window, jobs, unknown, err);
+    ost_inventory_release(&window.inventory);
 
     for (size_t i = 0; i < unknown; i++)
         release_traffic(&jobs[i]);

@@ -37,7 +37,7 @@ static int read_dump(struct scan *scan, const char *path)
     scan->report.samples += report.samples;
     scan->report.job_samples += report.job_samples;
     scan->report.censuses += report.censuses;
-    scan->report.facts += report.facts;
+    scan->report.stats += report.stats;
     return 0;
 }
 
@@ -74,7 +74,7 @@ static int read_space(struct scan *scan, const char *path)
     space.target = target.name;
     if (options && options->collector_ms)
         space.time_ms = options->collector_ms(options->collector_arg);
-    scan->report.facts++;
+    scan->report.stats++;
     return scan->sink->counters(scan->sink->arg, &space, &scan->failure);
 }
 
@@ -112,7 +112,7 @@ static int read_pool(struct scan *scan, const char *path)
     if (status == 0)
         status =
             reader_read_memory(text, size, path, scan->options, scan->sink, NULL, &scan->failure);
-    scan->report.facts += status == 0;
+    scan->report.stats += status == 0;
     free(text);
     return status;
 }

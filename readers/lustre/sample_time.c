@@ -244,7 +244,7 @@ static int guess_boot(struct sample_time *timing, struct lustre_target *target, 
             err,
             "the clock of %s counts from boot, and the file's own time is no guide: " ADD_DATES,
             target->name);
-    if (options->settle_boot && options->settle_boot(options->boot_arg, &guess, err) < 0)
+    if (options->resolve_boot && options->resolve_boot(options->boot_arg, &guess, err) < 0)
         return -1;
     target->boot_ms = guess.boot_ms;
     if (!*reading->report->warning)

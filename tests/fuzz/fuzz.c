@@ -270,7 +270,7 @@ static void fuzz_stored(char *text, size_t size)
     block_decode(codec, data, size + sizeof(uint32_t), &samples, &err);
     size = ZSTD_compress(data, room, text, size, 1);
     if (jobstats_chunk_decode(&jobs, &(struct chunk){.data = data, .size = size}, &err) == 0)
-        jobstats_chunk_settle(&jobs);
+        jobstats_chunk_normalize(&jobs);
     jobstats_chunk_clear(&jobs);
     samples_clear(&samples);
     block_codec_destroy(codec);

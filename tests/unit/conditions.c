@@ -9,7 +9,9 @@
 #include "daemon/load/kb_refresh.h"
 #include "daemon/load/peaks.h"
 #include "knowledgebase/import/import.h"
+#include "knowledgebase/ost_list.h"
 #include "loadtable/reader.h"
+#include "miner/attribution/slice.h"
 
 #define EPOCH_S 1800000000
 #define HOUR_S 3600
@@ -190,7 +192,7 @@ static void a_repeated_peak_raises_the_capacity_of_its_pool_alone(void **state)
 
 static void a_probe_lowers_neither_an_assumed_nor_a_learned_capacity(void **state)
 {
-    struct finding probed = {named(1), OST_HEALTH_CAPACITY, 100e6, 0};
+    struct ost_health probed = {named(1), OST_HEALTH_CAPACITY, 100e6, 0};
 
     (void)state;
     store_bursts(1, 50e6, 8 * HOUR_S);
@@ -202,10 +204,43 @@ static void a_probe_lowers_neither_an_assumed_nor_a_learned_capacity(void **stat
     expect_capacity(1, 4e9, CAPACITY_LEARNED);
 }
 
+static struct kb_burst_cache mined_bursts(void)
+{
+    struct kb_burst_cache cached = {"fs", .slice = EPOCH_S / DAY_S};
+
+    assert_int_equal(slice_reduce(kb, settings, &cached, NULL), 0);
+    free(cached.data);
+    return cached;
+}
+
+static void the_miner_and_the_gate_agree_on_capacity(void **state)
+{
+    struct ost_health probed = {named(0), OST_HEALTH_CAPACITY, 1e12, 0};
+    struct kb_burst_cache assumed, measured;
+    struct ost_list osts;
+
+    (void)state;
+    store_bursts(0, 200e6, 8 * HOUR_S);
+    store_bursts(1, 200e6, 8 * HOUR_S);
+    assumed = mined_bursts();
+    assert_int_equal(kb_ost_health_put(kb, &probed, 1, NULL, OST_HEALTH_CAPACITY, NULL), 0);
+    refresh_now(0);
+    assert_int_equal(ost_list_read(&osts, kb, settings, "fs", NULL), 0);
+    for (int i = 0; i < 2; i++)
+        expect_capacity(i, osts.bytes_per_s[i], CAPACITY_MEASURED);
+    ost_list_release(&osts);
+    /* The bursts are nothing to OSTs this fast, whether that was measured or configured. */
+    measured = mined_bursts();
+    assert_true(measured.size < assumed.size && measured.fingerprint != assumed.fingerprint);
+    set("load.ost_capacity", "1TB/s");
+    assert_true(mined_bursts().size == measured.size &&
+                mined_bursts().fingerprint == measured.fingerprint);
+}
+
 static void ost_health_reaches_the_table_without_emptying_it(void **state)
 {
-    struct finding found[] = {{named(0), OST_HEALTH_CAPACITY, 1e9, 0},
-                              {named(0), OST_HEALTH_STRAGGLER, 40, 0}};
+    struct ost_health found[] = {{named(0), OST_HEALTH_CAPACITY, 1e9, 0},
+                                 {named(0), OST_HEALTH_STRAGGLER, 40, 0}};
 
     (void)state;
     for (int s = 0; s <= 20; s += 10)
@@ -371,6 +406,7 @@ int main(void)
         TEST(a_quiet_history_or_one_spike_gives_no_capacity),
         TEST(a_repeated_peak_raises_the_capacity_of_its_pool_alone),
         TEST(a_probe_lowers_neither_an_assumed_nor_a_learned_capacity),
+        TEST(the_miner_and_the_gate_agree_on_capacity),
         TEST(ost_health_reaches_the_table_without_emptying_it),
         TEST(an_ost_is_slow_only_against_peers_with_like_work),
         TEST(the_newest_space_counts_for_a_day),

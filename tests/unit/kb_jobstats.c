@@ -181,7 +181,7 @@ static void service_times_are_thinned_and_leave_out_a_reset(void **state)
 
         assert_ok(sink.counters(sink.arg, &sample, &err));
     }
-    assert_int_equal(finish_import(import).new_facts, 121);
+    assert_int_equal(finish_import(import).new_stats, 121);
     assert_ok(kb_service_each(kb, &(struct kb_traffic_filter){0}, add_requests, &requests, &err));
     assert_int_equal(requests, 119 * 60);
     kb_close(kb);

@@ -44,7 +44,7 @@ static int tear_down(void **state)
 /* Returns whether today's schema can still open the file afterwards. */
 static bool read_as_a_later_release(void)
 {
-    struct kb *kb = schema_open(later, dir, KB_READ, &history, &err);
+    struct kb *kb = kb_open_schema(later, dir, KB_READ, &history, &err);
     int64_t value = 0;
 
     assert_non_null(kb);

@@ -150,12 +150,12 @@ static void check_grid(struct kb *kb, int64_t from_ms, int64_t step_ms)
     const int64_t length = 40;
     int64_t to_ms = from_ms + length * step_ms;
     struct traffic_grid *grid = kb_traffic_grid(kb, "a", from_ms, step_ms, length, &err);
-    struct traffic_bound *bounds;
+    struct traffic_limit *bounds;
     size_t count;
 
     assert_non_null(grid);
     assert_int_equal(grid->target_count, 2);
-    assert_ok(kb_traffic_bounds(kb, "a", from_ms, to_ms, &bounds, &count, &err));
+    assert_ok(kb_traffic_limits(kb, "a", from_ms, to_ms, &bounds, &count, &err));
     check_range(kb, from_ms, to_ms);
     for (int64_t i = 0; i < 2 * length; i++) {
         int64_t cell_ms = from_ms + i % length * step_ms;
@@ -235,7 +235,7 @@ static void file_systems_have_their_own_steps_and_bounds(void **state)
     struct kb *kb = open_kb(NULL, KB_WRITE);
     struct kb_import *import = kb_import_begin(kb, &err);
     struct kb_filesystem *filesystems;
-    struct traffic_bound *bounds;
+    struct traffic_limit *bounds;
     size_t count;
 
     (void)state;
@@ -253,7 +253,7 @@ static void file_systems_have_their_own_steps_and_bounds(void **state)
     assert_int_equal(filesystems[0].step_ms, 60000);
     assert_int_equal(filesystems[1].step_ms, 2000);
     assert_int_equal(filesystems[1].last_ms, START_MS + 198000);
-    assert_ok(kb_traffic_bounds(kb, "a", 0, INT64_MAX, &bounds, &count, &err));
+    assert_ok(kb_traffic_limits(kb, "a", 0, INT64_MAX, &bounds, &count, &err));
     assert_near(bounds[0].peak_bytes_per_s, 0, 0);
     assert_near(bounds[1].peak_bytes_per_s, 10, 1e-9);
     assert_near(bounds[1].bytes, 99 * 600, 1e-6);
