@@ -14,6 +14,8 @@
 /* Slurm refuses a longer name. One from another source is not folded. */
 #define LONGEST_NAME 1024
 #define FOLDED_SIZE (LONGEST_NAME + APPKEY_PATTERN_SIZE)
+#define DIGITS "0123456789"
+#define SHORTEST_HASH 6
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
 
 /* What Slurm calls a job that its owner did not name: after the command, or the shell. */
@@ -117,6 +119,38 @@ bool appkey_of_job(struct appkey *key, const struct appkey_rules *rules, const c
         return false;
     fit(key->name, sizeof key->name, folded);
     return true;
+}
+
+/* Bytes at `at` that differ within a series of jobs; 0 if it is part of the name proper. */
+static size_t serial_length(const char *name, const char *at)
+{
+    size_t hex = strspn(at, DIGITS "abcdef"), tag = *at == '(' ? strcspn(at, ")") : 0;
+    bool whole_word =
+        (at == name || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[hex]);
+
+    if (tag > 0 && at[tag])
+        return tag + 1; /* Nextflow puts the sample there */
+    if (whole_word && hex >= SHORTEST_HASH && strcspn(at, DIGITS) < hex)
+        return hex;
+    return strspn(at, DIGITS);
+}
+
+void appkey_like_name(char like[APPKEY_NAME_SIZE], const char *name)
+{
+    size_t used = 0;
+
+    for (const char *at = name; *at && used + 1 < APPKEY_NAME_SIZE;) {
+        size_t length = isxdigit((unsigned char)*at) || *at == '(' ? serial_length(name, at) : 0;
+
+        if (length == 0)
+            like[used++] = *at++;
+        else if (used >= 2 && like[used - 2] == '#' && strchr("._-:", like[used - 1]))
+            used--; /* the next part of a decimal or a date */
+        else if (used == 0 || like[used - 1] != '#')
+            like[used++] = '#';
+        at += length;
+    }
+    like[used] = '\0';
 }
 
 struct node_range appkey_band(const struct appkey_rules *rules, uint32_t nodes)

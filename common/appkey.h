@@ -47,6 +47,10 @@ struct appkey_rules {
 bool appkey_of_job(struct appkey *key, const struct appkey_rules *rules, const char *user,
                    const char *name, uint32_t nodes);
 
+/* What the names of a series share: each number, date, hash or bracketed tag becomes #, so that
+ * run_007, run_0.5 and run_3fa9c1 are all run_#. `name` is a key's, after the site's rules. */
+void appkey_like_name(char like[APPKEY_NAME_SIZE], const char *name);
+
 /* The band that holds `nodes`, or that count alone. A key has the least of its band. */
 struct node_range appkey_band(const struct appkey_rules *rules, uint32_t nodes);
 

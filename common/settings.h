@@ -86,6 +86,20 @@ struct miner_settings {
     double max_age_s;
 };
 
+/* Which sources of a job's demand are used. */
+struct basis_settings {
+    bool pinned, running, mined, history, similar, declared;
+};
+
+struct forecast_settings {
+    struct basis_settings bases;
+    double heavy_bytes_per_s; /* 0: see match_heavy_bytes_per_s */
+    double heavy_ops_per_s;
+    double max_age_s;
+    double sacct_interval_s;               /* 0: iogated does not run sacct */
+    char filesystem[FILESYSTEM_NAME_SIZE]; /* of I/O that sacct counted; empty: the largest */
+};
+
 enum policy_rule {
     POLICY_AID,
     POLICY_DEFAULT,
@@ -152,6 +166,7 @@ struct settings {
     struct load_settings load;
     struct appkey_rules names;
     struct miner_settings miner;
+    struct forecast_settings forecast;
     struct policy_settings policy;
 };
 

@@ -168,6 +168,25 @@ static const struct setting policy_keys[] = {
     {0},
 };
 
+static const struct setting basis_keys[] = {
+    NUMBER("pinned", FLAG, basis_settings, pinned, "true", 0, 1),
+    NUMBER("running", FLAG, basis_settings, running, "true", 0, 1),
+    NUMBER("mined", FLAG, basis_settings, mined, "true", 0, 1),
+    NUMBER("history", FLAG, basis_settings, history, "true", 0, 1),
+    NUMBER("similar", FLAG, basis_settings, similar, "true", 0, 1),
+    NUMBER("declared", FLAG, basis_settings, declared, "true", 0, 1),
+    {0},
+};
+static const struct setting forecast_keys[] = {
+    SECTION("bases", forecast_settings, bases, basis_keys),
+    NUMBER("heavy_rate", RATE, forecast_settings, heavy_bytes_per_s, NULL, 0, 1e13),
+    NUMBER("heavy_metadata", REAL, forecast_settings, heavy_ops_per_s, "1000", 1, 1e9),
+    NUMBER("max_age", DURATION, forecast_settings, max_age_s, "90d", HOUR, 3650 * DAY),
+    NUMBER("sacct_interval", DURATION, forecast_settings, sacct_interval_s, "2m", 0, DAY),
+    TEXT("filesystem", forecast_settings, filesystem, NULL),
+    {0},
+};
+
 static const struct setting root_keys[] = {
     LIST("filesystems", settings, filesystems, filesystem_count, filesystem_item),
     LIST("sources", settings, sources, source_count, source_item),
@@ -175,6 +194,7 @@ static const struct setting root_keys[] = {
     SECTION("load", settings, load, load_keys),
     SECTION("names", settings, names, names_keys),
     SECTION("miner", settings, miner, miner_keys),
+    SECTION("forecast", settings, forecast, forecast_keys),
     SECTION("policy", settings, policy, policy_keys),
     {0},
 };

@@ -7,6 +7,7 @@
 
 #define STATE_KNOWLEDGE "knowledge.db"
 #define STATE_SNAPSHOT "snapshot"
+#define STATE_IO_HISTORY "io-history"
 #define STATE_CONTROL "control"
 /* The only part that slurmctld's user must be able to write. */
 #define STATE_CONTROLLER "controller"

@@ -96,6 +96,32 @@ miner:
   # Runs that ended this long before the end of the history no longer count.
   max_age: 90d
 
+forecast:
+  # Where a job's demand may come from, strongest first. With false, the next one is tried.
+  bases:
+    # iogate apps pin
+    pinned: true
+    # Running jobs of the same array or submit loop.
+    running: true
+    # Applications that iogate mine has validated.
+    mined: true
+    # Ended jobs of the same user, name and node count.
+    history: true
+    # The user's ended jobs of a like name or size.
+    similar: true
+    # --io-pattern
+    declared: true
+  # A forecast is heavy from this mean rate. 0: a fifth of one OST's capacity.
+  heavy_rate: 0
+  # Or from this many metadata operations a second.
+  heavy_metadata: 1000
+  # Jobs that ended this long before the newest one are no evidence.
+  max_age: 90d
+  # How often iogated asks sacct for the jobs that have ended. 0: never.
+  sacct_interval: 2m
+  # sacct does not say where a job's I/O went. Empty: to the file system with the most OSTs.
+  filesystem: ""
+
 policy:
   # default, or aid: the published rule, kept for comparison.
   rule: default

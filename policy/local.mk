@@ -5,6 +5,7 @@ libpolicy_a_SOURCES = \
 	policy/fs_load.c policy/fs_load.h \
 	policy/gate.c policy/gate.h \
 	policy/job.h \
+	policy/match.c policy/match.h \
 	policy/ost_demand.c policy/ost_demand.h \
 	policy/pending.c policy/pending.h \
 	policy/pool_load.c policy/pool_load.h \

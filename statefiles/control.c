@@ -19,6 +19,7 @@ static const struct checked_file_format format = {STATE_CONTROL, "control", 1, .
 _Static_assert(sizeof(enum gate_mode) == sizeof(int), "a choice is stored through an int");
 static const struct field head_fields[] = {
     FIELD_AS("mode", CHOICE, control, mode, gate_mode_names),
+    FIELD(FLAG, control, new_bases_advised),
     FIELD(U64, control, revision),
     FIELD(U64, control, reloads),
     FIELD(REAL, control, release_all_s),
@@ -55,8 +56,10 @@ static int take_line(void *arg, const char *line, struct error *err)
     struct control_release release = {0};
     struct setting_line setting = {0};
 
-    if (record_has_tag(line, "head"))
+    if (record_has_tag(line, "head")) {
+        control->new_bases_advised = true; /* unless the line says otherwise */
         return record_parse(line, head_fields, control, err);
+    }
     if (record_has_tag(line, "release") || record_has_tag(line, "release-tasks")) {
         if (record_parse(line, release_fields, &release, err) < 0)
             return -1;
@@ -122,6 +125,11 @@ bool task_range_has(struct task_range tasks, uint32_t task_id)
 {
     return tasks.step > 0 && task_id >= tasks.first && task_id <= tasks.last &&
            (task_id - tasks.first) % tasks.step == 0;
+}
+
+bool control_enforces_basis(const struct control *control, int basis)
+{
+    return !control->new_bases_advised || !basis_is_forecast(basis);
 }
 
 void control_release(struct control *control, uint32_t job_id, double now_s)

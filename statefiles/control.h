@@ -23,9 +23,10 @@ struct control_release {
 
 struct control {
     enum gate_mode mode;
-    uint64_t revision;    /* grows with every change */
-    uint64_t reloads;     /* grows with every `reload`, which iogated follows */
-    double release_all_s; /* jobs that were waiting by then may go; 0: never asked */
+    bool new_bases_advised; /* the mode was set by a release without forecasts */
+    uint64_t revision;      /* grows with every change */
+    uint64_t reloads;       /* grows with every `reload`, which iogated follows */
+    double release_all_s;   /* jobs that were waiting by then may go; 0: never asked */
     struct control_release releases[CONTROL_MAX_RELEASES]; /* oldest first */
     size_t release_count;
     struct settings settings; /* without the sources, which are iogated's alone */
@@ -40,6 +41,9 @@ struct control *control_read(const char *state_dir, struct error *err);
 
 /* Replaces the file in one step. The caller holds state_lock(STATE_CONTROL). */
 int control_write(const char *state_dir, const struct control *control, struct error *err);
+
+/* False for a forecast, at a site that has not set its mode since it upgraded. */
+bool control_enforces_basis(const struct control *control, int basis);
 
 /* Notes a release, dropping the oldest when the list is full. */
 void control_release(struct control *control, uint32_t job_id, double now_s);

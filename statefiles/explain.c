@@ -11,7 +11,8 @@
 #include "common/units.h"
 
 #define COMMENT_START "IOGate: "
-/* A restarted controller reads this back, also from an earlier release's comment. */
+/* A restarted controller reads this back, also from an earlier release's comment. A job's name
+ * cannot pose as it: in a basis the name either has no digits or is followed by the node count. */
 #define WAITING_SINCE "; waiting since @"
 
 void explain_reason(const struct decision *decision, char text[EXPLAIN_SIZE])
@@ -150,18 +151,61 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
     }
 }
 
-void explain_pattern(const struct pattern *pattern, char text[EXPLAIN_SIZE])
+static void append_bytes(const struct pattern *pattern, char *text)
 {
     if (pattern->steady)
-        snprintf(text, EXPLAIN_SIZE, "%s of ",
-                 pattern->peak_is_lower_bound ? "a mean" : "a steady flow");
+        text_append(text, EXPLAIN_SIZE, "%s of ",
+                    pattern->peak_is_lower_bound ? "a mean" : "a steady flow");
     else
-        snprintf(text, EXPLAIN_SIZE, "%s every %s at %s", units_bytes(pattern->burst_bytes).text,
-                 units_duration(pattern->period_s).text,
-                 pattern->peak_is_lower_bound ? "no less than " : "");
+        text_append(text, EXPLAIN_SIZE, "%s every %s at %s", units_bytes(pattern->burst_bytes).text,
+                    units_duration(pattern->period_s).text,
+                    pattern->peak_is_lower_bound ? "no less than " : "");
     text_append(text, EXPLAIN_SIZE, "%s on %d OST%s of %s",
                 units_rate(pattern->burst_bytes_per_s).text, pattern->footprint,
                 text_plural(pattern->footprint), PLACE(pattern));
+}
+
+void explain_pattern(const struct pattern *pattern, char text[EXPLAIN_SIZE])
+{
+    bool metadata = pattern->metadata_ops_per_s >= 1;
+    bool bytes = pattern->burst_bytes_per_s > 0 || !metadata;
+    bool bursts = bytes && !basis_is_forecast(pattern->basis);
+
+    snprintf(text, EXPLAIN_SIZE, "%s", pattern->basis == BASIS_NONE ? "unknown" : "");
+    if (*text)
+        return;
+    if (bursts)
+        append_bytes(pattern, text);
+    else if (bytes)
+        text_append(text, EXPLAIN_SIZE, "a mean of %s",
+                    units_rate(pattern_mean_bytes_per_s(pattern)).text);
+    if (metadata)
+        text_append(text, EXPLAIN_SIZE, "%s%.0f metadata operations a second", bytes ? " and " : "",
+                    pattern->metadata_ops_per_s);
+    if (!bursts && *pattern->filesystem)
+        text_append(text, EXPLAIN_SIZE, " on %s", PLACE(pattern));
+}
+
+static void explain_forecast(const struct pattern *pattern, char *text)
+{
+    const struct appkey *key = &pattern->key;
+    char like[APPKEY_NAME_SIZE];
+
+    if (pattern->runs == 1)
+        snprintf(text, EXPLAIN_SIZE, "like your last job");
+    else
+        snprintf(text, EXPLAIN_SIZE, "like your last %d jobs", pattern->runs);
+    appkey_like_name(like, key->name);
+    if (pattern->runs == 0)
+        snprintf(text, EXPLAIN_SIZE, "as an administrator had this application forgotten");
+    else if (pattern->basis == BASIS_HISTORY)
+        text_append(text, EXPLAIN_SIZE, " named %s on %" PRIu32 " node%s", TEXT_ESCAPED(key->name),
+                    key->nodes, text_plural(key->nodes));
+    else if (pattern->likeness == LIKE_NAME)
+        text_append(text, EXPLAIN_SIZE, " named %s", TEXT_ESCAPED(like));
+    else
+        text_append(text, EXPLAIN_SIZE, " of %s size",
+                    pattern->likeness == LIKE_SIZE ? "a like" : "any");
 }
 
 void explain_basis(const struct pattern *pattern, char text[EXPLAIN_SIZE])
@@ -178,6 +222,10 @@ void explain_basis(const struct pattern *pattern, char text[EXPLAIN_SIZE])
     case BASIS_RUNNING:
         snprintf(text, EXPLAIN_SIZE, "like %d running job%s of its campaign", pattern->runs,
                  plural);
+        break;
+    case BASIS_HISTORY:
+    case BASIS_SIMILAR:
+        explain_forecast(pattern, text);
         break;
     case BASIS_DECLARED:
         snprintf(text, EXPLAIN_SIZE, "as declared with --io-pattern");
@@ -213,6 +261,9 @@ static void append_decision(const struct decision *decision, char *text)
     if (decision->delay && decision->latest_release_s > 0)
         text_append(text, EXPLAIN_SIZE, "; latest release %s",
                     units_time(decision->latest_release_s).text);
+    explain_basis(&decision->pattern, pattern);
+    text_append(text, EXPLAIN_SIZE, "; basis %s: %s",
+                TEXT_ESCAPED(pattern_basis_name(&decision->pattern)), pattern);
 }
 
 void explain_log(const struct decision *decision, char text[EXPLAIN_SIZE])
@@ -241,7 +292,8 @@ double explain_comment_first_delayed_s(const char *comment)
     uint64_t time_s;
 
     if (!comment || strncmp(comment, COMMENT_START, strlen(COMMENT_START)) != 0 ||
-        !(mark = strstr(comment, WAITING_SINCE)) ||
+        !(mark = strrchr(comment, ';')) ||
+        strncmp(mark, WAITING_SINCE, strlen(WAITING_SINCE)) != 0 ||
         !units_parse_count(mark + strlen(WAITING_SINCE), &time_s))
         return 0;
     return (double)time_s;

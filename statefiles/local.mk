@@ -7,6 +7,8 @@ libstatefiles_a_SOURCES = \
 	statefiles/explain.c statefiles/explain.h \
 	statefiles/file_changed.c statefiles/file_changed.h \
 	statefiles/files.c statefiles/files.h \
+	statefiles/io_history.c statefiles/io_history.h \
+	statefiles/io_summary.c statefiles/io_summary.h \
 	statefiles/journal.c statefiles/journal.h \
 	statefiles/pattern.c statefiles/pattern.h \
 	statefiles/record.c statefiles/record.h \

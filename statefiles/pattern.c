@@ -6,6 +6,8 @@
 const char *const demand_basis_names[] = {"mined",    "pinned", "running", "history", "similar",
                                           "declared", "none",   "unknown", NULL};
 
+static const char *const likeness_names[] = {"name", "size", "user", NULL};
+
 const struct field pattern_fields[] = {
     FIELD_AS("user", TEXT, pattern, key.user, NULL),
     FIELD_AS("name", TEXT, pattern, key.name, NULL),
@@ -27,8 +29,15 @@ const struct field pattern_fields[] = {
     FIELD(REAL, pattern, confidence),
     FIELD(REAL, pattern, metadata_ops_per_s),
     FIELD_OPEN_CHOICE(pattern, basis, demand_basis_names),
+    FIELD_AS("likeness", CHOICE, pattern, likeness, likeness_names),
     {0},
 };
+
+bool basis_is_forecast(int basis)
+{
+    return basis == BASIS_RUNNING || basis == BASIS_HISTORY || basis == BASIS_SIMILAR ||
+           basis == BASIS_NONE;
+}
 
 const char *pattern_basis_name(const struct pattern *pattern)
 {

@@ -22,6 +22,13 @@ enum demand_basis {
     BASIS_UNKNOWN,  /* in a record of another release; stays last */
 };
 
+/* What a forecast's ended jobs have in common with the job, beside their user. */
+enum demand_likeness {
+    LIKE_NAME,
+    LIKE_SIZE,
+    LIKE_USER, /* nothing else */
+};
+
 /*
  * Either periodic bursts or, where `steady`, I/O without a period that is known by its mean
  * rate: period_s is then 0, and so is burst_bytes unless single bursts were seen. An application
@@ -47,10 +54,14 @@ struct pattern {
     double metadata_ops_per_s; /* its mean; 0 if unknown */
     int basis;                 /* enum demand_basis */
     char basis_word[RECORD_WORD_SIZE];
+    int likeness; /* enum demand_likeness, of BASIS_SIMILAR */
 };
 
 extern const char *const demand_basis_names[];
 extern const struct field pattern_fields[];
+
+/* Whether it is worked out for each job, and may be light: running, history, similar and none. */
+bool basis_is_forecast(int basis);
 
 const char *pattern_basis_name(const struct pattern *pattern);
 

@@ -12,6 +12,7 @@ static void set_mode(struct control *control, const struct config *config, const
 {
     (void)config;
     control->mode = *(const int *)mode;
+    control->new_bases_advised = false;
 }
 
 static int show_mode(const struct cli *cli)
@@ -22,6 +23,9 @@ static int show_mode(const struct cli *cli)
     if (!control && errno != ENOENT)
         return cli_fail(&err);
     puts(gate_mode_names[control ? control->mode : MODE_ADVISE]);
+    if (control && control->mode == MODE_ENFORCE && control->new_bases_advised)
+        diag_note("forecasts give only advice since the upgrade: see 'iogate backtest', then run "
+                  "'iogate mode enforce' again");
     free(control);
     return EXIT_SUCCESS;
 }
