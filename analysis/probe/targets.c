@@ -44,9 +44,13 @@ static int add(struct probe_targets *targets, const char *folder, const char *na
 /* `lfs osts` prints "0: scratch-OST0000_UUID ACTIVE" for each. */
 static int add_osts(struct probe_targets *targets, const char *folder, struct error *err)
 {
-    char *text =
-        subprocess_output((const char *[]){"lfs", "osts", "--", folder, NULL}, LFS_TIMEOUT_S, err);
+    char path[PATH_MAX];
     size_t before = targets->count;
+
+    if (!realpath(folder, path)) /* lfs takes no "--" here, and the name may start with a dash */
+        return error_errno(err, "cannot probe %s", folder);
+
+    char *text = subprocess_output((const char *[]){"lfs", "osts", path, NULL}, LFS_TIMEOUT_S, err);
     int status = text ? 0 : -1;
 
     for (char *rest = text; status == 0 && rest;) {

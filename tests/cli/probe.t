@@ -69,8 +69,11 @@ test_expect_success 'on Lustre it puts files on each active OST' '
     mkdir tools && cat >tools/lfs <<-"END" && chmod +x tools/lfs &&
 	#!/bin/sh
 	case $1 in
-	osts) printf "OBDS:\n0: fs-OST0000_UUID ACTIVE\n1: fs-OST0001_UUID INACTIVE\n26: fs-OST001a_UUID ACTIVE\n" ;;
-	setstripe) echo "$2 $3 $4 $5" >>striped && : >"$6" ;;
+	osts) test $# = 2 && test -e "$2" || exit 4 # lfs takes one path here, and no option
+	    printf "OBDS:\n0: fs-OST0000_UUID ACTIVE\n1: fs-OST0001_UUID INACTIVE\n26: fs-OST001a_UUID ACTIVE\n" ;;
+	setstripe) test $# = 6 && test ! -e "$6" && case $5 in 0 | 26) ;; *) exit 22 ;; esac &&
+	    echo "$2 $3 $4 $5" >>striped && : >"$6" ;;
+	*) exit 22 ;;
 	esac
 	END
     PATH=$PWD/tools:$PATH iogate probe --lfs --raw --json --sizes 4KiB --concurrency 1 --repeats 1 a >out &&

@@ -107,4 +107,12 @@ test_expect_success SHARED 'five days of 32 OSTs take under a byte for each samp
     test "$(cat calm/* | wc -c)" -lt $((32 * 5 * 86400 / 5))
 '
 
+test_expect_success 'a time may be given as an age' '
+    printf "%s\n" time,target,read_bytes,write_bytes "$((EPOCHSECONDS - 1300)),fs-OST0000,0,0" \
+        "$((EPOCHSECONDS - 700)),fs-OST0000,0,1" "$((EPOCHSECONDS - 100)),fs-OST0000,0,3" |
+        iogate --state ages import - &&
+    iogate --state ages traffic --json --from 5m | jq -e "map(.write_bytes) == [2]" &&
+    iogate --state ages traffic --json --from "1h ago" --to 15m | jq -e "map(.write_bytes) == [1]"
+'
+
 test_done
