@@ -123,12 +123,11 @@ void health_check_mode(struct health *health)
                    "%s; write it anew with 'iogate reload', then set the mode", err.text);
 }
 
-/* The control file has no sources: they are iogated's alone. */
 static void hash_setting(void *arg, const char *key, const char *value)
 {
     uint64_t *hash = arg;
 
-    if (strncmp(key, "sources.", strlen("sources.")) != 0)
+    if (!settings_is_daemon_key(key))
         *hash = hash_text(hash_text(*hash, key), value);
 }
 

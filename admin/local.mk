@@ -7,4 +7,5 @@ libadmin_a_SOURCES = \
 	admin/health.c admin/health.h \
 	admin/metrics.c admin/metrics.h \
 	admin/mine_slurm.c admin/mine_slurm.h \
-	admin/ost_groups.c admin/ost_groups.h
+	admin/ost_groups.c admin/ost_groups.h \
+	admin/throttle.c admin/throttle.h

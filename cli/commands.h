@@ -15,6 +15,7 @@
     X(held) \
     X(why) \
     X(release) \
+    X(throttle) \
     X(mode) \
     X(reload) \
     X(doctor) \

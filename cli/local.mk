@@ -26,6 +26,7 @@ iogate_SOURCES = \
 	cli/health/load.c \
 	cli/health/metrics.c \
 	cli/health/status.c \
+	cli/health/throttle.c \
 	cli/history/import.c \
 	cli/history/importer.c cli/history/importer.h \
 	cli/history/jobs.c \

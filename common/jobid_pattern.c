@@ -1,9 +1,12 @@
 /* Matches Lustre's job ids against the templates that made them. */
 #include "common/jobid_pattern.h"
 
-#include <stdbool.h>
+#include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include "common/text.h"
 
 #define DIGITS "0123456789"
 #define NUMBER_CODES "jugp"
@@ -116,5 +119,55 @@ int jobid_pattern_check(const char *patterns, struct error *err)
     for (const char *at = patterns + strspn(patterns, " "); *at; at = next_pattern(at))
         if (check_one(at, err) < 0)
             return -1;
+    return 0;
+}
+
+bool jobid_pattern_names_host(const char *patterns)
+{
+    for (const char *at = patterns; (at = strchr(at, '%')); at = after_code(at))
+        if (tolower((unsigned char)*code_letter(at)) == 'h')
+            return true;
+    return false;
+}
+
+static int append_wildcards(const char *pattern, uint32_t job, char *ids, size_t size,
+                            struct error *err)
+{
+    int length = (int)strcspn(pattern, " ");
+    char code = '\0'; /* of the piece before, if that was a code */
+
+    for (const char *at = pattern; at < pattern + length;) {
+        char next = *at == '%' ? *code_letter(at) : '\0';
+
+        if (code && next && (code == 'j' || next == 'j'))
+            return error_set(err,
+                             "in '%.*s' nothing parts the job's id from the rest, so a rule would "
+                             "hit other jobs",
+                             length, pattern);
+        if (!next && !isalnum((unsigned char)*at) && !strchr("._:-+@", *at))
+            return error_set(err, "'%.*s' has a '%c', which a rule cannot hold", length, pattern,
+                             *at);
+        if (next == 'j')
+            text_append(ids, size, "%" PRIu32, job);
+        else
+            text_append(ids, size, "%c", next ? '*' : *at);
+        at = next ? after_code(at) : at + 1;
+        code = next;
+    }
+    return 0;
+}
+
+int jobid_pattern_wildcards(const char *patterns, uint32_t job, char *ids, size_t size,
+                            struct error *err)
+{
+    text_copy(ids, size, "");
+    for (const char *at = patterns + strspn(patterns, " "); *at; at = next_pattern(at)) {
+        if (*ids)
+            text_append(ids, size, " ");
+        if (append_wildcards(at, job, ids, size, err) < 0)
+            return -1;
+    }
+    if (!*ids)
+        text_append(ids, size, "%" PRIu32, job);
     return 0;
 }

@@ -8,6 +8,7 @@ libcommon_a_SOURCES = \
 	common/diag.c common/diag.h \
 	common/error.c common/error.h \
 	common/hash.c common/hash.h \
+	common/hostlist.c common/hostlist.h \
 	common/idmap.c common/idmap.h \
 	common/jobid_pattern.c common/jobid_pattern.h \
 	common/log_limit.c common/log_limit.h \

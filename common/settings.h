@@ -157,6 +157,15 @@ struct policy_settings {
     struct aid_settings aid;
 };
 
+struct throttle_settings {
+    char command[1024]; /* empty: `iogate throttle` only prints */
+    char oss[256];      /* host lists, as Slurm writes them */
+    char mds[256];
+    int min_requests;
+    int cpu_partitions;
+    double interval_s;
+};
+
 struct settings {
     struct filesystem_settings filesystems[SETTINGS_MAX_FILESYSTEMS];
     size_t filesystem_count;
@@ -168,6 +177,7 @@ struct settings {
     struct miner_settings miner;
     struct forecast_settings forecast;
     struct policy_settings policy;
+    struct throttle_settings throttle;
 };
 
 /* The defaults, on the heap because the struct is large. Release with free(). */
@@ -194,6 +204,9 @@ int settings_check(const struct settings *settings, char key[SETTINGS_KEY_SIZE],
 typedef void settings_visit_fn(void *arg, const char *key, const char *value);
 void settings_each(const struct settings *settings, const char *section, settings_visit_fn *visit,
                    void *arg);
+
+/* Whether a key is iogated's alone. Those may hold secrets, and stay out of the control file. */
+bool settings_is_daemon_key(const char *key);
 
 /* Continues a hash of common/hash.h with every value below `section`. */
 uint64_t settings_hash(uint64_t hash, const struct settings *settings, const char *section);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/hostlist.h"
 #include "common/jobid_pattern.h"
 #include "common/settings.h"
 #include "common/wildcard.h"
@@ -187,6 +188,16 @@ static const struct setting forecast_keys[] = {
     {0},
 };
 
+static const struct setting throttle_keys[] = {
+    TEXT("command", throttle_settings, command, NULL),
+    TEXT("oss", throttle_settings, oss, NULL),
+    TEXT("mds", throttle_settings, mds, NULL),
+    NUMBER("min_requests", INTEGER, throttle_settings, min_requests, "2", 1, 65534),
+    NUMBER("cpu_partitions", INTEGER, throttle_settings, cpu_partitions, "1", 1, 1024),
+    NUMBER("interval", DURATION, throttle_settings, interval_s, "30s", 0.1, 600),
+    {0},
+};
+
 static const struct setting root_keys[] = {
     LIST("filesystems", settings, filesystems, filesystem_count, filesystem_item),
     LIST("sources", settings, sources, source_count, source_item),
@@ -196,6 +207,7 @@ static const struct setting root_keys[] = {
     SECTION("miner", settings, miner, miner_keys),
     SECTION("forecast", settings, forecast, forecast_keys),
     SECTION("policy", settings, policy, policy_keys),
+    SECTION("throttle", settings, throttle, throttle_keys),
     {0},
 };
 
@@ -341,6 +353,32 @@ static int check_policy(const struct settings *settings, char *key, struct error
     return 0;
 }
 
+static int check_throttle(const struct throttle_settings *throttle, char *key, struct error *err)
+{
+    const char *const lists[][2] = {{"throttle.oss", throttle->oss},
+                                    {"throttle.mds", throttle->mds}};
+    uint32_t count;
+
+    for (size_t i = 0; i < ARRAY_LENGTH(lists); i++) {
+        snprintf(key, SETTINGS_KEY_SIZE, "%s", lists[i][0]);
+        if (*lists[i][1] && (*lists[i][1] == '-' || !hostlist_count(lists[i][1], &count)))
+            return error_set(err, "%s is not a list of hosts, such as oss[01-08]", key);
+    }
+    snprintf(key, SETTINGS_KEY_SIZE, "throttle.command");
+    if (*throttle->command && !*throttle->oss && !*throttle->mds)
+        return error_set(err, "throttle.command needs servers in throttle.oss or throttle.mds");
+    if (*throttle->command && !strstr(throttle->command, "$2") && !strstr(throttle->command, "$@"))
+        return error_set(err,
+                         "throttle.command must run $2 on the server $1, as in: ssh \"$1\" \"$2\"");
+    return 0;
+}
+
+bool settings_is_daemon_key(const char *key)
+{
+    return strncmp(key, "sources.", strlen("sources.")) == 0 ||
+           strncmp(key, "throttle.", strlen("throttle.")) == 0;
+}
+
 int settings_check(const struct settings *settings, char key[SETTINGS_KEY_SIZE], struct error *err)
 {
     if (check_filesystems(settings, key, err) < 0 || check_sources(settings, key, err) < 0)
@@ -351,5 +389,6 @@ int settings_check(const struct settings *settings, char key[SETTINGS_KEY_SIZE],
     }
     if (check_names(&settings->names, key, err) < 0)
         return -1;
-    return check_policy(settings, key, err);
+    return check_policy(settings, key, err) < 0 ? -1
+                                                : check_throttle(&settings->throttle, key, err);
 }

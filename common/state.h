@@ -9,6 +9,9 @@
 #define STATE_SNAPSHOT "snapshot"
 #define STATE_IO_HISTORY "io-history"
 #define STATE_CONTROL "control"
+#define STATE_THROTTLES "throttles"
+#define STATE_THROTTLE_STATUS "throttle-status"
+#define STATE_DAEMON_LOCK "iogated" /* for state_lock; held while iogated runs */
 /* The only part that slurmctld's user must be able to write. */
 #define STATE_CONTROLLER "controller"
 #define STATE_JOURNAL STATE_CONTROLLER "/journal"

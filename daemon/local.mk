@@ -25,4 +25,7 @@ libdaemon_a_SOURCES = \
 	daemon/sources/sources.c daemon/sources/sources.h \
 	daemon/sources/spool.c \
 	daemon/sources/stdin.c \
-	daemon/sources/web.c
+	daemon/sources/web.c \
+	daemon/throttle/round.c daemon/throttle/round.h \
+	daemon/throttle/tbf.c daemon/throttle/tbf.h \
+	daemon/throttle/throttler.c daemon/throttle/throttler.h

@@ -15,12 +15,13 @@
 #include "common/units.h"
 #include "daemon/options.h"
 #include "daemon/sources/sources.h"
+#include "daemon/throttle/throttler.h"
 #include "loadtable/reader.h"
 #include "loadtable/writer.h"
+#include "readers/slurm/squeue.h"
 #include "statefiles/control.h"
 #include "statefiles/file_changed.h"
 
-#define LOCK_NAME "iogated"
 #define LOCK_WAIT_S 1 /* for a predecessor that is exiting */
 #define TICK_NS 100000000
 #define CHANGE_DELAY_S 0.25
@@ -35,6 +36,7 @@ struct daemon {
     struct loadtable_writer *writer;
     struct tracker *tracker;
     struct recorder *recorder;
+    struct throttler *throttler;
     struct sources sources;
     struct file_version control_version;
     uint64_t reloads;
@@ -73,6 +75,7 @@ static void reload(struct daemon *daemon)
     if ((emptied = tracker_configure(daemon->tracker, config.settings)) < 0)
         diag_error("out of memory: some OSTs keep their old windows and bands");
     recorder_configure(daemon->recorder, config.settings, emptied != 0);
+    throttler_configure(daemon->throttler, config.settings);
     if (emptied)
         daemon->warm_deadline_s = clock_steady_s() + WARM_START_WAIT_S;
     if (sources_configure(&daemon->sources, config.settings, &err) < 0)
@@ -143,7 +146,7 @@ static int take_state_folder(const char *state_dir, struct error *err)
 {
     if (state_create(state_dir, err) < 0)
         return -1;
-    if (state_lock(state_dir, LOCK_NAME, LOCK_WAIT_S, err) >= 0)
+    if (state_lock(state_dir, STATE_DAEMON_LOCK, LOCK_WAIT_S, err) >= 0)
         return 0;
     return errno == EWOULDBLOCK ? error_prefix(err, "iogated is running already") : -1;
 }
@@ -153,7 +156,7 @@ static int start(struct daemon *daemon, struct error *err)
     const struct config *config = &daemon->config;
 
     if (options_read_config(&daemon->options, &daemon->config, err) < 0 ||
-        take_state_folder(config->state_dir, err) < 0 ||
+        squeue_prepare(err) < 0 || take_state_folder(config->state_dir, err) < 0 ||
         !(daemon->writer = loadtable_writer_create(config->state_dir, err)))
         return -1;
     if (!(daemon->tracker = tracker_create(config->settings)))
@@ -161,7 +164,8 @@ static int start(struct daemon *daemon, struct error *err)
     reload_requested(daemon); /* earlier requests are met already */
     daemon->warm_deadline_s = clock_steady_s() + WARM_START_WAIT_S;
     daemon->recorder = recorder_start(config->state_dir, config->settings, daemon->tracker, err);
-    if (!daemon->recorder)
+    if (!daemon->recorder ||
+        !(daemon->throttler = throttler_start(config->state_dir, config->settings, err)))
         return -1;
     daemon->sources = (struct sources){.tracker = daemon->tracker, .recorder = daemon->recorder};
     return sources_configure(&daemon->sources, config->settings, err);
@@ -175,6 +179,7 @@ static int finish(struct daemon *daemon, struct error *err)
     loadtable_writer_destroy(daemon->writer);
     sources_ended = sources_stop(&daemon->sources);
     result = recorder_finish(daemon->recorder, err);
+    throttler_stop(daemon->throttler);
     if (sources_ended) {
         recorder_destroy(daemon->recorder);
         tracker_destroy(daemon->tracker);

@@ -180,3 +180,12 @@ policy:
     impact_factor: 1.5
     # One weight for each band, from idle to saturated. Empty: evenly from 0 to 1.
     weights: []
+
+# `iogate throttle` prints lctl commands. With a command here, iogated runs them, and ends them.
+throttle:
+  command: ""             # runs $2 on the server $1, such as: ssh -o BatchMode=yes "$1" "sudo $2"
+  oss: ""                 # such as oss[01-08]; list standby servers too
+  mds: ""
+  min_requests: 2         # a second: no rule goes lower, since the job's nodes wait behind it
+  cpu_partitions: 1       # of a server; each lets the full rate through
+  interval: 30s           # between checks that the job runs and the servers have their rules

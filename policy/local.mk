@@ -13,4 +13,5 @@ libpolicy_a_SOURCES = \
 	policy/rules/contention.c policy/rules/contention.h \
 	policy/rules/default.c \
 	policy/rules/rule.h \
-	policy/rules/stagger.c policy/rules/stagger.h
+	policy/rules/stagger.c policy/rules/stagger.h \
+	policy/throttle.c policy/throttle.h

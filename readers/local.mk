@@ -35,7 +35,7 @@ libreaders_a_SOURCES = \
 	readers/options.h \
 	readers/reader.c readers/reader.h \
 	readers/seekable.c readers/seekable.h \
-	readers/slurm/hostlist.c readers/slurm/hostlist.h \
+	readers/slurm/host_names.c readers/slurm/host_names.h \
 	readers/slurm/jobcomp.c \
 	readers/slurm/plugin_file.c readers/slurm/plugin_file.h \
 	readers/slurm/sacct.c \

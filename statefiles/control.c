@@ -95,8 +95,7 @@ static void print_setting(void *out, const char *key, const char *value)
 {
     struct setting_line setting;
 
-    /* A source's command may hold a secret, and the controller has no use for it. */
-    if (strncmp(key, "sources.", strlen("sources.")) == 0)
+    if (settings_is_daemon_key(key))
         return;
     TEXT_COPY(setting.key, key);
     TEXT_COPY(setting.value, value);

@@ -14,4 +14,5 @@ libstatefiles_a_SOURCES = \
 	statefiles/record.c statefiles/record.h \
 	statefiles/rules.c statefiles/rules.h \
 	statefiles/snapshot.c statefiles/snapshot.h \
-	statefiles/tag.c statefiles/tag.h
+	statefiles/tag.c statefiles/tag.h \
+	statefiles/throttles.c statefiles/throttles.h

@@ -72,6 +72,7 @@ SCRIPT_TESTS = \
 	tests/cli/simulate.t \
 	tests/cli/tables.t \
 	tests/cli/tally.t \
+	tests/cli/throttle.t \
 	tests/cli/traffic.t \
 	tests/cli/trends.t
 
@@ -89,7 +90,8 @@ SLURM_TESTS = \
 	tests/slurm/operations.t \
 	tests/slurm/options.t \
 	tests/slurm/probe.t \
-	tests/slurm/site-factor.t
+	tests/slurm/site-factor.t \
+	tests/slurm/throttle.t
 
 tests_unit_reader_lustre_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_DATA='"$(abs_srcdir)/tests/data"'
 

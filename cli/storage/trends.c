@@ -21,13 +21,13 @@ struct request {
 
 static int check_event(struct request *request, struct error *err)
 {
-    int64_t at_ms = 0, unused_ms = 0;
+    int64_t at_ms = 0;
 
     if (!request->at || !request->note == !request->forget)
         return error_set(err, "--at TIME goes with either --note TEXT or --forget");
     if (request->note && (!*request->note || strlen(request->note) >= EVENT_TEXT_SIZE))
         return error_set(err, "--note takes 1 to %d bytes", EVENT_TEXT_SIZE - 1);
-    if (range_parse(request->at, NULL, &at_ms, &unused_ms, err) < 0)
+    if (range_parse_at(request->at, &at_ms, err) < 0)
         return error_set(err, "--at: \"%s\" is not a date or time", request->at);
     request->at_s = (double)at_ms / 1000;
     return 0;

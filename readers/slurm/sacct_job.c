@@ -8,10 +8,10 @@
 #include <strings.h>
 
 #include "common/array.h"
+#include "common/hostlist.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "readers/io/number.h"
-#include "readers/slurm/hostlist.h"
 
 #define DIGITS "0123456789"
 

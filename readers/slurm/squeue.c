@@ -146,8 +146,12 @@ int squeue_split(struct queue *queue, const char *separator, struct error *err)
     return 0;
 }
 
-static int prepare_environment(struct error *err)
+int squeue_prepare(struct error *err)
 {
+    static bool done;
+
+    if (done)
+        return 0;
     for (size_t i = 0; environ[i]; i++) {
         char name[128];
 
@@ -161,6 +165,7 @@ static int prepare_environment(struct error *err)
     /* Epoch times, and an array's task list in full. */
     if (setenv("SLURM_TIME_FORMAT", "%s", 1) < 0 || setenv("SLURM_BITSTR_LEN", "0", 1) < 0)
         return error_no_memory(err);
+    done = true;
     return 0;
 }
 
@@ -177,7 +182,7 @@ int squeue_read(struct queue *queue, struct error *err)
     snprintf(separator, sizeof separator, "|%016" PRIx64 "|", random);
     for (int i = 0; i < FIELD_COUNT; i++)
         text_append(format, sizeof format, "%s%s:0%s", i ? "," : "", field_names[i], separator);
-    if (prepare_environment(err) < 0 || !(queue->text = subprocess_output(argv, TIMEOUT_S, err)))
+    if (squeue_prepare(err) < 0 || !(queue->text = subprocess_output(argv, TIMEOUT_S, err)))
         return -1;
     return squeue_split(queue, separator, err);
 }
@@ -187,4 +192,37 @@ void squeue_release(struct queue *queue)
     free(queue->jobs);
     free(queue->text);
     *queue = (struct queue){0};
+}
+
+static int compare_ids(const void *a, const void *b)
+{
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
+}
+
+int squeue_select(const struct queue *queue, uint32_t job_id, uint32_t task_id,
+                  struct queue_selection *selected, struct error *err)
+{
+    size_t capacity = 0;
+
+    *selected = (struct queue_selection){0};
+    for (const struct queued_job *job = queue->jobs; job < queue->jobs + queue->count; job++) {
+        uint64_t task;
+        bool is_task =
+            job->group_id == job_id && units_parse_count(job->task_ids, &task) && task == task_id;
+
+        if (job->state == QUEUED_ENDED ||
+            (task_id == UINT32_MAX ? job->id != job_id && job->group_id != job_id : !is_task))
+            continue;
+        selected->first = job;
+        if (job->state != QUEUED_RUNNING)
+            continue;
+        if (ARRAY_RESERVE(selected->running, capacity, selected->running_count + 1) < 0)
+            return error_no_memory(err);
+        selected->running[selected->running_count++] = job->id;
+        selected->nodes += job->nodes;
+    }
+    if (selected->running)
+        qsort(selected->running, selected->running_count, sizeof *selected->running, compare_ids);
+    return 0;
 }

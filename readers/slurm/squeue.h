@@ -38,11 +38,26 @@ struct queue {
     char *text; /* that the strings point into */
 };
 
-/* Runs squeue. Clears the SQUEUE_ variables of this process, which would hide jobs. Release `queue`
- * after a failure too. */
+/* Clears the SQUEUE_ variables of this process, which would hide jobs. A program calls it before it
+ * starts threads that run squeue. */
+int squeue_prepare(struct error *err);
+
+/* Runs squeue. Release `queue` after a failure too. */
 int squeue_read(struct queue *queue, struct error *err);
 
 /* Cuts `queue->text`, in which `separator` ends each field, into its jobs. */
 int squeue_split(struct queue *queue, const char *separator, struct error *err);
 
 void squeue_release(struct queue *queue);
+
+/* The parts of a job, an array or a heterogeneous job that run or are still to run. */
+struct queue_selection {
+    const struct queued_job *first; /* NULL if there are none */
+    uint32_t *running;              /* their ids, ascending; free it after a failure too */
+    size_t running_count;
+    double nodes; /* of those that run */
+};
+
+/* `task_id` picks one running task of the array `job_id`, unless it is UINT32_MAX. */
+int squeue_select(const struct queue *queue, uint32_t job_id, uint32_t task_id,
+                  struct queue_selection *selected, struct error *err);

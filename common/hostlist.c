@@ -1,5 +1,5 @@
 /* Counts the hosts of a list without spelling them out. */
-#include "readers/slurm/hostlist.h"
+#include "common/hostlist.h"
 
 #include <stdlib.h>
 #include <string.h>
