@@ -1,5 +1,7 @@
-/* Hands records to the sink and counts them. */
+/* What every format shares: getting lines, and handing records to the sink. */
 #include "readers/format.h"
+
+#include "readers/non_data.h"
 
 /* Calls the sink's callback of that kind, if it has one. */
 #define DELIVER(reading, kind, record, err)                                              \
@@ -21,11 +23,18 @@ int reading_job(struct reading *reading, const struct job_record *job, struct er
 
 int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err)
 {
-    if (sample->kind == COUNTER_BYTES)
-        reading->report->samples++;
-    else
-        reading->report->stats++;
-    return DELIVER(reading, counters, sample, err);
+    struct counter_sample counters[3];
+    int count;
+
+    ++*(sample->kind == COUNTER_BYTES ? &reading->report->samples : &reading->report->stats);
+    if (sample->kind != COUNTER_BYTES || !reading->increments)
+        return DELIVER(reading, counters, sample, err);
+    count = increments_add(reading->increments, reading->options->bytes, sample, counters, err);
+    reading->report->samples += count - 1;
+    for (int i = 0; i < count; i++)
+        if (DELIVER(reading, counters, &counters[i], err) < 0)
+            return -1;
+    return note_failure(reading, count < 0 ? -1 : 0);
 }
 
 int reading_job_sample(struct reading *reading, const struct job_sample *sample, struct error *err)
@@ -45,25 +54,63 @@ int reading_pool(struct reading *reading, const struct pool_record *pool, struct
     return DELIVER(reading, pool, pool, err);
 }
 
+/* As of a file that is still being written. Alone, such a line is more likely of another format. */
+static bool is_cut_line(const struct reading *reading)
+{
+    const struct reader_report *report = reading->report;
+    const struct lines *lines = &reading->lines;
+
+    return !lines->terminated && !lines->refused && lines->length > 0 &&
+           (!reading->error_line || reading->error_line == lines->number) &&
+           report->jobs + report->samples + report->job_samples + report->stats > 0;
+}
+
 int reading_bad_line(struct reading *reading, struct error *err)
 {
     const struct reader_options *options = reading->options;
 
-    if (!options->bad_line || reading->sink_failed)
+    if (reading->sink_failed || (!options->bad_line && !is_cut_line(reading)))
         return -1;
-    (void)error_prefix(err, "%s:%zu", reading->name, reading->lines.number);
-    options->bad_line(options->collector_arg, err->text);
-    reading_skip(reading, "bad line|bad lines");
+    if (options->bad_line) {
+        (void)error_prefix(err, "%s:%zu", reading->name, reading->lines.number);
+        options->bad_line(options->collector_arg, err->text);
+    }
+    reading_skip(reading, options->bad_line ? "bad line|bad lines" : READING_CUT_LINE);
     reading->error_line = 0;
     return 0;
 }
 
+int reading_pass_non_data(struct reading *reading, const char *line, struct error *err)
+{
+    static const char *const kinds[] = {
+        [NON_DATA_COMMENT] = "comment|comments",
+        [NON_DATA_PROMPT] = "shell prompt|shell prompts",
+        [NON_DATA_MESSAGE] = "message from a program|messages from programs",
+    };
+    enum non_data kind = non_data_kind(line);
+
+    if (kind == NON_DATA_NONE || (kind == NON_DATA_COMMENT && reading->has_comments)) {
+        reading->non_data_lines = 0;
+        return 0;
+    }
+    if (++reading->non_data_lines > READING_NON_DATA_MAX && !reading->options->bad_line)
+        return error_set(err, "more than the limit of %d lines in a row hold no data",
+                         READING_NON_DATA_MAX);
+    if (kinds[kind])
+        reading_skip(reading, kinds[kind]);
+    return 1;
+}
+
 int reading_next_line(struct reading *reading, struct error *err)
 {
-    int more;
+    for (;;) {
+        int more = lines_next(&reading->lines, err), passed;
 
-    do
-        more = lines_next(&reading->lines, err);
-    while (more < 0 && reading->lines.refused && reading_bad_line(reading, err) == 0);
-    return more;
+        if (more < 0 && reading->lines.refused && reading_bad_line(reading, err) == 0)
+            continue;
+        if (more <= 0)
+            return more;
+        if ((passed = reading_pass_non_data(reading, reading->lines.text, err)) <= 0)
+            return passed < 0 ? -1 : 1;
+    }
 }

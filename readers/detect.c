@@ -6,6 +6,7 @@
 #include "common/array.h"
 #include "common/text.h"
 #include "readers/io/decode.h"
+#include "readers/non_data.h"
 
 #define TITLE_LINES_MAX 100
 
@@ -58,6 +59,18 @@ static int read_nothing(struct reading *reading, struct error *err)
 /* A collector that wrote one empty dump must not fail the import of its others. */
 static const struct format format_empty = {.name = "empty", .read = read_nothing};
 
+/* Text that was pasted into a mail or a ticket may be indented as a whole. */
+static const struct format *format_of_line(struct reading *reading)
+{
+    struct lines *lines = &reading->lines;
+    size_t indent = strspn(lines->text, " \t");
+    const struct format *format = format_starting_at(reading, lines->text);
+
+    if (!format && indent > 0 && (format = format_starting_at(reading, lines->text + indent)))
+        lines_unindent(lines, indent);
+    return format;
+}
+
 static int detect_text(struct reading *reading, const struct format **format, struct error *err)
 {
     struct lines *lines = &reading->lines;
@@ -65,10 +78,13 @@ static int detect_text(struct reading *reading, const struct format **format, st
     int more = 0;
 
     for (int titles = 0; titles <= TITLE_LINES_MAX && (more = lines_next(lines, err)) > 0;) {
-        if (!lines->text[strspn(lines->text, " \t,;|\"")] || take_date(reading, lines->text))
+        /* Several formats start with what looks like a comment. */
+        *format = non_data_kind(lines->text) == NON_DATA_COMMENT ? format_of_line(reading) : NULL;
+        if (!*format && (more = reading_pass_non_data(reading, lines->text, err)) < 0)
+            return -1;
+        if (!*format && (more || take_date(reading, lines->text + strspn(lines->text, " \t"))))
             continue;
-        *format = format_starting_at(reading, lines->text);
-        if (*format || reading->options->columns) {
+        if (*format || (*format = format_of_line(reading)) || reading->options->columns) {
             lines_unread(lines);
             return *format ? 0 : use_columns(reading, format, err);
         }
@@ -80,6 +96,8 @@ static int detect_text(struct reading *reading, const struct format **format, st
         return -1;
     if (reading->options->columns)
         return use_columns(reading, format, err);
+    if (!first_line) /* nothing but comments is no empty dump */
+        first_line = reading->skips[0].first_line;
     reading->error_line = first_line ? first_line : READING_NO_LINE;
     *format = first_line ? NULL : &format_empty;
     return !first_line && reading->options->collector_ms ? error_set(err, "the input is empty") : 0;

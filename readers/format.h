@@ -1,11 +1,14 @@
-/* What an input format implements, and what it is given. The formats are listed in reader.c. */
+/* What an input format implements, and what it is given. The formats are listed in detect.c. */
 #pragma once
 
+#include "readers/increments.h"
 #include "readers/io/lines.h"
 #include "readers/io/timestamp.h"
 #include "readers/options.h"
 
 #define READING_SKIP_KINDS 16
+#define READING_NON_DATA_MAX 1000000 /* lines in a row */
+#define READING_CUT_LINE "last line that may be cut short"
 
 struct reading_skip {
     const char *what;
@@ -24,6 +27,9 @@ struct reading {
     struct reader_report *report;
     struct lines lines;
     struct timestamp_parser times;
+    struct increments *increments; /* NULL in a live stream */
+    bool has_comments;             /* the format reads them itself */
+    size_t non_data_lines;         /* in a row */
     bool sink_failed;
     int64_t date_ms; /* from a line of `date +%s` above the first that the format reads; or 0 */
     bool headerless; /* options->columns stands in for the header */
@@ -74,9 +80,14 @@ int reading_job_sample(struct reading *reading, const struct job_sample *sample,
 int reading_census(struct reading *reading, const struct job_census *census, struct error *err);
 int reading_pool(struct reading *reading, const struct pool_record *pool, struct error *err);
 
-/* Takes the error of a bad line. In a live stream it tells options->bad_line and returns 0, so that
- * the format goes on with the next line; else, and after a sink has failed, it returns -1. */
+/* Takes the error of a bad line, and returns 0 if the format may go on with the next: in a live
+ * stream, where it tells options->bad_line, and for a last line without its end. Else, and after a
+ * sink has failed, it returns -1. */
 int reading_bad_line(struct reading *reading, struct error *err);
 
-/* lines_next, but passes to reading_bad_line a line that is too long or is not text. */
+/* Returns 1 after counting `line` as no data, 0 if it may be data, or -1. */
+int reading_pass_non_data(struct reading *reading, const char *line, struct error *err);
+
+/* lines_next, but passes over lines that are no data, and gives to reading_bad_line one that is too
+ * long or is not text. */
 int reading_next_line(struct reading *reading, struct error *err);

@@ -6,6 +6,7 @@ libreaders_a_SOURCES = \
 	readers/deliver.c \
 	readers/detect.c readers/detect.h \
 	readers/format.h \
+	readers/increments.c readers/increments.h \
 	readers/io/decode.c readers/io/decode.h \
 	readers/io/http.c readers/io/http.h \
 	readers/io/lines.c readers/io/lines.h \
@@ -32,6 +33,7 @@ libreaders_a_SOURCES = \
 	readers/metrics/prometheus.c readers/metrics/prometheus.h \
 	readers/metrics/scrape.c readers/metrics/scrape.h \
 	readers/metrics/traffic_csv.c \
+	readers/non_data.c readers/non_data.h \
 	readers/options.h \
 	readers/reader.c readers/reader.h \
 	readers/seekable.c readers/seekable.h \
@@ -39,8 +41,10 @@ libreaders_a_SOURCES = \
 	readers/slurm/jobcomp.c \
 	readers/slurm/plugin_file.c readers/slurm/plugin_file.h \
 	readers/slurm/sacct.c \
+	readers/slurm/sacct_fixed.c readers/slurm/sacct_fixed.h \
 	readers/slurm/sacct_job.c readers/slurm/sacct_job.h \
 	readers/slurm/sacct_json.c \
+	readers/slurm/sacct_row.c readers/slurm/sacct_row.h \
 	readers/slurm/sacct_run.c readers/slurm/sacct_run.h \
 	readers/slurm/slurm_conf.c readers/slurm/slurm_conf.h \
 	readers/slurm/squeue.c readers/slurm/squeue.h \

@@ -3,12 +3,21 @@
 
 #include "common/records.h"
 
+/* What the bytes of an OST's samples mean. */
+enum reader_bytes {
+    READER_BYTES_CUMULATIVE,
+    READER_BYTES_PER_INTERVAL, /* since the sample before */
+    READER_BYTES_PER_SECOND,   /* likewise */
+};
+
 struct reader_options {
     const char *timezone;   /* of times that name none; NULL: this host's */
     const char *columns;    /* comma-separated, for input without a header; or NULL */
     const char *delimiter;  /* NULL: detected */
     const char *devices;    /* of /proc/diskstats: patterns, comma-separated; NULL: whole disks */
     const char *filesystem; /* that those devices make up; NULL: "default" */
+    enum reader_bytes bytes;
+    bool verbatim; /* straight from a program, so no line is a prompt or a comment */
     /* The collector's clock, for counters that carry no time or time since boot. NULL when
      * importing. Called as each sample is read. */
     int64_t (*collector_ms)(void *arg);

@@ -144,6 +144,24 @@ static int64_t written_ms(int fd)
     return (int64_t)(clock_now_s() * 1000);
 }
 
+static int read_and_check(struct reading *reading, int fd, struct error *err)
+{
+    struct increments increments = increments_start();
+    struct error falls;
+    int status, verdict;
+
+    reading->increments = reading->options->collector_ms ? NULL : &increments;
+    status = detect_and_read(reading, fd, err);
+    if (status == 0 && (verdict = increments_check(&increments, &falls)) != 0) {
+        reading->error_line = READING_NO_LINE;
+        reading_warn(reading, "%s", falls.text);
+        status = verdict < 0 ? error_set(err, "%s", falls.text) : 0;
+    }
+    reading->increments = NULL;
+    increments_release(&increments);
+    return status;
+}
+
 static int read_input(struct reading *reading, int fd, const char *name, struct error *err)
 {
     static const struct reader_options defaults;
@@ -158,7 +176,7 @@ static int read_input(struct reading *reading, int fd, const char *name, struct 
     reading->written_ms = written_ms(fd);
     *reading->report = (struct reader_report){.format = ""};
     reading->times.zone = zone_open(reading->options->timezone, err);
-    status = reading->times.zone ? detect_and_read(reading, fd, err) : -1;
+    status = reading->times.zone ? read_and_check(reading, fd, err) : -1;
     describe_skips(reading, reading->report->skipped, sizeof reading->report->skipped);
     reading->report = NULL;
     lines_release(&reading->lines);

@@ -401,7 +401,8 @@ static int read_logs(struct reading *reading, struct error *err)
     struct parser parser = {.log.digest = HASH_START};
     int status;
 
-    for (bool first = true; (status = lines_next(&reading->lines, err)) > 0; first = false)
+    reading->has_comments = true;
+    for (bool first = true; (status = reading_next_line(reading, err)) > 0; first = false)
         if ((status = take_line(&parser, reading, first, err)) < 0)
             break;
     if (status == 0)

@@ -7,11 +7,11 @@
 #include "common/array.h"
 
 /* The bytes before the first CR or LF. */
-static size_t span_line(const char *text, size_t size)
+static size_t span_line(const char *text, size_t size, bool keeps_cr)
 {
     const char *lf = memchr(text, '\n', size);
     size_t length = lf ? (size_t)(lf - text) : size;
-    const char *cr = memchr(text, '\r', length);
+    const char *cr = keeps_cr ? NULL : memchr(text, '\r', length);
 
     return cr ? (size_t)(cr - text) : length;
 }
@@ -35,7 +35,7 @@ static int take(struct lines *lines, struct error *err)
     struct stream *stream = lines->stream;
     char *part = (char *)stream->buffer + stream->at;
     size_t size = stream->end - stream->at;
-    size_t length = span_line(part, size);
+    size_t length = span_line(part, size, lines->keeps_cr);
 
     if (lines->after_cr && *part == '\n') {
         lines->after_cr = false;
@@ -122,7 +122,27 @@ int lines_next(struct lines *lines, struct error *err)
         lines->text += 3;
         lines->length -= 3;
     }
+    if (lines->indent)
+        lines_unindent(lines, lines->indent);
     return 1;
+}
+
+void lines_unindent(struct lines *lines, size_t indent)
+{
+    lines->indent = indent;
+    for (; indent > 0 && (*lines->text == ' ' || *lines->text == '\t'); indent--) {
+        lines->text++;
+        lines->length--;
+    }
+}
+
+int lines_end(struct lines *lines, struct error *err)
+{
+    int crlf = lines->after_cr ? stream_starts_with(lines->stream, "\n", 1, err) : 0;
+
+    if (!lines->after_cr || crlf < 0)
+        return crlf < 0 ? -1 : LINE_END_LF;
+    return crlf ? LINE_END_CRLF : LINE_END_CR;
 }
 
 void lines_unread(struct lines *lines)

@@ -11,7 +11,7 @@
 #define HEADER_MAX_BYTES 8192
 #define RANK_NONE 1000
 
-static const char *const usual_delimiters[] = {"\x1f", "|", "\t", ",", ";"};
+static const char *const usual_delimiters[] = {TABLE_SEPARATOR, "|", "\t", ",", ";"};
 
 static void set_delimiter(struct table *table, const char *delimiter)
 {
@@ -154,6 +154,22 @@ char *table_trim(char *field)
     return field;
 }
 
+void table_part_words(char *line)
+{
+    char *to = line;
+
+    for (const char *at = line; *(at += strspn(at, " \t"));) {
+        size_t length = strcspn(at, " \t");
+
+        if (to > line)
+            *to++ = *TABLE_SEPARATOR;
+        memmove(to, at, length);
+        to += length;
+        at += length;
+    }
+    *to = '\0';
+}
+
 bool table_is_blank(const struct table *table, const char *line)
 {
     if (strcmp(line, "```") == 0)
@@ -248,12 +264,34 @@ static void keep_better(struct table *best, const struct table_name *names, cons
         *best = table;
 }
 
+static void match_words(struct table *table, const struct table_name *names, const char *line)
+{
+    char words[HEADER_MAX_BYTES];
+
+    if (strpbrk(line, "|,;" TABLE_SEPARATOR) || !TEXT_COPY(words, line))
+        return;
+    table_part_words(words);
+    keep_better(table, names, words, TABLE_SEPARATOR);
+    table->aligned = strcmp(table->delimiter, TABLE_SEPARATOR) == 0;
+}
+
+/* The command that made the table lists its columns too: sacct -a -o JobID,User. */
+static bool has_option(const char *line)
+{
+    for (const char *at = line; (at = strchr(at, '-')); at++)
+        if ((at == line || at[-1] == ' ') && isalpha((unsigned char)at[1 + (at[1] == '-')]))
+            return true;
+    return false;
+}
+
 int table_match(struct table *table, const struct reading *reading, const struct table_name *names,
                 const char *line)
 {
     const char *given = line == reading->options->columns ? "," : reading->options->delimiter;
     char guess[TABLE_DELIMITER_MAX + 1];
 
+    if (has_option(line))
+        line = "";
     match_with(table, names, line, given && *given ? given : ",");
     if (given && *given && table->known_count > 1)
         return table->known_count;
@@ -263,6 +301,8 @@ int table_match(struct table *table, const struct reading *reading, const struct
         keep_better(table, names, line, guess);
     for (size_t i = 0; i < ARRAY_LENGTH(usual_delimiters); i++)
         keep_better(table, names, line, usual_delimiters[i]);
+    if (table->known_count < 2)
+        match_words(table, names, line);
     return table->known_count;
 }
 
@@ -300,6 +340,6 @@ int table_open(struct table *table, struct reading *reading, const struct table_
     if (!reading->headerless)
         return 1;
     lines_unread(lines);
-    table->padded = false;
+    table->padded = table->aligned = false;
     return fit_first_row(table, reading->options->delimiter, lines->text, err);
 }

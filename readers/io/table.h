@@ -6,6 +6,7 @@
 #define TABLE_COLUMNS_MAX 256 /* sacct -o ALL has about 120 */
 #define TABLE_ROLES_MAX 32
 #define TABLE_DELIMITER_MAX 15
+#define TABLE_SEPARATOR "\x1f"
 #define TABLE_NO_ROLE (-1)
 
 /* A header that a format knows, in lower case and without punctuation. Where several have one
@@ -18,8 +19,9 @@ struct table_name {
 struct table {
     char delimiter[TABLE_DELIMITER_MAX + 1];
     size_t delimiter_length;
-    bool quoted; /* CSV's quoting applies; sacct itself quotes nothing */
-    bool padded; /* the header has blanks around its names */
+    bool quoted;  /* CSV's quoting applies; sacct itself quotes nothing */
+    bool padded;  /* the header has blanks around its names */
+    bool aligned; /* blanks part the columns; rows go through table_part_words first */
     int column_count;
     int named_count;   /* without the unnamed columns at the end, as of sacct -p */
     int known_count;   /* roles found */
@@ -36,6 +38,9 @@ int table_match(struct table *table, const struct reading *reading, const struct
 /* Reads the header from the input or from --columns. Returns 1, 0 if there is no row, or -1. */
 int table_open(struct table *table, struct reading *reading, const struct table_name *names,
                struct error *err);
+
+/* Puts a single TABLE_SEPARATOR between the words of `line`, and drops other blanks. */
+void table_part_words(char *line);
 
 /* Whether `line` has nothing but delimiters and blanks, or ends a block pasted from Markdown. */
 bool table_is_blank(const struct table *table, const char *line);

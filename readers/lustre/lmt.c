@@ -20,7 +20,7 @@ static const char *text_at(sqlite3_stmt *statement, int column)
 static int read_row(sqlite3_stmt *statement, struct counters *counters, struct error *err)
 {
     struct counter_row row = {text_at(statement, 0), text_at(statement, 1), text_at(statement, 2),
-                              text_at(statement, 3)};
+                              text_at(statement, 3), NULL};
 
     if (!*row.time || !*row.target) {
         reading_skip(counters->reading,

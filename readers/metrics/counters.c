@@ -12,6 +12,7 @@ struct counters_target {
     char name[TARGET_NAME_SIZE];
     bool is_metadata;
     struct counter_sample last; /* time_ms is 0 while there is none to go by */
+    size_t last_length;         /* of what ended its row */
 };
 
 static bool is_metadata_target(const char *name)
@@ -69,13 +70,35 @@ static bool resolve_repeat(const struct reader_options *options, const struct co
 }
 
 /* Returns 1, 0 for no value, or -1. */
-static int parse_counter(const char *column, const char *text, uint64_t *value, struct error *err)
+static int parse_counter(struct counters *counters, const char *column, const char *text,
+                         uint64_t *value, struct error *err)
 {
     enum number_status status = number_parse(text, value);
+    double real;
 
+    if (status != NUMBER_OK && counters->reading->options->bytes != READER_BYTES_CUMULATIVE &&
+        number_parse_real(text, &counters->decimal_comma, &real) == NUMBER_OK && real >= 0 &&
+        real < 0x1p63) { /* which need not be exact */
+        *value = (uint64_t)(real + 0.5);
+        return 1;
+    }
     if (status == NUMBER_OK || status == NUMBER_MISSING)
         return status == NUMBER_OK;
     return error_set(err, "%s '%.60s' %s", column, text, number_problem(status));
+}
+
+/* A file that is still being written ends within a row, and one that was typed may just lack its
+ * last newline. Only the target's row before can tell which. */
+static bool may_be_cut(const struct counters_target *target, const struct counter_row *row,
+                       const struct counter_sample *sample)
+{
+    const struct counter_sample *last = &target->last;
+    int which = row->last == row->write_bytes;
+
+    if (!last->time_ms || strlen(row->last) < target->last_length)
+        return true;
+    return (which || row->last == row->read_bytes) && sample->time_ms > last->time_ms &&
+           sample->values[which] < last->values[which];
 }
 
 int counters_add(struct counters *counters, const struct counter_row *row, struct error *err)
@@ -94,10 +117,10 @@ int counters_add(struct counters *counters, const struct counter_row *row, struc
         reading_skip(reading, "row of an MDT|rows of MDTs");
         return 0;
     }
-    has_read = parse_counter("read_bytes", row->read_bytes, &sample.read_bytes, err);
+    has_read = parse_counter(counters, "read_bytes", row->read_bytes, &sample.read_bytes, err);
     if (has_read < 0)
         return -1;
-    has_write = parse_counter("write_bytes", row->write_bytes, &sample.write_bytes, err);
+    has_write = parse_counter(counters, "write_bytes", row->write_bytes, &sample.write_bytes, err);
     if (has_write < 0)
         return -1;
     if (!has_read || !has_write) {
@@ -111,6 +134,11 @@ int counters_add(struct counters *counters, const struct counter_row *row, struc
         reading_skip(reading, "row at an ambiguous local time|rows at ambiguous local times");
         return 0;
     }
+    if (row->last && !reading->lines.terminated && may_be_cut(target, row, &sample)) {
+        reading_skip(reading, READING_CUT_LINE);
+        return 0;
+    }
+    target->last_length = row->last ? strlen(row->last) : 0;
     target->last = sample;
     return reading_sample(reading, &sample, err);
 }

@@ -9,11 +9,13 @@ struct counter_row {
     const char *target;
     const char *read_bytes;
     const char *write_bytes;
+    const char *last; /* the one of these that ends its line, or NULL */
 };
 
 struct counters {
     struct reading *reading;
     struct names targets;
+    bool decimal_comma;
 };
 
 struct counters counters_start(struct reading *reading);

@@ -113,7 +113,7 @@ static int read_diskstats(struct reading *reading, struct error *err)
 
     while ((more = reading_next_line(reading, err)) > 0) {
         if (!lines->terminated) {
-            reading_skip(reading, "line cut short|lines cut short");
+            reading_skip(reading, READING_CUT_LINE);
         } else if (parse_disk(&disk, lines->text)) {
             bool live = !date_ms && options->collector_ms;
 

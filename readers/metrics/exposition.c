@@ -178,7 +178,7 @@ static int take_line(struct exposition *exposition, char *text, struct error *er
     if (strncmp(text, "lustre_", 7) != 0)
         return 0;
     if (!exposition->scrape.reading->lines.terminated) {
-        reading_skip(exposition->scrape.reading, "last line that may be cut short");
+        reading_skip(exposition->scrape.reading, READING_CUT_LINE);
         exposition->scrape.cut = true;
         return 0;
     }
@@ -196,6 +196,7 @@ static int read_exposition(struct reading *reading, struct error *err)
     };
     int more;
 
+    reading->has_comments = true;
     while ((more = reading_next_line(reading, err)) > 0) {
         if (take_line(&exposition, reading->lines.text, err) == 0)
             continue;

@@ -33,7 +33,7 @@ static bool is_header(const struct reading *reading, const char *line)
 {
     struct table table;
 
-    return table_match(&table, reading, names, line) == ROLES;
+    return table_match(&table, reading, names, line) == ROLES && !table.aligned;
 }
 
 static int either(const char *text, const char *no, const char *yes, bool *flag, struct error *err)
@@ -53,7 +53,8 @@ static int count_in(const char *text, uint64_t least, uint64_t most, uint64_t *c
                      (uintmax_t)most);
 }
 
-static int read_row(struct reading *reading, const struct table *table, struct error *err)
+static int read_row(struct reading *reading, const struct table *table, size_t *last_length,
+                    struct error *err)
 {
     char *columns[TABLE_COLUMNS_MAX], *field[ROLES];
     int count = table_split_trimmed(table, reading->lines.text, columns);
@@ -66,6 +67,9 @@ static int read_row(struct reading *reading, const struct table *table, struct e
     if (count < table->named_count || count > table->column_count)
         return error_set(err, "the row has %d fields, but the header has %d", count,
                          table->named_count);
+    if (!reading->lines.terminated && strlen(columns[count - 1]) < *last_length)
+        return error_set(err, "the row may be cut short");
+    *last_length = strlen(columns[count - 1]);
     for (int role = 0; role < ROLES; role++)
         field[role] = columns[table->column_of[role]];
     if (!target_parse(&target, field[TARGET]))
@@ -95,13 +99,14 @@ static int read_row(struct reading *reading, const struct table *table, struct e
 static int read_probes(struct reading *reading, struct error *err)
 {
     struct table table;
+    size_t last_length = 0;
     int status = table_open(&table, reading, names, err);
 
-    while (status > 0 && (status = lines_next(&reading->lines, err)) > 0) {
+    while (status > 0 && (status = reading_next_line(reading, err)) > 0) {
         const char *line = reading->lines.text;
 
         if (!table_is_blank(&table, line) && !is_header(reading, line) &&
-            read_row(reading, &table, err) < 0)
+            read_row(reading, &table, &last_length, err) < 0 && reading_bad_line(reading, err) < 0)
             return -1;
     }
     return status;

@@ -26,8 +26,9 @@ static const struct table_name names[] = {
 static bool is_header(const struct reading *reading, const char *line)
 {
     struct table table;
+    int known = table_match(&table, reading, names, line);
 
-    return table_match(&table, reading, names, line) >= 2;
+    return known >= (table.aligned ? ROLE_COUNT : 2); /* a title has words too */
 }
 
 static int check_header(const struct table *table, struct error *err)
@@ -47,11 +48,23 @@ static int check_header(const struct table *table, struct error *err)
     return 0;
 }
 
+/* Among words, a date and its time of day are two. */
+static int split_words(const struct table *table, char *line, char **fields)
+{
+    int count, time = table->column_of[TIME];
+
+    table_part_words(line);
+    count = table_split(table, line, time, table_count(table, line) - table->column_count, fields);
+    for (char *at = fields[time]; (at = strchr(at, *TABLE_SEPARATOR));)
+        *at = ' ';
+    return count;
+}
+
 static int read_row(const struct table *table, struct counters *counters, char *line,
                     struct error *err)
 {
     char *fields[TABLE_COLUMNS_MAX];
-    int count = table_split_trimmed(table, line, fields);
+    int count = (table->aligned ? split_words : table_split_trimmed)(table, line, fields);
     struct counter_row row = {
         .time = fields[table->column_of[TIME]],
         .target = fields[table->column_of[TARGET]],
@@ -62,6 +75,8 @@ static int read_row(const struct table *table, struct counters *counters, char *
     if (count < table->named_count || count > table->column_count)
         return error_set(err, "the row has %d field%s, but the header has %d", count,
                          text_plural(count), table->named_count);
+    if (table->role_of[count - 1] != TABLE_NO_ROLE)
+        row.last = fields[count - 1];
     return counters_add(counters, &row, err);
 }
 
@@ -83,10 +98,6 @@ static int read_line(struct table *table, struct counters *counters, struct erro
     if (may_be_header(&reading->lines) && is_header(reading, line)) { /* of concatenated files */
         table_match(table, reading, names, line);
         return check_header(table, err);
-    }
-    if (*line == '#') {
-        reading_skip(reading, "comment|comments");
-        return 0;
     }
     /* Only a row may be skipped: behind a bad header no row can be read. */
     return read_row(table, counters, line, err) < 0 ? reading_bad_line(reading, err) : 0;

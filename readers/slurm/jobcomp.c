@@ -19,6 +19,7 @@ struct jobcomp {
     size_t length;
     size_t capacity;
     size_t line;
+    bool after_cr; /* a lone one ended the line before */
 };
 
 static bool opens_record(const char *text)
@@ -156,7 +157,7 @@ static int append(struct jobcomp *log, const char *text, size_t length, struct e
     if (ARRAY_RESERVE(log->record, log->capacity, log->length + length + 2) < 0)
         return error_no_memory(err);
     if (log->length > 0)
-        log->record[log->length++] = '\n';
+        log->record[log->length++] = log->after_cr ? '\r' : '\n';
     else
         log->line = log->reading->lines.number;
     memcpy(log->record + log->length, text, length);
@@ -169,12 +170,20 @@ static int read_line(struct jobcomp *log, struct error *err)
 {
     const char *text = log->reading->lines.text;
     size_t length = log->reading->lines.length;
+    int end;
 
+    /* Within a record, any line is part of its name or folder. */
+    if (log->length > 0 && !opens_record(text) && strstr(log->record, " ExitCode=") &&
+        (end = reading_pass_non_data(log->reading, text, err)) != 0)
+        return end < 0 ? -1 : 0;
     for (; length > CUT_RECORD_BYTES && opens_record(text + CUT_RECORD_BYTES);
          text += CUT_RECORD_BYTES, length -= CUT_RECORD_BYTES)
         if (append(log, text, CUT_RECORD_BYTES, err) < 0)
             return -1;
-    return append(log, text, length, err);
+    if (append(log, text, length, err) < 0 || (end = lines_end(&log->reading->lines, err)) < 0)
+        return -1;
+    log->after_cr = end == LINE_END_CR;
+    return 0;
 }
 
 static int read_jobcomp(struct reading *reading, struct error *err)

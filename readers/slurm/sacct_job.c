@@ -21,7 +21,7 @@ struct job_times {
     struct timestamp eligible;
     struct timestamp start;
     struct timestamp end;
-    int64_t elapsed_s; /* 0 if unknown */
+    int64_t elapsed_s; /* from start to end; 0 if unknown */
 };
 
 static int parse_time(struct reading *reading, const char *column, const char *text,
@@ -69,6 +69,8 @@ static int parse_times(struct reading *reading, const struct sacct_job *job,
     const char *const *fields = job->fields;
 
     times->elapsed_s = sacct_duration_s(fields[SACCT_ELAPSED], 1);
+    if (*fields[SACCT_ELAPSED] && *fields[SACCT_SUSPENDED]) /* which Elapsed leaves out */
+        times->elapsed_s += sacct_duration_s(fields[SACCT_SUSPENDED], 1);
     if (parse_time(reading, "Submit", fields[SACCT_SUBMIT], &times->submit, err) < 0 ||
         parse_time(reading, "Eligible", fields[SACCT_ELIGIBLE], &times->eligible, err) < 0 ||
         parse_time(reading, "Start", fields[SACCT_START], &times->start, err) < 0)
@@ -121,6 +123,8 @@ static void copy_state(char *state, size_t size, const char *text)
          length++)
         state[length] = (char)toupper((unsigned char)text[length]);
     state[length] = '\0';
+    if (length >= 6 && text[length] == '+' && strncmp(state, "OUT_OF_MEMORY", length) == 0)
+        text_copy(state, size, "OUT_OF_MEMORY"); /* too long for sacct's default width */
 }
 
 static bool is_running(const char *state)

@@ -20,6 +20,7 @@ enum sacct_field {
     SACCT_START,
     SACCT_END,
     SACCT_ELAPSED,
+    SACCT_SUSPENDED,
     SACCT_LIMIT,
     SACCT_FIELD_COUNT,
 };

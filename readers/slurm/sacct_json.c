@@ -29,6 +29,8 @@ struct splitter {
     size_t length;
     size_t capacity;
     size_t item_line;
+    char outside[256]; /* the start of a line behind the document */
+    size_t outside_length;
 };
 
 /* The member at a path such as "time.limit", or NULL. */
@@ -44,7 +46,6 @@ static const json_t *member(const json_t *value, const char *path)
     return value;
 }
 
-/* From 23.11 a state is a list of flags, the state itself first. */
 static const char *text_at(const json_t *job, const char *path)
 {
     const json_t *value = member(job, path);
@@ -64,6 +65,25 @@ static double number_at(const json_t *job, const char *path)
         value = member(value, "number");
     return json_is_number(value) && json_number_value(value) < NO_VAL ? json_number_value(value)
                                                                       : -1;
+}
+
+/* From 23.11 a state is a list: the state itself, then flags. That of a run which ended by a
+ * requeue or a resize is PENDING, and a flag has the word that sacct prints elsewhere. */
+static const char *state_of(const json_t *job)
+{
+    const json_t *flags = member(job, "state.current");
+    const char *state = text_at(job, "state.current");
+    bool ended = (strcmp(state, "PENDING") == 0 || strcmp(state, "RUNNING") == 0) &&
+                 number_at(job, "time.end") > 0;
+
+    for (size_t i = 1; ended && i < json_array_size(flags); i++) {
+        const char *flag = text_at(json_array_get(flags, i), "");
+
+        if (strncmp(flag, "REQUEUE", 7) == 0 || strcmp(flag, "RESIZING") == 0 ||
+            strcmp(flag, "SPECIAL_EXIT") == 0)
+            return flag;
+    }
+    return state;
 }
 
 static double node_count(const json_t *job)
@@ -113,13 +133,14 @@ static int add_job(struct reading *reading, const json_t *job, struct error *err
             [SACCT_PARTITION] = text_at(job, "partition"),
             [SACCT_QOS] = text_at(job, "qos"),
             [SACCT_RESERVATION] = text_at(job, "reservation.name"),
-            [SACCT_STATE] = text_at(job, "state.current"),
+            [SACCT_STATE] = state_of(job),
             [SACCT_NODES] = spell(texts[2], node_count(job)),
             [SACCT_SUBMIT] = spell(texts[3], number_at(job, "time.submission")),
             [SACCT_ELIGIBLE] = spell(texts[4], number_at(job, "time.eligible")),
             [SACCT_START] = spell(texts[5], number_at(job, "time.start")),
             [SACCT_END] = spell(texts[6], number_at(job, "time.end")),
             [SACCT_ELAPSED] = "",
+            [SACCT_SUSPENDED] = "",
             [SACCT_LIMIT] = spell(texts[7], number_at(job, "time.limit")),
         }};
 
@@ -213,8 +234,27 @@ static int ascend(struct splitter *splitter, char byte, struct error *err)
     return splitter->depth-- == ITEM_DEPTH ? finish_item(splitter, err) : 0;
 }
 
+static int take_outside(struct splitter *splitter, char byte, struct error *err)
+{
+    int passed;
+
+    if (byte != '\n' && splitter->outside_length < sizeof splitter->outside - 1) {
+        splitter->outside[splitter->outside_length++] = byte == '\r' ? ' ' : byte;
+        return 0;
+    }
+    splitter->outside[splitter->outside_length] = '\0';
+    splitter->outside_length = 0;
+    splitter->reading->error_line = splitter->line;
+    splitter->line += byte == '\n';
+    if ((passed = reading_pass_non_data(splitter->reading, splitter->outside, err)) == 0)
+        return error_set(err, "there is text behind the end of the JSON");
+    return passed < 0 ? -1 : 0;
+}
+
 static int take(struct splitter *splitter, char byte, struct error *err)
 {
+    if (splitter->depth == 0 && (splitter->outside_length > 0 || !strchr("{ \t\r", byte) || !byte))
+        return take_outside(splitter, byte, err);
     splitter->line += byte == '\n';
     if (splitter->in_string) {
         take_in_string(splitter, byte);
@@ -223,8 +263,6 @@ static int take(struct splitter *splitter, char byte, struct error *err)
     if (byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t')
         return 0;
     splitter->reading->error_line = splitter->line;
-    if (splitter->depth == 0 && byte != '{')
-        return error_set(err, "there is text behind the end of the JSON");
     if (byte == '{' || byte == '[')
         return descend(splitter, byte, err);
     if (byte == '}' || byte == ']')
@@ -264,6 +302,8 @@ static int cut(struct splitter *splitter, struct error *err)
         return -1;
     if (splitter->depth > 0)
         return error_set(err, "the JSON is cut short");
+    if (take_outside(splitter, '\n', err) < 0)
+        return -1;
     splitter->reading->error_line = READING_NO_LINE;
     return splitter->has_jobs
                ? 0

@@ -52,11 +52,12 @@ int sacct_run(int64_t from_s, int64_t to_s, const struct record_sink *sink,
     if (!text)
         return -1;
     /* Even a day without jobs has a header. */
-    status = *text ? reader_read_memory(text, strlen(text), "sacct's output",
-                                        &(struct reader_options){.delimiter = delimiter}, sink,
-                                        report, err)
-                   : error_set(err, "sacct printed nothing");
+    status =
+        *text
+            ? reader_read_memory(text, strlen(text), "sacct's output",
+                                 &(struct reader_options){.delimiter = delimiter, .verbatim = true},
+                                 sink, report, err)
+            : error_set(err, "sacct printed nothing");
     free(text);
-    *report->warning = '\0'; /* with this delimiter, a name of two lines is certain */
     return status;
 }

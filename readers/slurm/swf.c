@@ -165,13 +165,14 @@ static int read_swf(struct reading *reading, struct error *err)
     struct swf swf = {.reading = reading};
     int more;
 
-    while ((more = lines_next(&reading->lines, err)) > 0) {
+    while ((more = reading_next_line(reading, err)) > 0) {
         const char *line = reading->lines.text + strspn(reading->lines.text, " \t");
 
         read_header(line, "UnixStartTime", &swf.start_s);
         read_header(line, "MaxNodes", &swf.nodes);
         read_header(line, "MaxProcs", &swf.processors);
-        if (*line && *line != ';' && read_job(&swf, line, err) < 0)
+        if (*line && *line != ';' && read_job(&swf, line, err) < 0 &&
+            reading_bad_line(reading, err) < 0)
             return -1;
     }
     return more;

@@ -125,7 +125,7 @@ test_expect_success 'a tar of logs is read file by file, and an error names the 
 '
 
 test_expect_success 'input that unpacks to over a thousand times its size is refused' '
-    { head -n 1 traffic.csv && yes "$(printf "%0200d" 0 | tr 0 " ")" | head -c 80M; } | zstd >huge &&
+    { head -n 1 traffic.csv && env yes "# $(seq -s " " 40)" | head -c 80M; } | zstd >huge &&
     test_expect_code 1 iogate --state ratio import huge 2>err &&
     grep "limit of 1000 times its size" err
 '

@@ -62,7 +62,7 @@ static inline struct outcome expect_records(const char *text, const struct reade
 {
     struct outcome outcome = read_bytes(text, strlen(text), options);
 
-    assert_string_equal(outcome.err.text, "");
+    assert_string_equal(outcome.status < 0 ? outcome.err.text : "", "");
     assert_string_equal(outcome.records, records);
     assert_int_equal(outcome.status, 0);
     return outcome;

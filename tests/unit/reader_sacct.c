@@ -128,6 +128,70 @@ static void a_list_of_nodes_stands_in_for_their_count(void **state)
     expect_records("NodeList|" HEADER "n[1-|" ROW "a\n", NULL, RUN("1", "a"));
 }
 
+static void a_carriage_return_in_a_name_is_kept(void **state)
+{
+    (void)state;
+    expect_records(MIDDLE "1|a\rb|ana|64|" HOUR "|COMPLETED\n2|c\r|ana|64|" HOUR "|COMPLETED\r\n",
+                   NULL, RUN("1", "a\rb") RUN("2", "c\r"));
+    expect_records(HEADER ROW "a\r\n" ROW "b\n", NULL, RUN("1", "a\r") RUN("1", "b"));
+    expect_records("JobID|User|NNodes|Start|End|State|JobName\r\n" ROW "a\rb\r\n" HEADER ROW
+                   "c\r\n",
+                   NULL, RUN("1", "a\rb") RUN("1", "c\r"));
+    expect_records("JobId=1 UserId=ana(1) Name=a\rb JobState=COMPLETED Partition=p TimeLimit=1 "
+                   "StartTime=1700000000 EndTime=1700003600 NodeList=n NodeCnt=64 ExitCode=0\n",
+                   NULL, RUN("1", "a\rb"));
+}
+
+static void scripts_may_have_lines_pipes_and_comments(void **state)
+{
+#define SCRIPT "sbatch --wrap cd x | y\n\n# 1|2\n./a 2>&1 | b | c | d | e | f | g | h | i\n$ done"
+    static const char *const logs[] = {
+        "JobID|JobName|SubmitLine|User|NNodes|Start|End|State\n1|a|" SCRIPT "|ana|64|" HOUR
+        "|COMPLETED\n2|b|sbatch b|ana|64|" HOUR "|COMPLETED\n",
+        "JobID|User|NNodes|Start|End|State|JobName|SubmitLine|\n" ROW "a|" SCRIPT "|\n"
+        "2|ana|64|" HOUR "|COMPLETED|b|sbatch b|\n",
+        "JobID|JobName|User|NNodes|Start|End|State|SubmitLine\n1|a|ana|64|" HOUR
+        "|COMPLETED|srun x\ny | z\n2|b|ana|64|" HOUR "|COMPLETED|sbatch b\n",
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LENGTH(logs); i++)
+        expect_records(logs[i], NULL, RUN("1", "a") RUN("2", "b"));
+    expect_records(HEADER ROW "a\n\n# b\n", &(struct reader_options){.verbatim = true},
+                   RUN("1", "a\n\n# b"));
+}
+
+static void the_default_layout_is_read_unless_a_value_is_cut(void **state)
+{
+#define FIXED                                                        \
+    "JobID  JobName User NNodes      Start        End      State \n" \
+    "------ ------- ---- ------ ---------- ---------- ---------- \n" \
+    "1          a b  ana     64 1700000000 1700003600  COMPLETED \n" \
+    "1.bat+ a_long+           1 1700000000 1700003600 CANCELLED+\n"
+
+    (void)state;
+    expect_records(
+        FIXED FIXED "2            c  ana     64 1700000000 1700003600 OUT_OF_ME+ \n", NULL,
+        RUN("1", "a b") RUN("1", "a b") "2 ana [c] 64 1700000000 1700003600 OUT_OF_MEMORY\n");
+    expect_refusal(FIXED "2      a_long+  ana     64 1700000000 1700003600  COMPLETED \n",
+                   "in:5: sacct cut this row's JobName short: widen it, as with -o JobName%100");
+}
+
+static void a_last_row_without_its_newline_is_not_trusted(void **state)
+{
+    struct outcome outcome = expect_records(HEADER ROW "a\n2|ana|6", NULL, RUN("1", "a"));
+
+    (void)state;
+    assert_string_equal(outcome.report.skipped, "1 last line that may be cut short (line 3)");
+    outcome = expect_records(HEADER ROW "oce", NULL, RUN("1", "oce"));
+    assert_contains(outcome.report.warning, "'oce' may be cut short");
+    expect_records("JobName|User|NNodes|Start|End|State|JobID\na|ana|64|" HOUR "|COMPLETED|120\n"
+                   "b|ana|64|" HOUR "|COMPLETED|12",
+                   NULL, RUN("120", "a"));
+    expect_records("JobID|User|NNodes|Start|End|State|JobName|\n" ROW "a|\n" ROW "oce", NULL,
+                   RUN("1", "a"));
+}
+
 static void bad_logs_are_refused_with_line_and_cause(void **state)
 {
     (void)state;
@@ -135,9 +199,8 @@ static void bad_logs_are_refused_with_line_and_cause(void **state)
     expect_refusal(
         "JobID           JobName  Partition    Account  AllocCPUS      State ExitCode \n"
         "------------ ---------- ---------- ---------- ---------- ---------- -------- \n",
-        "in:1: this is sacct's fixed-width output");
+        "in:1: missing columns: NNodes, Start, End; export with");
     expect_refusal(HEADER ROW "a\n2|ana|64\n" ROW "b\n", "in:3: the row has 3 fields");
-    expect_refusal(HEADER ROW "a\n2", "in:3: the row has 1 field");
     expect_refusal(MIDDLE "1|cut\n2|a|ana|64|" HOUR "|COMPLETED\n", "in:2: the row has 2 fields");
     expect_refusal(HEADER "1|ana|many|" HOUR "|COMPLETED|a\n" ROW "b\n", "in:2: NNodes 'many'");
     expect_refusal(HEADER "1|ana|1|noon|1700003600|COMPLETED|a\n", "in:2: Start: 'noon'");
@@ -155,6 +218,10 @@ int main(void)
         cmocka_unit_test(only_runs_are_delivered_and_the_rest_is_counted),
         cmocka_unit_test(the_repeated_hour_is_resolved_or_counted),
         cmocka_unit_test(a_list_of_nodes_stands_in_for_their_count),
+        cmocka_unit_test(a_carriage_return_in_a_name_is_kept),
+        cmocka_unit_test(scripts_may_have_lines_pipes_and_comments),
+        cmocka_unit_test(the_default_layout_is_read_unless_a_value_is_cut),
+        cmocka_unit_test(a_last_row_without_its_newline_is_not_trusted),
         cmocka_unit_test(bad_logs_are_refused_with_line_and_cause),
     };
 

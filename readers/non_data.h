@@ -1,0 +1,18 @@
+/* The one rule for lines that are no data, whatever the format: what terminals, people and other
+ * programs put around it. */
+#pragma once
+
+#include <stdbool.h>
+
+enum non_data {
+    NON_DATA_NONE,    /* it may be data */
+    NON_DATA_BLANK,   /* blanks and delimiters, a table's ruler, or a fence of Markdown */
+    NON_DATA_COMMENT, /* also root's bare prompt */
+    NON_DATA_PROMPT,
+    NON_DATA_MESSAGE, /* of sacct, pdsh, mysql and the like */
+};
+
+enum non_data non_data_kind(const char *line);
+
+/* The dashes below a table's header, or around it. */
+bool non_data_is_ruler(const char *line);
