@@ -15,6 +15,7 @@ libcommon_a_SOURCES = \
 	common/operations.c common/operations.h \
 	common/options.c common/options.h \
 	common/pools.c \
+	common/progress.h \
 	common/records.h \
 	common/settings.h \
 	common/settings_keys.c common/settings_keys.h \

@@ -4,36 +4,26 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/output/progress.h"
 #include "common/diag.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "simulator/workload/workload.h"
+#include "simulator/comparison.h"
+#include "simulator/workload/generate.h"
 
 #define MOST_NODE_DAYS 1e7
+#define SCENARIO_NAMES \
+    "default, calm, overloaded, no-campaigns, first-seen, floods, metadata or mixed"
 
 /* The options as they were typed. */
 struct words {
     bool compare;
-    const char *policy, *setting, *seed, *scenario, *patterns, *warm_up, *trace;
+    const char *policy, *setting, *seed, *scenario, *patterns, *warm_up, *measure, *trace;
     const char *days, *nodes, *osts, *load, *heavy_share, *background;
 };
 
-struct request {
-    struct scenario scenario;
-    const char *trace;
-    int first_policy, last_policy;
-    double setting; /* 0: the best */
-    uint64_t seed;
-    bool mines;
-    enum workload_part warm_up;
-};
-
-/* By policy. */
-struct results {
-    struct cluster_summary known[CLUSTER_POLICIES];
-    struct cluster_summary mined[CLUSTER_POLICIES];
-    struct workload_learning learning;
-};
+static const char *const prior_names[] = {"mined", "known", "history", "none", NULL};
+static const char *const source_names[] = {"counters", "sacct", "job_stats", NULL};
 
 static const char *const columns[] = {
     "policy", "setting", "mean_io_slowdown", "p95_io_slowdown", "mean_turnaround_s",
@@ -42,7 +32,8 @@ static const char *const columns[] = {
     /* the same policy, if it is told the true patterns */
     "known_io_slowdown", "+known_p95_io_slowdown", "known_turnaround_s", "+known_setting",
     /* the run */
-    "+patterns", "+heavy_apps", "+found_apps", "+accused_apps", "+seed", NULL};
+    "+patterns", "+heavy_apps", "+found_apps", "+accused_apps", "+seed", "+measure",
+    "+delayed_light_jobs", "+longest_light_delay_s", NULL};
 
 /* Leaves `value` alone without `text`. */
 static int parse_number(const char *option, const char *text, double least, double most, bool whole,
@@ -63,8 +54,7 @@ static int parse_scenario(const struct words *words, struct scenario *scenario, 
     while (words->scenario && preset->name && strcmp(preset->name, words->scenario) != 0)
         preset++;
     if (!preset->name)
-        return error_set(err, "--scenario: '%s' is not default, calm, overloaded or no-campaigns",
-                         words->scenario);
+        return error_set(err, "--scenario: '%s' is not " SCENARIO_NAMES, words->scenario);
     if (words->trace && (words->scenario || words->days || words->load))
         return error_set(err,
                          "--trace gives the jobs, so it takes no --scenario, --days or --load");
@@ -87,7 +77,8 @@ static int parse_scenario(const struct words *words, struct scenario *scenario, 
     return 0;
 }
 
-static int parse_policy(const struct words *words, struct request *request, struct error *err)
+static int parse_policy(const struct words *words, struct comparison_request *request,
+                        struct error *err)
 {
     int policy = words->policy ? 0 : CLUSTER_DEFAULT;
 
@@ -108,22 +99,39 @@ static int parse_policy(const struct words *words, struct request *request, stru
                         &request->setting, err);
 }
 
-static int parse_learning(const struct words *words, struct request *request, struct error *err)
+/* Its index among `names`, or -1. */
+static int find_name(const char *const *names, const char *name, int otherwise)
+{
+    for (int i = 0; name && names[i]; i++)
+        if (strcmp(names[i], name) == 0)
+            return i;
+    return name ? -1 : otherwise;
+}
+
+static int parse_learning(const struct words *words, struct comparison_request *request,
+                          struct error *err)
 {
     bool campaigns = words->warm_up && strcmp(words->warm_up, "campaigns") == 0;
+    int prior = find_name(prior_names, words->patterns, PRIOR_MINED);
+    int source = find_name(source_names, words->measure, CLUSTER_SACCT);
 
-    request->mines = !words->patterns || strcmp(words->patterns, "mined") == 0;
-    request->warm_up = campaigns ? WORKLOAD_WARM_UP_CAMPAIGNS : WORKLOAD_WARM_UP;
-    if (!request->mines && strcmp(words->patterns, "known") != 0)
-        return error_set(err, "--patterns: '%s' is neither mined nor known", words->patterns);
+    if (prior < 0)
+        return error_set(err, "--patterns: '%s' is neither mined nor known, history or none",
+                         words->patterns);
+    if (source < 0)
+        return error_set(err, "--measure: '%s' is not sacct, job_stats or counters",
+                         words->measure);
     if (words->warm_up && !campaigns && strcmp(words->warm_up, "single") != 0)
         return error_set(err, "--warm-up: '%s' is neither single nor campaigns", words->warm_up);
-    if (words->warm_up && (words->trace || !request->mines))
-        return error_set(err, "--warm-up is for generated jobs and mined patterns");
+    if (words->warm_up && (words->trace || prior == PRIOR_KNOWN || prior == PRIOR_NONE))
+        return error_set(err, "--warm-up is for generated jobs, and mined patterns or a history");
+    request->prior = prior;
+    request->source = source;
+    request->warm_up = campaigns ? WORKLOAD_WARM_UP_CAMPAIGNS : WORKLOAD_WARM_UP;
     return 0;
 }
 
-static int parse(const struct words *words, struct request *request, struct error *err)
+static int parse(const struct words *words, struct comparison_request *request, struct error *err)
 {
     double seed = 1;
 
@@ -137,68 +145,17 @@ static int parse(const struct words *words, struct request *request, struct erro
     return parse_scenario(words, &request->scenario, err);
 }
 
-static struct workload *make_workload(const struct request *request, enum workload_part part,
-                                      struct error *err)
-{
-    if (request->trace)
-        return workload_read(request->trace, &request->scenario, request->seed, part, err);
-    return workload_generate(&request->scenario, request->seed, part, err);
-}
-
-static int run_policies(const struct request *request, const struct control *control,
-                        const struct workload *workload, struct cluster_summary *summaries,
-                        struct error *err)
-{
-    for (int policy = request->first_policy; policy <= request->last_policy; policy++) {
-        const struct cluster_options options = {.policy = policy,
-                                                .setting = request->setting,
-                                                .control = control,
-                                                .seed = request->seed};
-
-        if ((request->setting > 0 ? cluster_run : cluster_run_best)(
-                &workload->cluster, &options, NULL, &summaries[policy], err) < 0)
-            return -1;
-    }
-    return 0;
-}
-
-static int run_mined(const struct request *request, const struct control *control,
-                     struct workload *workload, struct results *results, struct error *err)
+static void note_result(const struct comparison_request *request, const struct comparison *results)
 {
     const struct workload_learning *learning = &results->learning;
-    struct workload *warm_up = make_workload(request, request->warm_up, err);
-    int rc = warm_up ? workload_learn(workload, warm_up, &control->settings, request->seed,
-                                      &results->learning, err)
-                     : -1;
 
-    workload_destroy(warm_up);
-    if (rc < 0)
-        return -1;
-    diag_note("simulated; in the warm-up the miner found %zu of %zu heavy application%s, and "
-              "accused %zu light",
-              learning->found_apps, learning->heavy_apps, text_plural(learning->heavy_apps),
-              learning->accused_apps);
-    return run_policies(request, control, workload, results->mined, err);
-}
-
-static int simulate(const struct request *request, const struct settings *settings,
-                    struct results *results, struct error *err)
-{
-    struct control *control = control_create();
-    struct workload *workload = control ? make_workload(request, WORKLOAD_MEASURED, err) : NULL;
-    int rc = control ? -1 : error_no_memory(err);
-
-    if (workload) {
-        control->settings = *settings;
-        rc = run_policies(request, control, workload, results->known, err);
-    }
-    if (rc == 0 && results->known[request->last_policy].heavy_jobs == 0)
+    if (results->known[request->last_policy].heavy_jobs == 0)
         diag_warning("no job of this workload does I/O, so the policies cannot differ");
-    if (rc == 0 && request->mines)
-        rc = run_mined(request, control, workload, results, err);
-    workload_destroy(workload);
-    free(control);
-    return rc;
+    if (request->prior == PRIOR_MINED)
+        diag_note("simulated; in the warm-up the miner found %zu of %zu heavy application%s, and "
+                  "accused %zu light",
+                  learning->found_apps, learning->heavy_apps, text_plural(learning->heavy_apps),
+                  learning->accused_apps);
 }
 
 static void put_summary(struct listing *listing, const struct cluster_summary *summary)
@@ -217,26 +174,30 @@ static void put_summary(struct listing *listing, const struct cluster_summary *s
     listing_count(listing, summary->heavy_jobs);
 }
 
-static int list(enum listing_format format, const struct request *request,
-                const struct results *results, struct error *err)
+static int list(enum listing_format format, const struct comparison_request *request,
+                const struct comparison *results, struct error *err)
 {
     struct listing *listing = listing_create(format, columns);
     const struct workload_learning *learning = &results->learning;
+    bool mined = request->prior == PRIOR_MINED;
 
     for (int policy = request->first_policy; policy <= request->last_policy; policy++) {
         const struct cluster_summary *known = &results->known[policy];
 
         listing_text(listing, cluster_policy_names[policy]);
-        put_summary(listing, request->mines ? &results->mined[policy] : known);
+        put_summary(listing, &results->policies[policy]);
         listing_real(listing, known->mean_io_slowdown);
         listing_real(listing, known->p95_io_slowdown);
         listing_seconds(listing, known->mean_turnaround_s);
         listing_real(listing, known->setting);
-        listing_text(listing, request->mines ? "mined" : "known");
-        listing_real(listing, request->mines ? (double)learning->heavy_apps : NAN);
-        listing_real(listing, request->mines ? (double)learning->found_apps : NAN);
-        listing_real(listing, request->mines ? (double)learning->accused_apps : NAN);
+        listing_text(listing, prior_names[request->prior]);
+        listing_real(listing, mined ? (double)learning->heavy_apps : NAN);
+        listing_real(listing, mined ? (double)learning->found_apps : NAN);
+        listing_real(listing, mined ? (double)learning->accused_apps : NAN);
         listing_count(listing, request->seed);
+        listing_text(listing, source_names[request->source]);
+        listing_count(listing, results->policies[policy].delayed_light_jobs);
+        listing_seconds(listing, results->policies[policy].longest_light_delay_s);
     }
     return listing_finish(listing, err);
 }
@@ -250,8 +211,11 @@ static int run(struct cli *cli)
         {"setting", "X", "its load limit, licences or impact factor (the best)", NULL,
          &words.setting},
         {"seed", "N", "picks the applications and jobs (1)", NULL, &words.seed},
-        {"scenario", "NAME", "default, calm, overloaded or no-campaigns", NULL, &words.scenario},
-        {"patterns", "KIND", "mined in a warm-up (the default), or known", NULL, &words.patterns},
+        {"scenario", "NAME", SCENARIO_NAMES, NULL, &words.scenario},
+        {"patterns", "KIND", "mined in a warm-up (the default), only its history, none, or known",
+         NULL, &words.patterns},
+        {"measure", "SOURCE", "of each job's I/O: sacct (the default), job_stats or counters", NULL,
+         &words.measure},
         {"warm-up", "KIND", "heavy jobs come single (the default), or in campaigns", NULL,
          &words.warm_up},
         {"trace", "FILE", "take the jobs from an SWF trace or another job log", NULL, &words.trace},
@@ -265,8 +229,9 @@ static int run(struct cli *cli)
          &words.background},
         {0},
     };
-    struct request request = {0};
-    struct results results = {0};
+    struct progress progress = {0};
+    struct comparison_request request = {.progress = {progress_report, &progress}};
+    struct comparison results = {0};
     struct error err;
     int status = cli_parse(cli, options);
 
@@ -274,10 +239,12 @@ static int run(struct cli *cli)
         return status;
     if (parse(&words, &request, &err) < 0)
         return cli_usage(cli, "%s", err.text);
-    if (simulate(&request, cli->config.settings, &results, &err) < 0 ||
-        list(cli->format, &request, &results, &err) < 0)
+    status = comparison_run(&request, cli->config.settings, &results, &err);
+    progress_clear(&progress);
+    if (status < 0)
         return cli_fail(&err);
-    return EXIT_SUCCESS;
+    note_result(&request, &results);
+    return list(cli->format, &request, &results, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }
 
 const struct command command_simulate = {

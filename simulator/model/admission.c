@@ -1,80 +1,34 @@
-/* The policies of the simulated cluster. */
+/* The policies of the simulated cluster. The gate is told what a real site could tell it, and as
+ * late: never a job's true I/O, unless the workload sets `known`. */
 #include "simulator/model/admission.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/text.h"
-#include "loadtable/histogram.h"
 #include "policy/gate.h"
+#include "policy/match.h"
+#include "simulator/model/jobs.h"
+#include "simulator/model/monitor.h"
 
 #define USUAL_BUSY_LOAD 0.5
 #define USUAL_LICENCES 4
-
-struct job_admission {
-    double first_refused_s; /* 0: never */
-    bool drained;
-};
+/* From a job's end until the forecast knows of it: the most that iogated allows itself. */
+#define HISTORY_LAG_S 300.0
+#define QUEUE_SCAN 100 /* records */
 
 struct admission {
-    const struct cluster_workload *workload;
+    struct sim_state *cluster;
     enum cluster_policy policy;
     double setting;
     struct control *control;
     struct gate *gate; /* NULL for a baseline */
-    struct histogram **histograms;
-    double *added_s; /* by OST: its histogram has the time until then, and it was idle since */
-    struct load_view view;
-    double sampled_s, published_s;
-    struct job_admission *jobs; /* by job */
-    int *running;               /* heavy jobs, by file system */
-    size_t waiting;             /* jobs that were refused and have not started */
+    struct monitor *monitor;
+    struct io_history *history;         /* NULL where no job is measured */
+    struct sim_job *ended, **ended_end; /* not yet in the history, oldest first */
+    int *running;                       /* a baseline's jobs, by file system */
+    size_t waiting;                     /* records of the queue that were refused */
 };
-
-int cluster_filesystem_of(const struct cluster_workload *workload, const struct pattern *pattern)
-{
-    for (size_t i = 0; pattern && i < workload->filesystem_count; i++) {
-        if (strcmp(workload->filesystems[i].name, pattern->filesystem) == 0)
-            return (int)i;
-    }
-    return -1;
-}
-
-static int create_table(struct admission *admission)
-{
-    const struct cluster_workload *workload = admission->workload;
-    const struct load_settings *shape = &admission->control->settings.load;
-    struct load_view *view = &admission->view;
-    size_t count = 0;
-
-    for (size_t i = 0; i < workload->filesystem_count; i++)
-        count += (size_t)workload->filesystems[i].osts;
-    *view = (struct load_view){.span_s = shape->window_s * shape->windows,
-                               .bands = shape->bands,
-                               .stale_after_s = shape->stale_after_s};
-    view->osts = calloc(count + 1, sizeof *view->osts);
-    admission->histograms = calloc(count + 1, sizeof(struct histogram *));
-    admission->added_s = calloc(count + 1, sizeof *admission->added_s);
-    if (!view->osts || !admission->histograms || !admission->added_s)
-        return -1;
-    for (size_t i = 0; i < workload->filesystem_count; i++) {
-        const struct cluster_filesystem *filesystem = &workload->filesystems[i];
-
-        for (int index = 0; index < filesystem->osts; index++) {
-            struct load_ost *ost = &view->osts[view->count];
-            struct target_name target;
-
-            target_of_ost(&target, filesystem->name, index);
-            TEXT_COPY(ost->filesystem, filesystem->name);
-            TEXT_COPY(ost->name, target.name);
-            if (!(admission->histograms[view->count++] =
-                      histogram_create(shape, filesystem->ost_bytes_per_s)))
-                return -1;
-        }
-    }
-    return 0;
-}
 
 static double setting_for(const struct cluster_options *options, const struct control *control)
 {
@@ -87,42 +41,85 @@ static double setting_for(const struct cluster_options *options, const struct co
     return options->policy == CLUSTER_BUSY ? USUAL_BUSY_LOAD : USUAL_LICENCES;
 }
 
-static int configure(struct admission *admission, const struct cluster_options *options)
+static int add_to_history(struct admission *admission, const struct cluster_job *job,
+                          const struct cluster_outcome *outcome, double origin_s)
 {
-    struct control *control = admission->control = control_create();
+    const struct cluster_workload *workload = admission->cluster->workload;
+    bool exact = workload->source == CLUSTER_JOB_STATS;
+    struct ended_job ended = {.user = job->user,
+                              .name = job->name,
+                              .nodes = job->nodes,
+                              .start_s = origin_s + outcome->start_s,
+                              .end_s = origin_s + outcome->end_s,
+                              .write_bytes = outcome->bytes + (exact ? 0 : job->local_bytes),
+                              .metadata_ops = exact ? outcome->metadata_ops : NAN};
 
-    if (!control)
-        return -1;
-    if (options->control)
-        *control = *options->control;
-    control->mode = MODE_ENFORCE;
-    control->release_all_s = 0;
-    control->release_count = 0;
-    admission->setting = setting_for(options, control);
-    if (options->policy != CLUSTER_AID && options->policy != CLUSTER_DEFAULT)
+    if (!job->user || !job->name || job->unmeasured)
         return 0;
-    control->settings.policy.rule = options->policy == CLUSTER_AID ? POLICY_AID : POLICY_DEFAULT;
-    if (options->policy == CLUSTER_AID)
-        control->settings.policy.aid.impact_factor = admission->setting;
+    if (outcome->ideal_io_s == 0) /* too few to be played */
+        ended.write_bytes += job->bytes;
+    if (exact && workload->filesystem_count > 0)
+        ended.filesystem = job->truth ? job->truth->filesystem
+                                      : workload->filesystems[workload->main_filesystem].name;
+    return io_history_add(admission->history, &ended);
+}
+
+static int create_gate(struct admission *admission)
+{
+    const struct cluster_workload *workload = admission->cluster->workload;
+    struct settings *settings = &admission->control->settings;
+
+    settings->policy.rule = admission->policy == CLUSTER_AID ? POLICY_AID : POLICY_DEFAULT;
+    if (admission->policy == CLUSTER_AID)
+        settings->policy.aid.impact_factor = admission->setting;
     if (!(admission->gate = gate_create()))
         return -1;
-    gate_set_control(admission->gate, control);
+    gate_set_control(admission->gate, admission->control);
+    if (workload->source == CLUSTER_COUNTERS)
+        return 0;
+    if (!(admission->history = io_history_create(&settings->names)))
+        return -1;
+    for (size_t i = 0; i < workload->past_count; i++)
+        if (add_to_history(admission, workload->past[i].job, &workload->past[i].outcome, 0) < 0)
+            return -1;
     return 0;
 }
 
-struct admission *admission_create(const struct cluster_workload *workload,
-                                   const struct cluster_options *options)
+static int configure(struct admission *admission)
+{
+    const struct cluster_options *options = admission->cluster->options;
+    struct control *control = admission->control;
+
+    if (options->control)
+        *control = *options->control;
+    control->mode = MODE_ENFORCE;
+    control->new_bases_advised = false;
+    control->release_all_s = 0;
+    control->release_count = 0;
+    admission->setting = setting_for(options, control);
+    if (options->policy == CLUSTER_NONE || options->policy == CLUSTER_LICENCES)
+        return 0;
+    admission->monitor =
+        monitor_create(admission->cluster, &control->settings.load,
+                       options->policy == CLUSTER_DEFAULT ? admission->cluster->workload->source
+                                                          : CLUSTER_COUNTERS);
+    if (!admission->monitor)
+        return -1;
+    return options->policy == CLUSTER_BUSY ? 0 : create_gate(admission);
+}
+
+struct admission *admission_create(struct sim_state *cluster)
 {
     struct admission *admission = calloc(1, sizeof *admission);
 
     if (!admission)
         return NULL;
-    admission->workload = workload;
-    admission->policy = options->policy;
-    admission->jobs = calloc(workload->job_count + 1, sizeof *admission->jobs);
-    admission->running = calloc(workload->filesystem_count + 1, sizeof *admission->running);
-    if (admission->jobs && admission->running && configure(admission, options) == 0 &&
-        create_table(admission) == 0)
+    admission->cluster = cluster;
+    admission->policy = cluster->options->policy;
+    admission->ended_end = &admission->ended;
+    admission->control = control_create();
+    admission->running = calloc(cluster->workload->filesystem_count + 1, sizeof(int));
+    if (admission->control && admission->running && configure(admission) == 0)
         return admission;
     admission_destroy(admission);
     return NULL;
@@ -132,15 +129,11 @@ void admission_destroy(struct admission *admission)
 {
     if (!admission)
         return;
-    for (size_t i = 0; i < admission->view.count; i++)
-        free(admission->histograms[i]);
-    free(admission->histograms);
-    free(admission->added_s);
-    free(admission->view.osts);
-    free(admission->jobs);
+    monitor_destroy(admission->monitor);
+    io_history_destroy(admission->history);
+    gate_destroy(admission->gate);
     free(admission->running);
     free(admission->control);
-    gate_destroy(admission->gate);
     free(admission);
 }
 
@@ -149,81 +142,123 @@ double admission_setting(const struct admission *admission)
     return admission->setting;
 }
 
-bool admission_reads_load(const struct admission *admission)
+double admission_load_span_s(const struct admission *admission)
 {
-    return admission->gate || admission->policy == CLUSTER_BUSY;
+    const struct load_settings *shape = &admission->control->settings.load;
+
+    return admission->monitor ? shape->window_s * shape->windows : 0;
 }
 
-/* Most samples are idle, and a stretch of them is added as one. */
-static void add_interval(struct admission *admission, size_t ost, double until_s, double bytes)
+static const struct load_view *refresh_load(struct admission *admission)
 {
-    if (until_s > admission->added_s[ost])
-        histogram_add(admission->histograms[ost], admission->added_s[ost], until_s, 0, bytes);
-    admission->added_s[ost] = until_s;
+    bool changed;
+    const struct load_view *view = monitor_view(admission->monitor, &changed);
+
+    if (changed && admission->gate)
+        gate_set_load(admission->gate, view, NULL);
+    return view;
 }
 
-void admission_sample(struct admission *admission, double start_s, double end_s,
-                      const double *bytes)
+/* The plugin's thread has Slurm schedule as soon as a delayed job may go. */
+bool admission_sample(struct admission *admission, double start_s, const double *moved)
 {
-    if (!admission_reads_load(admission))
-        return;
-    for (size_t i = 0; i < admission->view.count; i++) {
-        if (admission->sampled_s == 0)
-            admission->added_s[i] = start_s;
-        if (bytes[i] == 0)
-            continue;
-        add_interval(admission, i, start_s, 0);
-        add_interval(admission, i, end_s, bytes[i]);
-    }
-    admission->sampled_s = end_s;
+    if (admission->monitor)
+        monitor_sample(admission->monitor, start_s, moved);
+    if (admission->policy != CLUSTER_DEFAULT || admission->waiting == 0)
+        return false;
+    refresh_load(admission);
+    return gate_review(admission->gate, admission->cluster->now_s);
 }
 
-/* The table is summed up only when somebody looks, which gives the same as doing it always. */
-static void publish(struct admission *admission)
+int admission_review(struct admission *admission)
 {
-    if (admission->published_s == admission->sampled_s)
-        return;
-    admission->published_s = admission->sampled_s;
-    for (size_t i = 0; i < admission->view.count; i++) {
-        add_interval(admission, i, admission->sampled_s, 0);
-        histogram_summarize(admission->histograms[i], admission->sampled_s,
-                            &admission->view.osts[i]);
-    }
-    if (admission->gate)
-        gate_set_load(admission->gate, &admission->view, NULL);
-}
+    const struct sim_state *cluster = admission->cluster;
+    struct sim_job *job;
 
-void admission_review(struct admission *admission, double now_s)
-{
     if (!admission->gate)
-        return;
-    if (admission->waiting > 0)
-        publish(admission);
-    gate_review(admission->gate, now_s);
+        return 0;
+    while ((job = admission->ended) && job->outcome.end_s + HISTORY_LAG_S <= cluster->now_s) {
+        if (!(admission->ended = job->next))
+            admission->ended_end = &admission->ended;
+        if (add_to_history(admission, job->job, &job->outcome, cluster->origin_s) < 0)
+            return -1;
+    }
+    if (admission->policy == CLUSTER_DEFAULT || admission->waiting > 0)
+        refresh_load(admission);
+    gate_review(admission->gate, cluster->now_s);
+    return 0;
 }
 
-static struct gate_job describe(const struct admission *admission, size_t index)
+static struct gate_job describe(const struct admission *admission, const struct sim_job *sim,
+                                struct pattern *demand)
 {
-    const struct cluster_job *job = &admission->workload->jobs[index];
+    const struct cluster_job *job = sim->job;
+    const struct settings *settings = &admission->control->settings;
+    const struct pending_array *array =
+        job->group_id ? idmap_find(&admission->cluster->arrays, job->group_id) : NULL;
+    bool named = job->user && job->name;
 
+    if (job->known)
+        *demand = *job->known;
+    else if (named)
+        match_demand(&(struct match_sources){settings, admission->cluster->workload->snapshot,
+                                             admission->history, false},
+                     &(struct match_job){job->user, job->name, .nodes = {job->nodes, job->nodes}},
+                     demand);
+    else
+        *demand = (struct pattern){.basis = BASIS_NONE, .steady = true};
     return (struct gate_job){.id = job->id,
                              .group_id = job->group_id ? job->group_id : job->id,
-                             .pattern = job->known,
+                             .pattern = demand,
                              .limit_s = job->limit_s,
                              .nodes = job->nodes,
+                             .tasks = array ? array->tasks : 1,
+                             .is_task = array,
+                             .task_id = job->id,
+                             .user = job->user,
                              .qos = job->qos,
                              .partition = job->partition,
                              .account = job->account,
                              .reservation = job->reservation,
-                             .drained = admission->jobs[index].drained};
+                             .drained = sim->drained};
 }
 
-static bool gate_admits(struct admission *admission, size_t index, double now_s, int *cause)
+static bool is_same(const char *a, const char *b)
 {
-    struct gate_job job = describe(admission, index);
+    return a == b || (a && b && strcmp(a, b) == 0);
+}
+
+/* What other users' jobs wait for that the gate has not refused. */
+static uint32_t queued_nodes(const struct sim_state *cluster, const struct sim_job *asking)
+{
+    const struct sim_job *other = cluster->queue;
+    double nodes = 0;
+
+    for (int i = 0; other && i < QUEUE_SCAN; i++, other = other->next) {
+        const struct cluster_job *job = other->job;
+        const struct pending_array *array;
+
+        if (other == asking || other->first_refused_s > 0 ||
+            (job->user && is_same(job->user, asking->job->user)) ||
+            !is_same(job->partition, asking->job->partition))
+            continue;
+        array = job->group_id ? idmap_find(&cluster->arrays, job->group_id) : NULL;
+        nodes += (double)other->nodes * (array ? array->tasks : 1);
+    }
+    return (uint32_t)fmin(nodes, UINT32_MAX);
+}
+
+static bool gate_admits(struct admission *admission, const struct sim_job *sim, int *cause)
+{
+    double now_s = admission->cluster->now_s;
+    struct pattern demand;
+    struct gate_job job = describe(admission, sim, &demand);
     struct decision decision;
 
-    publish(admission);
+    if (!gate_weighs(admission->gate, &job, now_s))
+        return true;
+    job.queued_nodes = queued_nodes(admission->cluster, sim);
+    refresh_load(admission);
     gate_ask(admission->gate, &job, now_s, &decision);
     gate_note(admission->gate, &job, now_s, &decision);
     *cause = decision.cause;
@@ -232,11 +267,10 @@ static bool gate_admits(struct admission *admission, size_t index, double now_s,
 
 static double filesystem_load(struct admission *admission, int index)
 {
-    const struct cluster_filesystem *filesystems = admission->workload->filesystems;
-    const struct load_ost *osts = admission->view.osts;
+    const struct cluster_filesystem *filesystems = admission->cluster->workload->filesystems;
+    const struct load_ost *osts = refresh_load(admission)->osts;
     double bytes_per_s = 0;
 
-    publish(admission);
     for (int i = 0; i < index; i++)
         osts += filesystems[i].osts;
     for (int i = 0; i < filesystems[index].osts; i++)
@@ -244,70 +278,86 @@ static double filesystem_load(struct admission *admission, int index)
     return bytes_per_s / filesystems[index].osts / filesystems[index].ost_bytes_per_s;
 }
 
-/* A baseline has the maximum delay, and nothing else of the gate. */
-static bool baseline_admits(struct admission *admission, size_t job, double now_s)
+/* The file system for which a baseline counts the job, or -1. It has no forecast: it knows the
+ * mined applications, and the owner of a job that is heavy by its bytes is taken to own up. */
+static int baseline_filesystem(const struct admission *admission, const struct cluster_job *job)
 {
-    int filesystem =
-        cluster_filesystem_of(admission->workload, admission->workload->jobs[job].known);
-    double first_s = admission->jobs[job].first_refused_s;
+    const struct cluster_workload *workload = admission->cluster->workload;
+    const struct pattern *pattern = job->known;
 
-    if (admission->policy == CLUSTER_NONE || filesystem < 0 ||
-        (first_s > 0 && now_s - first_s >= admission->control->settings.policy.max_delay_s))
+    if (admission->policy == CLUSTER_NONE)
+        return -1;
+    if (!pattern && workload->snapshot && job->user && job->name)
+        pattern = snapshot_match(workload->snapshot, job->user, job->name, job->nodes);
+    if (pattern)
+        return cluster_filesystem_of(workload, pattern);
+    return job->heavy && workload->filesystem_count > 0 ? (int)workload->main_filesystem : -1;
+}
+
+/* A baseline has the maximum delay, and nothing else of the gate. */
+static bool baseline_admits(struct admission *admission, struct sim_job *job)
+{
+    double waited_s = admission->cluster->now_s - job->first_refused_s;
+    int filesystem = job->baseline_filesystem = baseline_filesystem(admission, job->job);
+
+    if (filesystem < 0 ||
+        (job->first_refused_s > 0 && waited_s >= admission->control->settings.policy.max_delay_s))
         return true;
     if (admission->policy == CLUSTER_LICENCES)
         return admission->running[filesystem] < admission->setting;
     return filesystem_load(admission, filesystem) <= admission->setting;
 }
 
-bool admission_admits(struct admission *admission, size_t job, double now_s, int *cause)
+bool admission_admits(struct admission *admission, struct sim_job *job, int *cause)
 {
-    struct job_admission *state = &admission->jobs[job];
-
     *cause = CAUSE_BUSY;
-    if (!admission->workload->jobs[job].known ||
-        (admission->gate ? gate_admits(admission, job, now_s, cause)
-                         : baseline_admits(admission, job, now_s)))
+    if (admission->gate ? gate_admits(admission, job, cause) : baseline_admits(admission, job))
         return true;
-    if (state->first_refused_s == 0) {
-        state->first_refused_s = now_s;
-        admission->waiting++;
-    }
+    admission->waiting += !job->waits;
+    job->waits = true;
     return false;
 }
 
-void admission_reserved(struct admission *admission, size_t job, double start_s, double now_s)
+void admission_reserved(struct admission *admission, struct sim_job *job, double start_s)
 {
-    struct gate_job wide = describe(admission, job);
+    const struct sim_state *cluster = admission->cluster;
+    struct pattern demand;
+    struct gate_job wide;
 
-    if (!admission->gate || !wide.pattern ||
-        wide.nodes <= admission->control->settings.policy.wide_share * admission->workload->nodes)
+    if (!admission->gate ||
+        job->nodes <= admission->control->settings.policy.wide_share * cluster->workload->nodes)
         return;
-    admission->jobs[job].drained = true;
-    gate_expect(admission->gate, &wide, start_s, now_s);
+    job->drained = true;
+    wide = describe(admission, job, &demand);
+    if (gate_weighs(admission->gate, &wide, cluster->now_s))
+        gate_expect(admission->gate, &wide, start_s, cluster->now_s);
 }
 
-static void count_running(struct admission *admission, size_t job, int change)
+int admission_started(struct admission *admission, const struct sim_job *job)
 {
-    int filesystem =
-        cluster_filesystem_of(admission->workload, admission->workload->jobs[job].known);
+    struct pattern demand;
+    struct gate_job started;
 
-    if (filesystem >= 0)
-        admission->running[filesystem] += change;
+    admission->waiting -= job->waits;
+    if (!admission->gate) {
+        if (job->baseline_filesystem >= 0)
+            admission->running[job->baseline_filesystem]++;
+        return 0;
+    }
+    started = describe(admission, job, &demand);
+    gate_started(admission->gate, &started, admission->cluster->now_s, job->next_task);
+    return monitor_add_job(admission->monitor, job);
 }
 
-void admission_started(struct admission *admission, size_t job, double now_s, bool more_pending)
+void admission_ended(struct admission *admission, struct sim_job *job)
 {
-    struct gate_job started = describe(admission, job);
-
-    count_running(admission, job, 1);
-    admission->waiting -= admission->jobs[job].first_refused_s > 0;
-    if (admission->gate && started.pattern)
-        gate_started(admission->gate, &started, now_s, more_pending);
-}
-
-void admission_ended(struct admission *admission, size_t job, double now_s)
-{
-    count_running(admission, job, -1);
     if (admission->gate)
-        gate_ended(admission->gate, admission->workload->jobs[job].id, now_s);
+        gate_ended(admission->gate, job->job->id, admission->cluster->now_s);
+    else if (job->baseline_filesystem >= 0)
+        admission->running[job->baseline_filesystem]--;
+    if (!admission->history)
+        return;
+    job->next = NULL;
+    *admission->ended_end = job;
+    admission->ended_end = &job->next;
 }

@@ -3,12 +3,14 @@
 #include "simulator/model/backfill.h"
 
 #include <math.h>
-#include <string.h>
 
+#include "simulator/model/admission.h"
 #include "simulator/model/jobs.h"
 
 /* Jobs behind the first blocked one that a pass tries, like Slurm's bf_max_job_test. */
 #define BACKFILL_DEPTH 500
+/* Refusals that end a quick pass, like its default_queue_depth. */
+#define QUICK_DEPTH 100
 
 /* The nodes reserved for the first job that does not fit. */
 struct backfill_reservation {
@@ -17,89 +19,118 @@ struct backfill_reservation {
     size_t tried;
 };
 
-static double limit_ends_s(const struct sim_job *run)
+int backfill_enqueue(struct sim_state *cluster, struct sim_job *job)
 {
-    return run->outcome.start_s + run->limit_s;
+    if (job->job->group_id) {
+        struct pending_array *array =
+            idmap_obtain(&cluster->arrays, job->job->group_id, sizeof *array);
+        struct sim_job *before = array ? array->last : NULL;
+
+        if (!array)
+            return -1;
+        array->last = job;
+        array->tasks++;
+        if (before) {
+            before->next_task = job;
+            return 0;
+        }
+    }
+    *cluster->queue_end = job;
+    cluster->queue_end = &job->next;
+    return 0;
 }
 
-static struct backfill_reservation reserve(const struct sim_state *cluster,
-                                           const struct sim_job *blocked)
+/* The next task takes its place, and has waited since the array was first refused. */
+static void dequeue(struct sim_state *cluster, struct sim_job **link)
+{
+    struct sim_job *job = *link, *task = job->next_task;
+
+    if (cluster->queue_end == &job->next)
+        cluster->queue_end = task ? &task->next : link;
+    *link = task ? task : job->next;
+    if (!task) {
+        idmap_remove(&cluster->arrays, job->job->group_id);
+        return;
+    }
+    task->next = job->next;
+    ((struct pending_array *)idmap_find(&cluster->arrays, job->job->group_id))->tasks--;
+    if (job->first_refused_s > 0 && job->last_refused_s >= task->submit_s) {
+        task->first_refused_s = fmax(job->first_refused_s, task->submit_s);
+        task->last_refused_s = job->last_refused_s;
+        task->outcome.cause = job->outcome.cause;
+    }
+}
+
+/* Takes jobs off the heap until there are nodes enough. They are then put back. */
+static struct backfill_reservation reserve(struct sim_state *cluster, struct sim_job *blocked)
 {
     uint32_t nodes = cluster->free_nodes;
     double start_s = cluster->now_s;
+    struct sim_job *taken = NULL;
 
-    for (size_t i = 0; nodes < blocked->nodes; i++) {
-        nodes += cluster->running[i]->nodes;
-        start_s = fmax(start_s, limit_ends_s(cluster->running[i]));
+    while (nodes < blocked->nodes) {
+        struct sim_job *job = heap_first(&cluster->by_limit);
+
+        nodes += job->nodes;
+        start_s = fmax(start_s, job->progress->limit.key);
+        heap_remove(&cluster->by_limit, &job->progress->limit);
+        job->next = taken;
+        taken = job;
     }
-    admission_reserved(cluster->admission, blocked->index, start_s, cluster->now_s);
+    for (; taken; taken = taken->next)
+        heap_set(&cluster->by_limit, &taken->progress->limit, taken->progress->limit.key);
+    admission_reserved(cluster->admission, blocked, start_s);
     return (struct backfill_reservation){start_s, nodes - blocked->nodes, 0};
 }
 
-static bool is_admitted(struct sim_state *cluster, struct sim_job *run)
+static bool is_admitted(struct sim_state *cluster, struct sim_job *job)
 {
     int cause;
 
-    if (admission_admits(cluster->admission, run->index, cluster->now_s, &cause))
+    if (admission_admits(cluster->admission, job, &cause))
         return true;
-    if (run->first_refused_s == 0) {
-        run->first_refused_s = cluster->now_s;
-        run->outcome.cause = cause;
+    if (job->first_refused_s == 0) {
+        job->first_refused_s = cluster->now_s;
+        job->outcome.cause = cause;
     }
-    run->outcome.delay_s = cluster->now_s - run->first_refused_s;
+    job->last_refused_s = cluster->now_s;
     return false;
 }
 
-static bool has_queued_sibling(const struct sim_state *cluster, const struct sim_job *run)
+static int start(struct sim_state *cluster, struct sim_job **link)
 {
-    for (size_t i = 0; run->job->group_id && i < cluster->queued; i++) {
-        if (cluster->queue[i]->job->group_id == run->job->group_id)
-            return true;
-    }
-    return false;
+    struct sim_job *job = *link;
+
+    job->outcome.delay_s = job->last_refused_s - job->first_refused_s;
+    if (sim_job_start(cluster, job) < 0 || admission_started(cluster->admission, job) < 0)
+        return -1;
+    dequeue(cluster, link);
+    return 0;
 }
 
-static int start(struct sim_state *cluster, size_t position)
-{
-    struct sim_job *run = cluster->queue[position];
-    size_t slot = cluster->running_count++;
-
-    memmove(cluster->queue + position, cluster->queue + position + 1,
-            (--cluster->queued - position) * sizeof(struct sim_job *));
-    for (; slot > 0 && limit_ends_s(cluster->running[slot - 1]) > cluster->now_s + run->limit_s;
-         slot--)
-        cluster->running[slot] = cluster->running[slot - 1];
-    cluster->running[slot] = run;
-    cluster->free_nodes -= run->nodes;
-    admission_started(cluster->admission, run->index, cluster->now_s,
-                      run->job->known && has_queued_sibling(cluster, run));
-    return run_start(cluster, run);
-}
-
-int cluster_schedule(struct sim_state *cluster)
+int backfill_schedule(struct sim_state *cluster, bool quick)
 {
     struct backfill_reservation reserved = {.start_s = INFINITY};
-    uint32_t refused_group = 0; /* Slurm tries no more tasks of an array once one fails */
+    size_t refusals = 0;
 
-    admission_review(cluster->admission, cluster->now_s);
-    for (size_t i = 0; i < cluster->queued && reserved.tried < BACKFILL_DEPTH;) {
-        struct sim_job *run = cluster->queue[i];
-        bool outlasts = cluster->now_s + run->limit_s > reserved.start_s;
+    for (struct sim_job **link = &cluster->queue;
+         *link && reserved.tried < BACKFILL_DEPTH && !(quick && refusals == QUICK_DEPTH);) {
+        struct sim_job *job = *link;
+        bool outlasts = cluster->now_s + job->limit_s > reserved.start_s;
 
-        if (refused_group && run->job->group_id == refused_group) {
-            i++;
-        } else if (run->nodes > cluster->free_nodes ||
-                   (outlasts && run->nodes > reserved.spare_nodes)) {
+        if (job->nodes > cluster->free_nodes || (outlasts && job->nodes > reserved.spare_nodes)) {
             if (isinf(reserved.start_s))
-                reserved = reserve(cluster, run);
+                reserved = reserve(cluster, job);
+            if (cluster->free_nodes == 0)
+                break;
             reserved.tried++;
-            i++;
-        } else if (!is_admitted(cluster, run)) {
-            refused_group = run->job->group_id;
-            i++;
+            link = &job->next;
+        } else if (!is_admitted(cluster, job)) {
+            refusals++;
+            link = &job->next;
         } else {
-            reserved.spare_nodes -= outlasts ? run->nodes : 0;
-            if (start(cluster, i) < 0)
+            reserved.spare_nodes -= outlasts ? job->nodes : 0;
+            if (start(cluster, link) < 0)
                 return -1;
         }
     }

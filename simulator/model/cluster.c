@@ -3,10 +3,11 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "loadtable/view.h"
+#include "simulator/model/admission.h"
 #include "simulator/model/backfill.h"
 #include "simulator/model/jobs.h"
 #include "simulator/model/summary.h"
@@ -16,9 +17,11 @@
 #define SAMPLE_S 5.0
 #define LONGEST_SAMPLE_S 60.0
 #define OSTS_PER_SAMPLE_S 64
-/* While no job is there, all but the last of this time is skipped. It is longer than any table. */
-#define IDLE_KEPT_S 86400.0
-#define LONGEST_S (20 * 366 * 86400.0)
+/* The policy busy reads only a mean over many minutes. */
+#define BUSY_SAMPLE_S 30.0
+/* The clock ticks from this long, and the load table's span, before a job arrives. */
+#define LEAD_S 3600.0
+#define PROGRESS_JOBS 1024
 
 const char *const cluster_policy_names[] = {"none", "busy", "licences", "aid", "default", NULL};
 
@@ -31,11 +34,19 @@ static const double *const settings_tried[CLUSTER_POLICIES] = {
 
 /* The events that come by the clock. */
 struct timers {
-    double pass_s;
+    double pass_s, sample_s; /* the next of each */
     double sampled_s;
     double sample_length_s; /* INFINITY if nobody reads the counters */
-    double *bytes;
+    double *moved;          /* by target */
 };
+
+uint32_t cluster_group_of(const char *label)
+{
+    char *end;
+    unsigned long array = strtoul(label, &end, 10);
+
+    return *end == '_' || *end == '+' ? (uint32_t)array | UINT32_C(1) << 31 : 0;
+}
 
 static int check(const struct cluster_workload *workload, struct error *err)
 {
@@ -56,13 +67,14 @@ static int check(const struct cluster_workload *workload, struct error *err)
     for (size_t i = 0; i < workload->job_count; i++) {
         const struct cluster_job *job = &workload->jobs[i];
 
-        if (!isfinite(job->submit_s) || !(job->runtime_s >= 0 && job->runtime_s < LONGEST_S))
+        if (!isfinite(job->submit_s) ||
+            !(job->runtime_s >= 0 && job->runtime_s < CLUSTER_LONGEST_S))
             return error_set(err, "job %" PRIu32 " has no sensible submit time or run time",
                              job->id);
         first_s = fmin(first_s, job->submit_s);
         last_s = fmax(last_s, job->submit_s);
     }
-    return last_s - first_s > LONGEST_S ? error_set(err, "the jobs span over 20 years") : 0;
+    return last_s - first_s > CLUSTER_LONGEST_S ? error_set(err, "the jobs span over 20 years") : 0;
 }
 
 static int by_submission(const void *a, const void *b)
@@ -71,13 +83,14 @@ static int by_submission(const void *a, const void *b)
 
     if (left->submit_s != right->submit_s)
         return left->submit_s < right->submit_s ? -1 : 1;
-    return left->index < right->index ? -1 : 1;
+    return left < right ? -1 : 1;
 }
 
 static void sort_arrivals(struct sim_state *cluster)
 {
     const struct cluster_workload *workload = cluster->workload;
     double first_s = INFINITY;
+    bool sorted = true;
 
     for (size_t i = 0; i < workload->job_count; i++)
         first_s = fmin(first_s, workload->jobs[i].submit_s);
@@ -85,15 +98,16 @@ static void sort_arrivals(struct sim_state *cluster)
     for (size_t i = 0; i < workload->job_count; i++) {
         const struct cluster_job *job = &workload->jobs[i];
 
-        cluster->runs[i] = (struct sim_job){
+        cluster->jobs[i] = (struct sim_job){
             .job = job,
-            .index = i,
             .nodes = (uint32_t)fmax(1, fmin(job->nodes, workload->nodes)),
             .submit_s = job->submit_s - cluster->origin_s,
-            .limit_s = job->limit_s > 0 ? fmin(job->limit_s, LONGEST_S) : job->runtime_s};
-        cluster->arrivals[i] = &cluster->runs[i];
+            .limit_s = job->limit_s > 0 ? fmin(job->limit_s, CLUSTER_LONGEST_S) : job->runtime_s};
+        cluster->arrivals[i] = &cluster->jobs[i];
+        sorted = sorted && (i == 0 || job[-1].submit_s <= job->submit_s);
     }
-    qsort(cluster->arrivals, workload->job_count, sizeof(struct sim_job *), by_submission);
+    if (!sorted)
+        qsort(cluster->arrivals, workload->job_count, sizeof(struct sim_job *), by_submission);
 }
 
 static struct storage *create_storage(struct sim_state *cluster)
@@ -103,13 +117,15 @@ static struct storage *create_storage(struct sim_state *cluster)
 
     for (size_t i = 0; i < workload->filesystem_count; i++)
         cluster->ost_count += (size_t)workload->filesystems[i].osts;
-    storage = storage_create(cluster->ost_count);
+    storage = storage_create(cluster->ost_count + workload->filesystem_count);
     for (size_t i = 0, target = 0; storage && i < workload->filesystem_count; i++) {
         const struct cluster_filesystem *filesystem = &workload->filesystems[i];
 
         for (int ost = 0; ost < filesystem->osts; ost++)
             storage_set_target(storage, target++, filesystem->ost_bytes_per_s,
                                filesystem->background_bytes_per_s, cluster->now_s);
+        storage_set_target(storage, cluster->ost_count + i, filesystem->metadata_ops_per_s, 0,
+                           cluster->now_s);
     }
     return storage;
 }
@@ -119,145 +135,158 @@ static int cluster_init(struct sim_state *cluster)
     size_t room = cluster->workload->job_count + 1;
 
     cluster->now_s = CLUSTER_START_S;
-    cluster->next_wake_s = INFINITY;
     cluster->free_nodes = cluster->workload->nodes;
+    cluster->queue_end = &cluster->queue;
     cluster->storage = create_storage(cluster);
-    cluster->admission = admission_create(cluster->workload, cluster->options);
-    cluster->runs = calloc(room, sizeof *cluster->runs);
-    cluster->arrivals = calloc(3 * room, sizeof(struct sim_job *));
-    if (!cluster->storage || !cluster->admission || !cluster->runs || !cluster->arrivals)
+    cluster->jobs = calloc(room, sizeof *cluster->jobs);
+    cluster->arrivals = calloc(room, sizeof(struct sim_job *));
+    if (!cluster->storage || !cluster->jobs || !cluster->arrivals)
         return -1;
-    cluster->queue = cluster->arrivals + room;
-    cluster->running = cluster->queue + room;
     sort_arrivals(cluster);
-    return 0;
+    return (cluster->admission = admission_create(cluster)) ? 0 : -1;
 }
 
 static void cluster_clear(struct sim_state *cluster)
 {
-    for (size_t i = 0; i < cluster->running_count; i++)
-        run_release(cluster->running[i]);
+    for (size_t i = 0; cluster->ended < cluster->arrived && i < cluster->arrived; i++)
+        free(cluster->arrivals[i]->progress);
     storage_destroy(cluster->storage);
     admission_destroy(cluster->admission);
-    free(cluster->runs);
+    idmap_clear(&cluster->arrays);
+    free(cluster->by_wake.entries);
+    free(cluster->by_limit.entries);
+    free(cluster->jobs);
     free(cluster->arrivals);
 }
 
-static void end_run(struct sim_state *cluster, struct sim_job *run)
+static void report_progress(const struct sim_state *cluster)
 {
-    run->outcome.end_s = cluster->now_s;
-    cluster->free_nodes += run->nodes;
-    admission_ended(cluster->admission, run->index, cluster->now_s);
-    run_release(run);
+    const struct cluster_options *options = cluster->options;
+    char stage[64];
+
+    if (cluster->ended % PROGRESS_JOBS != 0)
+        return;
+    snprintf(stage, sizeof stage, "simulating the policy %s",
+             cluster_policy_names[options->policy]);
+    progress_tell(&options->progress, stage, cluster->ended, cluster->workload->job_count);
 }
 
-/* 1 if a job ended, else 0; -1 when memory runs out. */
-static int wake_runs(struct sim_state *cluster)
+/* Fails only when memory runs out. */
+static int wake_jobs(struct sim_state *cluster)
 {
-    size_t before = cluster->running_count;
     struct transfer *done;
-    bool failed = false;
 
     while ((done = storage_take_done(cluster->storage, cluster->now_s)))
-        run_end_burst(cluster, done->owner);
-    if (cluster->next_wake_s > cluster->now_s)
-        return 0;
-    cluster->next_wake_s = INFINITY;
-    cluster->running_count = 0;
-    for (size_t i = 0; i < before; i++) {
-        struct sim_job *run = cluster->running[i];
+        if (sim_job_end_burst(cluster, done->owner) < 0)
+            return -1;
+    while (heap_min(&cluster->by_wake) <= cluster->now_s) {
+        struct sim_job *job = heap_first(&cluster->by_wake);
+        int ended = sim_job_wake(cluster, job);
 
-        if (run->wake_s <= cluster->now_s && run->left_s <= 0) {
-            end_run(cluster, run);
-            continue;
+        if (ended < 0)
+            return -1;
+        if (ended) {
+            admission_ended(cluster->admission, job);
+            report_progress(cluster);
         }
-        if (run->wake_s <= cluster->now_s)
-            failed |= run_begin_burst(cluster, run) < 0;
-        else if (run->wake_s < cluster->next_wake_s)
-            cluster->next_wake_s = run->wake_s;
-        cluster->running[cluster->running_count++] = run;
     }
-    return failed ? -1 : cluster->running_count < before;
+    return 0;
 }
 
+/* Returns 1 if a delayed job may now go. */
 static int sample(struct sim_state *cluster, struct timers *timers, struct error *err)
 {
     const struct cluster_options *options = cluster->options;
     double start_s = timers->sampled_s;
 
     timers->sampled_s = cluster->now_s;
-    for (size_t i = 0; i < cluster->ost_count; i++) {
+    timers->sample_s += timers->sample_length_s;
+    for (size_t i = 0; i < cluster->ost_count + cluster->workload->filesystem_count; i++) {
         double moved[2] = {0};
 
         storage_take_moved(cluster->storage, i, cluster->now_s, moved);
-        timers->bytes[i] = moved[0] + moved[1];
+        timers->moved[i] = moved[0] + moved[1];
     }
-    admission_sample(cluster->admission, start_s, cluster->now_s, timers->bytes);
-    if (!options->on_traffic)
+    if (options->on_traffic &&
+        options->on_traffic(options->traffic_arg, cluster->origin_s + start_s,
+                            cluster->origin_s + cluster->now_s, timers->moved, err) < 0)
+        return -1;
+    return admission_sample(cluster->admission, start_s, timers->moved);
+}
+
+static double next_arrival_s(const struct sim_state *cluster)
+{
+    return cluster->arrived < cluster->workload->job_count
+               ? cluster->arrivals[cluster->arrived]->submit_s
+               : INFINITY;
+}
+
+/* Fails only when memory runs out. */
+static int pass(struct sim_state *cluster, bool quick)
+{
+    while (next_arrival_s(cluster) <= cluster->now_s)
+        if (backfill_enqueue(cluster, cluster->arrivals[cluster->arrived++]) < 0)
+            return -1;
+    if (quick && !cluster->queue)
         return 0;
-    return options->on_traffic(options->traffic_arg, cluster->origin_s + start_s,
-                               cluster->origin_s + cluster->now_s, timers->bytes, err);
+    return admission_review(cluster->admission) < 0 ? -1 : backfill_schedule(cluster, quick);
 }
 
-static int pass(struct sim_state *cluster, struct error *err)
+/* With nothing to decide, only the jobs' own events take time, however long the jobs run. */
+static void skip_ticks(const struct sim_state *cluster, struct timers *timers)
 {
-    while (cluster->arrived < cluster->workload->job_count &&
-           cluster->arrivals[cluster->arrived]->submit_s <= cluster->now_s)
-        cluster->queue[cluster->queued++] = cluster->arrivals[cluster->arrived++];
-    return cluster_schedule(cluster) < 0 ? error_no_memory(err) : 0;
-}
+    double until_s = next_arrival_s(cluster) - LEAD_S - admission_load_span_s(cluster->admission);
 
-static void skip_idle_time(struct sim_state *cluster, struct timers *timers)
-{
-    double idle_s = cluster->arrivals[cluster->arrived]->submit_s - cluster->now_s;
-    double skipped_s = IDLE_KEPT_S * (floor(idle_s / IDLE_KEPT_S) - 1);
-
-    if (skipped_s <= 0)
+    if (cluster->queue || until_s <= timers->pass_s ||
+        (cluster->options->on_traffic && cluster->ended < cluster->arrived))
         return;
-    cluster->now_s += skipped_s;
-    timers->pass_s += skipped_s;
-    timers->sampled_s += skipped_s;
-    for (size_t i = 0; i < cluster->ost_count; i++)
-        storage_take_moved(cluster->storage, i, cluster->now_s, (double[2]){0});
+    timers->pass_s += PASS_S * floor((until_s - timers->pass_s) / PASS_S);
+    timers->sample_s = fmax(timers->sample_s, timers->pass_s);
 }
 
 static int step(struct sim_state *cluster, struct timers *timers, struct error *err)
 {
-    double sample_s = timers->sampled_s + timers->sample_length_s;
-    double timed_s = fmin(cluster->next_wake_s, fmin(timers->pass_s, sample_s));
-    int ended;
+    size_t ended = cluster->ended;
+    int may_go = 0;
+    bool due;
 
-    cluster->now_s = fmin(timed_s, storage_next_s(cluster->storage));
-    if (cluster->now_s >= sample_s && sample(cluster, timers, err) < 0)
+    cluster->now_s = fmin(fmin(heap_min(&cluster->by_wake), storage_next_s(cluster->storage)),
+                          fmin(timers->pass_s, timers->sample_s));
+    if (cluster->now_s >= timers->sample_s && (may_go = sample(cluster, timers, err)) < 0)
         return -1;
-    if ((ended = wake_runs(cluster)) < 0)
-        return error_no_memory(err);
-    if (cluster->now_s >= timers->pass_s)
+    if ((due = cluster->now_s >= timers->pass_s))
         timers->pass_s += PASS_S;
-    else if (!ended)
-        return 0;
-    return pass(cluster, err);
+    if (wake_jobs(cluster) < 0 ||
+        ((due || may_go || cluster->ended > ended) && pass(cluster, !due) < 0))
+        return error_no_memory(err);
+    if (due)
+        skip_ticks(cluster, timers);
+    return 0;
+}
+
+static double sample_length_s(const struct sim_state *cluster)
+{
+    double length_s = fmin(
+        LONGEST_SAMPLE_S, SAMPLE_S * fmax(1, ceil((double)cluster->ost_count / OSTS_PER_SAMPLE_S)));
+
+    if (cluster->options->on_traffic)
+        return length_s;
+    if (admission_load_span_s(cluster->admission) == 0)
+        return INFINITY;
+    return cluster->options->policy == CLUSTER_BUSY ? fmax(length_s, BUSY_SAMPLE_S) : length_s;
 }
 
 static int simulate(struct sim_state *cluster, struct error *err)
 {
-    size_t osts = cluster->ost_count;
-    struct timers timers = {cluster->now_s + PASS_S, cluster->now_s, INFINITY,
-                            calloc(osts + 1, sizeof(double))};
-    int rc = timers.bytes ? 0 : error_no_memory(err);
+    size_t targets = cluster->ost_count + cluster->workload->filesystem_count;
+    double length_s = sample_length_s(cluster);
+    struct timers timers = {cluster->now_s + PASS_S, cluster->now_s + length_s, cluster->now_s,
+                            length_s, calloc(targets + 1, sizeof(double))};
+    int rc = timers.moved ? 0 : error_no_memory(err);
 
-    if (cluster->options->on_traffic || admission_reads_load(cluster->admission))
-        timers.sample_length_s =
-            fmin(LONGEST_SAMPLE_S, SAMPLE_S * fmax(1, ceil((double)osts / OSTS_PER_SAMPLE_S)));
-    while (rc == 0) {
-        if (cluster->queued + cluster->running_count == 0) {
-            if (cluster->arrived == cluster->workload->job_count)
-                break;
-            skip_idle_time(cluster, &timers);
-        }
+    while (rc == 0 && cluster->ended < cluster->workload->job_count)
         rc = step(cluster, &timers, err);
-    }
-    free(timers.bytes);
+    free(timers.moved);
     return rc;
 }
 
@@ -265,11 +294,11 @@ static int report(const struct sim_state *cluster, struct cluster_outcome *outco
                   struct cluster_summary *summary, struct error *err)
 {
     for (size_t i = 0; outcomes && i < cluster->workload->job_count; i++) {
-        outcomes[i] = cluster->runs[i].outcome;
+        outcomes[i] = cluster->jobs[i].outcome;
         outcomes[i].start_s += cluster->origin_s;
         outcomes[i].end_s += cluster->origin_s;
     }
-    if (cluster_summarize(cluster->runs, cluster->workload->job_count, summary) < 0)
+    if (cluster_summarize(cluster->jobs, cluster->workload->job_count, summary) < 0)
         return error_no_memory(err);
     summary->setting = admission_setting(cluster->admission);
     return 0;

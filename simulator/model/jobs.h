@@ -3,12 +3,17 @@
 
 #include "simulator/model/state.h"
 
-/* Places the job's files, and begins its first phase. */
-int run_start(struct sim_state *cluster, struct sim_job *run);
+/* Takes its nodes, places its files, and begins its first phase. */
+int sim_job_start(struct sim_state *cluster, struct sim_job *job);
 
-/* Its computing, or its burst, is over. If no work is left, it wakes at once to end. */
-int run_begin_burst(struct sim_state *cluster, struct sim_job *run);
-void run_end_burst(struct sim_state *cluster, struct sim_job *run);
+/* Its computing is over. Returns 1 if the job has ended, and 0 if a burst has begun. */
+int sim_job_wake(struct sim_state *cluster, struct sim_job *job);
 
-/* Frees what run_start took. */
-void run_release(struct sim_job *run);
+int sim_job_end_burst(struct sim_state *cluster, struct sim_job *job);
+
+/* What the servers have seen of a job so far. */
+void sim_job_moved(const struct sim_state *cluster, const struct sim_job *job, double *bytes,
+                   double *metadata_ops);
+
+/* The index of a pattern's file system in the workload; -1 if it is not there, or for NULL. */
+int cluster_filesystem_of(const struct cluster_workload *workload, const struct pattern *pattern);

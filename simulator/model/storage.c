@@ -126,6 +126,14 @@ void storage_cancel(struct storage *storage, struct transfer *transfer, double n
             end_stripe(storage, &transfer->stripes[i], now_s);
 }
 
+double storage_left(const struct storage *storage, const struct stripe *stripe, double now_s)
+{
+    const struct shared_target *target = &storage->targets[stripe->target];
+    double virtual_s = target->virtual_s + (now_s - target->updated_s) * target->served;
+
+    return stripe->end.slot ? stripe->wanted_per_s * fmax(0, stripe->end.key - virtual_s) : 0;
+}
+
 double storage_next_s(const struct storage *storage)
 {
     return heap_min(&storage->by_next_end);

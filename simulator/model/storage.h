@@ -39,6 +39,9 @@ int storage_begin(struct storage *storage, struct transfer *transfer, double alo
 /* Ends it early. Ignores one that is not under way. */
 void storage_cancel(struct storage *storage, struct transfer *transfer, double now_s);
 
+/* What a stripe has yet to move. */
+double storage_left(const struct storage *storage, const struct stripe *stripe, double now_s);
+
 /* When the next stripe ends; INFINITY with none. Call storage_take_done then. */
 double storage_next_s(const struct storage *storage);
 

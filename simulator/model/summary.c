@@ -12,14 +12,18 @@ static void add_run(const struct sim_job *run, struct cluster_summary *summary, 
 {
     const struct cluster_outcome *outcome = &run->outcome;
     double turnaround_s = outcome->end_s - run->submit_s;
+    bool is_heavy = run->job->truth || run->job->heavy;
 
     summary->mean_turnaround_s += turnaround_s;
-    if (outcome->ideal_io_s > 0) {
+    if (is_heavy && outcome->ideal_io_s > 0) {
         slowdowns[summary->heavy_jobs++] = fmax(1, outcome->io_s / outcome->ideal_io_s);
         summary->heavy_turnaround_s += turnaround_s;
-        summary->stalled_node_hours +=
-            run->nodes * fmax(0, outcome->io_s - outcome->ideal_io_s) / HOUR_S;
+    } else if (!is_heavy && run->first_refused_s > 0) {
+        summary->delayed_light_jobs++;
+        summary->longest_light_delay_s = fmax(summary->longest_light_delay_s, outcome->delay_s);
     }
+    summary->stalled_node_hours +=
+        run->nodes * fmax(0, outcome->io_s - outcome->ideal_io_s) / HOUR_S;
     summary->delayed_jobs += run->first_refused_s > 0;
     summary->delayed_node_hours += run->nodes * outcome->delay_s / HOUR_S;
     summary->mean_delay_s += outcome->delay_s;

@@ -6,8 +6,12 @@
 #include <stdint.h>
 
 #include "common/error.h"
+#include "common/progress.h"
 #include "statefiles/control.h"
-#include "statefiles/pattern.h"
+#include "statefiles/snapshot.h"
+
+/* No job may run longer, and the submissions may not span more. */
+#define CLUSTER_LONGEST_S (20 * 366 * 86400.0)
 
 struct cluster_filesystem {
     char name[FILESYSTEM_NAME_SIZE];
@@ -15,6 +19,7 @@ struct cluster_filesystem {
     double ost_bytes_per_s;
     /* Traffic of no job, on each OST all the time. The load table shows it. */
     double background_bytes_per_s;
+    double metadata_ops_per_s; /* that its MDT can serve; 0: metadata costs nothing */
 };
 
 struct cluster_job {
@@ -24,19 +29,53 @@ struct cluster_job {
     double submit_s;             /* when it becomes eligible; on any clock, epoch times included */
     double runtime_s;            /* without contention */
     double limit_s;              /* what backfill plans with; 0: its run time. No job is killed. */
-    const struct pattern *truth; /* the I/O that it does; NULL: none that matters */
-    const struct pattern *known; /* what the gate is told; NULL: it never reaches the gate */
-    /* For exemptions and next_uniform-out; each may be NULL. */
-    const char *qos, *partition, *account, *reservation;
+    const struct pattern *truth; /* the I/O that it does; NULL: see `bytes` */
+    const struct pattern *known; /* what the gate is told; NULL: it has to find out */
+    /* Each may be NULL. Without a user and a name, a job has no forecast and no campaign. */
+    const char *user, *name, *qos, *partition, *account, *reservation;
+    /* Without `truth`, it moves these on the main file system, in bursts of an assumed shape. */
+    double bytes;
+    double local_bytes; /* pipes and cache hits: sacct counts them, and the storage sees nothing */
+    float irregularity; /* of its bursts and pauses: the deviation of their logarithms */
+    bool unmeasured;    /* the site has no record of its I/O */
+    bool heavy;         /* by its `bytes`; one with `truth` always is */
 };
 
-/* A pattern whose file system is not listed does no I/O. Jobs may come in any order. */
+/* Where the site measures each job's I/O. */
+enum cluster_source {
+    CLUSTER_COUNTERS, /* nowhere: it has only the targets' counters */
+    CLUSTER_SACCT,    /* sacct once it has ended, and sstat until then */
+    CLUSTER_JOB_STATS,
+};
+
+struct cluster_outcome {
+    double start_s, end_s;
+    double delay_s;    /* from the policy's first refusal to its last answer; 0 if never refused */
+    int cause;         /* enum decision_cause, of the first refusal */
+    double io_s;       /* spent in bursts */
+    double ideal_io_s; /* what they take alone; 0 for a job without I/O */
+    double bytes, metadata_ops; /* that reached the storage */
+};
+
+/* A job that ended before the first of the workload was submitted. */
+struct cluster_past_job {
+    const struct cluster_job *job;
+    struct cluster_outcome outcome;
+};
+
+/* File systems are sorted by name. A pattern whose file system is not listed does no I/O. Jobs may
+ * come in any order. */
 struct cluster_workload {
     uint32_t nodes; /* a job that asks for more gets them all */
     const struct cluster_filesystem *filesystems;
     size_t filesystem_count;
     const struct cluster_job *jobs;
     size_t job_count;
+    size_t main_filesystem; /* of the jobs that have only `bytes` */
+    enum cluster_source source;
+    const struct snapshot *snapshot;     /* what was mined; may be NULL */
+    const struct cluster_past_job *past; /* by end */
+    size_t past_count;
 };
 
 enum cluster_policy {
@@ -62,14 +101,7 @@ struct cluster_options {
     uint64_t seed;                  /* of the jitter, and of which OSTs a job gets */
     cluster_traffic_fn *on_traffic; /* may be NULL */
     void *traffic_arg;
-};
-
-struct cluster_outcome {
-    double start_s, end_s;
-    double delay_s;    /* from the policy's first refusal to its last answer; 0 if never refused */
-    int cause;         /* enum decision_cause, of the first refusal */
-    double io_s;       /* spent in bursts */
-    double ideal_io_s; /* what they take alone; 0 for a job without I/O */
+    struct progress_callback progress;
 };
 
 struct cluster_summary {
@@ -81,5 +113,7 @@ struct cluster_summary {
     double delayed_node_hours;                /* nodes times delay */
     double mean_delay_s;                      /* over delayed jobs */
     double longest_delay_s;
+    size_t delayed_light_jobs;
+    double longest_light_delay_s;
     double setting; /* the one that was used; NAN if the policy has none */
 };

@@ -13,13 +13,20 @@ struct scenario {
     double load;                       /* the node-hours submitted, as a share of the cluster's */
     double heavy_share;                /* of those node-hours */
     int least_campaign, most_campaign; /* identical heavy jobs submitted together */
-    double background; /* the share of each OST that steady traffic of no job takes */
+    double background;      /* the share of each OST that steady traffic of no job takes */
+    bool light_io;          /* light jobs move some bytes, and a few of them fill pipes */
+    double light_campaigns; /* the share of the light node-hours that comes as sweeps */
+    double arrays;          /* the share of campaigns that are arrays, and not submit loops */
+    double first_seen;      /* the share of campaigns whose program has never run */
+    double renamed;         /* the share of programs with serial or default names */
+    /* Shares of the heavy programs: */
+    double irregular; /* with bursts and pauses of uneven length */
+    double metadata;  /* that load the MDT and move no bytes */
+    double floods;    /* that come as 50 to 400 jobs of a node or two */
 };
 
-/* The first is the default. A NULL name ends them. */
-extern const struct scenario scenarios[];
-
 #define WORKLOAD_OST_BYTES_PER_S 500e6
+#define WORKLOAD_MDT_OPS_PER_S 50e3
 
 /* Which jobs of a site to take. A warm-up has the same applications as the jobs that are measured.
  * To the miner, jobs that start together are one run, so campaigns take it longer to learn. */
@@ -40,35 +47,18 @@ struct workload {
     size_t app_of_capacity;
     struct pattern *apps; /* the truth; a light one has only its key */
     size_t app_count, app_capacity;
-    struct pattern *mined; /* by application; without runs where it was not validated */
+    /* From the warm-up: */
+    struct workload *warm_up;
+    struct snapshot *snapshot;
+    struct cluster_past_job *past;
 };
-
-/* One seed is one site. */
-struct workload *workload_generate(const struct scenario *scenario, uint64_t seed,
-                                   enum workload_part part, struct error *err);
-
-/* The jobs of any log that `iogate import` reads; for a warm-up, those of its first days. Logs do
- * not tell of I/O, so applications are drawn to be heavy until they have the scenario's share of
- * the node-hours. With scenario->nodes 0, the cluster is as large as the log's peak use. */
-struct workload *workload_read(const char *path, const struct scenario *scenario, uint64_t seed,
-                               enum workload_part part, struct error *err);
 
 void workload_destroy(struct workload *workload);
 
-/* Tells the gate the true patterns. A new workload is in this state. */
-void workload_know_truth(struct workload *workload);
+/* Whether the gate is told the true patterns. In a new workload it is. */
+void workload_tell_truth(struct workload *workload, bool told);
 
-struct workload_learning {
-    size_t heavy_apps;   /* that have jobs in the workload */
-    size_t found_apps;   /* of those, validated by the miner */
-    size_t accused_apps; /* light ones that it validated */
-};
-
-/* Runs `warm_up` without a gate, has the real miner read its job log and counters, and tells the
- * gate only what that validated. */
-int workload_learn(struct workload *workload, const struct workload *warm_up,
-                   const struct settings *settings, uint64_t seed,
-                   struct workload_learning *learning, struct error *err);
+bool workload_is_heavy(const struct pattern *app);
 
 /* For the generator and the trace reader. Each gives NULL or -1 when memory runs out. */
 struct workload *workload_create(const struct scenario *scenario);

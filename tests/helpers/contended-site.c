@@ -8,7 +8,7 @@
 
 #include "common/diag.h"
 #include "knowledgebase/apps.h"
-#include "simulator/workload/workload.h"
+#include "simulator/workload/generate.h"
 
 struct counters {
     FILE *out;
