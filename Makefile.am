@@ -51,7 +51,8 @@ AM_TESTS_ENVIRONMENT = export CMOCKA_MESSAGE_OUTPUT=TAP IOGATE_BUILD='$(abs_buil
 
 # For contrib/check and contrib/lint.
 .PHONY: test-programs list-tests lint-flags
-test-programs: all $(check_PROGRAMS)
+test-programs: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 list-tests:
 	@echo $(TESTS)
 lint-flags:

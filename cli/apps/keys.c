@@ -42,6 +42,7 @@ static int list_keys(const struct cli *cli, const struct apps_request *request,
     struct key_usage usage = run_log_usage(log, settings->miner.min_runs);
     struct listing *listing = listing_create(cli->format, columns);
 
+    listing_heaviest_first(listing, "node_hours");
     for (size_t i = 0; i < log->count; i++)
         if (apps_selects(request, &settings->names, &log->apps[i].key))
             list_key(listing, &settings->names, &log->apps[i]);

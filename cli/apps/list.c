@@ -13,9 +13,9 @@
 /* clang-format off */
 static const char *const columns[] = {
     "user", "name", "nodes", "status", "runs",
-    "filesystem", "period_s", "burst_bytes", "burst_bytes_per_s", "footprint", "+evidence",
+    "filesystem", "period_s", "burst_bytes", "+burst_bytes_per_s", "+footprint", "+evidence",
     "+pool", "+steady", "+peak_is_lower_bound", "+first_burst_s", "+read_share",
-    "+startup_read_bytes", "+startup_read_s", "confidence",
+    "+startup_read_bytes", "+startup_read_s", "+confidence",
     "+max_nodes", "+runtime_s", "+examined_runs", "+supporting_runs", "+last_run", "+generic",
     "+source", "override", "+details", "mean_bytes_per_s", "metadata_ops_per_s", NULL,
 };
@@ -151,8 +151,18 @@ struct app_printer {
     const struct apps_request *request;
     const struct appkey_rules *rules;
     struct listing *listing; /* NULL to explain */
+    bool skips_heavy;        /* they have been explained already */
     size_t shown, hidden, forgotten;
 };
+
+/* Whoever asks why one application was not validated gets the answer without --all. */
+static bool shows_light(const struct app_printer *printer)
+{
+    const struct apps_request *request = printer->request;
+
+    return request->all ||
+           (request->explain && (printer->listing || request->name || request->user));
+}
 
 static int print_app(void *arg, const struct application *stored, struct error *err)
 {
@@ -162,7 +172,9 @@ static int print_app(void *arg, const struct application *stored, struct error *
     (void)err;
     if (!apps_selects(request, printer->rules, &stored->pattern.key))
         return 0;
-    if (!request->all && !request->explain && stored->status == APP_LIGHT) {
+    if (printer->skips_heavy && stored->status != APP_LIGHT)
+        return 0;
+    if (stored->status == APP_LIGHT && !shows_light(printer)) {
         printer->hidden++;
         printer->forgotten += stored->override == APP_FORGOTTEN;
         return 0;
@@ -179,16 +191,45 @@ static int print_app(void *arg, const struct application *stored, struct error *
     return 0;
 }
 
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct application *a = left, *b = right;
+    double more = pattern_mean_bytes_per_s(&b->pattern) - pattern_mean_bytes_per_s(&a->pattern);
+
+    if (a->status != b->status)
+        return a->status == APP_VALIDATED || b->status == APP_LIGHT ? -1 : 1;
+    return more != 0 ? (more > 0) - (more < 0) : appkey_compare(&a->pattern.key, &b->pattern.key);
+}
+
+static int explain_heavy(struct app_printer *printer, struct kb *kb, struct error *err)
+{
+    struct application *apps = NULL;
+    size_t count = 0;
+    int status = kb_apps_list(kb, &apps, &count, err);
+
+    if (count > 0)
+        qsort(apps, count, sizeof *apps, heaviest_first);
+    for (size_t i = 0; i < count && apps[i].status != APP_LIGHT; i++)
+        print_app(printer, &apps[i], err);
+    printer->skips_heavy = true;
+    free(apps);
+    return status;
+}
+
 static void note_hidden(const struct app_printer *printer, const struct mining *mining)
 {
+    fflush(stdout);
     if (printer->forgotten > 0)
         diag_note("%zu forgotten application%s not shown; --all lists every one",
                   printer->forgotten, text_plural(printer->forgotten));
     else if (printer->shown == 0 && !*mining->method)
         diag_note("nothing has been mined yet; run `iogate mine`");
     else if (printer->shown == 0)
-        diag_note("%s",
-                  printer->hidden ? "none is heavy; --explain says why" : "no application matches");
+        diag_note("%s", printer->hidden ? "none is heavy; --explain --all says why"
+                                        : "no application matches");
+    else if (!printer->listing && printer->hidden > 0)
+        diag_note("--all explains the %zu light application%s too", printer->hidden,
+                  text_plural(printer->hidden));
 }
 
 static int print_apps(const struct cli *cli, const struct apps_request *request, struct kb *kb,
@@ -199,9 +240,12 @@ static int print_apps(const struct cli *cli, const struct apps_request *request,
 
     if (!request->explain || !is_table)
         printer.listing = listing_create(cli->format, columns);
+    listing_heaviest_first(printer.listing, "mean_bytes_per_s");
 
-    int status = kb_apps_each(kb, print_app, &printer, err);
+    int status = request->explain && is_table ? explain_heavy(&printer, kb, err) : 0;
 
+    if (status == 0)
+        status = kb_apps_each(kb, print_app, &printer, err);
     if (printer.listing && status < 0)
         listing_abandon(printer.listing);
     else if (printer.listing)

@@ -56,7 +56,7 @@ static void summarise(const struct miner_settings *settings, const struct miner_
                   result->expired_apps, text_plural(result->expired_apps),
                   units_time(result->expired_before_s).text);
     if (counts[APP_VALIDATED] == 0)
-        diag_note("none is validated; `iogate apps --explain` gives the evidence. If you "
+        diag_note("none is validated; `iogate apps --explain --all` gives the evidence. If you "
                   "expected heavy applications, check the time zones of the imported logs");
 }
 

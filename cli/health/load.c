@@ -122,6 +122,8 @@ static int list_view(const struct cli *cli, struct load_view *view, bool bands, 
                                                           : pools ? pool_columns
                                                                   : ost_columns);
 
+    if (!bands)
+        listing_heaviest_first(listing, "utilization");
     if (pools) {
         osts_sort_by_pool(view);
         for (struct ost_group group = {0}; osts_next_group(view, &group);)

@@ -20,6 +20,7 @@ static const struct ending {
     const char *header; /* in its place; NULL keeps it */
 } endings[] = {
     {"bytes_per_s", UNIT_RATE, "rate"},
+    {"metadata_ops_per_s", UNIT_NONE, "md_ops/s"},
     {"ops_per_s", UNIT_NONE, "ops/s"},
     {"per_s", UNIT_NONE, NULL},
     {"log10_s", UNIT_NONE, NULL},

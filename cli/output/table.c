@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define GAP 2
-#define LEAST_CUT_WIDTH 20 /* holds a time, a target or most job names */
+#define LEAST_CUT_WIDTH 16 /* holds a target, and most job names */
 #define LEAST_WRAPPED_WIDTH 36
 
 static bool starts_character(char byte)
@@ -32,11 +32,12 @@ static size_t prefix_length(const char *text, size_t width)
     return length;
 }
 
-void table_measure(struct table *table, char *const *row)
+void table_measure(struct table *table, char *const *row, bool is_header)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         size_t width = display_width(row[i], strlen(row[i]));
 
+        table->columns[i].has_values |= !is_header && strcmp(row[i], "-") != 0;
         if (width > table->columns[i].width)
             table->columns[i].width = width;
     }
@@ -84,6 +85,9 @@ static bool narrow_text(struct table *table)
 
 void table_fit(struct table *table)
 {
+    for (size_t i = table->column_count;
+         !table->wide && i-- > 1 && line_width(table) > TABLE_WIDTH;)
+        table->columns[i].hidden |= !table->columns[i].has_values;
     while (!table->wide && line_width(table) > TABLE_WIDTH) {
         size_t last = last_shown(table, table->column_count);
         const struct table_column *column = &table->columns[last];

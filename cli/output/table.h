@@ -15,15 +15,17 @@ struct table {
         size_t width;
         bool numeric;
         bool hidden;
+        bool has_values;
     } columns[TABLE_MAX_COLUMNS];
     size_t left_out; /* columns that table_fit has hidden */
 };
 
 /* Widens the columns for a row, whose cells are harmless text. */
-void table_measure(struct table *table, char *const *row);
+void table_measure(struct table *table, char *const *row, bool is_header);
 
-/* Narrows the columns until a line fits. Text in the last one is wrapped, other text is cut and
- * ends in + as in Slurm's tables, and then columns are left out from the right. */
+/* Narrows the table until a line fits. Columns without a value go first. Text in the last one is
+ * wrapped, other text is cut and ends in + as in Slurm's tables, and then columns are left out from
+ * the right. */
 void table_fit(struct table *table);
 
 void table_print_row(const struct table *table, char *const *row);

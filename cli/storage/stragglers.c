@@ -16,6 +16,7 @@ static int list(enum listing_format format, const struct stragglers *found, stru
 {
     struct listing *listing = listing_create(format, columns);
 
+    listing_heaviest_first(listing, "slowness");
     for (size_t i = 0; i < found->count; i++) {
         const struct straggler *one = &found->items[i];
 
