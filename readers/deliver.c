@@ -54,15 +54,21 @@ int reading_pool(struct reading *reading, const struct pool_record *pool, struct
     return DELIVER(reading, pool, pool, err);
 }
 
+size_t reading_record_count(const struct reading *reading)
+{
+    const struct reader_report *report = reading->report;
+
+    return report->jobs + report->samples + report->job_samples + report->stats;
+}
+
 /* As of a file that is still being written. Alone, such a line is more likely of another format. */
 static bool is_cut_line(const struct reading *reading)
 {
-    const struct reader_report *report = reading->report;
     const struct lines *lines = &reading->lines;
 
     return !lines->terminated && !lines->refused && lines->length > 0 &&
            (!reading->error_line || reading->error_line == lines->number) &&
-           report->jobs + report->samples + report->job_samples + report->stats > 0;
+           reading_record_count(reading) > 0;
 }
 
 int reading_bad_line(struct reading *reading, struct error *err)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "common/array.h"
-#include "common/text.h"
 #include "readers/io/decode.h"
 #include "readers/non_data.h"
 
@@ -52,7 +51,7 @@ static bool take_date(struct reading *reading, const char *line)
 static int read_nothing(struct reading *reading, struct error *err)
 {
     (void)err;
-    TEXT_COPY(reading->report->warning, "the input is empty");
+    reading_warn(reading, "%s is empty", reading->member ? reading->member : "the input");
     return 0;
 }
 
@@ -99,6 +98,10 @@ static int detect_text(struct reading *reading, const struct format **format, st
     if (!first_line) /* nothing but comments is no empty dump */
         first_line = reading->skips[0].first_line;
     reading->error_line = first_line ? first_line : READING_NO_LINE;
+    if (lines->number == 0 && format_lctl.detect(reading, "")) {
+        *format = &format_lctl;
+        return 0;
+    }
     *format = first_line ? NULL : &format_empty;
     return !first_line && reading->options->collector_ms ? error_set(err, "the input is empty") : 0;
 }

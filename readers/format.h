@@ -30,6 +30,7 @@ struct reading {
     struct increments *increments; /* NULL in a live stream */
     bool has_comments;             /* the format reads them itself */
     size_t non_data_lines;         /* in a row */
+    char found[100];               /* some names of what it holds and the format does not read */
     bool sink_failed;
     int64_t date_ms; /* from a line of `date +%s` above the first that the format reads; or 0 */
     bool headerless; /* options->columns stands in for the header */
@@ -42,6 +43,7 @@ struct reading {
 
 struct format {
     const char *name;
+    const char *looks_for; /* for the warning about an input that holds none of it */
     /* A binary format starts with `magic`, and reads lines.stream. */
     const char *magic;
     /* Or it looks at the first bytes itself: 1, 0 or -1. */
@@ -68,6 +70,12 @@ extern const struct format format_traffic_csv;
 
 /* Says what was read but deserves a look, unless an earlier warning stands. */
 void reading_warn(struct reading *reading, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Notes the name of something that is not read, in case nothing is. */
+void reading_found(struct reading *reading, const char *name);
+
+/* Of every kind, so far. */
+size_t reading_record_count(const struct reading *reading);
 
 /* Counts something left out. `what` is static text that reads well after a number; the part
  * before a '|' is for one, the part after it for several. */

@@ -39,5 +39,5 @@ struct reader_report {
     size_t censuses;   /* whole dumps of a target's job_stats, empty ones too */
     size_t stats;      /* of service times, metadata, space and pools */
     char skipped[512]; /* what was left out and why, with counts; empty if nothing was */
-    char warning[256]; /* what was read but deserves a look; empty if nothing does */
+    char warning[512]; /* what was read but deserves a look; empty if nothing does */
 };

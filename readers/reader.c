@@ -30,6 +30,14 @@ void reading_warn(struct reading *reading, const char *format, ...)
     va_end(values);
 }
 
+void reading_found(struct reading *reading, const char *name)
+{
+    size_t length = strlen(reading->found);
+
+    if (length < sizeof reading->found / 2 && !strstr(reading->found, name))
+        text_append(reading->found, sizeof reading->found, "%s%s", length ? ", " : "", name);
+}
+
 void reading_skip(struct reading *reading, const char *what)
 {
     struct reading_skip *skip = reading->skips;
@@ -107,6 +115,8 @@ static int read_tar(struct reading *reading, struct error *err)
         if (status == 0 && !*unknown)
             TEXT_COPY(unknown, file.name);
     }
+    if (status == 0 && !any && !*unknown)
+        reading_warn(reading, "nothing to store: the tar holds no file");
     if (status < 0 || !*unknown)
         return status;
     if (!any)
@@ -132,7 +142,14 @@ static int detect_and_read(struct reading *reading, int fd, struct error *err)
     if (!format)
         return error_set(err, UNKNOWN_FORMAT);
     reading->report->format = format->name;
-    return format->read(reading, err);
+    if (format->read(reading, err) < 0)
+        return -1;
+    if (format->looks_for && !reading->options->verbatim &&
+        reading_record_count(reading) + reading->report->censuses == 0)
+        reading_warn(reading, "nothing to store: %s%s%slooked for %s",
+                     *reading->found ? "found " : "", reading->found, *reading->found ? "; " : "",
+                     format->looks_for);
+    return 0;
 }
 
 static int64_t written_ms(int fd)

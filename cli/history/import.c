@@ -14,6 +14,7 @@
 
 struct request {
     struct reader_options files;
+    bool per_interval, per_second;
     bool sacct;
     struct prometheus_options prometheus;
     const char *since;
@@ -21,7 +22,7 @@ struct request {
 };
 
 /* These two complete and check the request. They return CLI_PROCEED or the exit code. */
-static int settle_files(const struct cli *cli, struct reader_options *options)
+static int check_files(const struct cli *cli, struct reader_options *options)
 {
     struct error err;
 
@@ -38,7 +39,7 @@ static int settle_files(const struct cli *cli, struct reader_options *options)
     return CLI_PROCEED;
 }
 
-static int settle(const struct cli *cli, struct request *request)
+static int check_request(const struct cli *cli, struct request *request)
 {
     const struct prometheus_options *prometheus = &request->prometheus;
     bool has_service = request->sacct || prometheus->url;
@@ -54,7 +55,12 @@ static int settle(const struct cli *cli, struct request *request)
     if (request->since && (!units_parse_duration(request->since, &request->since_s) ||
                            request->since_s < SINCE_MIN_S || request->since_s > SINCE_MAX_S))
         return cli_usage(cli, "--since takes a duration from 1m to 3660d, such as 90d");
-    return settle_files(cli, &request->files);
+    if (request->per_interval && request->per_second)
+        return cli_usage(cli, "give one of --per-interval and --per-second");
+    if (request->per_interval || request->per_second)
+        request->files.bytes =
+            request->per_second ? READER_BYTES_PER_SECOND : READER_BYTES_PER_INTERVAL;
+    return check_files(cli, &request->files);
 }
 
 static int resolve_boot(void *kb, struct boot_guess *guess, struct error *err)
@@ -95,6 +101,9 @@ static int run(struct cli *cli)
         {"columns", "A,B", "the columns of files without a header", .value = &files->columns},
         {"delimiter", "S", "what separates columns (default: detected)",
          .value = &files->delimiter},
+        {"per-interval", NULL, "the files hold bytes since the row before, not counters",
+         .flag = &request.per_interval},
+        {"per-second", NULL, "the files hold bytes per second", .flag = &request.per_second},
         {"sacct", NULL, "ask Slurm's accounting for the jobs", .flag = &request.sacct},
         {"prometheus", "URL", "ask this server for the traffic", .value = &prometheus->url},
         {"since", "DURATION", "how far back to ask (default: where it stopped, or 30d)",
@@ -110,7 +119,7 @@ static int run(struct cli *cli)
     int code = cli_parse(cli, table);
 
     if (code == CLI_PROCEED)
-        code = settle(cli, &request);
+        code = check_request(cli, &request);
     return code == CLI_PROCEED ? import_all(cli, &request) : code;
 }
 

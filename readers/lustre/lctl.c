@@ -2,6 +2,7 @@
  * Lustre's files as it is. This finds whose each line is; lctl_block.c reads it. */
 #include <ctype.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,10 +15,16 @@
 #define IDLE_MS 100
 #define DIGITS "0123456789"
 #define POOL_TITLE "Pool: "
+#define LOOKS_FOR                                                                              \
+    "the output of lctl get_param 'obdfilter.*.stats', of job_stats, md_stats, kbytesfree or " \
+    "pools, "                                                                                  \
+    "and the space in lfs df"
 
 /* What one host is printing. pdsh mixes the lines of several. */
 struct host {
     bool names_parameters;
+    char parameter[128]; /* of several lines, whose name lctl get_param -H repeats on each */
+    size_t dates;        /* lctl's, when that was opened */
     struct block block;
 };
 
@@ -26,8 +33,9 @@ struct lctl {
     struct sample_time timing;
     struct names hosts;
     struct host local; /* lines without a prefix */
-    size_t opened;
-    int64_t date_ms; /* of the last line that `date +%s` put between dumps */
+    unsigned opened;   /* a bit for each kind of block */
+    size_t dates;      /* so many lines of them had no prefix */
+    int64_t date_ms;   /* of the last line that `date +%s` put between dumps */
 };
 
 /* DEVICE.TARGET.FILE. The device may go on, as in osd-zfs. */
@@ -97,7 +105,39 @@ static const char *date_in(const char *line)
 static bool is_title(const char *text)
 {
     return is_snapshot(text) || starts_with(text, "job_stats:") || is_pool_title(text) ||
-           (*text == 'U' && lfs_df_header(text) != LFS_DF_NONE);
+           (*text == 'U' && lfs_df_parse_header(text, &(struct lfs_df_header){0}));
+}
+
+/* Cuts the last part off `path`, and returns it. */
+static const char *cut_last(char *path)
+{
+    char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return path;
+    *slash = '\0';
+    return slash + 1;
+}
+
+static void own_path(const struct reading *reading, char path[PATH_MAX])
+{
+    if (!reading->path || !realpath(reading->path, path))
+        snprintf(path, PATH_MAX, "/%s", reading->member ? reading->member : "");
+}
+
+/* From Lustre 2.17 the file has no first line of its own, so without jobs it is empty. */
+static bool is_job_stats_file(const struct reading *reading)
+{
+    struct target_name target;
+    char path[PATH_MAX];
+    const char *folder;
+
+    own_path(reading, path);
+    if (strcmp(cut_last(path), "job_stats") != 0)
+        return false;
+    folder = cut_last(path);
+    return target_parse_mdt(&target, folder) ||
+           (target_parse(&target, folder) && target.index >= 0);
 }
 
 static bool is_start(const struct reading *reading, const char *line)
@@ -106,9 +146,11 @@ static bool is_start(const struct reading *reading, const char *line)
 
     if (reading->headerless)
         return false;
+    if (!*line)
+        return is_job_stats_file(reading);
     /* A dump of all parameters starts with memused, whose name has no dot. */
     return memchr(text, '.', parameter_length(text)) || starts_with(text, "memused=") ||
-           is_title(text) || date_in(text);
+           is_title(text) || job_entry_starts(text) || date_in(text);
 }
 
 static void open_block(struct lctl *lctl, struct block *block, enum block_kind kind)
@@ -117,7 +159,7 @@ static void open_block(struct lctl *lctl, struct block *block, enum block_kind k
     block->timing = &lctl->timing;
     block->line = lctl->reading->lines.number;
     block->date_ms = lctl->date_ms;
-    lctl->opened++;
+    lctl->opened |= 1U << kind;
 }
 
 static int open_target(struct lctl *lctl, struct block *block, enum block_kind kind,
@@ -180,18 +222,8 @@ static int open_parameter(struct lctl *lctl, struct block *block, char *name, st
         return open_target(lctl, block, kind, &target, err);
     }
     reading_skip(lctl->reading, "other parameter|other parameters");
+    reading_found(lctl->reading, device);
     return 0;
-}
-
-/* Cuts the last part off `path`, and returns it. */
-static const char *cut_last(char *path)
-{
-    char *slash = strrchr(path, '/');
-
-    if (!slash)
-        return "";
-    *slash = '\0';
-    return slash + 1;
 }
 
 /* A file that was copied from obdfilter/TARGET/ or mdt/TARGET/ is named by its folder. */
@@ -202,8 +234,7 @@ static int open_bare(struct lctl *lctl, struct block *block, enum block_kind kin
     char path[PATH_MAX];
     const char *folder;
 
-    if (!lctl->reading->path || !realpath(lctl->reading->path, path))
-        *path = '\0';
+    own_path(lctl->reading, path);
     cut_last(path);
     folder = cut_last(path);
     if (target_parse_mdt(&target, folder) && kind == BLOCK_JOB_STATS)
@@ -224,10 +255,11 @@ static int open_bare(struct lctl *lctl, struct block *block, enum block_kind kin
 static int read_title(struct lctl *lctl, struct host *host, char *text, struct error *err)
 {
     struct block *block = &host->block;
-    enum lfs_df_header header = lfs_df_header(text);
+    struct lfs_df_header header;
+    bool is_df = lfs_df_parse_header(text, &header);
     bool is_stats = is_snapshot(text);
 
-    if (!header && !is_pool_title(text) && host->names_parameters) {
+    if (!is_df && !is_pool_title(text) && host->names_parameters) {
         if (!is_stats || !block->stats.has_time)
             return block_add_line(block, text, err);
         error_format(err, "a second snapshot_time follows the name of %s", block->target->name);
@@ -236,11 +268,15 @@ static int read_title(struct lctl *lctl, struct host *host, char *text, struct e
     }
     if (block_close(block, err) < 0)
         return -1;
-    if (header == LFS_DF_INODES) {
-        reading_skip(lctl->reading, "table of inodes|tables of inodes");
-    } else if (header) {
+    if (is_df) {
         open_block(lctl, block, BLOCK_DF);
         block->header = header;
+        if (!lfs_df_has_space(&header)) {
+            reading_skip(lctl->reading, "table of inodes|tables of inodes");
+            reading_found(lctl->reading,
+                          header.total || header.used ? "lfs df --output" : "lfs df -i");
+            block_discard(block);
+        }
     } else if (is_pool_title(text)) {
         char *pool = text + strlen(POOL_TITLE);
         const char *filesystem = strsep(&pool, ".");
@@ -252,34 +288,66 @@ static int read_title(struct lctl *lctl, struct host *host, char *text, struct e
     return block_add_line(block, text, err);
 }
 
+/* Whether `value` is a later line of the host's parameter, and not the first of its next dump. */
+static bool is_repeated_name(const struct lctl *lctl, const struct host *host, const char *name,
+                             const char *value)
+{
+    const struct block *block = &host->block;
+
+    if (!*value || strcmp(name, host->parameter) != 0 || is_title(value))
+        return false;
+    if (block->member_count > 0 && starts_with(value, block->members[0]))
+        return false;
+    return host->dates == lctl->dates;
+}
+
 static int read_parameter(struct lctl *lctl, struct host *host, char *text, struct error *err)
 {
+    struct block *block = &host->block;
     char *value = text;
     char *name = strsep(&value, "=");
 
+    if (is_repeated_name(lctl, host, name, value))
+        return block_add_line(block, value, err);
     host->names_parameters = true;
-    if ((block_close(&host->block, err) < 0 && reading_bad_line(lctl->reading, err) < 0) ||
-        open_parameter(lctl, &host->block, name, err) < 0)
+    host->dates = lctl->dates;
+    TEXT_COPY(host->parameter, name);
+    if ((block_close(block, err) < 0 && reading_bad_line(lctl->reading, err) < 0) ||
+        open_parameter(lctl, block, name, err) < 0)
         return -1;
+    if (block->kind == BLOCK_FREE || block->kind == BLOCK_TOTAL)
+        *host->parameter = '\0';
     /* A value of one line follows its name directly. */
-    return block_add_line(&host->block, value, err);
+    return block_add_line(block, value, err);
+}
+
+/* Lustre 2.17 starts job_stats with their first entry. */
+static bool opens_bare_entries(const struct lctl *lctl, const char *text)
+{
+    const struct host *host = &lctl->local;
+
+    return !host->names_parameters && job_entry_starts(text) &&
+           (host->block.kind != BLOCK_JOB_STATS || host->block.date_ms != lctl->date_ms);
 }
 
 static int read_line(struct lctl *lctl, char *line, struct error *err)
 {
     char *text = line + prefix_length(line);
     bool is_parameter = parameter_length(text) > 0;
-    bool opens = is_parameter || is_title(text);
+    bool opens = is_parameter || is_title(text) || (text == line && opens_bare_entries(lctl, text));
     struct host *host = &lctl->local;
     struct timestamp date;
 
-    if (date_in(text) && timestamp_parse(&lctl->reading->times, date_in(text), &date, NULL) == 0) {
-        lctl->date_ms = date.ms[0];
-        return 0;
-    }
     if (text > line) {
         text[-1] = '\0';
         host = opens ? names_find(&lctl->hosts, line, err) : names_peek(&lctl->hosts, line);
+    }
+    if (date_in(text) && timestamp_parse(&lctl->reading->times, date_in(text), &date, NULL) == 0) {
+        lctl->date_ms = date.ms[0];
+        lctl->dates += text == line;
+        if (host)
+            *host->parameter = '\0';
+        return 0;
     }
     if (!host)
         return opens ? -1 : 0;
@@ -307,6 +375,15 @@ static int close_blocks(struct lctl *lctl, bool paused, struct error *err)
     return 0;
 }
 
+static int read_empty_file(struct lctl *lctl, struct error *err)
+{
+    char title[] = "job_stats:";
+
+    if (lctl->reading->written_ms >= TIMESTAMP_MIN_MS)
+        lctl->date_ms = lctl->reading->written_ms;
+    return read_title(lctl, &lctl->local, title, err);
+}
+
 static int read_lines(struct lctl *lctl, struct error *err)
 {
     struct reading *reading = lctl->reading;
@@ -318,12 +395,15 @@ static int read_lines(struct lctl *lctl, struct error *err)
         if (stream_is_idle(reading->lines.stream, IDLE_MS) && close_blocks(lctl, true, err) < 0)
             return -1;
     }
-    if (more < 0 || close_blocks(lctl, false, err) < 0)
+    if (more < 0 || (reading->lines.number == 0 && read_empty_file(lctl, err) < 0) ||
+        close_blocks(lctl, false, err) < 0)
         return -1;
     reading->error_line = READING_NO_LINE;
     if (lctl->opened == 0)
-        return error_set(err, "no OST's counters here: expected the output of lctl get_param "
-                              "'obdfilter.*.stats'");
+        return error_set(err, "no OST's counters here: found %s; looked for " LOOKS_FOR,
+                         *reading->found ? reading->found : "no parameter");
+    if (!reading->member && (lctl->opened == 1U << BLOCK_DF || lctl->opened == 1U << BLOCK_POOL))
+        reading->report->format = lctl->opened == 1U << BLOCK_DF ? "lfs df" : "lctl pools";
     return sample_time_finish(&lctl->timing, err);
 }
 
@@ -346,6 +426,7 @@ static int read_lctl(struct reading *reading, struct error *err)
 
 const struct format format_lctl = {
     .name = "lctl stats",
+    .looks_for = LOOKS_FOR,
     .detect = is_start,
     .read = read_lctl,
 };

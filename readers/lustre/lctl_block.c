@@ -156,14 +156,19 @@ static int add_df_row(struct block *block, char *text, struct error *err)
 {
     struct lustre_target *target;
     struct lfs_df_row row;
-    int found = lfs_df_parse(block->header, text, &row, err);
+    bool whole = reading_of(block)->lines.terminated || strchr(text, '[');
+    int found = lfs_df_parse(&block->header, text, &row, err);
 
-    if (found < 0 && !reading_of(block)->lines.terminated) {
+    if (found != 0 && !whole) {
         reading_skip(reading_of(block), CUT_SHORT);
         return 0;
     }
     if (found <= 0)
         return found;
+    if (block->header.base)
+        reading_warn(reading_of(block),
+                     "lfs df -h and -H look alike, so its sizes may be a tenth off, though not how "
+                     "full the OSTs are; run it with neither");
     target = sample_time_target(block->timing, row.target.name, err);
     if (!target ||
         sample_time_set_total(block->timing, target, row.total_bytes, block->date_ms, err) < 0)

@@ -24,7 +24,7 @@ struct block {
     size_t line;
     int64_t date_ms;
     struct lustre_target *target;
-    enum lfs_df_header header;
+    struct lfs_df_header header;
     char filesystem[FILESYSTEM_NAME_SIZE];
     char pool[POOL_NAME_SIZE];
 

@@ -6,15 +6,38 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/text.h"
 #include "common/units.h"
 
-enum lfs_df_header lfs_df_header(const char *line)
+#define WORDS_MAX 16
+
+bool lfs_df_parse_header(const char *line, struct lfs_df_header *header)
 {
-    if (strncmp(line, "UUID ", 5) != 0 || !strstr(line, "Mounted on"))
-        return LFS_DF_NONE;
-    if (strstr(line, "1K-blocks"))
-        return LFS_DF_KIBIBYTES;
-    return strstr(line, "bytes") ? LFS_DF_HUMAN : LFS_DF_INODES;
+    char copy[256], *rest;
+    bool has_inodes = false;
+    int column = 0;
+
+    *header = (struct lfs_df_header){0};
+    if (strncmp(line, "UUID ", 5) != 0 || !TEXT_COPY(copy, line))
+        return false;
+    for (const char *word = strtok_r(copy, " \t", &rest); word && column < WORDS_MAX;
+         word = strtok_r(NULL, " \t", &rest)) {
+        if (strcmp(word, "1K-blocks") == 0 || strcmp(word, "bytes") == 0) {
+            header->total = column;
+            header->base = *word == 'b' ? 1024 : 0;
+        }
+        header->used = strcmp(word, "Used") == 0 ? column : header->used;
+        header->free = strcmp(word, "Free") == 0 ? column : header->free;
+        header->available = strcmp(word, "Available") == 0 ? column : header->available;
+        has_inodes |= strcmp(word, "Inodes") == 0 || strcmp(word, "IFree") == 0;
+        column += strcmp(word, "Mounted") != 0; /* "on" stands for both words */
+    }
+    return has_inodes || header->total || header->used || header->free || header->available;
+}
+
+bool lfs_df_has_space(const struct lfs_df_header *header)
+{
+    return header->total && (header->used || header->free || header->available);
 }
 
 bool lfs_df_kibibytes(const char *text, uint64_t *bytes)
@@ -22,41 +45,48 @@ bool lfs_df_kibibytes(const char *text, uint64_t *bytes)
     return units_parse_count(text, bytes) && !__builtin_mul_overflow(*bytes, 1024, bytes);
 }
 
-static bool parse_size(enum lfs_df_header header, const char *text, uint64_t *bytes)
+static bool parse_size(const struct lfs_df_header *header, const char *text, uint64_t *bytes)
 {
-    static const char prefixes[] = "KMGTP";
+    static const char prefixes[] = "KMGTPE";
     char *end;
 
-    if (!text || header == LFS_DF_KIBIBYTES)
-        return text && lfs_df_kibibytes(text, bytes);
+    if (!header->base)
+        return lfs_df_kibibytes(text, bytes);
 
     double size = strtod(text, &end);
-    const char *prefix = *end ? strchr(prefixes, *end) : NULL;
+    const char *prefix = *end ? strchr(prefixes, *end == 'k' ? 'K' : *end) : NULL;
 
     if (prefix)
-        size = ldexp(size, 10 * (int)(prefix - prefixes + 1));
+        size *= pow(header->base, (double)(prefix - prefixes + 1));
     if (end[prefix != NULL] || !isdigit((unsigned char)*text) || !(size < 0x1p63))
         return false;
     *bytes = (uint64_t)size;
     return true;
 }
 
-int lfs_df_parse(enum lfs_df_header header, char *line, struct lfs_df_row *row, struct error *err)
+int lfs_df_parse(struct lfs_df_header *header, char *line, struct lfs_df_row *row,
+                 struct error *err)
 {
-    char *position = NULL;
-    const char *name = strtok_r(line, " \t", &position);
-    const char *total = strtok_r(NULL, " \t", &position);
-    const char *used = strtok_r(NULL, " \t", &position);
-    uint64_t used_bytes;
-
-    if (!name || !target_parse(&row->target, name) || row->target.index < 0 ||
-        (total && *total == ':'))
-        return 0;
     /* Available leaves out what is reserved for root; the servers' kbytesfree does not. */
-    if (!parse_size(header, total, &row->total_bytes) || !parse_size(header, used, &used_bytes) ||
-        !strtok_r(NULL, " \t", &position) || used_bytes > row->total_bytes)
+    int part = header->free ? header->free : header->used ? header->used : header->available;
+    const char *words[WORDS_MAX];
+    uint64_t bytes;
+    char *rest;
+
+    for (int i = 0; i < WORDS_MAX; i++) {
+        const char *word = strtok_r(i ? NULL : line, " \t", &rest);
+
+        words[i] = word ? word : "";
+        if (header->base && word && isdigit((unsigned char)*word) && strchr(word, '\0')[-1] == 'k')
+            header->base = 1000;
+    }
+    if (!target_parse(&row->target, words[0]) || row->target.index < 0 || *words[1] == ':')
+        return 0;
+    if (!parse_size(header, words[header->total], &row->total_bytes) ||
+        !parse_size(header, words[part], &bytes) || !*words[header->available] ||
+        bytes > row->total_bytes)
         return error_set(err, "expected the size, used and available space of %s",
                          row->target.name);
-    row->free_bytes = row->total_bytes - used_bytes;
+    row->free_bytes = part == header->used ? row->total_bytes - bytes : bytes;
     return 1;
 }

@@ -75,6 +75,7 @@ static int read_lmt(struct reading *reading, struct error *err)
 
 const struct format format_lmt = {
     .name = "LMT database",
+    .looks_for = "rows of OST_DATA",
     .magic = "SQLite format 3",
     .read = read_lmt,
 };

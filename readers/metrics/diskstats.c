@@ -142,6 +142,7 @@ static bool detect_diskstats(const struct reading *reading, const char *line)
 
 const struct format format_diskstats = {
     .name = "diskstats",
+    .looks_for = "whole disks, such as sda and nvme0n1",
     .detect = detect_diskstats,
     .read = read_diskstats,
 };

@@ -112,5 +112,7 @@ static int read_probes(struct reading *reading, struct error *err)
     return status;
 }
 
-const struct format format_probe_csv = {
-    .name = "probe CSV", .detect = is_header, .read = read_probes};
+const struct format format_probe_csv = {.name = "probe CSV",
+                                        .looks_for = "rows below the header",
+                                        .detect = is_header,
+                                        .read = read_probes};

@@ -120,6 +120,7 @@ static int read_traffic(struct reading *reading, struct error *err)
 
 const struct format format_traffic_csv = {
     .name = "traffic CSV",
+    .looks_for = "rows with both counters of an OST",
     .detect = is_header,
     .read = read_traffic,
 };

@@ -201,6 +201,7 @@ static int read_jobcomp(struct reading *reading, struct error *err)
 
 const struct format format_jobcomp = {
     .name = "jobcomp/filetxt",
+    .looks_for = "whole records of jobs that have run",
     .detect = is_start,
     .read = read_jobcomp,
 };

@@ -177,6 +177,7 @@ static int read_sacct(struct reading *reading, struct error *err)
 
 const struct format format_sacct = {
     .name = "sacct",
+    .looks_for = "rows of jobs that have started",
     .detect = is_header,
     .read = read_sacct,
 };

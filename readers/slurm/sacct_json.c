@@ -327,6 +327,7 @@ static bool is_start(const struct reading *reading, const char *line)
 
 const struct format format_sacct_json = {
     .name = "sacct JSON",
+    .looks_for = "jobs that have started",
     .magic = "{",
     .detect = is_start,
     .read = read_json,

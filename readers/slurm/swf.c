@@ -180,6 +180,7 @@ static int read_swf(struct reading *reading, struct error *err)
 
 const struct format format_swf = {
     .name = "SWF",
+    .looks_for = "jobs that have run",
     .detect = is_start,
     .read = read_swf,
 };
