@@ -21,6 +21,11 @@ int operation_parse(const char *name)
     return strstr(name, "rename") || strcmp(name, "evictions") == 0 ? -1 : OPERATION_OTHER;
 }
 
+bool operation_is_metadata(const char *name)
+{
+    return operation_parse(name) > OPERATION_WRITE;
+}
+
 uint64_t operations_metadata(const uint64_t counts[OPERATION_COUNT])
 {
     uint64_t sum = 0;

@@ -1,7 +1,7 @@
 /* The operations that Lustre counts in md_stats and job_stats. */
 #pragma once
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Stored: do not renumber. */
@@ -34,6 +34,9 @@ extern const char *const operation_names[OPERATION_COUNT];
  * rename does samedir_rename, and for one that counts no operation, such as evictions. "read" and
  * "write" time the requests that read_bytes and write_bytes count, so they give -1. */
 int operation_parse(const char *name);
+
+/* Whether that counter is part of an MDT's metadata operations. */
+bool operation_is_metadata(const char *name);
 
 /* The sum of all but reads and writes. */
 uint64_t operations_metadata(const uint64_t counts[OPERATION_COUNT]);

@@ -23,12 +23,22 @@ struct jobstats_walk {
     struct jobstats_chunk jobs; /* between chunks: each entry's last reading, and the last census */
 };
 
+/* Of the operations that every source reports, so that a change of source is no restart. */
+static bool operations_fell(const struct job_reading *before, const struct job_reading *now)
+{
+    for (int i = OPERATION_OPEN; i <= OPERATION_SYNC; i++)
+        if (now->operations[i] < before->operations[i])
+            return true;
+    return false;
+}
+
 /* Whether the entry was dropped and made again between two readings. A job that checkpoints every
  * half hour shows the same counters each time, so a fall is not the only sign. */
 static bool has_restarted(const struct job_reading *before, const struct job_reading *now,
-                          int64_t census_ms)
+                          bool of_mdt, int64_t census_ms)
 {
-    if (now->read_bytes < before->read_bytes || now->write_bytes < before->write_bytes)
+    if (now->read_bytes < before->read_bytes || now->write_bytes < before->write_bytes ||
+        (of_mdt && operations_fell(before, now)))
         return true;
     if (now->made_ms && before->made_ms)
         return now->made_ms != before->made_ms;
@@ -41,11 +51,34 @@ static bool has_restarted(const struct job_reading *before, const struct job_rea
            now->active_ms - before->last_ms >= PRINTING_MS;
 }
 
+bool job_sample_restarted(const struct job_sample *before, const struct job_sample *now,
+                          int64_t census_ms)
+{
+    struct job_reading from = job_reading_of(before), to = job_reading_of(now);
+
+    return has_restarted(&from, &to, now->of_mdt, census_ms);
+}
+
+static void subtract(struct job_interval *interval, const struct job_reading *before)
+{
+    bool counted = operations_commonest(before->operations) != NULL;
+
+    interval->read_bytes -= before->read_bytes;
+    interval->write_bytes -= before->write_bytes;
+    for (int i = 0; i < OPERATION_COUNT; i++) {
+        uint64_t *count = &interval->operations[i];
+
+        *count = counted && *count > before->operations[i] ? *count - before->operations[i] : 0;
+    }
+}
+
 /* `before` is the entry's previous reading, or NULL. */
 static struct job_interval interval_between(const struct job_reading *before,
-                                            const struct job_reading *now, int64_t census_ms)
+                                            const struct job_reading *now, bool of_mdt,
+                                            int64_t census_ms)
 {
     struct job_interval interval = {
+        .of_mdt = of_mdt,
         .jobid = now->id,
         .start_ms = before && before->last_ms > census_ms ? before->last_ms : census_ms,
         .end_ms = now->first_ms,
@@ -53,10 +86,10 @@ static struct job_interval interval_between(const struct job_reading *before,
         .write_bytes = now->write_bytes,
     };
 
-    if (before && !has_restarted(before, now, census_ms)) {
-        interval.read_bytes -= before->read_bytes;
-        interval.write_bytes -= before->write_bytes;
-    }
+    memcpy(interval.operations, now->operations, sizeof interval.operations);
+    if (before && !has_restarted(before, now, of_mdt, census_ms))
+        subtract(&interval, before);
+    interval.metadata_ops = of_mdt ? operations_metadata(interval.operations) : 0;
     /* The entry's own times are the server's, so they only ever narrow the collector's. */
     if (now->made_ms >= TIMESTAMP_MIN_MS && now->made_ms > interval.start_ms &&
         now->made_ms <= interval.end_ms)
@@ -72,6 +105,11 @@ static struct job_interval interval_between(const struct job_reading *before,
 
 static int visit_readings(struct jobstats_walk *walk, const struct chunk *chunk, struct error *err)
 {
+    bool of_mdt = chunk->kind == CHUNK_MDT_JOBS;
+    struct target_name target;
+
+    if (!(of_mdt ? target_parse_mdt : target_parse)(&target, chunk->target))
+        return error_set(err, "job_stats are stored for '%s', which is no target", chunk->target);
     for (size_t i = 0; i < walk->jobs.count; i++) {
         const struct job_reading *now = &walk->jobs.readings[i];
 
@@ -80,13 +118,14 @@ static int visit_readings(struct jobstats_walk *walk, const struct chunk *chunk,
 
         bool follows = i > 0 && strcmp(now[-1].id, now->id) == 0;
         struct job_interval interval =
-            interval_between(follows ? now - 1 : NULL, now,
+            interval_between(follows ? now - 1 : NULL, now, of_mdt,
                              jobstats_chunk_census_before(&walk->jobs, now->first_ms));
 
-        if ((!interval.read_bytes && !interval.write_bytes) ||
+        if ((!interval.read_bytes && !interval.write_bytes && !interval.metadata_ops) ||
             !chunk_in_range(walk->filter, interval.start_ms, interval.end_ms))
             continue;
         interval.target = chunk->target;
+        interval.filesystem = target.filesystem;
         interval.job = jobid_pattern_job(walk->kb->jobid_pattern, now->id);
         if (walk->visit(walk->arg, &interval, err) < 0)
             return -1;
@@ -129,24 +168,45 @@ static int walk_chunk(void *arg, const struct chunk *chunk, bool first, struct e
     return 0;
 }
 
-int kb_job_traffic_each(struct kb *kb, const struct kb_traffic_filter *filter,
-                        kb_job_interval_fn *visit, void *arg, struct error *err)
+static int walk_kind(struct kb *kb, enum chunk_kind kind, const struct kb_traffic_filter *filter,
+                     kb_job_interval_fn *visit, void *arg, struct error *err)
 {
     struct jobstats_walk walk = {.kb = kb, .filter = filter, .visit = visit, .arg = arg};
-    int status = chunk_each(kb, CHUNK_JOBS, filter, walk_chunk, &walk, err);
+    int status = chunk_each(kb, kind, filter, walk_chunk, &walk, err);
 
     jobstats_chunk_clear(&walk.jobs);
     return status;
 }
 
-int kb_job_stats_spans(struct kb *kb, const char *filesystem, struct job_stats_span **spans,
-                       size_t *count, struct error *err)
+int kb_job_traffic_each(struct kb *kb, const struct kb_traffic_filter *filter,
+                        kb_job_interval_fn *visit, void *arg, struct error *err)
 {
-    sqlite3_stmt *row = db_query(kb, err,
-                                 "SELECT min(first_ms), max(last_ms) FROM sheet WHERE kind = ?1"
-                                 " AND (?2 IS NULL OR target BETWEEN ?2 || '-OST' AND ?2 || '-OSU')"
-                                 " GROUP BY slot ORDER BY slot",
-                                 "is", (int64_t)CHUNK_JOBS, filesystem);
+    return walk_kind(kb, CHUNK_JOBS, filter, visit, arg, err);
+}
+
+int kb_job_metadata_each(struct kb *kb, const struct kb_traffic_filter *filter,
+                         kb_job_interval_fn *visit, void *arg, struct error *err)
+{
+    return walk_kind(kb, CHUNK_MDT_JOBS, filter, visit, arg, err);
+}
+
+int kb_job_stats_each(struct kb *kb, const struct kb_traffic_filter *filter,
+                      kb_job_interval_fn *visit, void *arg, struct error *err)
+{
+    if (kb_job_traffic_each(kb, filter, visit, arg, err) < 0)
+        return -1;
+    return kb_job_metadata_each(kb, filter, visit, arg, err);
+}
+
+static int find_spans(struct kb *kb, enum chunk_kind kind, const char *filesystem,
+                      struct job_stats_span **spans, size_t *count, struct error *err)
+{
+    sqlite3_stmt *row =
+        db_query(kb, err,
+                 "SELECT min(first_ms), max(last_ms) FROM sheet WHERE kind = ?1"
+                 " AND (?2 IS NULL OR substr(target, 1, length(?2 || ?3)) = ?2 || ?3)"
+                 " GROUP BY first_ms / 600000 ORDER BY 1",
+                 "iss", (int64_t)kind, filesystem, kind == CHUNK_JOBS ? "-OST" : "-MDT");
     size_t capacity = 0;
     int status;
 
@@ -165,6 +225,18 @@ int kb_job_stats_spans(struct kb *kb, const char *filesystem, struct job_stats_s
         (*spans)[*count - 1].last_ms = sqlite3_column_int64(row, 1);
     }
     return status;
+}
+
+int kb_job_stats_spans(struct kb *kb, const char *filesystem, struct job_stats_span **spans,
+                       size_t *count, struct error *err)
+{
+    return find_spans(kb, CHUNK_JOBS, filesystem, spans, count, err);
+}
+
+int kb_job_metadata_spans(struct kb *kb, const char *filesystem, struct job_stats_span **spans,
+                          size_t *count, struct error *err)
+{
+    return find_spans(kb, CHUNK_MDT_JOBS, filesystem, spans, count, err);
 }
 
 struct share_sums {

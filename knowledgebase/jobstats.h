@@ -5,9 +5,12 @@
 
 #include "knowledgebase/traffic.h"
 
-/* Bytes that one Lustre job id moved on one OST. Intervals without bytes are left out. */
+/* What one Lustre job id did on one target. Left out are an OST's intervals without bytes, and an
+ * MDT's with neither bytes nor operations. */
 struct job_interval {
     const char *target;
+    const char *filesystem;
+    bool of_mdt;
     const char *jobid; /* Lustre's: users' text. One job may have many, as with %H */
     uint32_t job;      /* JobIDRaw, by history.jobid_pattern; 0 if the id names no job */
     /* As narrow as the entry's own times allow, and at most from one reading to the next. */
@@ -16,15 +19,29 @@ struct job_interval {
     bool open_start; /* the bytes were there at the first reading; start_ms is just end_ms */
     uint64_t read_bytes;
     uint64_t write_bytes;
+    uint64_t metadata_ops; /* 0 on an OST */
+    /* Requests by kind. All 0 in history from before they were stored. */
+    uint64_t operations[OPERATION_COUNT];
 };
+
+/* Whether an entry was dropped and made again between two readings, so that all of `now` is new.
+ * `census_ms` is the time of the target's last census before `now`, or 0. */
+bool job_sample_restarted(const struct job_sample *before, const struct job_sample *now,
+                          int64_t census_ms);
 
 typedef int kb_job_interval_fn(void *arg, const struct job_interval *interval, struct error *err);
 
-/* Visits the intervals that touch the filter's range: target by target, and those of one id on one
- * target in order of time. It decodes every job's readings in the range, so one call for many runs
- * is much cheaper than one for each. */
+/* Visits the OSTs' intervals that touch the filter's range: target by target, and those of one id
+ * on one target in order of time. It decodes every job's readings in the range, so one call for
+ * many runs is much cheaper than one for each. */
 int kb_job_traffic_each(struct kb *kb, const struct kb_traffic_filter *filter,
                         kb_job_interval_fn *visit, void *arg, struct error *err);
+
+/* The same for the MDTs; and for the OSTs and then the MDTs. */
+int kb_job_metadata_each(struct kb *kb, const struct kb_traffic_filter *filter,
+                         kb_job_interval_fn *visit, void *arg, struct error *err);
+int kb_job_stats_each(struct kb *kb, const struct kb_traffic_filter *filter,
+                      kb_job_interval_fn *visit, void *arg, struct error *err);
 
 /* A time in which job_stats were read with no gap over history.max_gap. */
 struct job_stats_span {
@@ -38,7 +55,11 @@ struct job_stats_span {
 int kb_job_stats_spans(struct kb *kb, const char *filesystem, struct job_stats_span **spans,
                        size_t *count, struct error *err);
 
-/* Bytes read and written. An interval that is partly in the range counts in proportion. */
+/* The same for its MDTs. */
+int kb_job_metadata_spans(struct kb *kb, const char *filesystem, struct job_stats_span **spans,
+                          size_t *count, struct error *err);
+
+/* Bytes read and written on OSTs. An interval that is partly in the range counts in proportion. */
 struct job_share {
     double ost_bytes;      /* by the OSTs' own counters; 0 if none are stored */
     double job_bytes;      /* under ids that name a job */

@@ -13,8 +13,8 @@ int kb_job_stats_fingerprints(struct kb *kb, struct job_stats_fingerprint **fing
     sqlite3_stmt *row = db_query(kb, err,
                                  "SELECT first_ms / 3600000 AS hour, count(*) || ' ' ||"
                                  " sum(length(data)) || ' ' || sum(last_ms - first_ms)"
-                                 " FROM sheet WHERE kind = ? GROUP BY hour ORDER BY hour",
-                                 "i", (int64_t)CHUNK_JOBS);
+                                 " FROM sheet WHERE kind IN (?, ?) GROUP BY hour ORDER BY hour",
+                                 "ii", (int64_t)CHUNK_JOBS, (int64_t)CHUNK_MDT_JOBS);
     size_t capacity = 0;
     int status;
 

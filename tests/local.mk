@@ -56,6 +56,7 @@ SCRIPT_TESTS = \
 	tests/cli/installed.t \
 	tests/cli/interface.t \
 	tests/cli/iogated.t \
+	tests/cli/job-operations.t \
 	tests/cli/limits.t \
 	tests/cli/measured.t \
 	tests/cli/mine.t \

@@ -1,4 +1,4 @@
-/* iogate traffic --jobs: what job_stats say that each job moved. */
+/* iogate traffic --jobs: what job_stats say that each job did. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +21,20 @@ static void list_job(struct listing *listing, uint32_t job)
     listing_text(listing, job ? text : NULL);
 }
 
+/* The last three columns of both views. */
+static void list_operations(struct listing *listing, uint64_t metadata_ops,
+                            const uint64_t *operations)
+{
+    const char *commonest = operations_commonest(operations);
+
+    listing_count(listing, metadata_ops);
+    if (commonest)
+        listing_count(listing, operations[OPERATION_READ] + operations[OPERATION_WRITE]);
+    else
+        listing_text(listing, NULL);
+    listing_text(listing, commonest);
+}
+
 static int list_interval(void *arg, const struct job_interval *interval, struct error *err)
 {
     struct listing *listing = arg;
@@ -33,18 +47,19 @@ static int list_interval(void *arg, const struct job_interval *interval, struct 
     listing_text(listing, interval->jobid);
     listing_count(listing, interval->read_bytes);
     listing_count(listing, interval->write_bytes);
+    list_operations(listing, interval->metadata_ops, interval->operations);
     return 0;
 }
 
 static int list_intervals(struct kb *kb, const struct kb_traffic_filter *filter,
                           struct listing *listing, struct error *err)
 {
-    return kb_job_traffic_each(kb, filter, list_interval, listing, err);
+    return kb_job_stats_each(kb, filter, list_interval, listing, err);
 }
 
 const struct traffic_view view_job_intervals = {
     (const char *const[]){"start", "end", "target", "job", "lustre_id", "read_bytes", "write_bytes",
-                          NULL},
+                          "metadata_ops", "data_requests", "operation", NULL},
     list_intervals,
 };
 
@@ -56,6 +71,8 @@ struct total {
     int64_t end_ms;
     uint64_t read_bytes;
     uint64_t write_bytes;
+    uint64_t metadata_ops;
+    uint64_t operations[OPERATION_COUNT];
     size_t targets;
     size_t last_target;
 };
@@ -86,6 +103,9 @@ static int add_interval(void *arg, const struct job_interval *interval, struct e
         total->start_ms = interval->start_ms;
     if (interval->end_ms > total->end_ms)
         total->end_ms = interval->end_ms;
+    total->metadata_ops += interval->metadata_ops;
+    for (int i = 0; i < OPERATION_COUNT; i++)
+        total->operations[i] += interval->operations[i];
     if (__builtin_add_overflow(total->read_bytes, interval->read_bytes, &total->read_bytes) ||
         __builtin_add_overflow(total->write_bytes, interval->write_bytes, &total->write_bytes))
         return error_set(err, "a total passes 2^64 bytes; narrow it with --from, --to or --target");
@@ -101,6 +121,8 @@ static int compare_busiest_first(const void *left, const void *right)
 
     if (a_bytes != b_bytes)
         return a_bytes > b_bytes ? -1 : 1;
+    if (a->metadata_ops != b->metadata_ops)
+        return a->metadata_ops > b->metadata_ops ? -1 : 1;
     return strcmp(a->jobid, b->jobid);
 }
 
@@ -123,12 +145,14 @@ static int list_sorted(const struct names *names, struct listing *listing, struc
         listing_text(listing, total->job ? NULL : total->jobid);
         listing_count(listing, total->read_bytes);
         listing_count(listing, total->write_bytes);
+        list_operations(listing, total->metadata_ops, total->operations);
     }
     free(rows);
     return 0;
 }
 
-static int note_share(struct kb *kb, const struct kb_traffic_filter *filter, struct error *err)
+static int note_share(struct kb *kb, bool any_job, const struct kb_traffic_filter *filter,
+                      struct error *err)
 {
     struct job_share share;
     double bytes;
@@ -136,10 +160,10 @@ static int note_share(struct kb *kb, const struct kb_traffic_filter *filter, str
     if (kb_job_share(kb, filter, &share, err) < 0)
         return -1;
     bytes = share.job_bytes + share.unattributed_bytes;
-    if (share.job_bytes + share.nameless_bytes == 0)
+    if (!any_job)
         diag_note("no job_stats name a job in that time: they were not imported, or jobid_var may "
                   "be disabled on the clients");
-    else if (share.unattributed_bytes > 0)
+    else if (share.unattributed_bytes > 0 && share.job_bytes + share.nameless_bytes > 0)
         diag_note("%s of %s (%.0f%%) is unattributed; %s of that has an id that is no job by "
                   "history.jobid_pattern",
                   units_bytes(share.unattributed_bytes).text, units_bytes(bytes).text,
@@ -151,16 +175,16 @@ static int list_totals(struct kb *kb, const struct kb_traffic_filter *filter,
                        struct listing *listing, struct error *err)
 {
     struct totals totals = {.names = {"jobs", JOBS_MAX, .item_size = sizeof(struct total)}};
-    int status = kb_job_traffic_each(kb, filter, add_interval, &totals, err);
+    int status = kb_job_stats_each(kb, filter, add_interval, &totals, err);
 
     if (status == 0)
         status = list_sorted(&totals.names, listing, err);
     names_release(&totals.names);
-    return status < 0 ? -1 : note_share(kb, filter, err);
+    return status < 0 ? -1 : note_share(kb, totals.targets > 0, filter, err);
 }
 
 const struct traffic_view view_job_totals = {
     (const char *const[]){"start", "end", "targets", "job", "lustre_id", "read_bytes",
-                          "write_bytes", NULL},
+                          "write_bytes", "metadata_ops", "data_requests", "operation", NULL},
     list_totals,
 };

@@ -92,6 +92,9 @@ const char *const schema_migrations[] = {
     "CREATE TABLE event (time_s INTEGER PRIMARY KEY, text TEXT NOT NULL);\n"
 
     "CREATE TABLE property (name TEXT PRIMARY KEY, value) WITHOUT ROWID;\n",
+
+    /* Chunks are found by their time, so that ten minutes of a large target can be several. */
+    "CREATE INDEX sheet_time ON sheet (kind, target, first_ms);\n",
     NULL,
 };
 

@@ -11,9 +11,12 @@
 #include "common/text.h"
 #include "knowledgebase/series/jobstats_chunk.h"
 
-#define MAX_BUFFERED_BYTES ((size_t)12 << 20)
+#define MAX_BUFFERED_BYTES ((size_t)32 << 20)
 #define CHUNK_BYTES 2048 /* with its first allocations */
 #define STATS_STEP_MS 60000
+#define SMALL_CHUNK_BYTES 16384
+
+#define STORED_CHUNKS "FROM sheet WHERE kind = ? AND target = ? AND first_ms BETWEEN ? AND ?"
 
 /* A member that is staged or stored, but not both, marks its pool as changed. */
 #define CHANGED_POOLS                                                                     \
@@ -26,7 +29,7 @@
 struct pending_chunk {
     enum chunk_kind kind;
     char target[TARGET_NAME_SIZE];
-    int64_t slot;
+    int64_t period_ms;
     struct jobstats_chunk jobs;
     struct samples stats;
 };
@@ -59,12 +62,12 @@ typedef int save_fn(struct kb *kb, const struct chunk *chunk, struct error *err)
 static int save_chunk(struct kb *kb, const struct pending_chunk *pending, save_fn *save,
                       struct error *err)
 {
-    struct chunk chunk = {pending->kind, pending->target, pending->slot, .whole = true};
+    struct chunk chunk = {pending->kind, pending->target, .whole = true};
     const struct samples *stats = &pending->stats;
     void *owned = NULL;
     int status;
 
-    if (pending->kind == CHUNK_JOBS) {
+    if (chunk_has_jobs(pending->kind)) {
         owned = jobstats_chunk_encode(&pending->jobs, &chunk, err);
     } else {
         chunk.first_ms = stats->items[0].time_ms;
@@ -132,8 +135,8 @@ void import_chunks_release(struct import_chunks *chunks)
 
 static int compare_place(const struct pending_chunk *pending, const struct chunk *place)
 {
-    if (pending->slot != place->slot)
-        return pending->slot < place->slot ? -1 : 1;
+    if (pending->period_ms != place->first_ms)
+        return pending->period_ms < place->first_ms ? -1 : 1;
     if (pending->kind != place->kind)
         return pending->kind < place->kind ? -1 : 1;
     return strcmp(pending->target, place->target);
@@ -150,7 +153,7 @@ static struct pending_chunk *insert_chunk(struct import_chunks *chunks, size_t a
         return NULL;
     }
     pending->kind = place->kind;
-    pending->slot = place->slot;
+    pending->period_ms = place->first_ms;
     TEXT_COPY(pending->target, place->target);
     memmove(&chunks->pending[at + 1], &chunks->pending[at],
             (chunks->count++ - at) * sizeof(struct pending_chunk *));
@@ -162,7 +165,7 @@ static struct pending_chunk *insert_chunk(struct import_chunks *chunks, size_t a
 static int find_chunk(struct import_chunks *chunks, enum chunk_kind kind, const char *target,
                       int64_t time_ms, struct pending_chunk **pending, struct error *err)
 {
-    struct chunk place = {kind, target, .slot = chunk_slot(kind, time_ms)};
+    struct chunk place = {kind, target, .first_ms = chunk_period_ms(kind, time_ms)};
     size_t low = 0;
 
     if (time_ms <= 0 || time_ms >= SAMPLE_TIME_LIMIT_MS)
@@ -197,21 +200,15 @@ static void copy_id(char to[JOB_ID_SIZE], const char *id)
 int import_chunks_add_job(struct import_chunks *chunks, const struct job_sample *sample,
                           struct error *err)
 {
-    struct job_reading reading = {
-        .first_ms = sample->time_ms,
-        .last_ms = sample->time_ms,
-        .active_ms = sample->active_ms,
-        .made_ms = sample->made_ms,
-        .read_bytes = sample->read_bytes,
-        .write_bytes = sample->write_bytes,
-        .requests = sample->requests,
-    };
+    struct job_reading reading = job_reading_of(sample);
     struct pending_chunk *pending;
 
-    /* An entry without bytes says no more than its absence from the census. */
-    if (sample->read_bytes == 0 && sample->write_bytes == 0)
+    /* Such an entry says no more than its absence from the census. */
+    if (sample->read_bytes == 0 && sample->write_bytes == 0 &&
+        (!sample->of_mdt || sample->requests == 0))
         return 0;
-    if (find_chunk(chunks, CHUNK_JOBS, sample->target, sample->time_ms, &pending, err) < 0)
+    if (find_chunk(chunks, sample->of_mdt ? CHUNK_MDT_JOBS : CHUNK_JOBS, sample->target,
+                   sample->time_ms, &pending, err) < 0)
         return -1;
     copy_id(reading.id, sample->jobid);
     chunks->buffered_bytes += sizeof reading;
@@ -223,7 +220,8 @@ int import_chunks_add_census(struct import_chunks *chunks, const struct job_cens
 {
     struct pending_chunk *pending;
 
-    if (find_chunk(chunks, CHUNK_JOBS, census->target, census->time_ms, &pending, err) < 0)
+    if (find_chunk(chunks, census->of_mdt ? CHUNK_MDT_JOBS : CHUNK_JOBS, census->target,
+                   census->time_ms, &pending, err) < 0)
         return -1;
     chunks->buffered_bytes += sizeof census->time_ms;
     return jobstats_chunk_add_census(&pending->jobs, census->time_ms, err);
@@ -274,33 +272,64 @@ int import_chunks_add_pool(struct import_chunks *chunks, const struct pool_recor
 static int decode(struct kb *kb, struct pending_chunk *pending, const struct chunk *chunk,
                   struct error *err)
 {
-    int status = chunk->kind == CHUNK_JOBS
+    int status = chunk_has_jobs(chunk->kind)
                      ? jobstats_chunk_decode(&pending->jobs, chunk, err)
                      : block_decode(kb->codec, chunk->data, chunk->size, &pending->stats, err);
 
     return status < 0 ? chunk_damaged(kb, chunk, err) : 0;
 }
 
-static int load(struct kb *kb, struct pending_chunk *pending, struct error *err)
+/* Where the stored chunks start that `part` is merged with. The one before it is among them while
+ * it is not much larger, so an idle entry is stored once, yet no flush encodes much more than it
+ * brings: a large target's ten minutes are millions of readings. */
+static int merge_from_ms(struct kb *kb, const struct chunk *part, int64_t *from_ms,
+                         struct error *err)
 {
-    sqlite3_stmt *row =
-        db_query(kb, err, "SELECT * FROM sheet WHERE kind = ? AND target = ? AND slot = ?", "isi",
-                 (int64_t)pending->kind, pending->target, pending->slot);
-    int status = db_row(kb, row, err);
+    *from_ms = part->first_ms;
+    return db_integer(
+        kb,
+        db_query(kb, err,
+                 "SELECT CASE WHEN last_ms >= ?4 OR length(data) <= max(?5, ?6) THEN first_ms END"
+                 " FROM sheet WHERE kind = ?1 AND target = ?2 AND first_ms BETWEEN ?3 AND ?4"
+                 " ORDER BY first_ms DESC LIMIT 1",
+                 "isiiii", (int64_t)part->kind, part->target,
+                 chunk_period_ms(part->kind, part->first_ms), part->first_ms,
+                 (int64_t)SMALL_CHUNK_BYTES, 2 * (int64_t)part->size),
+        from_ms, err);
+}
 
-    if (status > 0) {
+/* Moves those chunks out of the table, into `pending`. */
+static int take_stored(struct kb *kb, struct pending_chunk *pending, const struct chunk *part,
+                       struct error *err)
+{
+    int64_t from_ms = chunk_period_ms(part->kind, part->first_ms), to_ms = from_ms + HOUR_MS - 1;
+    sqlite3_stmt *row;
+    int status;
+
+    if (chunk_has_jobs(part->kind)) {
+        to_ms = part->last_ms;
+        if (merge_from_ms(kb, part, &from_ms, err) < 0)
+            return -1;
+    }
+    row = db_query(kb, err, "SELECT * " STORED_CHUNKS, "isii", (int64_t)part->kind, part->target,
+                   from_ms, to_ms);
+    while ((status = db_row(kb, row, err)) > 0) {
         struct chunk chunk = chunk_of(row);
 
-        status = decode(kb, pending, &chunk, err);
-        sqlite3_reset(row);
+        if ((status = decode(kb, pending, &chunk, err)) < 0)
+            break;
     }
-    return status;
+    sqlite3_reset(row);
+    if (status < 0 || normalize(pending, err) < 0)
+        return -1;
+    return db_run(kb, err, "DELETE " STORED_CHUNKS, "isii", (int64_t)part->kind, part->target,
+                  from_ms, to_ms);
 }
 
 static int merge(struct kb *kb, struct pending_chunk *pending, const struct chunk *part,
                  struct kb_import_counts *counts, struct error *err)
 {
-    if (load(kb, pending, err) < 0)
+    if (take_stored(kb, pending, part, err) < 0)
         return -1;
 
     struct jobstats_chunk known = {.count = pending->jobs.count};
@@ -329,7 +358,7 @@ int import_chunks_publish(struct import_chunks *chunks, struct kb_import_counts 
     row = db_query_once(chunks->kb, err, "SELECT * FROM staged_sheet", "");
     while ((status = db_row(chunks->kb, row, err)) > 0) {
         struct chunk part = chunk_of(row);
-        struct pending_chunk pending = {.kind = part.kind, .slot = part.slot};
+        struct pending_chunk pending = {.kind = part.kind};
 
         TEXT_COPY(pending.target, part.target);
         status = merge(chunks->kb, &pending, &part, counts, err);

@@ -6,13 +6,18 @@
 #include "common/text.h"
 
 /* Short, because a live source rewrites the current chunk at each flush. */
-#define JOB_SLOT_MS INT64_C(600000)
+#define JOB_PERIOD_MS INT64_C(600000)
 #define LOOK_BACK_MS (24 * HOUR_MS)
 #define VALUES " VALUES (?, ?, ?, ?, ?, ?, ?)"
 
-int64_t chunk_slot(enum chunk_kind kind, int64_t time_ms)
+bool chunk_has_jobs(enum chunk_kind kind)
 {
-    return time_ms / (kind == CHUNK_JOBS ? JOB_SLOT_MS : HOUR_MS);
+    return kind == CHUNK_JOBS || kind == CHUNK_MDT_JOBS;
+}
+
+int64_t chunk_period_ms(enum chunk_kind kind, int64_t time_ms)
+{
+    return time_ms - time_ms % (chunk_has_jobs(kind) ? JOB_PERIOD_MS : HOUR_MS);
 }
 
 struct chunk chunk_of(sqlite3_stmt *row)
@@ -20,7 +25,6 @@ struct chunk chunk_of(sqlite3_stmt *row)
     struct chunk chunk = {
         .kind = (enum chunk_kind)sqlite3_column_int(row, 0),
         .target = db_text(row, 1),
-        .slot = sqlite3_column_int64(row, 2),
         .first_ms = sqlite3_column_int64(row, 3),
         .last_ms = sqlite3_column_int64(row, 4),
         .whole = sqlite3_column_int(row, 5),
@@ -31,15 +35,16 @@ struct chunk chunk_of(sqlite3_stmt *row)
     return chunk;
 }
 
+/* The column `slot` only has to tell a target's chunks apart. */
 static int insert(struct kb *kb, const char *sql, const struct chunk *chunk, struct error *err)
 {
-    return db_run(kb, err, sql, "isiiiib", (int64_t)chunk->kind, chunk->target, chunk->slot,
+    return db_run(kb, err, sql, "isiiiib", (int64_t)chunk->kind, chunk->target, chunk->first_ms,
                   chunk->first_ms, chunk->last_ms, (int64_t)chunk->whole, chunk->data, chunk->size);
 }
 
 int chunk_store(struct kb *kb, const struct chunk *chunk, struct error *err)
 {
-    return insert(kb, "REPLACE INTO sheet" VALUES, chunk, err);
+    return insert(kb, "INSERT INTO sheet" VALUES, chunk, err);
 }
 
 int chunk_stage(struct kb *kb, const struct chunk *chunk, struct error *err)
@@ -88,14 +93,13 @@ static sqlite3_stmt *select_chunks(struct kb *kb, enum chunk_kind kind, const ch
 {
     return db_query_once(
         kb, err,
-        "SELECT * FROM sheet WHERE kind = ?1 AND target = ?2 AND slot BETWEEN"
-        " ifnull((SELECT slot FROM sheet WHERE kind = ?1 AND target = ?2 AND slot < ?3 AND whole"
-        "  ORDER BY slot DESC LIMIT 1), ?4) AND"
-        " ifnull((SELECT min(slot) FROM sheet WHERE kind = ?1 AND target = ?2 AND slot > ?5), ?5)"
-        " ORDER BY slot",
-        "isiii", (int64_t)kind, target, chunk_slot(kind, filter->from_ms),
-        chunk_slot(kind, filter->from_ms - LOOK_BACK_MS),
-        chunk_slot(kind, filter->to_ms ? filter->to_ms : SAMPLE_TIME_LIMIT_MS));
+        "SELECT * FROM sheet WHERE kind = ?1 AND target = ?2 AND first_ms BETWEEN"
+        " ifnull((SELECT first_ms FROM sheet WHERE kind = ?1 AND target = ?2 AND first_ms < ?3"
+        "  AND last_ms < ?3 AND whole ORDER BY first_ms DESC LIMIT 1), ?4) AND"
+        " ifnull((SELECT min(first_ms) FROM sheet WHERE kind = ?1 AND target = ?2"
+        "  AND first_ms > ?5), ?5) ORDER BY first_ms",
+        "isiii", (int64_t)kind, target, filter->from_ms, filter->from_ms - LOOK_BACK_MS,
+        filter->to_ms ? filter->to_ms : SAMPLE_TIME_LIMIT_MS);
 }
 
 static int visit_rows(struct kb *kb, sqlite3_stmt *row, chunk_fn *visit, void *arg,

@@ -1,5 +1,6 @@
-/* The table of chunks. A chunk is all that is known of one kind about one target in one slot of
- * time. For this folder only. */
+/* The table of chunks, which SQL knows as `sheet`. A chunk is all that is known of one kind about
+ * one target from its first to its last time. It lies within one period, and overlaps no other.
+ * For this folder only. */
 #pragma once
 
 #include "knowledgebase/db/db.h"
@@ -11,12 +12,12 @@ enum chunk_kind {
     CHUNK_SERVICE = COUNTER_SERVICE,
     CHUNK_METADATA = COUNTER_METADATA,
     CHUNK_SPACE = COUNTER_SPACE,
+    CHUNK_MDT_JOBS = 16, /* like CHUNK_JOBS, which are an OST's */
 };
 
 struct chunk {
     enum chunk_kind kind;
     const char *target;
-    int64_t slot;
     int64_t first_ms;
     int64_t last_ms;
     bool whole; /* nothing before it is needed to read the next: it has a census, or needs none */
@@ -24,12 +25,15 @@ struct chunk {
     size_t size;
 };
 
-int64_t chunk_slot(enum chunk_kind kind, int64_t time_ms);
+bool chunk_has_jobs(enum chunk_kind kind);
 
-/* A row of kind, target, slot, first_ms, last_ms, whole, data. */
+/* The start of the period that holds `time_ms`. */
+int64_t chunk_period_ms(enum chunk_kind kind, int64_t time_ms);
+
+/* A row of the table. */
 struct chunk chunk_of(sqlite3_stmt *row);
 
-/* Replaces the chunk at that place. */
+/* Adds one. The caller has removed those that it overlaps. */
 int chunk_store(struct kb *kb, const struct chunk *chunk, struct error *err);
 
 /* Adds a part of a chunk to the handle's private table, for import_chunks.h to publish. */

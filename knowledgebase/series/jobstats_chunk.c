@@ -8,11 +8,40 @@
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+struct job_reading job_reading_of(const struct job_sample *sample)
+{
+    struct job_reading reading = {
+        .first_ms = sample->time_ms,
+        .last_ms = sample->time_ms,
+        .active_ms = sample->active_ms,
+        .made_ms = sample->made_ms,
+        .read_bytes = sample->read_bytes,
+        .write_bytes = sample->write_bytes,
+        .requests = sample->requests,
+    };
+
+    memcpy(reading.operations, sample->operations, sizeof reading.operations);
+    return reading;
+}
+
+/* Not ARRAY_RESERVE: zeroing the spare half would make all of it resident. */
+static int grow(struct jobstats_chunk *jobs, struct error *err)
+{
+    size_t capacity = 2 * jobs->capacity + 4;
+    struct job_reading *readings = reallocarray(jobs->readings, capacity, sizeof *readings);
+
+    if (!readings)
+        return error_no_memory(err);
+    jobs->readings = readings;
+    jobs->capacity = capacity;
+    return 0;
+}
+
 int jobstats_chunk_add(struct jobstats_chunk *jobs, const struct job_reading *reading,
                        struct error *err)
 {
-    if (ARRAY_RESERVE(jobs->readings, jobs->capacity, jobs->count + 1) < 0)
-        return error_no_memory(err);
+    if (jobs->count == jobs->capacity && grow(jobs, err) < 0)
+        return -1;
     jobs->readings[jobs->count++] = *reading;
     return 0;
 }
@@ -50,7 +79,9 @@ static int compare_readings(const void *left, const void *right)
         order = COMPARE(b->write_bytes, a->write_bytes);
     if (order == 0)
         order = COMPARE(b->read_bytes, a->read_bytes);
-    return order ? order : COMPARE(b->requests, a->requests);
+    if (order == 0)
+        order = COMPARE(b->requests, a->requests);
+    return order ? order : memcmp(b->operations, a->operations, sizeof a->operations);
 }
 
 int64_t jobstats_chunk_census_before(const struct jobstats_chunk *jobs, int64_t time_ms)
@@ -105,6 +136,35 @@ static bool extend(const struct jobstats_chunk *jobs, struct job_reading *kept,
     return true;
 }
 
+static size_t sorted_count(const struct job_reading *readings, size_t count)
+{
+    size_t sorted = count > 0;
+
+    while (sorted < count && compare_readings(&readings[sorted - 1], &readings[sorted]) <= 0)
+        sorted++;
+    return sorted;
+}
+
+/* One decoded chunk after another is the usual case, and needs only a merge. */
+static void sort_readings(struct job_reading *readings, size_t count)
+{
+    size_t left = sorted_count(readings, count), right = count - left;
+    struct job_reading *later;
+
+    if (right == 0)
+        return;
+    if (sorted_count(readings + left, right) < right || !(later = malloc(right * sizeof *later))) {
+        qsort(readings, count, sizeof *readings, compare_readings);
+        return;
+    }
+    memcpy(later, readings + left, right * sizeof *later);
+    while (right > 0)
+        readings[--count] = left > 0 && compare_readings(&readings[left - 1], &later[right - 1]) > 0
+                                ? readings[--left]
+                                : later[--right];
+    free(later);
+}
+
 void jobstats_chunk_normalize(struct jobstats_chunk *jobs)
 {
     size_t kept = 0;
@@ -116,8 +176,7 @@ void jobstats_chunk_normalize(struct jobstats_chunk *jobs)
             jobs->censuses_ms[kept++] = jobs->censuses_ms[i];
     jobs->census_count = kept;
 
-    if (jobs->count > 1)
-        qsort(jobs->readings, jobs->count, sizeof *jobs->readings, compare_readings);
+    sort_readings(jobs->readings, jobs->count);
     kept = 0;
     for (size_t i = 0; i < jobs->count; i++)
         if (kept == 0 || !extend(jobs, &jobs->readings[kept - 1], &jobs->readings[i]))

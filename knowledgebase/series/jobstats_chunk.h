@@ -16,6 +16,7 @@ struct job_reading {
     uint64_t read_bytes;
     uint64_t write_bytes;
     uint64_t requests;
+    uint64_t operations[OPERATION_COUNT]; /* all 0 in what was stored before they were kept */
 };
 
 /* Starts zeroed. */
@@ -27,6 +28,9 @@ struct jobstats_chunk {
     size_t census_count;
     size_t census_capacity;
 };
+
+/* Its id is left empty. */
+struct job_reading job_reading_of(const struct job_sample *sample);
 
 int jobstats_chunk_add(struct jobstats_chunk *jobs, const struct job_reading *reading,
                        struct error *err);

@@ -7,8 +7,14 @@
 #include "knowledgebase/series/varint.h"
 
 #define FIELD_COUNT 7
-#define READING_MAX_BYTES (JOB_ID_SIZE + 1 + FIELD_COUNT * VARINT_MAX_BYTES)
+#define READING_MAX_BYTES (JOB_ID_SIZE + 1 + (FIELD_COUNT + 1 + OPERATION_COUNT) * VARINT_MAX_BYTES)
 #define PLAIN_MAX_BYTES (2 * JOBSTATS_CHUNK_MAX_READINGS * READING_MAX_BYTES)
+
+/* The bits of a reading's first byte. */
+enum {
+    NEW_ID = 1,
+    NEW_OPERATIONS = 2, /* after the fields: a bit for each count that differs, then by how much */
+};
 
 struct fields {
     uint64_t values[FIELD_COUNT];
@@ -24,20 +30,39 @@ static struct fields fields_of(const struct job_reading *reading)
                             reading->read_bytes, reading->write_bytes, reading->requests}};
 }
 
+static uint8_t *put_operations(uint8_t *at, const uint64_t *now, const uint64_t *before)
+{
+    uint64_t changed = 0;
+
+    for (int i = 0; i < OPERATION_COUNT; i++)
+        changed |= (uint64_t)(now[i] != before[i]) << i;
+    for (at = varint_put(at, changed); changed; changed &= changed - 1) {
+        int i = __builtin_ctzll(changed);
+
+        at = varint_put(at, varint_fold(now[i] - before[i]));
+    }
+    return at;
+}
+
 static uint8_t *put_readings(uint8_t *at, const struct jobstats_chunk *jobs)
 {
+    static const uint64_t none[OPERATION_COUNT];
     struct fields before = {{0}};
 
     for (size_t i = 0; i < jobs->count; i++) {
         const struct job_reading *reading = &jobs->readings[i];
         struct fields fields = fields_of(reading);
         bool renamed = i == 0 || strcmp(reading->id, reading[-1].id) != 0;
+        const uint64_t *operations = i ? reading[-1].operations : none;
+        bool counted = memcmp(reading->operations, operations, sizeof none) != 0;
 
-        *at++ = renamed;
+        *at++ = (renamed ? NEW_ID : 0) | (counted ? NEW_OPERATIONS : 0);
         if (renamed)
             at = (uint8_t *)stpcpy((char *)at, reading->id) + 1;
         for (int f = 0; f < FIELD_COUNT; f++)
             at = varint_put(at, varint_fold(fields.values[f] - before.values[f]));
+        if (counted)
+            at = put_operations(at, reading->operations, operations);
         before = fields;
     }
     return at;
@@ -117,16 +142,28 @@ static bool get_id(struct varint_cursor *cursor, char id[JOB_ID_SIZE])
     return true;
 }
 
+static void get_operations(struct varint_cursor *cursor, uint64_t *operations)
+{
+    uint64_t changed = varint_get(cursor);
+
+    cursor->bad |= changed >> OPERATION_COUNT != 0;
+    for (; changed && !cursor->bad; changed &= changed - 1)
+        operations[__builtin_ctzll(changed)] += varint_unfold(varint_get(cursor));
+}
+
 /* Moves `fields` and `reading` on to the next reading. */
 static bool get_reading(struct varint_cursor *cursor, struct fields *fields,
                         struct job_reading *reading)
 {
     uint64_t *values = fields->values;
+    uint8_t flags = *cursor->at++;
 
-    if (*cursor->at++ && !get_id(cursor, reading->id))
+    if ((flags & NEW_ID) && !get_id(cursor, reading->id))
         return false;
     for (int f = 0; f < FIELD_COUNT; f++)
         values[f] += varint_unfold(varint_get(cursor));
+    if (flags & NEW_OPERATIONS)
+        get_operations(cursor, reading->operations);
     reading->first_ms = (int64_t)values[0];
     reading->last_ms = (int64_t)(values[0] + values[1]);
     reading->active_ms = (int64_t)values[2];

@@ -182,8 +182,10 @@ int reader_read_lustre(const char *root, const struct reader_options *options,
         read_all(&scan, "obdfilter/*-OST*/kbytesfree", sink->counters ? read_space : ignore_file);
     if (sink->pool)
         read_all(&scan, "lod/*-MDT0000-mdtlov/pools/*", read_pool);
-    if (sink->job_counters)
+    if (sink->job_counters) {
         read_all(&scan, "obdfilter/*-OST*/job_stats", read_dump);
+        read_all(&scan, "mdt/*-MDT*/job_stats", read_dump);
+    }
     if (osts == 0 && (mdts == 0 || spaces > 0))
         return none_found(&scan, err);
     if (osts > 0 && scan.report.samples == 0)

@@ -86,18 +86,23 @@ static int add_bytes(struct job_entry *entry, const char *key, const char *value
     return 0;
 }
 
+/* Nearly all lines of a dump come here, and most count nothing. */
 static int add_counter(struct job_entry *entry, const char *key, const char *values,
                        struct error *err)
 {
     uint64_t samples;
     bool counts = get_number(values, "samples:", &samples);
+    int operation = counts && samples > 0 ? operation_parse(key) : -1;
 
     entry->counters += counts;
-    /* These two time the requests that read_bytes and write_bytes have counted. */
-    if (counts && strcmp(key, "read") != 0 && strcmp(key, "write") != 0)
+    if (operation >= 0) {
         entry->sample.requests += samples;
-    if (strcmp(key, "read_bytes") == 0 || strcmp(key, "write_bytes") == 0)
+        entry->sample.operations[operation] += samples;
+    }
+    if ((*key == 'r' && strcmp(key, "read_bytes") == 0) ||
+        (*key == 'w' && strcmp(key, "write_bytes") == 0))
         return add_bytes(entry, key, values, err);
+    entry->has_renames |= *key == 'c' && strcmp(key, "crossdir_rename") == 0;
     return 0;
 }
 

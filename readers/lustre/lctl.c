@@ -45,8 +45,8 @@ static const struct parameter {
     enum block_kind kind;
 } parameters[] = {
     {"obdfilter", "stats", BLOCK_STATS}, {"obdfilter", "job_stats", BLOCK_JOB_STATS},
-    {"mdt", "md_stats", BLOCK_MD_STATS}, {"", "kbytesfree", BLOCK_FREE},
-    {"", "kbytestotal", BLOCK_TOTAL},
+    {"mdt", "md_stats", BLOCK_MD_STATS}, {"mdt", "job_stats", BLOCK_JOB_STATS},
+    {"", "kbytesfree", BLOCK_FREE},      {"", "kbytestotal", BLOCK_TOTAL},
 };
 
 static bool starts_with(const char *text, const char *start)
@@ -217,7 +217,7 @@ static int open_parameter(struct lctl *lctl, struct block *block, char *name, st
         if (target_parse(&target, owner) && target.index >= 0)
             return open_target(lctl, block, kind, &target, err);
     } else if (kind != BLOCK_NONE) {
-        if (!(kind == BLOCK_MD_STATS ? target_parse_mdt : target_parse)(&target, owner))
+        if (!(strcmp(device, "mdt") == 0 ? target_parse_mdt : target_parse)(&target, owner))
             return error_set(err, "'%.80s' is not a target's name", owner);
         return open_target(lctl, block, kind, &target, err);
     }
@@ -237,11 +237,8 @@ static int open_bare(struct lctl *lctl, struct block *block, enum block_kind kin
     own_path(lctl->reading, path);
     cut_last(path);
     folder = cut_last(path);
-    if (target_parse_mdt(&target, folder) && kind == BLOCK_JOB_STATS)
-        return error_set(err,
-                         "these are an MDT's job_stats: the jobs' bytes are in those of the OSTs");
     if (target_parse_mdt(&target, folder))
-        kind = BLOCK_MD_STATS;
+        kind = kind == BLOCK_STATS ? BLOCK_MD_STATS : kind;
     else if (!target_parse(&target, folder) || target.index < 0)
         return error_set(err, "these stats name no OST: run lctl get_param without -n, or keep "
                               "the file in a folder named like scratch-OST001f");

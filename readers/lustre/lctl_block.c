@@ -53,7 +53,7 @@ static int close_stats(struct block *block, struct error *err)
         return 0;
     }
     if (stats->of_mdt)
-        return add_sample(block, COUNTER_METADATA, stats->requests, 0, err);
+        return add_sample(block, COUNTER_METADATA, stats->requests, stats->service_us, err);
     if (deliver_bytes(block, err) < 0)
         return -1;
     if (stats->timed == 0 || stats->timed != stats->has_read + stats->has_write)
@@ -90,7 +90,8 @@ static int cdrop_entry(struct block *block, bool last, struct error *err)
 
     if (!block->in_entry)
         return 0;
-    if (!entry->has_write || (last && entry->counters < block->usual_counters)) {
+    if (!(block->target->is_mdt ? entry->has_renames : entry->has_write) ||
+        (last && entry->counters < block->usual_counters)) {
         reading_skip(reading_of(block), CUT_SHORT);
         drop_entry(block);
         return 0;
@@ -98,6 +99,7 @@ static int cdrop_entry(struct block *block, bool last, struct error *err)
     block->in_entry = false;
     block->usual_counters = entry->counters;
     entry->sample.jobid = entry->id;
+    entry->sample.of_mdt = block->target->is_mdt;
     return sample_time_add_job(block->timing, &block->dump, &entry->sample, err);
 }
 

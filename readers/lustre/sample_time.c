@@ -24,9 +24,12 @@ struct lustre_target *sample_time_target(struct sample_time *timing, const char 
                                          struct error *err)
 {
     struct lustre_target *target = names_find(&timing->targets, name, err);
+    struct target_name parsed;
 
-    if (target)
+    if (target && !*target->name) {
         TEXT_COPY(target->name, name);
+        target->is_mdt = target_parse_mdt(&parsed, name);
+    }
     return target;
 }
 
@@ -211,7 +214,9 @@ static int64_t dump_time_ms(const struct sample_time *timing, const struct job_d
 int sample_time_end_dump(struct sample_time *timing, struct job_dump *dump, bool whole,
                          struct error *err)
 {
-    struct lustre_record census = {LUSTRE_CENSUS, dump->target, .census.entries = dump->entries};
+    struct lustre_record census = {
+        LUSTRE_CENSUS, dump->target,
+        .census = {.entries = dump->entries, .of_mdt = dump->target->is_mdt}};
     int64_t time_ms = dump_time_ms(timing, dump);
     int status = 0;
 

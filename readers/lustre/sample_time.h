@@ -34,6 +34,7 @@ struct lustre_records {
 
 struct lustre_target {
     char name[TARGET_NAME_SIZE];
+    bool is_mdt;
     /* Private: */
     int64_t stats_ms; /* its last stats and its last job_stats, by its server's clock */
     int64_t jobs_ms;

@@ -55,19 +55,21 @@ static void add_service(struct stats *stats, char **words)
     stats->service_us += service_us;
 }
 
-/* The kinds of rename are counted by rename too, and the byte lines are not metadata. */
+/* From 2.14 each has its microseconds: NAME COUNT samples [usecs] MIN MAX SUM SUMSQ. */
 static int add_operations(struct stats *stats, char **words, struct error *err)
 {
-    uint64_t count;
+    uint64_t count, service_us;
 
     if (strcmp(words[2], "samples") != 0)
         return 0;
     stats->past_bytes = true;
     if (!units_parse_count(words[1], &count))
         return error_set(err, "expected '%.60s COUNT samples [UNIT]'", words[0]);
-    if (!strstr(words[0], "_bytes") &&
-        (!strstr(words[0], "rename") || strcmp(words[0], "rename") == 0))
-        stats->requests += count;
+    if (!operation_is_metadata(words[0]))
+        return 0;
+    stats->requests += count;
+    if (strncmp(words[3], "[usec", 5) == 0 && units_parse_count(words[6], &service_us))
+        stats->service_us += service_us;
     return 0;
 }
 
@@ -94,7 +96,7 @@ static int read_words(struct stats *stats, char **words, struct error *err)
 static bool is_cut_short(const struct stats *stats, char **words)
 {
     if (stats->of_mdt)
-        return *words[0] && !strchr(words[3], ']');
+        return *words[0] && (!strchr(words[3], ']') || (words[3][1] == 'u' && !*words[7]));
     if (strcmp(words[0], "read_bytes") == 0)
         return true;
     if (strcmp(words[0], "write_bytes") == 0)

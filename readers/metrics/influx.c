@@ -6,6 +6,7 @@
 #include "readers/metrics/scrape.h"
 
 #define MEASUREMENT "lustre2,"
+#define JOB_PREFIX "jobstats_"
 /* Bulk requests are multiples of this; a time in microseconds is one by rare chance. */
 #define BULK_BYTES 65536
 
@@ -40,7 +41,10 @@ struct row {
     size_t field_count;
     const char *texts[FIELDS]; /* NULL for a field that it lacks */
     uint64_t values[FIELDS];
-    uint64_t operations; /* the sum of the other fields */
+    /* Of an MDT, from the other fields. The last of them is kept as it was written. */
+    bool of_mdt;
+    uint64_t operations[OPERATION_COUNT];
+    const char *operation_text;
 };
 
 /* Cuts *rest at the first `mark` that is not escaped, nor with `strings` inside quotes. Returns the
@@ -94,6 +98,19 @@ static int parse_tags(struct row *row, char *tags, struct error *err)
     return 0;
 }
 
+static void take_operation(struct row *row, const char *name, const char *text, uint64_t count)
+{
+    int operation;
+
+    if (strncmp(name, JOB_PREFIX, strlen(JOB_PREFIX)) == 0)
+        name += strlen(JOB_PREFIX);
+    if ((operation = operation_parse(name)) < 0)
+        return;
+    row->operations[operation] += count;
+    row->tags.operation = name;
+    row->operation_text = text;
+}
+
 static int take_field(struct row *row, const char *name, char *text, struct error *err)
 {
     size_t digits = strspn(text, "0123456789");
@@ -111,7 +128,8 @@ static int take_field(struct row *row, const char *name, char *text, struct erro
         row->values[i] = is_count ? value : 0;
         return is_count ? 0 : error_set(err, "%s is not a number from 0 to 2^64", name);
     }
-    row->operations += is_count ? value : 0;
+    if (is_count && row->of_mdt)
+        take_operation(row, name, text, value);
     return 0;
 }
 
@@ -163,6 +181,8 @@ static int deliver_job(struct reading *reading, const struct row *row, struct er
         .read_bytes = values[JOB_READ_BYTES],
         .write_bytes = values[JOB_WRITE_BYTES],
         .requests = values[JOB_READ_CALLS] + values[JOB_WRITE_CALLS],
+        .operations = {[OPERATION_READ] = values[JOB_READ_CALLS],
+                       [OPERATION_WRITE] = values[JOB_WRITE_CALLS]},
         .largest_bytes =
             values[values[JOB_READ_LARGEST] > values[JOB_WRITE_LARGEST] ? JOB_READ_LARGEST
                                                                         : JOB_WRITE_LARGEST],
@@ -193,6 +213,27 @@ static int deliver_bytes(struct scrape *scrape, struct row *row, struct error *e
                       row->texts[reads ? READ_BYTES : WRITE_BYTES], err);
 }
 
+/* Telegraf reads no bytes from an MDT. */
+static int deliver_mdt(struct scrape *scrape, struct row *row, struct error *err)
+{
+    uint64_t operations = operations_metadata(row->operations);
+    struct counter_sample sample = {COUNTER_METADATA, row->target.name, row->time_ms,
+                                    .requests = operations};
+    struct job_sample job = {row->target.name, row->tags.jobid, row->time_ms,
+                             .requests = operations, .of_mdt = true};
+
+    if (!row->operation_text)
+        return 0;
+    if (row->field_count == 1 && !scrape->reading->options->bad_line) {
+        row->tags.name = job.jobid ? "lustre_job_stats_total" : "lustre_stats_total";
+        row->tags.component = "mdt";
+        return scrape_add(scrape, &row->tags, row->time_ms, row->operation_text, err);
+    }
+    memcpy(job.operations, row->operations, sizeof job.operations);
+    return job.jobid ? reading_job_sample(scrape->reading, &job, err)
+                     : reading_sample(scrape->reading, &sample, err);
+}
+
 static int take_row(struct scrape *scrape, char *rest, struct error *err)
 {
     struct reading *reading = scrape->reading;
@@ -204,17 +245,15 @@ static int take_row(struct scrape *scrape, char *rest, struct error *err)
         return 0;
     if (!row.tags.target || !target_parse(&row.target, row.tags.target))
         return error_set(err, "the tag 'name' is missing, or is not a target's name");
+    row.of_mdt = row.target.index < 0 && target_parse_mdt(&row.target, row.tags.target);
     if (parse_fields(&row, cut(&rest, ' ', true), err) < 0 ||
         parse_time(reading, &row, rest, err) < 0)
         return -1;
-    if (row.target.index >= 0)
-        return row.tags.jobid ? deliver_job(reading, &row, err) : deliver_bytes(scrape, &row, err);
-    if (row.tags.jobid || row.field_count == 1 || !target_parse_mdt(&row.target, row.tags.target))
+    if (row.of_mdt)
+        return deliver_mdt(scrape, &row, err);
+    if (row.target.index < 0)
         return 0;
-    return reading_sample(reading,
-                          &(struct counter_sample){COUNTER_METADATA, row.target.name, row.time_ms,
-                                                   .requests = row.operations},
-                          err);
+    return row.tags.jobid ? deliver_job(reading, &row, err) : deliver_bytes(scrape, &row, err);
 }
 
 static bool detect_influx(const struct reading *reading, const char *line)

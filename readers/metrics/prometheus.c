@@ -30,16 +30,19 @@ enum topic {
     METADATA,
     FACTS,
     JOBS,
+    MDT_JOBS,
     TOPICS,
 };
 
 static const char *const matchers[TOPICS] = {
     [BYTES] = "component=\"ost\",__name__=~\"lustre_((read|write)_bytes_total|stats_start_time)\"",
-    [METADATA] = "component=\"mdt\",__name__=\"lustre_stats_total\"",
+    [METADATA] = "component=\"mdt\",__name__=~\"lustre_stats_(total|time_total|start_time)\"",
     [FACTS] = "component=\"ost\",__name__=~\"lustre_((free|capacity)_ki(lo|bi)bytes|"
               "io_time_milliseconds_total)\"",
     [JOBS] = "component=\"ost\",__name__=~\"lustre_job_(read|write)_"
              "(bytes_total|samples_total|maximum_size_bytes)\"",
+    [MDT_JOBS] =
+        "component=\"mdt\",__name__=~\"lustre_job_(stats|(read|write)_(bytes|samples))_total\"",
 };
 
 struct prometheus {
@@ -191,9 +194,10 @@ int prometheus_read_history(struct prometheus *prometheus, int64_t from_ms, int6
     if (read_pages(prometheus, BYTES, from_ms, to_ms, &reading, err) < 0 ||
         read_pages(prometheus, METADATA, from_ms, to_ms, &reading, err) < 0)
         return -1;
-    return prometheus->options.job_stats
-               ? read_pages(prometheus, JOBS, from_ms, to_ms, &reading, err)
-               : 0;
+    for (enum topic topic = JOBS; prometheus->options.job_stats && topic < TOPICS; topic++)
+        if (read_pages(prometheus, topic, from_ms, to_ms, &reading, err) < 0)
+            return -1;
+    return 0;
 }
 
 static int read_topic(struct prometheus *prometheus, enum topic topic, double steady_s,
@@ -230,7 +234,7 @@ int prometheus_read_news(struct prometheus *prometheus, double steady_s,
     if (read_topic(prometheus, BYTES, steady_s, &reading, err) < 0)
         return -1;
     for (enum topic topic = METADATA; topic < TOPICS; topic++)
-        if ((topic != JOBS || prometheus->options.job_stats) &&
+        if ((topic < JOBS || prometheus->options.job_stats) &&
             read_topic(prometheus, topic, steady_s, &reading, err) < 0)
             status = -1;
     if (prometheus->topics[BYTES].latest.count == 0)

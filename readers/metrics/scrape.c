@@ -19,9 +19,10 @@ enum field {
     STARTED_S,
     FREE_KIB,
     TOTAL_KIB,
-    REQUESTS, /* a job's, an OST's disk requests, or an MDT's operations */
+    REQUESTS, /* an OST's disk requests, or an MDT's operations */
     SERVICE_US,
     LARGEST_BYTES,
+    OPERATIONS, /* a job's, which are kept by kind */
     FIELDS,
 };
 
@@ -32,27 +33,35 @@ enum merge {
     BUCKET, /* a count of requests that took up to `size` milliseconds */
 };
 
+enum component {
+    OST = 1,
+    MDT = 2,
+};
+
 static const struct metric {
     const char *name; /* after "lustre_" */
     enum field field;
     enum merge merge;
-    bool of_mdt;
+    unsigned components;
+    const char *operation; /* that it counts, where no label says so */
 } metrics[] = {
-    {"read_bytes_total", READ_BYTES, REPLACE, false},
-    {"write_bytes_total", WRITE_BYTES, REPLACE, false},
-    {"stats_start_time", STARTED_S, REPLACE, false},
-    {"free_kilobytes", FREE_KIB, REPLACE, false},
-    {"free_kibibytes", FREE_KIB, REPLACE, false},
-    {"capacity_kilobytes", TOTAL_KIB, REPLACE, false},
-    {"capacity_kibibytes", TOTAL_KIB, REPLACE, false},
-    {"io_time_milliseconds_total", REQUESTS, BUCKET, false},
-    {"stats_total", REQUESTS, ADD, true},
-    {"job_read_bytes_total", READ_BYTES, REPLACE, false},
-    {"job_write_bytes_total", WRITE_BYTES, REPLACE, false},
-    {"job_read_samples_total", REQUESTS, ADD, false},
-    {"job_write_samples_total", REQUESTS, ADD, false},
-    {"job_read_maximum_size_bytes", LARGEST_BYTES, LARGER, false},
-    {"job_write_maximum_size_bytes", LARGEST_BYTES, LARGER, false},
+    {"read_bytes_total", READ_BYTES, REPLACE, OST, NULL},
+    {"write_bytes_total", WRITE_BYTES, REPLACE, OST, NULL},
+    {"stats_start_time", STARTED_S, REPLACE, OST | MDT, NULL},
+    {"free_kilobytes", FREE_KIB, REPLACE, OST, NULL},
+    {"free_kibibytes", FREE_KIB, REPLACE, OST, NULL},
+    {"capacity_kilobytes", TOTAL_KIB, REPLACE, OST, NULL},
+    {"capacity_kibibytes", TOTAL_KIB, REPLACE, OST, NULL},
+    {"io_time_milliseconds_total", REQUESTS, BUCKET, OST, NULL},
+    {"stats_total", REQUESTS, ADD, MDT, NULL},
+    {"stats_time_total", SERVICE_US, ADD, MDT, NULL},
+    {"job_read_bytes_total", READ_BYTES, REPLACE, OST | MDT, NULL},
+    {"job_write_bytes_total", WRITE_BYTES, REPLACE, OST | MDT, NULL},
+    {"job_read_samples_total", OPERATIONS, ADD, OST | MDT, "read_bytes"},
+    {"job_write_samples_total", OPERATIONS, ADD, OST | MDT, "write_bytes"},
+    {"job_stats_total", OPERATIONS, ADD, MDT, NULL},
+    {"job_read_maximum_size_bytes", LARGEST_BYTES, LARGER, OST, NULL},
+    {"job_write_maximum_size_bytes", LARGEST_BYTES, LARGER, OST, NULL},
 };
 
 struct scrape_entry {
@@ -65,6 +74,7 @@ struct scrape_entry {
     uint16_t lost;   /* the same, for those whose value was NaN */
     bool of_mdt;
     uint64_t values[FIELDS];
+    uint64_t operations[OPERATION_COUNT];
 };
 
 void scrape_label(struct scrape_series *series, const char *label, const char *value)
@@ -81,10 +91,21 @@ void scrape_label(struct scrape_series *series, const char *label, const char *v
         series->instance = value;
     else if (strcmp(label, "jobid") == 0)
         series->jobid = value;
+    else if (strcmp(label, "operation") == 0)
+        series->operation = value;
     else if (strcmp(label, "size") == 0)
         series->size = value;
     else if (strcmp(label, "client") == 0 || strcmp(label, "nid") == 0)
         series->per_client = true;
+}
+
+/* Whether an MDT's series is of a counter that another includes, or that counts no metadata. */
+static bool is_left_out(const struct metric *metric, const struct scrape_series *series)
+{
+    if (metric->components != MDT || !series->operation)
+        return false;
+    return metric->field == OPERATIONS ? operation_parse(series->operation) < 0
+                                       : !operation_is_metadata(series->operation);
 }
 
 static const struct metric *metric_of(const struct scrape_series *series)
@@ -92,11 +113,15 @@ static const struct metric *metric_of(const struct scrape_series *series)
     if (!series->name || strncmp(series->name, "lustre_", 7) != 0 || !series->component ||
         !series->target || series->per_client)
         return NULL;
+
+    unsigned component = strcmp(series->component, "ost") == 0   ? OST
+                         : strcmp(series->component, "mdt") == 0 ? MDT
+                                                                 : 0;
+
     for (const struct metric *metric = metrics; metric < metrics + ARRAY_LENGTH(metrics); metric++)
-        if (strcmp(series->name + 7, metric->name) == 0 &&
-            strcmp(series->component, metric->of_mdt ? "mdt" : "ost") == 0 &&
+        if ((metric->components & component) && strcmp(series->name + 7, metric->name) == 0 &&
             (strncmp(metric->name, "job_", 4) == 0) == (series->jobid && *series->jobid))
-            return metric;
+            return is_left_out(metric, series) ? NULL : metric;
     return NULL;
 }
 
@@ -188,6 +213,15 @@ static uint64_t bucket_us(const char *size)
     return ms * (unit && *unit == 'K' ? 1024 : 1) * 1000;
 }
 
+static void add_operation(struct scrape_entry *entry, const char *name, uint64_t count)
+{
+    int operation = name ? operation_parse(name) : OPERATION_OTHER;
+
+    /* Reads and writes may come under two names. */
+    entry->operations[operation] =
+        count + (operation == OPERATION_OTHER ? entry->operations[operation] : 0);
+}
+
 int scrape_add(struct scrape *scrape, const struct scrape_series *series, int64_t time_ms,
                const char *value, struct error *err)
 {
@@ -202,9 +236,11 @@ int scrape_add(struct scrape *scrape, const struct scrape_series *series, int64_
         return error_set(err, "the value of %s is not a number from 0 to 2^64", series->name);
     if (find_entry(scrape, series, time_ms, &entry, err) < 0)
         return -1;
-    entry->of_mdt = metric->of_mdt;
+    entry->of_mdt = *series->component == 'm';
     entry->has |= BIT(metric->field);
     entry->lost |= lost ? BIT(metric->field) : 0;
+    if (metric->field == OPERATIONS)
+        add_operation(entry, metric->operation ? metric->operation : series->operation, number);
     kept = &entry->values[metric->field];
     if (metric->merge == ADD || metric->merge == BUCKET)
         *kept += number;
@@ -228,6 +264,12 @@ static bool has_bytes(const struct scrape *scrape, const struct scrape_entry *en
     return (entry->has & both) && has_all(entry, scrape->cut ? both : entry->has & both);
 }
 
+/* An MDT's entry has many counters, and nothing tells whether a cut input lost one. */
+static bool has_job(const struct scrape *scrape, const struct scrape_entry *entry)
+{
+    return entry->of_mdt ? !entry->lost && !scrape->cut : has_bytes(scrape, entry);
+}
+
 static int deliver_target(struct scrape *scrape, const struct scrape_entry *entry,
                           struct error *err)
 {
@@ -240,8 +282,11 @@ static int deliver_target(struct scrape *scrape, const struct scrape_entry *entr
     struct counter_sample bytes = {COUNTER_BYTES, target, time_ms,
                                    .values = {values[READ_BYTES], values[WRITE_BYTES]},
                                    .cleared_ms = cleared_ms};
-    struct counter_sample service = {entry->of_mdt ? COUNTER_METADATA : COUNTER_SERVICE, target,
-                                     time_ms, .values = {values[REQUESTS], values[SERVICE_US]}};
+    struct counter_sample service = {
+        entry->of_mdt ? COUNTER_METADATA : COUNTER_SERVICE, target, time_ms,
+        .values = {values[REQUESTS],
+                   has_all(entry, BIT(SERVICE_US)) || !entry->of_mdt ? values[SERVICE_US] : 0},
+        .cleared_ms = entry->of_mdt ? cleared_ms : 0};
     struct counter_sample space = {COUNTER_SPACE, target, time_ms,
                                    .values = {values[FREE_KIB] * 1024, values[TOTAL_KIB] * 1024}};
 
@@ -263,10 +308,13 @@ static int deliver_job(struct scrape *scrape, const struct scrape_entry *entry, 
         .time_ms = entry->time_ms,
         .read_bytes = entry->values[READ_BYTES],
         .write_bytes = entry->values[WRITE_BYTES],
-        .requests = entry->values[REQUESTS],
+        .requests = entry->operations[OPERATION_READ] + entry->operations[OPERATION_WRITE] +
+                    operations_metadata(entry->operations),
         .largest_bytes = entry->values[LARGEST_BYTES],
+        .of_mdt = entry->of_mdt,
     };
 
+    memcpy(sample.operations, entry->operations, sizeof sample.operations);
     return reading_job_sample(scrape->reading, &sample, err);
 }
 
@@ -288,13 +336,14 @@ static int deliver_group(struct scrape *scrape, const uint32_t *places, size_t c
                          struct error *err)
 {
     const struct scrape_entry *first = &scrape->entries[*places];
-    struct job_census census = {scrape->texts + first->target, first->time_ms, .entries = 0};
+    struct job_census census = {scrape->texts + first->target, first->time_ms,
+                                .of_mdt = first->of_mdt};
     bool whole = !scrape->cut;
 
     for (size_t i = 0; i < count; i++) {
         const struct scrape_entry *entry = &scrape->entries[places[i]];
 
-        if (entry->jobid && !has_bytes(scrape, entry)) {
+        if (entry->jobid && !has_job(scrape, entry)) {
             whole = false;
             continue;
         }

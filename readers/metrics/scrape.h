@@ -14,6 +14,7 @@ struct scrape_series {
     const char *target;
     const char *instance;
     const char *jobid;
+    const char *operation;
     const char *size; /* a histogram's bucket */
     bool per_client;
 };

@@ -42,7 +42,7 @@ test_expect_success SHARED 'a real scrape gives bytes, space, service times and 
     cut -d" " -f1 all | sort | uniq -c | xargs | are "2 bytes 1 metadata 2 service 2 space" &&
     grep -x "bytes ai400x2-OST0000 $T 10614117224448 4971114377425" all &&
     grep -x "space ai400x2-OST0000 $T $((34539581312 * 1024)) $((34750424936 * 1024))" all &&
-    grep -x "metadata ai400x2-MDT0000 $T 113505 0" all
+    grep -x "metadata ai400x2-MDT0000 $T 113505 984784" all
 '
 
 test_expect_success 'times come from date lines or from the samples, in any order of series' '
