@@ -5,7 +5,7 @@ test_description='the gate beside the rest of a site: resources, preemption, Lua
 . "$SOURCE/tests/slurm/gate-lib.sh"
 
 CLUSTER_CPUS=4
-if ((EUID == 0)); then CLUSTER_SLURM_USER=nobody; fi
+if ((EUID == 0)); then CLUSTER_SLURM_USER=daemon; fi
 
 node_line() {
     echo "NodeName=n$1 NodeHostname=n$1 NodeAddr=$(cluster_address) Port=$((CLUSTER_PORT + $1))" \

@@ -9,11 +9,12 @@ cleanup "rm -rf $copy"
 mkdir -p "$copy/build/plugins"
 cp -r "$SOURCE/contrib" "$copy"
 cp "$BUILD"/iogate{,d} "$copy/build"
-cp "$BUILD"/plugins/*.so "$copy/build/plugins"
+cp "${CLUSTER_PLUGIN_DIR:-$BUILD/plugins}"/*.so "$copy/build/plugins"
+unset CLUSTER_PLUGIN_DIR
 chmod -R a+rX "$copy"
 
 ordinary_user=()
-if ((EUID == 0)); then ordinary_user=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups); fi
+if ((EUID == 0)); then ordinary_user=(setpriv --reuid daemon --regid "$(id -g daemon)" --clear-groups); fi
 
 note_what_runs() {
     dir=$(grep -m 1 -o '/tmp/iogate[0-9]*' output) &&

@@ -25,8 +25,8 @@ as_in_a_container() {
 }
 
 test_expect_success PRIVILEGED 'on cgroup v2 a job of an ordinary user runs, in the cgroup of the caller' '
-    as_in_a_container setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups \
-        env -C / bash "$copy/run-job" >actual &&
+    as_in_a_container setpriv --reuid daemon --regid "$(id -g daemon)" --clear-groups \
+        env -C / -u CLUSTER_KEEP_LOGS bash "$copy/run-job" >actual &&
     cat /proc/self/cgroup >expected && test_cmp expected actual
 '
 
