@@ -80,10 +80,11 @@ struct node_range jobrec_requested_nodes(const job_record_t *job)
 
 struct node_range jobrec_planned_nodes(const job_record_t *job)
 {
-    __auto_type hosts = hostlist_create(job->sched_nodes);
-    uint32_t count = hosts ? hostlist_count(hosts) : 0;
+    __auto_type hosts = slurm_hostlist_create(job->sched_nodes);
+    uint32_t count = hosts ? slurm_hostlist_count(hosts) : 0;
 
-    FREE_NULL_HOSTLIST(hosts);
+    if (hosts)
+        slurm_hostlist_destroy(hosts);
     return (struct node_range){count, count};
 }
 

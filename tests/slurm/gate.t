@@ -17,6 +17,17 @@ test_expect_success 'the plugins export only what Slurm asks for, and need only 
     ! grep -w "NOW\|BIND_NOW" dynamic
 '
 
+# The linker would bind such a call to ours, whatever its parameters.
+test_expect_success "no function of Slurm's that the plugins call has the name of one of ours" '
+    names() { nm --format=just-symbols "$@" | sed "s/@.*//" | sort -u; } &&
+    names --undefined-only "$BUILD/libplugin.a" >called &&
+    names --defined-only -g "$BUILD"/lib{plugin,policy,loadtable,statefiles,common}.a >ours &&
+    names --defined-only -D "$(cluster_slurm_plugin_dir)/libslurmfull.so" "$(PATH=$PATH:/usr/sbin command -v slurmctld)" >slurms &&
+    grep -x find_job_record slurms &&
+    comm -12 called ours | comm -12 - slurms >both &&
+    test_must_be_empty both
+'
+
 test_expect_success 'a cluster starts, with the gate enforcing on busy OSTs' 'start_enforcing'
 
 test_expect_success 'a heavy job is delayed, and its owner is told nothing at submission' '
