@@ -27,6 +27,7 @@ struct dispatch {
     struct refusal *refusals;    /* in this pass */
     size_t refusal_count;
     size_t refusal_capacity;
+    struct will_run_cache will_run_cache;
 };
 
 struct dispatch *dispatch_create(void)
@@ -49,6 +50,7 @@ void dispatch_destroy(struct dispatch *dispatch)
     for (size_t i = 0; i < dispatch->refusal_count; i++)
         xfree(dispatch->refusals[i].reason);
     free(dispatch->refusals);
+    will_run_cache_clear(&dispatch->will_run_cache);
     free(dispatch);
 }
 
@@ -166,7 +168,7 @@ static bool evaluate(struct dispatch *dispatch, job_record_t *job)
     /* The will-run test is the dearest step, so only a delay pays for it. Refusing a job that
      * cannot start anyway would cost it the nodes being freed for it. */
     if (heavy && answer.decision.delay) {
-        if (!will_run_now(&components, nodes)) {
+        if (!will_run_now(&dispatch->will_run_cache, &components, nodes)) {
             job_reason_clear(job);
             return true;
         }

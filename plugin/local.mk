@@ -21,6 +21,7 @@ libplugin_a_SOURCES = \
 	plugin/uid_index.c plugin/uid_index.h \
 	plugin/user_lookup.c plugin/user_lookup.h \
 	plugin/will_run.c plugin/will_run.h \
+	plugin/will_run_cache.c plugin/will_run_cache.h \
 	plugin/worker.c plugin/worker.h
 PLUGIN_CPPFLAGS = $(AM_CPPFLAGS) -isystem $(SLURM_SOURCE)
 libplugin_a_CPPFLAGS = $(PLUGIN_CPPFLAGS)

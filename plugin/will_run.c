@@ -3,11 +3,10 @@
 
 #include "plugin/features.h"
 
-/* NULL if the job may use none. */
-static bitstr_t *usable_nodes(job_record_t *job, bitstr_t *taken, compat_cores *reserved)
+/* The nodes that the job may have, whatever it needs of them. NULL if it may have none. */
+static bitstr_t *available_nodes(job_record_t *job, bitstr_t *taken, compat_cores *reserved)
 {
     bitstr_t *nodes = compat_unreserved_nodes(job, reserved);
-    bitstr_t *required = job->details->req_node_bitmap;
 
     if (!nodes)
         return NULL;
@@ -17,11 +16,17 @@ static bitstr_t *usable_nodes(job_record_t *job, bitstr_t *taken, compat_cores *
         bit_and_not(nodes, job->details->exc_node_bitmap);
     if (taken)
         bit_and_not(nodes, taken);
-    filter_by_node_owner(job, nodes);
-    if (job_req_node_filter(job, nodes, true) != SLURM_SUCCESS ||
-        (required && !bit_super_set(required, nodes)))
-        FREE_NULL_BITMAP(nodes);
     return nodes;
+}
+
+/* Narrows `nodes` to those that suit the job. False if they are too few. */
+static bool keep_usable(job_record_t *job, bitstr_t *nodes, uint32_t least)
+{
+    bitstr_t *required = job->details->req_node_bitmap;
+
+    filter_by_node_owner(job, nodes);
+    return job_req_node_filter(job, nodes, true) == SLURM_SUCCESS &&
+           (!required || bit_super_set(required, nodes)) && (uint32_t)bit_set_count(nodes) >= least;
 }
 
 /* Slurm reports an accounting limit by rewriting the job's reason, which must stay as it is. */
@@ -85,48 +90,64 @@ static bitstr_t *place(job_record_t *job, bitstr_t *usable, const struct compat_
     return picked;
 }
 
-static bitstr_t *pick_nodes(job_record_t *job, bitstr_t *taken)
+/* Narrows `usable`, and returns the nodes of it that the job would get, or NULL. */
+static bitstr_t *pick_nodes(struct will_run_cache *cache, job_record_t *job, bitstr_t *usable,
+                            const struct compat_node_counts *counts, compat_cores *reserved)
 {
-    struct compat_node_counts counts;
-    compat_cores reserved = {0};
-    compat_list preemptees = NULL;
-    bitstr_t *usable;
-    bitstr_t *picked = NULL;
+    bitstr_t *choices[FEATURES_MAX_CHOICES];
+    compat_list preemptees;
+    bitstr_t *picked;
 
-    if (!job->details || !job->part_ptr || !job->part_ptr->node_bitmap ||
-        !count_nodes(job, &counts))
+    if (!keep_usable(job, usable, counts->least))
         return NULL;
-    usable = usable_nodes(job, taken, &reserved);
-    if (usable && (uint32_t)bit_set_count(usable) >= counts.least) {
-        picked = place(job, usable, &counts, NULL, &reserved);
-        /* Only now, since finding the preemptable jobs walks every job. */
-        preemptees = picked ? NULL : slurm_find_preemptable_jobs(job);
-        if (preemptees)
-            picked = place(job, usable, &counts, preemptees, &reserved);
-    }
+    picked = place(job, usable, counts, NULL, reserved);
+    if (picked && features_choices(job, choices) == 1 && !choices[0])
+        will_run_cache_add(cache, job, counts, usable, picked);
+    /* Only now, since finding the preemptable jobs walks every job. */
+    preemptees = picked ? NULL : slurm_find_preemptable_jobs(job);
+    if (preemptees)
+        picked = place(job, usable, counts, preemptees, reserved);
     FREE_NULL_LIST(preemptees);
-    FREE_NULL_BITMAP(usable);
-    compat_cores_free(&reserved);
     return picked;
 }
 
-bool will_run_now(const struct components *components,
+/* On how many nodes the job would start, or 0. A component adds its nodes to `taken`. */
+static uint32_t test_job(struct will_run_cache *cache, job_record_t *job, bitstr_t **taken)
+{
+    struct compat_node_counts counts;
+    compat_cores reserved = {0};
+    bitstr_t *available;
+    bitstr_t *picked = NULL;
+    uint32_t count = 0;
+
+    if (!job->details || !job->part_ptr || !job->part_ptr->node_bitmap ||
+        !count_nodes(job, &counts))
+        return 0;
+    available = available_nodes(job, *taken, &reserved);
+    if (available && !(count = will_run_cache_find(cache, job, &counts, available)))
+        picked = pick_nodes(cache, job, available, &counts, &reserved);
+    if (picked) {
+        count = bit_set_count(picked);
+        if (*taken)
+            bit_or(picked, *taken);
+        FREE_NULL_BITMAP(*taken);
+        *taken = picked;
+    }
+    FREE_NULL_BITMAP(available);
+    compat_cores_free(&reserved);
+    return count;
+}
+
+bool will_run_now(struct will_run_cache *cache, const struct components *components,
                   struct node_range nodes[JOBREC_MAX_COMPONENTS])
 {
     bitstr_t *taken = NULL;
-    size_t placed = 0;
+    bool fits = true;
 
-    for (; placed < components->count; placed++) {
-        bitstr_t *picked = pick_nodes(components->jobs[placed], taken);
-
-        if (!picked)
-            break;
-        nodes[placed].least = nodes[placed].most = bit_set_count(picked);
-        if (taken)
-            bit_or(picked, taken);
-        FREE_NULL_BITMAP(taken);
-        taken = picked;
+    for (size_t i = 0; fits && i < components->count; i++) {
+        nodes[i].least = nodes[i].most = test_job(cache, components->jobs[i], &taken);
+        fits = nodes[i].least > 0;
     }
     FREE_NULL_BITMAP(taken);
-    return placed == components->count;
+    return fits;
 }

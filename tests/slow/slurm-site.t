@@ -12,8 +12,11 @@ node_line() {
         "CPUs=4 RealMemory=1000 ${*:2}"
 }
 
+is_left_to_slurm() { wait_for_schedulers && ! is_delayed "$1"; }
+
 # waits_only_if_it_fits "OPTIONS" ["FILLER'S OPTIONS"]: behind a light job that has what it needs, a
-# heavy job is left to Slurm, although CPUs are idle. Once that has gone, the gate delays it.
+# heavy job is left to Slurm, although CPUs are idle. Once that has gone, the gate delays it,
+# until another such job comes.
 waits_only_if_it_fits() {
     local filler job options filler_options
     read -ra options <<<"--mem=10 $1"
@@ -21,7 +24,9 @@ waits_only_if_it_fits() {
     filler=$(submit light "${filler_options[@]}") && wait_running "$filler" &&
         job=$(submit heavy "${options[@]}") && wait_for_schedulers && wait_for_schedulers &&
         cluster_job_is "$job" PENDING && has_no_comment "$job" &&
-        scancel "$filler" && wait_delayed "$job" && cluster_clear
+        scancel "$filler" && wait_delayed "$job" &&
+        filler=$(submit light "${filler_options[@]}") && wait_running "$filler" &&
+        wait_until "$PATIENCE_S" is_left_to_slurm "$job" && cluster_clear
 }
 
 test_expect_success 'a cluster starts, with shared nodes, GRES, features and a Lua plugin' '

@@ -34,7 +34,8 @@ static slurmdb_qos_rec_t qos;
 compat_list job_list;
 slurm_conf_t slurm_conf;
 time_t last_job_update;
-bitstr_t *avail_node_bitmap;
+bitstr_t *idle_node_bitmap;
+node_record_t **node_record_table_ptr;
 #if COMPAT_RELEASE < 2311
 bool test_config;
 #endif
@@ -84,9 +85,10 @@ void log_var(const log_level_t level, const char *format, ...)
     (void)format;
 }
 
-bool will_run_now(const struct components *components,
+bool will_run_now(struct will_run_cache *cache, const struct components *components,
                   struct node_range nodes[JOBREC_MAX_COMPONENTS])
 {
+    (void)cache;
     (void)components;
     (void)nodes;
     will_run_tests++;
