@@ -59,6 +59,7 @@ static void update_state(void *arg, const struct control *control, bool rescan)
         thread->list_outdated |= control->revision != thread->published.control_revision;
         thread->published.control_revision = control->revision;
     }
+    state->control = thread->inputs.current;
     state->uid_index = thread->inputs.uid_index;
     state->needs_rescan |= rescan;
     thread->list_outdated |= rescan;
@@ -200,7 +201,7 @@ static void run_round(void *arg, bool last)
     if (thread->state.mode != MODE_OFF) {
         problem = inputs_problem(&thread->inputs);
         problem = *problem ? problem : thread->load_problem.text;
-        inputs_warn_of_users(&thread->inputs);
+        inputs_warn(&thread->inputs);
     }
     logging_alarm(&thread->failing_open, FAILING_OPEN, problem);
     write_journal(thread);

@@ -9,7 +9,8 @@
 /* What hooks may use between gate_state_lock and gate_state_unlock. */
 struct gate_state {
     struct gate *gate;
-    struct uid_index *uid_index; /* NULL without a valid snapshot */
+    struct uid_index *uid_index;   /* NULL without a valid snapshot or history */
+    const struct control *control; /* NULL until the thread's first round */
     enum gate_mode mode;
     struct policy_settings policy;
     struct declared_limits limits;

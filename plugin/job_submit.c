@@ -39,7 +39,7 @@ static void run_round(void *arg, bool last)
     inputs_refresh(&self->inputs, NULL, NULL);
     if (!self->gate_reports && self->inputs.mode != MODE_OFF) {
         logging_alarm(&self->alarm, NO_SNAPSHOT, self->inputs.snapshot.problem.text);
-        inputs_warn_of_users(&self->inputs);
+        inputs_warn(&self->inputs);
     }
 }
 
@@ -63,6 +63,7 @@ PLUGIN_EXPORT int init(void)
     recogniser = calloc(1, sizeof *recogniser);
     if (recogniser) {
         inputs_init(&recogniser->inputs);
+        recogniser->inputs.skips_history = true; /* it only logs, and would hold a second copy */
         recogniser->gate_reports = xstrstr(slurm_conf.bb_type, "iogate") ||
                                    xstrstr(slurm_conf.site_factor_plugin, "iogate");
         recogniser->worker = worker_start("iogate-submit", run_round, recogniser, &err);
@@ -87,18 +88,16 @@ static struct node_range estimate_nodes(const job_desc_msg_t *request)
 static void recognise(const char *subject, uint32_t uid, const struct options *options,
                       struct node_range nodes)
 {
-    const struct pattern *found;
+    bool found;
     struct pattern pattern;
     char description[EXPLAIN_SIZE];
 
     if (!recogniser)
         return;
     pthread_mutex_lock(&recogniser->inputs.mutex);
-    found = recogniser->inputs.mode == MODE_OFF
-                ? NULL
-                : options_match(recogniser->inputs.uid_index, uid, options, nodes);
-    if (found)
-        pattern = *found;
+    found = recogniser->inputs.current && recogniser->inputs.mode != MODE_OFF &&
+            uid_index_match(recogniser->inputs.uid_index, recogniser->inputs.current, uid,
+                            options_match_job(options, nodes), &pattern);
     pthread_mutex_unlock(&recogniser->inputs.mutex);
     if (!found)
         return;

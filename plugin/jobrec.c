@@ -99,21 +99,19 @@ bool jobrec_recognise(const struct gate_state *state, const job_record_t *job,
                       struct node_range nodes, struct pattern *pattern)
 {
     struct options options = options_of_job(job);
-    const struct pattern *mined = options_match(state->uid_index, job->user_id, &options, nodes);
+    struct match_job match = options_match_job(&options, nodes);
     struct declaration declaration;
-    char user[16];
+    struct pattern declared;
 
-    if (mined) {
-        *pattern = *mined;
-        return true;
-    }
-    if (!options.pattern || !state->uid_index ||
-        tag_parse_pattern(&declaration, options.pattern, NULL) < 0)
+    if (!state->control) {
+        *pattern = (struct pattern){.basis = BASIS_NONE, .steady = true};
         return false;
-    declared_pattern(pattern, &declaration, nodes.least, &state->limits);
-    snprintf(user, sizeof user, "%u", job->user_id);
-    appkey_make(&pattern->key, user, options.app ? options.app : options.name, nodes.least);
-    return true;
+    }
+    if (options.pattern && tag_parse_pattern(&declaration, options.pattern, NULL) == 0) {
+        declared_pattern(&declared, &declaration, nodes.least, &state->limits);
+        match.declared = &declared;
+    }
+    return uid_index_match(state->uid_index, state->control, job->user_id, match, pattern);
 }
 
 uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pattern)

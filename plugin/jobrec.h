@@ -48,8 +48,8 @@ struct node_range jobrec_requested_nodes(const job_record_t *job);
 struct node_range jobrec_planned_nodes(const job_record_t *job);
 struct node_range jobrec_allocated_nodes(const job_record_t *job);
 
-/* True if the job is heavy with some node count in `nodes`: by what was mined under any of its
- * names or, failing that, by its user's declaration. */
+/* Fills in the job's demand, whatever its basis. True if the job is heavy by itself, with some node
+ * count in `nodes`. */
 bool jobrec_recognise(const struct gate_state *state, const job_record_t *job,
                       struct node_range nodes, struct pattern *pattern);
 

@@ -56,7 +56,7 @@ void journal_queue_name_users(struct decisions *list, struct user_names *names)
         const struct user_entry *user;
         uint64_t uid;
 
-        if (pattern->basis == BASIS_DECLARED && units_parse_count(pattern->key.user, &uid) &&
+        if (pattern->basis != BASIS_MINED && units_parse_count(pattern->key.user, &uid) &&
             (user = find_user(names, (uint32_t)uid, deadline_s)))
             TEXT_COPY(pattern->key.user, user->name);
     }

@@ -44,27 +44,12 @@ struct options options_of_job(const job_record_t *job)
     return read_options(job->name, job->spank_job_env, job->spank_job_env_size);
 }
 
-static bool overrides(const struct pattern *found, const struct pattern *best)
+struct match_job options_match_job(const struct options *options, struct node_range nodes)
 {
-    return !best || (strcmp(found->filesystem, best->filesystem) == 0 &&
-                     strcmp(found->pool, best->pool) == 0 &&
-                     pattern_mean_bytes_per_s(found) > pattern_mean_bytes_per_s(best));
-}
-
-const struct pattern *options_match(const struct uid_index *uid_index, uint32_t uid,
-                                    const struct options *options, struct node_range nodes)
-{
-    const char *names[] = {options->former_name, options->name, options->app};
-    const struct pattern *best = NULL;
-
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const struct pattern *found =
-            names[i] ? uid_index_find(uid_index, uid, names[i], nodes) : NULL;
-
-        if (found && overrides(found, best))
-            best = found;
-    }
-    return best;
+    return (struct match_job){.name = options->name,
+                              .nodes = nodes,
+                              .app = options->app,
+                              .former_name = options->former_name};
 }
 
 void options_keep_name(const struct uid_index *uid_index, job_record_t *job)

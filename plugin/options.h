@@ -18,10 +18,8 @@ struct options {
 struct options options_of_request(const job_desc_msg_t *request);
 struct options options_of_job(const job_record_t *job);
 
-/* The heavy application that any of the names belongs to, or NULL. A new name overrides an older
- * one only with more demand on the same file system, so it frees no job. */
-const struct pattern *options_match(const struct uid_index *uid_index, uint32_t uid,
-                                    const struct options *options, struct node_range nodes);
+/* The job under all its names, for uid_index_match. */
+struct match_job options_match_job(const struct options *options, struct node_range nodes);
 
 /* If the job's name is a heavy application's, has the job keep it through later renames. The
  * caller holds Slurm's job write lock. */

@@ -9,8 +9,9 @@ static bool is_application(const struct gate_state *state, const job_record_t *j
 {
     struct node_range allowed = jobrec_requested_nodes(job);
     struct node_range own = {pattern->key.nodes, pattern->key.nodes};
-    struct node_range nodes =
-        pattern->basis != BASIS_DECLARED ? uid_index_band(state->uid_index, pattern) : own;
+    struct node_range nodes = pattern->basis == BASIS_MINED || pattern->basis == BASIS_PINNED
+                                  ? uid_index_band(state->uid_index, pattern)
+                                  : own;
     struct pattern now;
 
     return nodes.most >= allowed.least && nodes.least <= allowed.most &&

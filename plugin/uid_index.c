@@ -1,7 +1,8 @@
-/* The snapshot, with its users indexed by uid. */
+/* The snapshot and the I/O history, with their users indexed by uid. */
 #include "plugin/uid_index.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +10,6 @@
 #include "common/idmap.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "statefiles/snapshot.h"
 
 #define LOOKUP_BUDGET_S 2
 #define RETRY_UNKNOWN_S 300
@@ -20,11 +20,13 @@ struct user {
     uint32_t uid;
     bool known;
     bool looked_up;
+    bool in_snapshot;
 };
 
 struct uid_index {
     struct snapshot *snapshot;
-    struct user *users; /* of the snapshot, by name */
+    struct io_history *history; /* may be NULL */
+    struct user *users;         /* of both, by name */
     size_t user_count;
     struct idmap by_uid; /* const struct user * */
     double retry_s;      /* when the unknown users are looked up again */
@@ -37,26 +39,36 @@ static int by_name(const void *a, const void *b)
 
 static int list_users(struct uid_index *uid_index, const struct uid_index *previous)
 {
-    size_t count;
-    const struct pattern *patterns = snapshot_patterns(uid_index->snapshot, &count);
+    size_t mined;
+    const struct pattern *patterns = snapshot_patterns(uid_index->snapshot, &mined);
+    size_t count = mined + (uid_index->history ? io_history_user_count(uid_index->history) : 0);
+    /* The history changes every few minutes, which is no reason to ask for every user again. */
+    bool is_new_mining = uid_index_mined_s(previous) != uid_index_mined_s(uid_index);
     struct user *users = uid_index->users = calloc(count + 1, sizeof *users);
 
     if (!users)
         return -1;
     for (size_t i = 0; i < count; i++)
-        users[i].name = patterns[i].key.user;
+        users[i] = (struct user){.name = i < mined ? patterns[i].key.user
+                                                   : io_history_user(uid_index->history, i - mined),
+                                 .in_snapshot = i < mined};
     qsort(users, count, sizeof *users, by_name);
     for (size_t i = 0; i < count; i++) {
         const struct user *before;
 
-        if (i + 1 < count && by_name(&users[i], &users[i + 1]) == 0)
+        if (i + 1 < count && by_name(&users[i], &users[i + 1]) == 0) {
+            users[i + 1].in_snapshot |= users[i].in_snapshot;
             continue;
+        }
         before = previous ? bsearch(&users[i], previous->users, previous->user_count, sizeof *users,
                                     by_name)
                           : NULL;
-        users[uid_index->user_count++] = (struct user){.name = users[i].name,
-                                                       .uid = before ? before->uid : 0,
-                                                       .known = before && before->known};
+        users[uid_index->user_count++] =
+            (struct user){.name = users[i].name,
+                          .uid = before ? before->uid : 0,
+                          .known = before && before->known,
+                          .looked_up = before && before->known && !is_new_mining,
+                          .in_snapshot = users[i].in_snapshot};
     }
     return 0;
 }
@@ -119,16 +131,28 @@ void uid_index_commit(struct uid_index *uid_index)
     }
 }
 
-struct uid_index *uid_index_load(const char *state_dir, const struct uid_index *previous,
-                                 struct user_lookup *lookup, struct error *err)
+struct uid_index *uid_index_load(const char *state_dir, struct io_history *history,
+                                 const struct uid_index *previous, struct user_lookup *lookup,
+                                 struct error *err)
 {
-    struct uid_index *uid_index = calloc(1, sizeof *uid_index);
+    struct error problem;
+    struct snapshot *snapshot = snapshot_read(state_dir, &problem);
+    struct uid_index *uid_index;
 
-    if (uid_index && !(uid_index->snapshot = snapshot_read(state_dir, err))) {
-        free(uid_index);
+    if (!snapshot && (!history || errno != ENOENT)) {
+        io_history_destroy(history);
+        error_format(err, "%s", problem.text);
         return NULL;
     }
-    if (!uid_index || list_users(uid_index, previous) < 0) {
+    if ((uid_index = calloc(1, sizeof *uid_index))) {
+        uid_index->snapshot = snapshot ? snapshot : snapshot_create(NULL, 0, 0);
+        uid_index->history = history;
+        uid_index->retry_s = previous ? previous->retry_s : 0;
+    } else {
+        snapshot_destroy(snapshot);
+        io_history_destroy(history);
+    }
+    if (!uid_index || !uid_index->snapshot || list_users(uid_index, previous) < 0) {
         uid_index_destroy(uid_index);
         error_format(err, "out of memory");
         errno = ENOMEM;
@@ -144,6 +168,7 @@ void uid_index_destroy(struct uid_index *uid_index)
     if (!uid_index)
         return;
     snapshot_destroy(uid_index->snapshot);
+    io_history_destroy(uid_index->history);
     idmap_clear(&uid_index->by_uid);
     free(uid_index->users);
     free(uid_index);
@@ -165,6 +190,37 @@ const struct pattern *uid_index_find(const struct uid_index *uid_index, uint32_t
     return widest;
 }
 
+bool uid_index_match(const struct uid_index *uid_index, const struct control *control, uint32_t uid,
+                     struct match_job job, struct pattern *demand)
+{
+    const struct user **first = uid_index ? idmap_find(&uid_index->by_uid, uid) : NULL;
+    struct match_sources sources = {&control->settings,
+                                    .new_bases_advised = control->new_bases_advised};
+    struct pattern other;
+    char number[16];
+    bool heavy;
+
+    if (first) {
+        sources.snapshot = uid_index->snapshot;
+        sources.history = uid_index->history;
+    } else {
+        snprintf(number, sizeof number, "%u", uid);
+    }
+    job.user = first ? (*first)->name : number;
+    job.declared = uid_index ? job.declared : NULL;
+    heavy = match_demand(&sources, &job, demand);
+    for (const struct user *user = first ? (*first)->same_uid : NULL; user; user = user->same_uid) {
+        job.user = user->name;
+        bool other_is_heavy = match_demand(&sources, &job, &other);
+
+        if (match_outranks(&other, demand)) {
+            *demand = other;
+            heavy = other_is_heavy;
+        }
+    }
+    return heavy;
+}
+
 struct node_range uid_index_band(const struct uid_index *uid_index, const struct pattern *pattern)
 {
     uint32_t nodes = pattern->key.nodes;
@@ -176,7 +232,7 @@ struct node_range uid_index_band(const struct uid_index *uid_index, const struct
 const char *uid_index_unknown_user(const struct uid_index *uid_index)
 {
     for (size_t i = 0; uid_index && i < uid_index->user_count; i++) {
-        if (!uid_index->users[i].known)
+        if (!uid_index->users[i].known && uid_index->users[i].in_snapshot)
             return uid_index->users[i].name;
     }
     return NULL;

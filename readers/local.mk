@@ -48,4 +48,5 @@ libreaders_a_SOURCES = \
 	readers/slurm/sacct_run.c readers/slurm/sacct_run.h \
 	readers/slurm/slurm_conf.c readers/slurm/slurm_conf.h \
 	readers/slurm/squeue.c readers/slurm/squeue.h \
-	readers/slurm/swf.c
+	readers/slurm/swf.c \
+	readers/slurm/tres.c readers/slurm/tres.h

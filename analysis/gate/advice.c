@@ -13,17 +13,26 @@ struct adviser {
     uint32_t spare_id; /* pending tasks have no ids yet; these count down from above Slurm's */
 };
 
-static const struct pattern *pattern_of(const struct adviser *adviser, const struct queued_job *job)
+/* False if it is light, with all its tasks at once. */
+static bool demand_of(const struct adviser *adviser, const struct queued_job *job,
+                      struct pattern *demand)
 {
-    return snapshot_match(adviser->input->snapshot, job->user, job->name, job->nodes);
+    const struct advice_input *input = adviser->input;
+    struct match_sources sources = {&input->control->settings, input->snapshot, input->history,
+                                    false};
+
+    match_demand(&sources,
+                 &(struct match_job){job->user, job->name, .nodes = {job->nodes, job->nodes}},
+                 demand);
+    return match_is_heavy(sources.settings, demand, job->tasks ? job->tasks : 1);
 }
 
-static struct gate_job describe(const struct adviser *adviser, const struct queued_job *job)
+static struct gate_job describe(const struct queued_job *job, const struct pattern *demand)
 {
     return (struct gate_job){
         .id = job->id,
         .group_id = job->group_id,
-        .pattern = pattern_of(adviser, job),
+        .pattern = demand,
         .limit_s = job->limit_s,
         .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
         .nodes = job->nodes,
@@ -38,10 +47,11 @@ static struct gate_job describe(const struct adviser *adviser, const struct queu
 /* Jobs that ended lately still show in the load table, and the rule allows for that. */
 static void charge_started(struct adviser *adviser, const struct queued_job *job)
 {
-    struct gate_job described = describe(adviser, job);
+    struct pattern demand;
+    struct gate_job described = describe(job, &demand);
     double now_s = adviser->input->now_s;
 
-    if (!described.pattern || job->state == QUEUED_PENDING || job->start_s == 0 ||
+    if (!demand_of(adviser, job, &demand) || job->state == QUEUED_PENDING || job->start_s == 0 ||
         (job->state == QUEUED_ENDED && job->end_s == job->start_s))
         return;
     gate_started(adviser->gate, &described, job->start_s < now_s ? job->start_s : now_s, false);
@@ -66,7 +76,8 @@ static uint32_t startable_tasks(const struct queue *queue, const struct queued_j
 static void judge(struct adviser *adviser, struct advice *advice)
 {
     const struct queued_job *job = advice->job;
-    struct gate_job described = describe(adviser, job);
+    struct pattern demand = advice->decision.pattern;
+    struct gate_job described = describe(job, &demand);
     char partition[SETTINGS_NAME_SIZE];
     double now_s = adviser->input->now_s;
     uint32_t tasks = startable_tasks(adviser->input->queue, job);
@@ -112,6 +123,7 @@ static struct gate *open_gate(const struct advice_input *input)
     if (gate) {
         *control = *input->control;
         control->mode = MODE_ENFORCE;
+        control->new_bases_advised = false;
         memset(&control->settings.policy.enforce, 0, sizeof control->settings.policy.enforce);
         gate_set_control(gate, control);
         gate_set_load(gate, input->load, input->load_problem);
@@ -138,7 +150,8 @@ int advice_give(const struct advice_input *input, struct advice **advice, size_t
         const struct queued_job *job = &queue->jobs[i];
 
         charge_started(&adviser, job);
-        if (job->state == QUEUED_PENDING && pattern_of(&adviser, job))
+        if (job->state == QUEUED_PENDING &&
+            demand_of(&adviser, job, &(*advice)[*count].decision.pattern))
             (*advice)[(*count)++].job = job;
     }
     qsort(*advice, *count, sizeof **advice, compare_priorities);

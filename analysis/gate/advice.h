@@ -2,8 +2,8 @@
 #pragma once
 
 #include "policy/gate.h"
+#include "policy/match.h"
 #include "readers/slurm/squeue.h"
-#include "statefiles/snapshot.h"
 
 /* Of an array, at most this many tasks are judged. */
 #define ADVICE_MAX_TASKS 10000
@@ -16,7 +16,8 @@ struct advice {
 
 struct advice_input {
     const struct queue *queue;
-    const struct snapshot *snapshot;
+    const struct snapshot *snapshot; /* this or the next may be NULL */
+    const struct io_history *history;
     const struct control *control; /* its mode and roll-out do not count */
     const struct load_view *load;  /* or NULL, and `load_problem` says why */
     const char *load_problem;

@@ -14,8 +14,9 @@
 #include "statefiles/explain.h"
 
 static const char *const columns[] = {
-    "id",    "+task_ids",    "user",   "name",  "nodes", "+filesystem", "eligible", "decision",
-    "tasks", "tasks_to_run", "+cause", "+rule", "+load", "+limit",      "reason",   NULL,
+    "id",       "+task_ids", "user",   "name",         "nodes",  "+filesystem",
+    "eligible", "decision",  "tasks",  "tasks_to_run", "+cause", "+rule",
+    "+load",    "+limit",    "reason", "+basis",       NULL,
 };
 
 static void list_advice(struct listing *listing, const struct advice *advice)
@@ -41,6 +42,7 @@ static void list_advice(struct listing *listing, const struct advice *advice)
     listing_real(listing, decision->load);
     listing_real(listing, decision->limit);
     listing_text(listing, reason);
+    listing_text(listing, pattern_basis_name(&decision->pattern));
 }
 
 static int print_advice(const struct cli *cli, const struct advice_input *input, struct error *err)
@@ -79,23 +81,37 @@ static int advise_on(const struct cli *cli, struct advice_input input, struct er
     return status;
 }
 
+/* Either file is enough. */
+static int read_demands(const char *state_dir, struct snapshot **snapshot,
+                        struct io_history **history, struct error *err)
+{
+    if (!(*snapshot = snapshot_read(state_dir, err)) && errno != ENOENT)
+        return -1;
+    if (!(*history = io_history_read(state_dir, err)) && errno != ENOENT)
+        diag_warning("%s; so no job is forecast", err->text);
+    if (!*snapshot && (!*history || io_history_user_count(*history) == 0))
+        return error_set(err,
+                         "there are no patterns in %s yet; run 'iogate import --sacct' or "
+                         "'iogate mine' first",
+                         state_dir);
+    return 0;
+}
+
 static int advise(const struct cli *cli, bool alone, struct error *err)
 {
-    struct snapshot *snapshot = snapshot_read(cli->config.state_dir, err);
-    struct control *control;
+    struct snapshot *snapshot = NULL;
+    struct io_history *history = NULL;
+    struct control *control = NULL;
     struct queue queue = {0};
     int status = -1;
 
-    if (!snapshot && errno == ENOENT)
-        return error_set(err, "there are no patterns in %s yet; run 'iogate mine' first",
-                         cli->config.state_dir);
-    if (!snapshot)
-        return -1;
-    if ((control = control_edit_preview(&cli->config, err)) && squeue_read(&queue, err) == 0)
-        status =
-            advise_on(cli, (struct advice_input){&queue, snapshot, control, .alone = alone}, err);
+    if (read_demands(cli->config.state_dir, &snapshot, &history, err) == 0 &&
+        (control = control_edit_preview(&cli->config, err)) && squeue_read(&queue, err) == 0)
+        status = advise_on(
+            cli, (struct advice_input){&queue, snapshot, history, control, .alone = alone}, err);
     squeue_release(&queue);
     free(control);
+    io_history_destroy(history);
     snapshot_destroy(snapshot);
     return status;
 }

@@ -113,10 +113,11 @@ int main(int argc, char **argv)
     struct control *control = NULL;
     struct load_view *view = NULL;
     struct gate *gate = gate_create();
-    bool ready = user && gate && publish(argv[1], argv[2], &err) == 0 &&
-                 (uid_index = uid_index_load(argv[1], NULL, &(struct user_lookup){0}, &err)) &&
-                 (control = control_read(argv[1], &err)) &&
-                 (view = loadtable_read(argv[1], clock_steady_s(), &err));
+    bool ready =
+        user && gate && publish(argv[1], argv[2], &err) == 0 &&
+        (uid_index = uid_index_load(argv[1], NULL, NULL, &(struct user_lookup){0}, &err)) &&
+        (control = control_read(argv[1], &err)) &&
+        (view = loadtable_read(argv[1], clock_steady_s(), &err));
 
     if (ready) {
         gate_set_control(gate, control);
