@@ -159,7 +159,7 @@ static const struct setting policy_keys[] = {
     NUMBER("stagger", FLAG, policy_settings, stagger, "true", 0, 1),
     NUMBER("load_limit", REAL, policy_settings, load_limit, "0.6", 0.01, 1),
     NUMBER("tolerated_slowdown", REAL, policy_settings, tolerated_slowdown, "1.3", 1, 100),
-    NUMBER("idle_cost", REAL, policy_settings, idle_cost, "0.05", 0, 1),
+    NUMBER("idle_cost", REAL, policy_settings, idle_cost, SETTING_AUTO, 0, 1),
     NUMBER("slow_start", DURATION, policy_settings, slow_start_s, "4m30s", 0, HOUR),
     NUMBER("client_buffer", BYTES, policy_settings, client_buffer_bytes, "0", 0, 1e13),
     SECTION("exempt", policy_settings, exempt, exempt_keys),

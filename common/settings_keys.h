@@ -16,6 +16,9 @@ enum setting_type {
     SETTING_RATE,
 };
 
+/* A real number with this default takes the word too, and is then NAN. */
+#define SETTING_AUTO "auto"
+
 struct setting {
     const char *key; /* NULL ends a table */
     enum setting_type type;

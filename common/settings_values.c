@@ -100,6 +100,11 @@ static int parse_number(struct place place, const char *text, struct error *err)
     bool whole = setting->type == SETTING_INTEGER;
     double value;
 
+    if (setting->fallback && strcmp(setting->fallback, SETTING_AUTO) == 0 &&
+        strcasecmp(text, SETTING_AUTO) == 0) {
+        *(double *)place.value = NAN;
+        return 0;
+    }
     if (!kind.parse(text, &value) || (whole && value != floor(value)))
         return error_set(err, "'%s' is not %s", text, kind.wanted);
     if (value < setting->min || value > setting->max)
@@ -237,6 +242,8 @@ static const char *value_text(struct place place, struct units_text *buffer)
         *buffer = units_exact(*(int *)place.value);
         return buffer->text;
     default:
+        if (isnan(*(double *)place.value))
+            return SETTING_AUTO;
         *buffer = units_exact(*(double *)place.value);
         return buffer->text;
     }

@@ -148,8 +148,9 @@ policy:
   # Below that limit, it waits for contention only if its I/O would take over this many times as long
   tolerated_slowdown: 1.3
   # and would stall more node-hours than the wait idles. This is the share of a waiting job's nodes
-  # that backfill is taken to leave idle. Lower: less contention, and longer waits.
-  idle_cost: 0.05
+  # that backfill is taken to leave idle. Lower: less contention, and longer waits. With auto it
+  # is 1 while no other user's job is queued for nodes, and falls as those could use them all.
+  idle_cost: auto
   # The output that one node can hold in its cache while the job computes on. 0: jobs wait for
   # their writes, as checkpoints do.
   client_buffer: 0

@@ -2,6 +2,7 @@
 #include "policy/exemptions.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <strings.h>
 
 #include "common/text.h"
@@ -19,12 +20,23 @@ static bool lists(const struct name_list *list, const char *name)
     return false;
 }
 
+static bool lists_user(const struct name_list *list, const char *user)
+{
+    for (size_t i = 0; user && *user && i < list->count; i++) {
+        if (strcmp(list->names[i], user) == 0)
+            return true;
+    }
+    return false;
+}
+
 enum gate_mode exemptions_mode(const struct control *control, const struct gate_job *job)
 {
     const struct enforce_settings *only = &control->settings.policy.enforce;
 
-    if (control->mode != MODE_ENFORCE || only->partitions.count + only->accounts.count == 0 ||
-        lists(&only->partitions, job->partition) || lists(&only->accounts, job->account))
+    if (control->mode != MODE_ENFORCE ||
+        only->partitions.count + only->accounts.count + only->users.count == 0 ||
+        lists_user(&only->users, job->user) || lists(&only->partitions, job->partition) ||
+        lists(&only->accounts, job->account))
         return control->mode;
     return MODE_ADVISE;
 }
@@ -64,6 +76,8 @@ bool exemptions_apply(const struct policy_settings *policy, const struct gate_jo
     const struct exempt_settings *exempt = &policy->exempt;
     const char *why = own_exemption(policy, job, decision->time_s);
 
+    if (!why && lists_user(&exempt->users, job->user))
+        why = "the site exempts its user";
     if (why)
         TEXT_COPY(decision->note, why);
     return why || exempt_by(&exempt->qos, "QOS", job->qos, decision) ||
@@ -82,7 +96,9 @@ bool exemptions_released(const struct control *control, const struct gate_job *j
         const struct control_release *release = &control->releases[i];
 
         if ((release->job_id == job->id || release->job_id == job->group_id) &&
-            now_s - release->time_s < RELEASE_LIFE_S)
+            now_s - release->time_s < RELEASE_LIFE_S &&
+            (release->tasks.step == 0 ||
+             (job->is_task && task_range_has(release->tasks, job->task_id))))
             return true;
     }
     return false;

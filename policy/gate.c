@@ -1,30 +1,17 @@
-/* Run or delay: what overrides a rule's answer. */
+/* Follows jobs as they wait, start and end, and keeps their charges up to date. */
 #include "policy/gate.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/text.h"
-#include "policy/delay_limits.h"
+#include "policy/demand.h"
 #include "policy/exemptions.h"
-#include "policy/fs_load.h"
-#include "policy/rules/rule.h"
+#include "policy/gate_parts.h"
 
-struct gate {
-    struct control *control;
-    struct fs_loads loads;
-    struct idmap pending; /* struct pending, by group */
-    struct charges charges;
-    double last_surplus_s;
-};
-
-static const struct {
-    const char *name;
-    rule_fn *decide;
-} rules[] = {
-    [POLICY_AID] = {"aid", rule_aid},
-    [POLICY_DEFAULT] = {"default", rule_default},
-};
+/* Beside those whose time is up, one review decides about this many campaigns, in turn. */
+#define REVIEWED_CAMPAIGNS 200
+/* Running jobs are measured this many times in the table's recent window. */
+#define ROUNDS_PER_WINDOW 9
 
 struct gate *gate_create(void)
 {
@@ -42,7 +29,8 @@ void gate_destroy(struct gate *gate)
 {
     if (!gate)
         return;
-    idmap_clear(&gate->pending);
+    pending_clear(&gate->pending);
+    campaigns_clear(&gate->campaigns);
     charges_clear(&gate->charges);
     fs_loads_clear(&gate->loads);
     free(gate->control);
@@ -58,7 +46,7 @@ void gate_set_control(struct gate *gate, const struct control *control)
 {
     /* In a new mode nobody waits yet, and every answer is logged again. */
     if (control->mode != gate->control->mode)
-        idmap_clear(&gate->pending);
+        pending_clear(&gate->pending);
     *gate->control = *control;
     fs_loads_drop_caches(&gate->loads);
 }
@@ -68,199 +56,179 @@ void gate_set_load(struct gate *gate, const struct load_view *view, const char *
     fs_loads_set(&gate->loads, view, problem);
 }
 
-/* A time from before a restart counts only for a job that has no wait here. */
-static struct wait wait_of(const struct gate *gate, const struct gate_job *job, double now_s)
+void gate_shift_clock(struct gate *gate, double step_s)
 {
-    const struct pending *pending = idmap_find(&gate->pending, job->group_id);
-    struct wait wait = {0};
-
-    if (exemptions_mode(gate->control, job) != MODE_ENFORCE)
-        return wait;
-    if (pending)
-        wait = pending->wait;
-    else if (job->first_delayed_s > 0)
-        wait = wait_begin(policy_of(gate), job->first_delayed_s);
-    if (wait.first_s > 0)
-        wait_clamp(&wait, policy_of(gate), now_s);
-    return wait;
+    pending_shift_clock(&gate->pending, step_s);
+    campaigns_shift_clock(&gate->campaigns, step_s);
+    charges_shift_clock(&gate->charges, step_s);
+    gate->measure.time_s += step_s;
+    gate->fail_open.next_s += step_s;
+    gate->last_surplus_s += step_s;
 }
 
-static void admit(struct decision *decision, int cause, const char *note)
+static double span_s(const struct gate *gate)
 {
-    decision->delay = false;
-    decision->cause = cause;
-    if (note)
-        TEXT_COPY(decision->note, note);
+    return gate->control->settings.load.window_s * gate->control->settings.load.windows;
 }
 
-static void consult_rule(struct gate *gate, const struct gate_job *job, struct decision *decision)
+/* A declared demand stands in for the table only while that lags. From then on the job weighs on
+ * others by what it really does. */
+static void renew_charge(struct gate *gate, uint32_t id, const struct started_job *job,
+                         double now_s)
 {
-    const struct rule_input input = {
-        .control = gate->control,
-        .settings = &gate->control->settings,
-        .fs = fs_loads_find(&gate->loads, decision),
-        .charges = &gate->charges,
+    struct charge charge = job->charge;
+    struct pattern *demand = &charge.pattern;
+    bool counts;
 
-        .pending = &gate->pending,
-
-        .now_s = decision->time_s,
-        .waited_s =
-            decision->first_delayed_s > 0 ? decision->time_s - decision->first_delayed_s : 0,
-    };
-
-    if (!input.fs)
-        admit(decision, CAUSE_NO_DATA, NULL);
-    else if (rules[policy_of(gate)->rule].decide(&input, job, decision) < 0)
-        admit(decision, CAUSE_NO_DATA, "out of memory");
+    demand_of(demand, &job->charge.pattern, charge.limit_s, job->campaign, gate->control,
+              &gate->loads);
+    counts = demand_is_heavy(demand, job->campaign->running, &gate->control->settings,
+                             fs_loads_named(&gate->loads, demand->filesystem)) &&
+             (gate->control->mode != MODE_ENFORCE ||
+              control_enforces_basis(gate->control, demand->basis)) &&
+             !(demand->basis == BASIS_DECLARED && now_s - charge.start_s > span_s(gate));
+    charges_set(&gate->charges, id, counts ? &charge : NULL);
 }
 
-bool gate_weighs(struct gate *gate, const struct gate_job *job, double now_s)
+/* A job that had a way of its own past the gate does not move its campaign. */
+static bool moves_campaign(const struct gate *gate, const struct gate_job *job,
+                           const struct pending_campaign *campaign, double start_s)
 {
-    (void)gate;
-    (void)now_s;
-    return *job->pattern->filesystem;
-}
+    struct decision unused = {.time_s = start_s};
 
-void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
-              struct decision *decision)
-{
-    struct wait wait = wait_of(gate, job, now_s);
-
-    *decision = (struct decision){
-        .time_s = now_s,
-        .mode = exemptions_mode(gate->control, job),
-        .job_id = job->id,
-        .group_id = job->group_id,
-        .pattern = *job->pattern,
-        .load = NAN,
-        .measured_load = NAN,
-        .limit = NAN,
-        .first_delayed_s = wait.first_s,
-        .latest_release_s = wait.latest_s,
-    };
-    TEXT_COPY(decision->rule, rules[policy_of(gate)->rule].name);
-    if (gate->control->mode == MODE_OFF)
-        admit(decision, CAUSE_EXEMPT, "the mode is off");
-    else
-        consult_rule(gate, job, decision);
-    if (!decision->delay)
-        return;
-    if (exemptions_apply(policy_of(gate), job, decision))
-        admit(decision, CAUSE_EXEMPT, NULL);
-    else if (exemptions_released(gate->control, job, wait.first_s, now_s))
-        admit(decision, CAUSE_RELEASED, NULL);
-    else if (wait.first_s > 0 && now_s >= wait.release_s)
-        admit(decision, wait.cause, NULL);
-}
-
-bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
-               struct decision *decision)
-{
-    struct wait wait = wait_of(gate, job, now_s);
-    struct pending *pending = idmap_obtain(&gate->pending, job->group_id, sizeof *pending);
-    bool changed;
-
-    if (!pending) { /* a wait that is not recorded would have no limit */
-        admit(decision, CAUSE_NO_DATA, "out of memory");
-        return false;
-    }
-    if (decision_blocks_start(decision) && wait.first_s == 0)
-        wait = wait_begin(policy_of(gate), now_s);
-    decision->first_delayed_s = wait.first_s;
-    decision->latest_release_s = wait.latest_s;
-    changed = !pending->noted || pending->noted_delay != decision->delay ||
-              pending->noted_cause != decision->cause;
-    pending->decision = *decision;
-    /* A job may be advised in one of its partitions and still wait for another. */
-    if (decision_enforced(decision))
-        pending->wait = wait;
-    pending->noted = true;
-    pending->noted_delay = decision->delay;
-    pending->noted_cause = decision->cause;
-    pending_set_job(pending, job);
-    return changed;
+    return exemptions_mode(gate->control, job) == MODE_ENFORCE &&
+           !exemptions_apply(policy_of(gate), job, &unused) &&
+           !exemptions_released(gate->control, job, campaign->wait.first_s, start_s);
 }
 
 static void end_wait(struct gate *gate, const struct gate_job *job, double start_s,
                      bool more_pending)
 {
-    struct pending *pending = idmap_find(&gate->pending, job->group_id);
+    struct pending_campaign *campaign = idmap_find(&gate->pending.campaigns, job_campaign(job));
+    const struct pending *own = idmap_find(&gate->pending.jobs, job->group_id);
 
+    if (campaign && own && moves_campaign(gate, job, campaign, start_s)) {
+        if (campaign->no_data_s > 0)
+            fail_open_started(&gate->fail_open, &gate->pending, campaign->no_data_s,
+                              policy_of(gate), start_s);
+        wait_job_started(campaign, more_pending ? 0 : campaign->records - 1, policy_of(gate),
+                         start_s);
+    }
     if (!more_pending)
-        gate_forget(gate, job->group_id);
-    else if (pending && !exemptions_released(gate->control, job, pending->wait.first_s, start_s))
-        wait_task_started(&pending->wait, policy_of(gate), start_s);
+        pending_remove(&gate->pending, job->group_id);
 }
 
 void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, double now_s)
 {
-    if (!job->declared)
-        charges_plan(&gate->charges, job, start_s, now_s);
+    struct gate_job planned = *job;
+    struct pattern demand;
+
+    demand_of(&demand, job->pattern, job->limit_s,
+              idmap_find(&gate->campaigns.by_key, job_campaign(job)), gate->control, &gate->loads);
+    planned.pattern = &demand;
+    if (!job->declared && control_enforces_basis(gate->control, demand.basis) &&
+        demand_is_heavy(&demand, 1, &gate->control->settings, NULL))
+        charges_plan(&gate->charges, &planned, start_s, now_s);
 }
 
 void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending)
 {
-    const struct charge *charge = idmap_find(&gate->charges.started, job->id);
+    const struct started_job *started = idmap_find(&gate->campaigns.jobs, job->id);
 
-    if (charge && charge->end_s == 0)
+    if (started && started->charge.end_s == 0)
         return;
     end_wait(gate, job, start_s, more_pending);
-    charges_start(&gate->charges, job, start_s);
+    charges_drop_plans(&gate->charges, job->group_id);
+    if (!(started = campaigns_start(&gate->campaigns, job, start_s)))
+        return;
+    /* One that is found running after a restart is part of the load already. */
+    if ((started->campaign->jobs == 1 || !started->campaign->sums) &&
+        start_s >= gate->measure.time_s)
+        measure_baseline(started->campaign, &gate->loads, &gate->measure);
+    renew_charge(gate, job->id, started, start_s);
 }
 
 void gate_ended(struct gate *gate, uint32_t id, double now_s)
 {
+    campaigns_end(&gate->campaigns, id, now_s);
     charges_end(&gate->charges, id, now_s);
 }
 
 void gate_forget(struct gate *gate, uint32_t group_id)
 {
-    idmap_remove(&gate->pending, group_id);
+    pending_remove(&gate->pending, group_id);
     charges_drop_plans(&gate->charges, group_id);
+}
+
+static void review_running(struct gate *gate, double now_s)
+{
+    double recent_s = gate->loads.view.recent_s;
+
+    if (fabs(now_s - gate->measure.time_s) < recent_s / ROUNDS_PER_WINDOW)
+        return;
+    campaigns_expire(&gate->campaigns, &gate->pending.campaigns, 2 * recent_s, span_s(gate), now_s);
+    measure_campaigns(&gate->measure, &gate->campaigns, &gate->loads, &gate->charges, now_s);
+    for (size_t i = 0; i < gate->campaigns.jobs.count; i++) {
+        const struct idmap_entry *entry = &gate->campaigns.jobs.entries[i];
+
+        renew_charge(gate, (uint32_t)entry->id, entry->object, now_s);
+    }
 }
 
 bool gate_review(struct gate *gate, double now_s)
 {
-    const struct load_settings *load = &gate->control->settings.load;
+    const struct idmap *campaigns = &gate->pending.campaigns;
+    size_t first = gate->next_review, turns = REVIEWED_CAMPAIGNS, overdue = REVIEWED_CAMPAIGNS;
     bool any_may_go = false;
 
-    charges_expire(&gate->charges, load->window_s * load->windows, now_s);
-    delay_limits_apply(&gate->pending, policy_of(gate), now_s, &gate->last_surplus_s);
-    for (size_t i = 0; i < gate->pending.count; i++) {
-        struct pending *pending = gate->pending.entries[i].object;
-        struct pattern pattern;
-        struct gate_job job = pending_job(pending, &pattern);
+    charges_expire(&gate->charges, span_s(gate), now_s);
+    review_running(gate, now_s);
+    pending_recount(&gate->pending);
+    delay_limits_apply(campaigns, policy_of(gate), now_s, &gate->last_surplus_s);
+    for (size_t i = 0; i < campaigns->count; i++) {
+        size_t place = (first + i) % campaigns->count;
+        struct pending_campaign *campaign = campaigns->entries[place].object;
 
-        if (!decision_blocks_start(&pending->decision) || pending->wait.first_s == 0)
+        if (!decision_blocks_start(&campaign->first->decision))
             continue;
-        pattern = pending->decision.pattern;
-        wait_clamp(&pending->wait, policy_of(gate), now_s);
-        gate_ask(gate, &job, now_s, &pending->decision);
-        if (!decision_enforced(&pending->decision)) /* the roll-out was taken back */
-            pending->wait = (struct wait){0};
-        any_may_go = any_may_go || !decision_blocks_start(&pending->decision);
+        if (turns > 0) {
+            turns--;
+            gate->next_review = place + 1;
+        } else if (overdue > 0 && now_s >= campaign->wait.release_s) {
+            overdue--;
+        } else {
+            continue;
+        }
+        any_may_go |= gate_decide_again(gate, campaign, now_s);
     }
     return any_may_go;
 }
 
 void gate_each_pending(struct gate *gate, gate_visit_fn *visit, void *arg)
 {
-    for (size_t i = 0; i < gate->pending.count;) {
-        const struct pending *pending = gate->pending.entries[i].object;
+    const struct idmap *jobs = &gate->pending.jobs;
 
+    pending_recount(&gate->pending);
+    for (size_t i = 0; i < jobs->count;) {
+        struct pending *pending = jobs->entries[i].object;
+
+        pending_offer_first(pending); /* in case the first has just been forgotten */
+        pending->decision.campaign_id = pending->campaign->first->job.group_id;
+        pending->decision.campaign_jobs = (int)pending->campaign->jobs;
         if (visit(arg, &pending->decision))
             i++;
         else
-            gate_forget(gate, gate->pending.entries[i].id);
+            gate_forget(gate, pending->job.group_id);
     }
 }
 
 void gate_each_running(struct gate *gate, double now_s, gate_running_fn *visit, void *arg)
 {
-    for (size_t i = 0; i < gate->charges.started.count; i++) {
-        const struct idmap_entry *entry = &gate->charges.started.entries[i];
+    for (size_t i = 0; i < gate->campaigns.jobs.count; i++) {
+        const struct started_job *job = gate->campaigns.jobs.entries[i].object;
+        uint32_t id = (uint32_t)gate->campaigns.jobs.entries[i].id;
 
-        if (((const struct charge *)entry->object)->end_s == 0 && !visit(arg, entry->id))
-            gate_ended(gate, entry->id, now_s);
+        if (job->charge.end_s == 0 && !visit(arg, id))
+            gate_ended(gate, id, now_s);
     }
 }

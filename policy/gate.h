@@ -21,6 +21,9 @@ void gate_set_control(struct gate *gate, const struct control *control);
 /* Takes in the load. With a NULL view, `problem` says why, and every job is admitted. */
 void gate_set_load(struct gate *gate, const struct load_view *view, const char *problem);
 
+/* The clock has stepped: moves every time that the gate keeps along with it. */
+void gate_shift_clock(struct gate *gate, double step_s);
+
 /* False if the job is too light to be delayed: start it without asking, and log nothing. */
 bool gate_weighs(struct gate *gate, const struct gate_job *job, double now_s);
 
@@ -31,12 +34,13 @@ void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
               struct decision *decision);
 
 /* Records an answer that the caller has acted on or advised. In enforce mode a delay starts the
- * job's wait, whose times are filled in. True if the answer differs from the job's last: log it. */
+ * campaign's wait, whose times are filled in. True if the answer differs from the job's last: log
+ * it. */
 bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
                struct decision *decision);
 
-/* Charges a job that started at `start_s`, and ends its wait. With `more_pending`, other tasks of
- * its array remain. A job that is charged already is left alone. */
+/* Any job started at `start_s`: charges it if it is heavy, has it measured, and ends its wait. With
+ * `more_pending`, other tasks of its array remain. A job that runs already is left alone. */
 void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending);
 
 /* Reserves the demand of a wide job for which nodes are being kept idle until `start_s`, so that
@@ -45,13 +49,14 @@ void gate_started(struct gate *gate, const struct gate_job *job, double start_s,
  * not reserved. */
 void gate_expect(struct gate *gate, const struct gate_job *job, double start_s, double now_s);
 
-/* The job stopped running. An id that is not charged is ignored. */
+/* The job stopped running. An unknown id is ignored. */
 void gate_ended(struct gate *gate, uint32_t id, double now_s);
 
-/* The group is no longer a candidate: cancelled, held, or no longer of a heavy application. */
+/* The group is no longer a candidate: cancelled, held, or changed. */
 void gate_forget(struct gate *gate, uint32_t group_id);
 
-/* Keeps the limits on delay and decides again about every waiting job; call it every few seconds.
+/* Measures the running jobs, keeps the limits on delay, and decides again about a bounded number of
+ * waiting campaigns, in turn. Call it every few seconds.
  * True if one that was delayed may now go. */
 bool gate_review(struct gate *gate, double now_s);
 
@@ -60,6 +65,6 @@ bool gate_review(struct gate *gate, double now_s);
 typedef bool gate_visit_fn(void *arg, const struct decision *decision);
 void gate_each_pending(struct gate *gate, gate_visit_fn *visit, void *arg);
 
-/* Visits each charged job. The visitor returns false if it no longer runs. */
+/* Visits each running job. The visitor returns false if it no longer runs. */
 typedef bool gate_running_fn(void *arg, uint32_t id);
 void gate_each_running(struct gate *gate, double now_s, gate_running_fn *visit, void *arg);

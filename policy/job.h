@@ -27,3 +27,13 @@ struct gate_job {
     bool drained;      /* it is wide (policy.wide_share), and nodes were kept idle for it */
     bool declared;     /* its pattern is only its owner's word */
 };
+
+static inline uint64_t job_campaign(const struct gate_job *job)
+{
+    return job->campaign ? job->campaign : job->group_id;
+}
+
+static inline uint32_t job_nodes(const struct gate_job *job)
+{
+    return job->nodes ? job->nodes : job->pattern->key.nodes;
+}

@@ -16,6 +16,11 @@
 /* An OST's steady load is the band that it stays in or above for all but this share of time. */
 #define QUIET_SHARE 0.1
 
+/* A waiting job has a claim to the budget while Slurm has had nodes for it this lately. Once there
+ * is room for it, it has two passes of backfill in which to start. */
+#define ASKED_LIFE_S 300.0
+#define ADMITTED_LIFE_S 60.0
+
 static bool in_pool(const struct pool_load *pool, const struct load_ost *ost)
 {
     return pool->whole || strcmp(ost->pool, pool->name) == 0;
@@ -79,6 +84,8 @@ static void add_ost(struct pool_load *pool, const struct load_ost *ost, int band
 
     add_shape(pool, ost, bands, load);
     pool->mean_load += load;
+    pool->recent_load += fmin(1, ost->recent_bytes_per_s / ost->capacity_bytes_per_s);
+    pool->sustained_load += fmin(1, ost->sustained_bytes_per_s / ost->capacity_bytes_per_s);
     pool->slownesses[place] = slowness_of(ost);
     pool->loads[place] = fmin(1, load * pool->slownesses[place]);
 }
@@ -116,6 +123,8 @@ static void read_table(struct pool_load *pool, const struct fs_load *fs)
         pool->burst_rate /= pool->mean_load - pool->steady_load;
     pool->mean_load /= (double)pool->osts;
     pool->steady_load /= (double)pool->osts;
+    pool->recent_load = fs->recent_s > 0 ? pool->recent_load / (double)pool->osts : NAN;
+    pool->sustained_load /= (double)pool->osts;
     qsort(pool->loads, pool->osts, sizeof(double), ascending);
     qsort(pool->slownesses, pool->osts, sizeof(double), ascending);
 }
@@ -145,7 +154,8 @@ static void pool_loads_destroy(void *cache)
 
         free(first->loads);
         free(first->running);
-        free(first->delayed);
+        idmap_clear(&first->users);
+        idmap_clear(&first->accounts);
         free(first);
         first = next;
     }
@@ -190,7 +200,7 @@ static void add_running(struct pool_load *pool, const struct charge *charge,
                                   charge->start_s,
                                   charge->start_s + demand->lead_s,
                                   left_s,
-                                  charge->group_id};
+                                  charge->campaign};
     contention_add(&pool->charged, &other->contention, 1);
     if (demand->startup_rate > 0 && startup_ends_s > pool->made_s) {
         pool->startup_load += demand->startup_rate * reach;
@@ -198,69 +208,144 @@ static void add_running(struct pool_load *pool, const struct charge *charge,
     }
 }
 
-static int read_delayed(struct pool_load *pool, const struct rule_input *input)
+double pool_load_work_s(const struct pool_load *pool, const struct fs_load *fs,
+                        const struct pattern *pattern, double limit_s)
 {
-    const struct idmap *jobs = input->pending;
+    struct ost_demand demand = pool_load_demand(pool, pattern);
 
-    if (ARRAY_RESERVE(pool->delayed, pool->delayed_capacity, jobs->count) < 0)
-        return -1;
-    pool->delayed_count = 0;
-    for (size_t i = 0; i < jobs->count; i++) {
-        const struct pending *pending = jobs->entries[i].object;
-        const struct pattern *pattern = &pending->decision.pattern;
-        struct ost_demand demand = pool_load_demand(pool, pattern);
-        double load = demand.rate * demand.duty * reach_of(pool, input->fs, pattern, &demand);
+    return demand.rate * demand.duty * reach_of(pool, fs, pattern, &demand) *
+           expected_run_s(pattern, limit_s);
+}
 
-        /* A backlog lets jobs go, so nobody may declare one. */
-        if (decision_enforced(&pending->decision) && pending->wait.first_s > 0 &&
-            !pending->job.declared && load > 0)
-            pool->delayed[pool->delayed_count++] =
-                (struct delayed_job){load * expected_run_s(pattern, pending->job.limit_s),
-                                     pending->wait.release_s, pending->job.group_id};
+static void add_waiting_user(struct pool_load *pool, uint64_t user, int resource)
+{
+    const struct owner_load *held = idmap_find(&pool->users, user);
+    struct waiting_user *least = pool->least_served[resource];
+    struct waiting_user added = {user, held ? held->of[resource] : 0};
+
+    if (user == least[0].user || user == least[1].user)
+        return;
+    if (!least[0].user || added.load < least[0].load) {
+        least[1] = least[0];
+        least[0] = added;
+    } else if (!least[1].user || added.load < least[1].load) {
+        least[1] = added;
     }
+}
+
+static void add_delayed(struct pool_load *pool, const struct rule_input *input,
+                        const struct pending_campaign *campaign)
+{
+    const struct decision *decision = &campaign->first->decision;
+    double load_s =
+        pool_load_work_s(pool, input->fs, &decision->pattern, campaign->first->job.limit_s);
+    double due = (campaign->wait.release_s - input->now_s) / input->settings->policy.max_delay_s;
+    bool claims = input->now_s - campaign->asked_s < ASKED_LIFE_S &&
+                  (decision->delay || input->now_s - decision->time_s < ADMITTED_LIFE_S);
+
+    if (claims && campaign->waits_for[RESOURCE_METADATA] &&
+        strcmp(decision->pattern.filesystem, input->fs->name) == 0)
+        add_waiting_user(pool, campaign->user, RESOURCE_METADATA);
+    if (!(load_s > 0))
+        return;
+    if (claims && campaign->waits_for[RESOURCE_BANDWIDTH])
+        add_waiting_user(pool, campaign->user, RESOURCE_BANDWIDTH);
+    pool->delayed.campaigns++;
+    pool->delayed.load_s += load_s;
+    pool->delayed.due_load_s[(int)fmax(0, fmin(due * RELEASE_BINS, RELEASE_BINS - 1))] += load_s;
+}
+
+static void read_delayed(struct pool_load *pool, const struct rule_input *input)
+{
+    pool->delayed = (struct delayed_work){0};
+    memset(pool->least_served, 0, sizeof pool->least_served);
+    for (size_t i = 0; i < input->pending->count; i++) {
+        const struct pending_campaign *campaign = input->pending->entries[i].object;
+
+        /* A backlog lets jobs go and a claim stops others, so nobody may declare either. */
+        if (campaign->first && decision_enforced(&campaign->first->decision) &&
+            campaign->wait.first_s > 0 && !campaign->first->job.declared)
+            add_delayed(pool, input, campaign);
+    }
+}
+
+static int add_owner(struct idmap *owners, uint64_t owner, double bandwidth, double metadata)
+{
+    struct owner_load *load = idmap_obtain(owners, owner, sizeof *load);
+
+    if (!load)
+        return -1;
+    load->of[RESOURCE_BANDWIDTH] += bandwidth;
+    load->of[RESOURCE_METADATA] += metadata;
     return 0;
+}
+
+static int add_charge(struct pool_load *pool, const struct rule_input *input,
+                      const struct charge *charge)
+{
+    const struct fs_load *fs = input->fs;
+    struct ost_demand demand = pool_load_demand(pool, &charge->pattern);
+    double reach = reach_of(pool, fs, &charge->pattern, &demand),
+           load = demand.rate * demand.duty * reach;
+    double seen = charge_share_seen(charge, fs->span_s, input->now_s), metadata = 0;
+
+    if (fs->usage[RESOURCE_METADATA].capacity > 0 &&
+        strcmp(charge->pattern.filesystem, fs->name) == 0)
+        metadata = resource_rate(&charge->pattern, RESOURCE_METADATA) /
+                   fs->usage[RESOURCE_METADATA].capacity;
+    if (reach == 0 && metadata == 0)
+        return 0;
+    pool->seen_load += seen * load;
+    pool->starting_jobs += charge->end_s == 0 && seen < 1;
+    pool->ending_jobs += charge->end_s > 0 && seen > 0;
+    if (charge->end_s > 0)
+        return 0;
+    pool->metadata_charged += metadata;
+    pool->metadata_seen +=
+        metadata * charge_share_seen(charge, fmax(1, fs->recent_s), input->now_s);
+    if (demand.period_s > 0 && demand.burst_s > fs->recent_s / 2)
+        pool->long_burst_load = fmax(pool->long_burst_load, demand.rate * reach);
+    if (reach > 0)
+        add_running(pool, charge, &demand, reach);
+    return add_owner(&pool->users, charge->user, load, metadata) < 0
+               ? -1
+               : add_owner(&pool->accounts, charge->account, load, metadata);
 }
 
 static int read_jobs(struct pool_load *pool, const struct rule_input *input)
 {
     const struct idmap *charges = &input->charges->started;
 
-    if (ARRAY_RESERVE(pool->running, pool->running_capacity, charges->count) < 0 ||
-        read_delayed(pool, input) < 0)
+    if (ARRAY_RESERVE(pool->running, pool->running_capacity, charges->count) < 0)
         return -1;
     pool->charges_revision = input->charges->revision;
     pool->made_s = input->now_s;
     pool->running_count = pool->starting_jobs = pool->ending_jobs = 0;
     pool->charged = (struct contention){0};
-    pool->seen_load = pool->startup_load = 0;
+    pool->seen_load = pool->startup_load = pool->long_burst_load = 0;
+    pool->metadata_charged = pool->metadata_seen = 0;
     pool->startup_ends_s = INFINITY;
+    idmap_clear(&pool->users);
+    idmap_clear(&pool->accounts);
     for (size_t i = 0; i < charges->count; i++) {
-        const struct charge *charge = charges->entries[i].object;
-        struct ost_demand demand = pool_load_demand(pool, &charge->pattern);
-        double reach = reach_of(pool, input->fs, &charge->pattern, &demand);
-        double seen = charge_share_seen(charge, input->fs->span_s, input->now_s);
-
-        if (reach == 0)
-            continue;
-        pool->seen_load += seen * demand.rate * demand.duty * reach;
-        pool->starting_jobs += charge->end_s == 0 && seen < 1;
-        pool->ending_jobs += charge->end_s > 0 && seen > 0;
-        if (charge->end_s == 0)
-            add_running(pool, charge, &demand, reach);
+        if (add_charge(pool, input, charges->entries[i].object) < 0) {
+            pool->made_s = -INFINITY;
+            return -1;
+        }
     }
+    read_delayed(pool, input);
     return 0;
 }
 
-const struct pool_load *pool_load_find(const struct rule_input *input,
-                                       const struct pattern *pattern)
+const struct pool_load *pool_load_find(const struct rule_input *input, const char *name)
 {
     struct fs_load *fs = input->fs;
     struct pool_load *pool = fs->cache;
 
-    while (pool && strcmp(pool->name, pattern->pool) != 0)
+    while (pool && strcmp(pool->name, name) != 0)
         pool = pool->next;
     if (!pool) {
-        if (!(pool = pool_load_create(fs, pattern->pool)))
+        if (!(pool = pool_load_create(fs, name)))
             return NULL;
         pool->next = fs->cache;
         fs->cache = pool;

@@ -97,6 +97,9 @@ static void print_setting(void *out, const char *key, const char *value)
 
     if (settings_is_daemon_key(key))
         return;
+    /* An older plugin would refuse the word, and with it the file. It is the default anyway. */
+    if (strcmp(key, "policy.idle_cost") == 0 && strcmp(value, "auto") == 0)
+        return;
     TEXT_COPY(setting.key, key);
     TEXT_COPY(setting.value, value);
     record_print_line(out, "setting", setting_fields, &setting);

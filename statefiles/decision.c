@@ -3,9 +3,9 @@
 
 const char *const gate_mode_names[] = {"advise", "off", "enforce", NULL};
 const char *const decision_cause_names[] = {
-    "within-limit", "busy",       "no-data",   "max-delay", "too-many", "released",
-    "exempt",       "contention", "stagger",   "drain",     "metadata", "backlog",
-    "slow-start",   "fair-share", "share-cap", "spacing",   "unknown",  NULL};
+    "within-limit", "busy",    "no-data", "max-delay", "too-many", "released",   "exempt",
+    "contention",   "stagger", "drain",   "metadata",  "backlog",  "slow-start", "fair-share",
+    "share-cap",    "spacing", "light",   "unknown",   NULL};
 const char *const decision_event_names[] = {"decided", "started", NULL};
 
 const struct field decision_fields[] = {
@@ -43,6 +43,7 @@ const struct field decision_fields[] = {
     FIELD(INT, decision, campaign_running),
     FIELD(TEXT, decision, measured_by),
     FIELD(REAL, decision, idle_cost),
+    FIELD(REAL, decision, metadata_load),
     {0},
 };
 

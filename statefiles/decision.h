@@ -31,6 +31,7 @@ enum decision_cause {
     CAUSE_FAIR_SHARE,   /* delay: a user who has less of the budget goes first */
     CAUSE_SHARE_CAP,    /* delay: its user or account has all of the file system that it may */
     CAUSE_SPACING,      /* delay: failing open, and the waiting jobs go one after another */
+    CAUSE_LIGHT,        /* run: it uses too little to wait for anything */
     CAUSE_UNKNOWN,      /* in a record of a later release; stays last */
 };
 
@@ -63,6 +64,7 @@ struct decision {
     int ending_jobs;         /* heavy jobs taken off it */
     double first_delayed_s;  /* 0 if it never waited */
     double latest_release_s; /* 0 if it never waited */
+    uint32_t campaign_id;    /* in the delayed list: the group_id of its campaign's first job */
     int campaign_jobs;       /* of its campaign that wait, itself included; 0 from b31568f */
     int campaign_running;    /* of its campaign that run */
     char measured_by[16];    /* with BASIS_RUNNING: job_stats, sstat or OST load */
@@ -71,6 +73,7 @@ struct decision {
     double tolerated_slowdown; /* up to which no job waits for contention */
     double stalled_nodes; /* node-hours that it and others would lose, for each hour that it runs */
     double idled_nodes;   /* node-hours that each hour of its wait is taken to cost */
+    double metadata_load; /* spoken for, as a share of the capacity; 0 if it makes few operations */
     double idle_cost;     /* the share of its nodes that its wait is taken to leave idle */
     double due_in_s;      /* until the gap, the wide job's start, or the next step of slow start or
                              spacing */

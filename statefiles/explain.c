@@ -129,6 +129,9 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
         snprintf(text, EXPLAIN_SIZE, "failing open: %s; waiting jobs go one by one, the next in %s",
                  note, units_duration(ceil(decision->due_in_s)).text);
         break;
+    case CAUSE_LIGHT:
+        snprintf(text, EXPLAIN_SIZE, "its I/O is too light to wait for");
+        break;
     case CAUSE_NO_DATA:
         snprintf(text, EXPLAIN_SIZE, "failing open: %s", note);
         break;

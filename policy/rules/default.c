@@ -1,18 +1,25 @@
-/* The default rule. A job waits if the metadata servers are in a storm, if its OSTs are busy, if
- * it would stall more node-hours than its wait idles, if a wide job needs the room, or if a short
- * wait takes its bursts off those of other jobs. Every limit gives way as the job waits. */
+/* The default rule. A job waits if its OSTs or the metadata servers are busy, if it would stall
+ * more node-hours than its wait idles, if its user has had its share, if a wide job needs the room,
+ * or if a short wait takes its bursts off those of other jobs. The limits give way as the job
+ * waits. */
 #include <math.h>
 #include <stdio.h>
 
 #include "common/text.h"
-#include "policy/pool_load.h"
+#include "policy/demand.h"
+#include "policy/pending.h"
+#include "policy/rules/metadata.h"
+#include "policy/rules/shares.h"
 #include "policy/rules/stagger.h"
 
 /* What has become of each limit by the maximum delay. Without this a campaign would wait it out
  * and go all together. */
 #define LOAD_LIMIT_RELAXES 0.6 /* this share of the way to saturation */
 #define IDLE_COST_GROWS 1.0    /* by this many times itself */
-#define STORM_LIMIT_GROWS 1.0
+/* The share of a waiting job's nodes that stay idle even though other jobs are queued for nodes. */
+#define QUEUED_IDLE_COST 0.05
+/* Unattributed load that has paused for the whole recent window still counts up to this much. */
+#define PAUSED_LOAD 0.1
 /* The jobs of a backlog slow each other, so their work takes this much longer. */
 #define BACKLOG_STRETCH 1.15
 /* A gap is worth waiting for if it takes this much off the slowdown. */
@@ -29,20 +36,29 @@ struct evaluation {
     double nodes;
     double run_s;
     double slowness;
-    double waited_share; /* from 0 to 1 */
-    double other_load;   /* that no heavy job accounts for */
+    double idle_cost;
+    double sustained_load; /* less what one ordinary burst of a running job explains */
+    double waited_share;   /* from 0 to 1 */
+    double other_load;     /* that no heavy job accounts for */
     /* By the steady part of that. It will be there after any wait, so it is no reason for one. */
     double least_slowdown;
     double overlap;     /* the share of its run for which the running jobs' load lasts */
     double first_end_s; /* from now until one of them is expected to end */
 };
 
+/* The table's mean lags by minutes, so it counts only as far as the recent load bears it out. */
+static double still_present(const struct pool_load *pool, double load)
+{
+    return fmax(0,
+                isnan(pool->recent_load) ? load : fmin(load, fmax(pool->recent_load, PAUSED_LOAD)));
+}
+
 /* The traffic that no charge can explain, shaped like the table's. Whose it is, nobody knows, so
  * its jobs are taken to be like this one. */
 static struct contention unattributed_load(const struct evaluation *eval)
 {
     const struct pool_load *pool = eval->pool;
-    double load = fmax(0, pool->mean_load - pool->seen_load);
+    double load = still_present(pool, pool->mean_load - pool->seen_load);
     double steady = fmin(load, fmax(0, pool->steady_load - pool->charged.steady));
     double bursty = load - steady;
 
@@ -85,7 +101,7 @@ static double stalled_nodes(const struct evaluation *eval, const struct contenti
 /* The node-hours that an hour's wait costs. */
 static double idle_rate(const struct evaluation *eval)
 {
-    return eval->nodes * eval->policy->idle_cost * (1 + IDLE_COST_GROWS * eval->waited_share);
+    return eval->nodes * eval->idle_cost * (1 + IDLE_COST_GROWS * eval->waited_share);
 }
 
 /* An hour's wait spares the job an hour of contention, but no wait spares it more than its run. So
@@ -111,7 +127,7 @@ static int weigh(const struct evaluation *eval, const struct contention *planned
     contention_add(&now, planned, 1);
     contention_add(&over_run, planned, 1);
     slowdown_now = slowdown_in(eval, &now);
-    decision->load = eval->other_load + heavy_load * eval->slowness;
+    decision->load = fmax(eval->other_load + heavy_load * eval->slowness, eval->sustained_load);
     decision->slowdown = eval->overlap < 1 ? slowdown_in(eval, &over_run) : slowdown_now;
     decision->stalled_nodes = stalled_nodes(eval, &now, slowdown_now);
     if (decision->load > decision->limit)
@@ -134,7 +150,8 @@ static bool clears_backlog(const struct evaluation *eval, struct decision *decis
     double charged = contention_load(&pool->charged), load_s = 0;
     double span_s = fmax(0, decision->latest_release_s - decision->time_s) + eval->run_s;
 
-    if (decision->first_delayed_s == 0 || eval->other_load > decision->limit ||
+    if (decision->first_delayed_s == 0 ||
+        fmax(eval->other_load, eval->sustained_load) > decision->limit ||
         eval->other_load + charged + own > 1)
         return false;
     for (size_t i = 0; i < pool->running_count; i++) {
@@ -142,10 +159,9 @@ static bool clears_backlog(const struct evaluation *eval, struct decision *decis
 
         load_s += contention_load(&other->contention) * fmin(other->left_s, span_s);
     }
-    for (size_t i = 0; i < pool->delayed_count; i++) {
-        if (pool->delayed[i].latest_s < decision->time_s + span_s)
-            load_s += pool->delayed[i].load_s;
-    }
+    for (int bin = 0; bin < RELEASE_BINS && bin * eval->policy->max_delay_s / RELEASE_BINS < span_s;
+         bin++)
+        load_s += pool->delayed.due_load_s[bin];
     return charged > 0 && charged + own < BACKLOG_STRETCH * load_s / span_s;
 }
 
@@ -223,26 +239,46 @@ static bool waits_for_gap(const struct evaluation *eval, struct decision *decisi
     return waits;
 }
 
-static bool waits_out_storm(const struct evaluation *eval, struct decision *decision)
+static bool uses(const struct evaluation *eval, const struct decision *decision, int resource)
 {
-    const struct load_condition *condition = &eval->pool->bottleneck->condition;
-    double limit = 1 + STORM_LIMIT_GROWS * eval->waited_share;
+    return demand_uses(eval->job->pattern, decision->campaign_running + 1, eval->input->settings,
+                       eval->input->fs, resource);
+}
 
-    if (!condition->metadata_storm || !(condition->metadata_load >= limit))
-        return false;
-    decision->load = decision->measured_load = condition->metadata_load;
-    decision->limit = limit;
-    return true;
+/* CAUSE_WITHIN_LIMIT if the job's user and account may have more; -1 when memory runs out. */
+static int check_shares(const struct evaluation *eval, struct decision *decision)
+{
+    const struct pool_load *whole = eval->pool;
+    double own[RESOURCES] = {0};
+
+    for (int resource = 0; resource < RESOURCES; resource++) {
+        if (uses(eval, decision, resource))
+            own[resource] = resource_rate(eval->job->pattern, resource) /
+                            eval->input->fs->usage[resource].capacity;
+    }
+    if (eval->policy->cap_count > 0 && !whole->whole && !(whole = pool_load_find(eval->input, "")))
+        return -1;
+    if (shares_over_cap(whole, eval->policy, eval->job, own, decision))
+        return CAUSE_SHARE_CAP;
+    return shares_must_yield(eval->pool, eval->job, own, decision) ? CAUSE_FAIR_SHARE
+                                                                   : CAUSE_WITHIN_LIMIT;
 }
 
 static int find_cause(const struct evaluation *eval, struct decision *decision)
 {
-    int cause = weigh(eval, &(struct contention){0}, decision);
+    bool moves_bytes = uses(eval, decision, RESOURCE_BANDWIDTH);
+    int cause = moves_bytes ? weigh(eval, &(struct contention){0}, decision) : CAUSE_WITHIN_LIMIT;
+    int share;
 
     if (cause != CAUSE_WITHIN_LIMIT && !clears_backlog(eval, decision))
         return cause;
-    if (waits_out_storm(eval, decision))
+    if (uses(eval, decision, RESOURCE_METADATA) &&
+        metadata_is_busy(eval->pool, eval->input->fs, decision->limit, decision))
         return CAUSE_METADATA;
+    if (!moves_bytes)
+        decision->load = decision->measured_load = decision->metadata_load;
+    if ((share = check_shares(eval, decision)) != CAUSE_WITHIN_LIMIT || !moves_bytes)
+        return share;
     if (yields_to_drain(eval, decision))
         return CAUSE_DRAIN;
     if (eval->policy->stagger &&
@@ -258,12 +294,14 @@ static void fill_figures(const struct evaluation *eval, struct decision *decisio
     const struct load_condition *condition = &pool->bottleneck->condition;
     double used = eval->waited_share;
 
-    decision->measured_load = pool_load_expected(pool, &eval->demand);
+    decision->measured_load =
+        fmax(still_present(pool, pool_load_expected(pool, &eval->demand)), pool->sustained_load);
     decision->limit = policy->load_limit + (1 - policy->load_limit) * LOAD_LIMIT_RELAXES * used;
     decision->idled_nodes = idled_nodes(eval);
     decision->tolerated_slowdown = policy->tolerated_slowdown;
     decision->running_jobs = (int)pool->running_count;
-    decision->waiting_jobs = (int)pool->delayed_count;
+    decision->waiting_jobs = (int)pool->delayed.campaigns;
+    decision->idle_cost = eval->idle_cost;
     decision->starting_jobs = pool->starting_jobs;
     decision->ending_jobs = pool->ending_jobs;
     decision->full_osts = (int)pool->full_osts;
@@ -271,27 +309,38 @@ static void fill_figures(const struct evaluation *eval, struct decision *decisio
         TEXT_COPY(decision->slow_ost, pool->bottleneck->name);
 }
 
-/* A job that ends makes room, unless a waiting job or this array's next task takes its place. */
+/* A job that ends makes room, unless a waiting job or this campaign's next one takes its place. */
 static void look_ahead(struct evaluation *eval)
 {
     const struct pool_load *pool = eval->pool;
-    uint32_t group_id = eval->job->group_id;
+    uint64_t campaign = job_campaign(eval->job);
+    const struct pending_campaign *own = idmap_find(eval->input->pending, campaign);
+    double waiting_s = pool->delayed.load_s;
     double whole_s = contention_load(&pool->charged) * eval->run_s, freed_s = 0;
 
     eval->first_end_s = INFINITY;
     for (size_t i = 0; i < pool->running_count; i++) {
         const struct running_job *other = &pool->running[i];
 
-        if (other->left_s < eval->run_s && other->group_id != group_id)
+        if (other->left_s < eval->run_s && other->campaign != campaign)
             freed_s += contention_load(&other->contention) * (eval->run_s - other->left_s);
         if (other->left_s < eval->first_end_s)
             eval->first_end_s = other->left_s;
     }
-    for (size_t i = 0; i < pool->delayed_count && freed_s > 0; i++) {
-        if (pool->delayed[i].group_id != group_id)
-            freed_s -= pool->delayed[i].load_s;
-    }
+    if (own && own->wait.first_s > 0)
+        waiting_s -=
+            pool_load_work_s(pool, eval->input->fs, eval->job->pattern, eval->job->limit_s);
+    freed_s -= fmax(0, waiting_s);
     eval->overlap = freed_s > 0 ? fmax(0, 1 - freed_s / whole_s) : 1;
+}
+
+/* Nodes that a waiting job leaves are lost, unless other jobs are queued for them. */
+static double idle_cost_of(const struct policy_settings *policy, const struct gate_job *job,
+                           double nodes)
+{
+    if (!isnan(policy->idle_cost))
+        return policy->idle_cost;
+    return 1 - (1 - QUEUED_IDLE_COST) * fmin(1, job->queued_nodes / nodes);
 }
 
 static struct evaluation evaluate(const struct rule_input *input, const struct gate_job *job,
@@ -305,15 +354,17 @@ static struct evaluation evaluate(const struct rule_input *input, const struct g
         .stagger = {.now = 1, .later = 1},
         .run_s = expected_run_s(job->pattern, job->limit_s),
         .demand = pool_load_demand(pool, job->pattern),
-        .nodes = fmax(1, job->nodes ? job->nodes : job->pattern->key.nodes),
+        .nodes = fmax(1, job_nodes(job)),
     };
 
     if (eval.policy->stagger)
         eval.stagger = stagger_find(pool, &eval.demand, input->now_s);
     eval.slowness = pool_load_slowness(pool, &eval.demand);
     eval.waited_share = fmin(1, input->waited_s / eval.policy->max_delay_s);
-    eval.other_load =
-        fmax(0, pool_load_expected(pool, &eval.demand) - pool->seen_load * eval.slowness);
+    eval.idle_cost = idle_cost_of(eval.policy, job, eval.nodes);
+    eval.sustained_load = pool->sustained_load - pool->long_burst_load;
+    eval.other_load = still_present(pool, pool_load_expected(pool, &eval.demand) -
+                                              pool->seen_load * eval.slowness);
     eval.least_slowdown =
         slowdown_in(&eval, &(struct contention){.steady = unattributed_load(&eval).steady});
     look_ahead(&eval);
@@ -323,7 +374,7 @@ static struct evaluation evaluate(const struct rule_input *input, const struct g
 int rule_default(const struct rule_input *input, const struct gate_job *job,
                  struct decision *decision)
 {
-    const struct pool_load *pool = pool_load_find(input, job->pattern);
+    const struct pool_load *pool = pool_load_find(input, job->pattern->pool);
     struct evaluation eval;
 
     if (!pool)
@@ -339,7 +390,8 @@ int rule_default(const struct rule_input *input, const struct gate_job *job,
     }
     eval = evaluate(input, job, pool);
     fill_figures(&eval, decision);
-    decision->cause = find_cause(&eval, decision);
+    if ((decision->cause = find_cause(&eval, decision)) < 0)
+        return -1;
     decision->delay = decision->cause != CAUSE_WITHIN_LIMIT && decision->cause != CAUSE_BACKLOG;
     return 0;
 }

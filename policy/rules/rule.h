@@ -11,7 +11,7 @@ struct rule_input {
     const struct settings *settings; /* the control's */
     struct fs_load *fs;              /* the job's */
     const struct charges *charges;
-    const struct idmap *pending; /* of struct pending, on all file systems */
+    const struct idmap *pending; /* of struct pending_campaign, on all file systems */
     double now_s;
     double waited_s;
 };

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "policy/campaign_key.h"
 #include "policy/gate.h"
 #include "policy/match.h"
 #include "simulator/model/jobs.h"
@@ -207,20 +208,22 @@ static struct gate_job describe(const struct admission *admission, const struct 
                      demand);
     else
         *demand = (struct pattern){.basis = BASIS_NONE, .steady = true};
-    return (struct gate_job){.id = job->id,
-                             .group_id = job->group_id ? job->group_id : job->id,
-                             .pattern = demand,
-                             .limit_s = job->limit_s,
-                             .nodes = job->nodes,
-                             .tasks = array ? array->tasks : 1,
-                             .is_task = array,
-                             .task_id = job->id,
-                             .user = job->user,
-                             .qos = job->qos,
-                             .partition = job->partition,
-                             .account = job->account,
-                             .reservation = job->reservation,
-                             .drained = sim->drained};
+    return (struct gate_job){
+        .id = job->id,
+        .group_id = job->group_id ? job->group_id : job->id,
+        .campaign = named ? campaign_key(job->user, job->name, job->nodes, job->group_id) : 0,
+        .pattern = demand,
+        .limit_s = job->limit_s,
+        .nodes = job->nodes,
+        .tasks = array ? array->tasks : 1,
+        .is_task = array,
+        .task_id = job->id,
+        .user = job->user,
+        .qos = job->qos,
+        .partition = job->partition,
+        .account = job->account,
+        .reservation = job->reservation,
+        .drained = sim->drained};
 }
 
 static bool is_same(const char *a, const char *b)

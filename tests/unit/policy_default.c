@@ -27,7 +27,8 @@ static int setup(void **state)
 
 static struct gate_job job_of(const struct pattern *pattern, uint32_t id)
 {
-    return (struct gate_job){.id = id, .group_id = id, .pattern = pattern, .limit_s = 14400};
+    return (struct gate_job){
+        .id = id, .group_id = id, .pattern = pattern, .limit_s = 14400, .queued_nodes = 1000};
 }
 
 static struct decision ask(const struct pattern *pattern, uint32_t id, double now_s)
@@ -455,17 +456,6 @@ static void a_slow_ost_is_the_bottleneck_only_under_load(void **state)
     assert_contains(words(ask(&wide, 3, T0)), "; scratch-OST0005 is slow");
 }
 
-static void a_metadata_storm_delays(void **state)
-{
-    (void)state;
-    for (int i = 0; i < OSTS; i++)
-        osts[i].condition = (struct load_condition){.metadata_storm = true, .metadata_load = 1.4};
-    gate_set_load(gate, &view, NULL);
-    assert_int_equal(ask(&heavy, 1, T0).cause, CAUSE_METADATA);
-    assert_contains(words(ask(&heavy, 1, T0)), "at 1.40 of its capacity");
-    assert_false(ask(&heavy, 1, T0 + 7200).delay);
-}
-
 static double odd_number(unsigned short seed[3])
 {
     const double numbers[] = {0, -1, NAN, INFINITY, 1e-300, 1e300, 0.5, 300, 1e9, 1e11};
@@ -542,7 +532,7 @@ int main(void)
         RULE_TEST(unknown_osts_count_as_the_worst_or_fail_open),
         RULE_TEST(nearly_full_osts_are_no_room),
         RULE_TEST(a_slow_ost_is_the_bottleneck_only_under_load),
-        RULE_TEST(a_metadata_storm_delays),
+
         RULE_TEST(any_pattern_gives_finite_figures),
         RULE_TEST(the_figures_survive_the_journal),
     };

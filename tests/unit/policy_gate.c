@@ -215,7 +215,8 @@ static struct gate_job false_declaration(uint32_t id)
                                            .period_s = 60,
                                            .burst_bytes = 240e9,
                                            .burst_bytes_per_s = 4e9,
-                                           .footprint = OSTS};
+                                           .footprint = OSTS,
+                                           .basis = BASIS_DECLARED};
 
     return (struct gate_job){
         .id = id, .group_id = id, .pattern = &claimed, .limit_s = 86400, .declared = true};
