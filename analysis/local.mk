@@ -3,9 +3,11 @@ libanalysis_a_SOURCES = \
 	analysis/gate/advice_accuracy.c analysis/gate/advice_accuracy.h \
 	analysis/gate/burst_timing.c analysis/gate/burst_timing.h \
 	analysis/gate/calibrate.c analysis/gate/calibrate.h \
-	analysis/gate/history.c analysis/gate/history.h \
+	analysis/gate/replay.c analysis/gate/replay.h \
+	analysis/gate/replay_workload.c analysis/gate/replay_workload.h \
 	analysis/gate/slowdown.c analysis/gate/slowdown.h \
 	analysis/gate/slowdown_bound.c analysis/gate/slowdown_bound.h \
+	analysis/gate/traffic_balance.c analysis/gate/traffic_balance.h \
 	analysis/probe/barrier.c analysis/probe/barrier.h \
 	analysis/probe/burst.c analysis/probe/burst.h \
 	analysis/probe/levels.c analysis/probe/levels.h \

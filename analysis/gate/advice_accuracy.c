@@ -167,8 +167,8 @@ int advice_accuracy_read(struct advice_accuracy *accuracy, struct kb *kb, const 
     *accuracy = (struct advice_accuracy){0};
     status = kb_decisions_each(kb, state_dir, 0, add_start, &starts, err);
     if (status == 0 && starts.count > 0)
-        status = slowdowns_measure(&accuracy->slowdowns, kb, settings, &(struct slowdown_filter){0},
-                                   err);
+        status = slowdowns_measure(&accuracy->slowdowns, kb, settings,
+                                   &(struct slowdown_filter){.progress = filter->progress}, err);
     if (status == 0 && starts.count > 0)
         status = compare_groups(accuracy, &starts, err);
     free(starts.items);

@@ -18,6 +18,8 @@
 /* These bound the time and memory that one run takes. */
 #define MAX_CELLS_PER_PERIOD 256
 #define MAX_GRID_CELLS (8 << 20)
+/* However many applications there are, this many runs of each are timed. */
+#define MIN_TIMED 4
 
 struct measurement {
     struct slowdowns *result;
@@ -28,6 +30,7 @@ struct measurement {
     struct kb_filesystem *filesystems;
     size_t filesystem_count;
     struct heavy_runs spans;
+    size_t quota;              /* of timed runs for each application */
     const char *capacities_of; /* the file system of the application at hand */
     struct ost_list capacities;
 };
@@ -298,17 +301,57 @@ static int read_capacities(struct measurement *work, const char *filesystem, str
     return ost_list_read(&work->capacities, work->kb, work->settings, filesystem, err);
 }
 
+/* The index of the `turn`th of an even sample, or `count` after its last. */
+static size_t sampled(const struct measurement *work, size_t turn, size_t count)
+{
+    return count <= work->quota ? turn : turn * count / work->quota;
+}
+
 static int measure_application(struct measurement *work, struct measured_run *runs, size_t count,
                                struct error *err)
 {
+    struct slowdowns *result = work->result;
     int status = read_capacities(work, runs->pattern->filesystem, err);
 
-    work->result->capacity_assumed |= work->capacities.assumed;
-    for (size_t i = 0; status == 0 && i < count; i++) {
+    result->capacity_assumed |= work->capacities.assumed;
+    for (size_t turn = 0, i; status == 0 && (i = sampled(work, turn, count)) < count; turn++) {
+        progress_tell(&work->filter->progress, "timing heavy runs",
+                      (size_t)(runs - result->runs) + i, result->count);
         status = measure_run(work, &runs[i], err);
-        work->result->measured += runs[i].bursts > 0;
+        result->measured += runs[i].bursts > 0;
     }
-    return status < 0 ? -1 : compare_with_best(runs, count, err);
+    if (status < 0 || compare_with_best(runs, count, err) < 0)
+        return -1;
+    for (size_t turn = 0, i; (i = sampled(work, turn, count)) < count; turn++) {
+        const struct measured_run *run = &runs[i];
+
+        for (; run->bursts > 0 && i < sampled(work, turn + 1, count); i++)
+            runs[i].stalled_share = run->burst_s / run->period_s * (1 - 1 / run->slowdown);
+    }
+    return 0;
+}
+
+/* How many runs from `first` on are of its application. */
+static size_t runs_of_application(const struct slowdowns *result, size_t first)
+{
+    size_t end = first;
+
+    while (end < result->count && result->runs[end].pattern == result->runs[first].pattern)
+        end++;
+    return end - first;
+}
+
+static size_t choose_quota(const struct slowdowns *result)
+{
+    for (size_t quota = SLOWDOWN_MAX_TIMED; quota > MIN_TIMED; quota = quota * 3 / 4) {
+        size_t timed = 0;
+
+        for (size_t first = 0, count; (count = runs_of_application(result, first)); first += count)
+            timed += count < quota ? count : quota;
+        if (timed <= SLOWDOWN_MAX_TIMED)
+            return quota;
+    }
+    return MIN_TIMED;
 }
 
 static int measure_runs(struct measurement *work, struct error *err)
@@ -319,18 +362,15 @@ static int measure_runs(struct measurement *work, struct error *err)
 
     if (read_patterns(work, err) < 0 ||
         kb_filesystems(work->kb, &work->filesystems, &work->filesystem_count, err) < 0 ||
-        kb_jobs_each(work->kb, &jobs, add_run, work, err) < 0)
+        (result->pattern_count > 0 && kb_jobs_each(work->kb, &jobs, add_run, work, err) < 0))
         return -1;
     if (result->count > 0)
         qsort(result->runs, result->count, sizeof *result->runs, compare_runs);
     keep_newest(result, work->filter->max_runs);
-    for (size_t first = 0, i = 0; i < result->count; i++) {
-        if (i + 1 < result->count && result->runs[i + 1].pattern == result->runs[i].pattern)
-            continue;
-        if (measure_application(work, result->runs + first, i + 1 - first, err) < 0)
+    work->quota = choose_quota(result);
+    for (size_t first = 0, count; (count = runs_of_application(result, first)); first += count)
+        if (measure_application(work, result->runs + first, count, err) < 0)
             return -1;
-        first = i + 1;
-    }
     return 0;
 }
 

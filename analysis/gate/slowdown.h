@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "common/progress.h"
 #include "common/records.h"
 #include "knowledgebase/apps.h"
 
@@ -27,6 +28,9 @@ struct measured_run {
     double period_s; /* as it was in this run */
     double io_s;     /* of the whole run */
     double slowdown; /* burst_s over the application's best: at least 1 */
+    /* Of its run time, what contention added. A run that was left out of the sample has that of the
+     * one before it. 0 if unknown. */
+    double stalled_share;
     struct run_load at_start; /* what the table showed then */
     struct run_load met;      /* while it ran, less its own traffic */
 };
@@ -36,6 +40,7 @@ struct slowdown_filter {
     double to_s;
     size_t max_runs;          /* the newest of each application; 0 for all */
     const struct appkey *key; /* NULL for every heavy application */
+    struct progress_callback progress;
 };
 
 struct slowdowns {
@@ -50,8 +55,10 @@ struct slowdowns {
 
 /* Measures the finished runs of the applications that `iogate mine` validated, each over its first
  * SLOWDOWN_MAX_PERIODS periods. An application's best is the lowest tenth of its runs within the
- * filter, or its pattern's burst if that is shorter. Release `result` after a failure too. */
+ * filter, or its pattern's burst if that is shorter. Of more than SLOWDOWN_MAX_TIMED runs, an even
+ * sample of each large application's is timed. Release `result` after a failure too. */
 #define SLOWDOWN_MAX_PERIODS 64
+#define SLOWDOWN_MAX_TIMED 4000
 int slowdowns_measure(struct slowdowns *result, struct kb *kb, const struct settings *settings,
                       const struct slowdown_filter *filter, struct error *err);
 void slowdowns_release(struct slowdowns *result);

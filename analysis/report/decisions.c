@@ -159,7 +159,8 @@ static int plot_runs(FILE *out, const struct advice_accuracy *accuracy, struct e
 
 int report_advice_accuracy(const struct report *report, struct error *err)
 {
-    struct slowdown_filter filter = {.from_s = report->from_s, .to_s = report->to_s};
+    struct slowdown_filter filter = {
+        .from_s = report->from_s, .to_s = report->to_s, .progress = report->progress};
     struct advice_accuracy accuracy;
     int status = advice_accuracy_read(&accuracy, report->kb, report->state_dir, report->settings,
                                       &filter, err);

@@ -1,12 +1,18 @@
 /* The report's frame. */
 #include "buildinfo.h"
 
+#include <math.h>
 #include <stdarg.h>
 
 #include "analysis/report/plot.h"
 #include "analysis/report/report.h"
 #include "common/array.h"
 #include "common/units.h"
+#include "knowledgebase/darshan.h"
+#include "knowledgebase/summary.h"
+
+#define DAY_S 86400.0
+#define DEFAULT_SPAN_S (30 * DAY_S)
 
 static const struct {
     const char *id, *title;
@@ -67,6 +73,34 @@ void html_table_end(FILE *out)
     fputs("</tr>\n</table>\n", out);
 }
 
+/* A clock that jumped leaves records far ahead. */
+static double unless_future(const struct report *report, double time_s)
+{
+    return time_s > report->now_s + DAY_S ? 0 : time_s;
+}
+
+int report_choose_range(struct report *report, struct error *err)
+{
+    struct kb_summary has;
+    double last_s;
+
+    if (kb_summary(report->kb, &has, err) < 0)
+        return -1;
+    last_s = fmax(unless_future(report, (double)has.last_sample_ms / 1000),
+                  unless_future(report, (double)has.last_job_s));
+    if (last_s == 0 && kb_darshan_last_s(report->kb, &last_s, err) < 0)
+        return -1;
+    last_s = unless_future(report, last_s);
+    if (report->to_s == 0)
+        report->to_s =
+            last_s > 0 && report->now_s - last_s > DAY_S ? last_s : fmax(last_s, report->now_s);
+    if (report->from_s == 0)
+        report->from_s = report->to_s - DEFAULT_SPAN_S;
+    return report->from_s < report->to_s
+               ? 0
+               : error_set(err, "--from is not before the end of the report");
+}
+
 int report_write(const struct report *report, struct error *err)
 {
     FILE *out = report->out;
@@ -81,6 +115,7 @@ int report_write(const struct report *report, struct error *err)
     fputs("</nav>\n", out);
     for (size_t i = 0; i < ARRAY_LENGTH(sections); i++) {
         fprintf(out, "<h2 id=\"%s\">%s</h2>\n", sections[i].id, sections[i].title);
+        progress_tell(&report->progress, "writing the report", i, ARRAY_LENGTH(sections));
         if (sections[i].write(report, err) < 0)
             return -1;
     }

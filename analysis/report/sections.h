@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 
+#include "common/progress.h"
 #include "knowledgebase/kb.h"
 
 struct report {
@@ -12,6 +13,7 @@ struct report {
     const struct settings *settings;
     double from_s, to_s;
     double now_s;
+    struct progress_callback progress;
 };
 
 #define REPORT_WIDTH_PX 960

@@ -121,7 +121,9 @@ static int draw_probes(struct charts *charts, struct kb *kb, struct error *err)
 
 static int draw_runs(struct charts *charts, const struct report *report, struct error *err)
 {
-    struct slowdown_filter filter = {.from_s = report->from_s - TREND_LONG_S, .to_s = report->to_s};
+    struct slowdown_filter filter = {.from_s = report->from_s - TREND_LONG_S,
+                                     .to_s = report->to_s,
+                                     .progress = report->progress};
     struct observations set = {0};
     struct slowdowns runs;
     int status = -1;

@@ -9,7 +9,7 @@
 #include "common/units.h"
 
 struct arguments {
-    const char *from, *to, *policy, *nodes, *seed;
+    const char *from, *to, *policy, *nodes, *seed, *capacity;
     bool decisions;
 };
 
@@ -25,27 +25,33 @@ static int parse(const struct arguments *given, struct replay_request *request, 
 {
     int64_t from_ms = 0, to_ms = 0;
     uint64_t nodes = 0;
+    double *capacity = &request->options.capacity_bytes_per_s;
 
-    if (given->decisions &&
-        (given->policy || given->nodes || given->seed || request->history.requeue))
+    if (given->decisions && (given->policy || given->nodes || given->seed || given->capacity ||
+                             request->selection.requeue))
         return error_set(err, "--decisions simulates nothing, so it takes no --policy, --nodes, "
-                              "--requeue or --seed");
+                              "--capacity, --requeue or --seed");
     if (range_parse(given->from, given->to, &from_ms, &to_ms, err) < 0)
         return -1;
     if (given->nodes && (!units_parse_count(given->nodes, &nodes) || !nodes || nodes > INT32_MAX))
         return error_set(err, "--nodes takes a count from 1, not '%s'", given->nodes);
-    if (given->seed && !units_parse_count(given->seed, &request->seed))
+    if (given->seed && !units_parse_count(given->seed, &request->options.seed))
         return error_set(err, "--seed takes a whole number, not '%s'", given->seed);
-    request->history.from_s = (double)from_ms / 1000;
-    request->history.to_s = (double)to_ms / 1000;
-    request->history.nodes = (uint32_t)nodes;
-    request->policy = request->by_job ? CLUSTER_DEFAULT : -1;
-    return given->policy ? parse_policy(given->policy, &request->policy, err) : 0;
+    if (given->capacity && (!units_parse_rate(given->capacity, capacity) || *capacity < 1e6))
+        return error_set(err, "--capacity takes a rate from 1MB/s, not '%s'", given->capacity);
+    request->selection.from_s = (double)from_ms / 1000;
+    request->selection.to_s = (double)to_ms / 1000;
+    request->selection.nodes = (uint32_t)nodes;
+    request->options.policy = request->by_job ? CLUSTER_DEFAULT : REPLAY_ALL_POLICIES;
+    return given->policy ? parse_policy(given->policy, &request->options.policy, err) : 0;
 }
 
 static int run(struct cli *cli)
 {
-    struct replay_request request = {.seed = 1};
+    struct progress progress = {0};
+    struct replay_request request = {.selection.progress = {progress_report, &progress},
+                                     .options.seed = 1,
+                                     .progress = &progress};
     struct arguments given = {0};
     const struct cli_option options[] = {
         {"decisions", NULL, "check the gate's recorded advice instead", .flag = &given.decisions},
@@ -54,8 +60,10 @@ static int run(struct cli *cli)
         {"to", "TIME", "only jobs that start before it", .value = &given.to},
         {"policy", "NAME", "only busy, licences, aid or default", .value = &given.policy},
         {"nodes", "N", "the cluster's size (default: the peak in use)", .value = &given.nodes},
+        {"capacity", "RATE", "of the whole file system (default: as configured or learned)",
+         .value = &given.capacity},
         {"requeue", NULL, "jobs arrive when they became eligible, not when they started",
-         .flag = &request.history.requeue},
+         .flag = &request.selection.requeue},
         {"seed", "N", "of the jitter, and of which OSTs a job gets (1)", .value = &given.seed},
         {0},
     };

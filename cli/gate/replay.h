@@ -1,14 +1,15 @@
 /* The two halves of `iogate replay`. */
 #pragma once
 
-#include "analysis/gate/history.h"
+#include "analysis/gate/replay.h"
 #include "cli/cli.h"
+#include "cli/output/progress.h"
 
 struct replay_request {
-    struct history_options history;
-    int policy;  /* enum cluster_policy; -1 for all */
-    bool by_job; /* list jobs rather than totals */
-    uint64_t seed;
+    struct replay_selection selection;
+    struct replay_options options;
+    struct progress *progress; /* that the selection reports to */
+    bool by_job;               /* list jobs rather than totals */
 };
 
 /* Simulates the history under the policies. */

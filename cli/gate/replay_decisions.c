@@ -77,12 +77,14 @@ static void conclude(const struct advice_accuracy *accuracy)
 int replay_decisions(const struct cli *cli, struct kb *kb, const struct replay_request *request,
                      struct error *err)
 {
-    const struct history_options *options = &request->history;
-    struct slowdown_filter filter = {.from_s = options->from_s, .to_s = options->to_s};
+    const struct replay_selection *options = &request->selection;
+    struct slowdown_filter filter = {
+        .from_s = options->from_s, .to_s = options->to_s, .progress = options->progress};
     struct advice_accuracy accuracy;
     int status = advice_accuracy_read(&accuracy, kb, cli->config.state_dir, cli->config.settings,
                                       &filter, err);
 
+    progress_clear(request->progress);
     if (status == 0 && accuracy.starts == 0)
         status = error_set(err,
                            "the gate has recorded no start of a heavy job%s; load the plugins in "

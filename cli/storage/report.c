@@ -1,45 +1,20 @@
 /* iogate report: one HTML file about the storage and the gate. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "analysis/report/report.h"
 #include "cli/commands.h"
+#include "cli/output/progress.h"
 #include "cli/range.h"
 #include "common/clock.h"
 #include "common/text.h"
-#include "knowledgebase/darshan.h"
-#include "knowledgebase/summary.h"
-
-#define DEFAULT_SPAN_S (30 * 86400.0)
-
-/* By default the last 30 days of the history, and up to now if the history reaches into those. */
-static int settle_range(struct report *report, struct error *err)
-{
-    struct kb_summary has;
-    double last_s;
-
-    if (kb_summary(report->kb, &has, err) < 0)
-        return -1;
-    last_s = fmax((double)has.last_sample_ms / 1000, (double)has.last_job_s);
-    if (last_s == 0 && kb_darshan_last_s(report->kb, &last_s, err) < 0)
-        return -1;
-    if (report->to_s == 0)
-        report->to_s =
-            last_s > 0 && report->now_s - last_s > 86400 ? last_s : fmax(last_s, report->now_s);
-    if (report->from_s == 0)
-        report->from_s = report->to_s - DEFAULT_SPAN_S;
-    return report->from_s < report->to_s
-               ? 0
-               : error_set(err, "--from is not before the end of the report");
-}
 
 /* Composed in memory, so that a failure leaves an earlier report as it was. */
 static int compose(struct report *report, char **page, size_t *size, struct error *err)
 {
     int status;
 
-    if (settle_range(report, err) < 0 || kb_view_begin(report->kb, err) < 0)
+    if (report_choose_range(report, err) < 0 || kb_view_begin(report->kb, err) < 0)
         return -1;
     report->out = open_memstream(page, size);
     status = report->out ? report_write(report, err) : error_no_memory(err);
@@ -73,7 +48,9 @@ static int run(struct cli *cli)
         {0},
     };
     int status = cli_parse(cli, options);
-    struct report report = {.state_dir = cli->config.state_dir,
+    struct progress progress = {0};
+    struct report report = {.progress = {progress_report, &progress},
+                            .state_dir = cli->config.state_dir,
                             .settings = cli->config.settings,
                             .now_s = clock_now_s()};
     int64_t from_ms = 0, to_ms = 0;
@@ -88,8 +65,10 @@ static int run(struct cli *cli)
     report.from_s = (double)from_ms / 1000;
     report.to_s = (double)to_ms / 1000;
     report.kb = kb_open(report.state_dir, KB_READ, &report.settings->history, &err);
-    status =
-        report.kb && compose(&report, &page, &size, &err) == 0 ? save(path, page, size, &err) : -1;
+    status = report.kb ? compose(&report, &page, &size, &err) : -1;
+    progress_clear(&progress);
+    if (status == 0)
+        status = save(path, page, size, &err);
     kb_close(report.kb);
     free(page);
     return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;

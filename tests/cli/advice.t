@@ -117,6 +117,33 @@ test_expect_success 'the jobs of an exempt reservation would not have waited' '
     grep "no job would have waited" err
 '
 
+test_expect_success 'a capacity that is given counts as that same one configured' '
+    site replay --policy none --capacity 64GB/s --csv | cmp - given.csv
+'
+
+test_expect_success 'it says how much traffic is unexplained, and does not agree when that fills the OSTs' '
+    holds ".[0].unexplained_share < 0.1" replay --policy none 2>err && grep "is unexplained" err &&
+    awk -F, -v OFS=, "NR > 1 { from = 1767571200 + 86400; t = \$1 < from ? 0 : \$1 - from
+        \$4 = sprintf(\"%.0f\", \$4 + 4e8 * (t < 7200 ? t : 7200)) } 1" mild/traffic.csv >flood.csv &&
+    iogate --state flooded import mild/jobs.txt flood.csv && iogate --state flooded mine &&
+    iogate --state flooded replay --policy none 2>err &&
+    grep "for 2h unexplained traffic kept the OSTs busy.*distrust" err && ! grep "as a check" err
+'
+
+test_expect_success 'a job of a year is replayed, one that ends in 2106 is named, and the report stays' '
+    cp -r mild future &&
+    cat >future.txt <<END &&
+JobID|User|JobName|NNodes|Start|End|State
+77776|ann|long|1|1767571300|1799971300|COMPLETED
+77777|ann|endless|1|1767571300|4294967000|COMPLETED
+END
+    iogate --state future import future.txt &&
+    jobs=$(iogate --state mild replay --policy default --json | jq ".[1].jobs") &&
+    iogate --state future replay --policy default --json 2>err | jq -e ".[1].jobs == $jobs + 1" &&
+    grep "left out 1 job.*77777" err &&
+    iogate --state future report --output - | grep "to 2026-01-0[67]"
+'
+
 test_expect_success 'a cluster smaller than a job is warned of' '
     site replay --policy none --nodes 200 2>&1 | grep "nodes 200 is too few"
 '

@@ -76,6 +76,13 @@ test_expect_success 'jobs come from an SWF trace' '
     grep "no job of this workload does I/O" warning
 '
 
+test_expect_success 'a program of a trace is drawn as heavy though each name ran once' '
+    { echo "JobID|User|JobName|NNodes|Start|End|State" &&
+        for job in 1 2 3; do echo "$job|ann|run_$job|8|1767225600|1767229200|COMPLETED"; done; } >once &&
+    simulate --policy none --trace once --heavy-share 1 --patterns none --json |
+        jq -e ".[0] | .heavy_jobs == 3 and .patterns == \"none\""
+'
+
 test_expect_success 'a trace that is missing or damaged is named' '
     test_expect_code 1 simulate --trace absent.swf 2>error && grep absent.swf error &&
     sed "5s/3600/soon/" trace.swf >damaged.swf &&
@@ -92,6 +99,7 @@ test_expect_success 'wrong options are refused' '
     refuses "--background" --background 1 &&
     refuses "is not default, calm" --scenario stormy &&
     refuses "neither mined nor known" --patterns guessed &&
+    refuses "is not sacct" --measure darshan &&
     refuses "neither single nor campaigns" --warm-up long &&
     refuses "gives the jobs" --trace trace.swf --days 2
 '
