@@ -28,9 +28,10 @@ struct pool_settings {
 
 struct filesystem_settings {
     char name[FILESYSTEM_NAME_SIZE];
-    char mount[256];                 /* on the clients; may be empty */
-    double ost_capacity_bytes_per_s; /* 0: load.ost_capacity */
-    double metadata_storm_ops_per_s; /* 0: a multiple of its usual rate */
+    char mount[256];                    /* on the clients; may be empty */
+    double ost_capacity_bytes_per_s;    /* 0: load.ost_capacity */
+    double metadata_capacity_ops_per_s; /* these two: see metadata_capacity_of */
+    double metadata_storm_ops_per_s;
     struct pool_settings pools[SETTINGS_MAX_POOLS];
     size_t pool_count;
 };
@@ -76,6 +77,7 @@ struct load_settings {
     double nearly_full;
     double slow_factor;
     double storm_factor;
+    int sstat_per_minute;
 };
 
 struct miner_settings {

@@ -44,6 +44,8 @@ static const struct setting filesystem_keys[] = {
     TEXT("name", filesystem_settings, name, NULL),
     TEXT("mount", filesystem_settings, mount, NULL),
     NUMBER("ost_capacity", RATE, filesystem_settings, ost_capacity_bytes_per_s, NULL, 0, 1e13),
+    NUMBER("metadata_capacity", REAL, filesystem_settings, metadata_capacity_ops_per_s, NULL, 0,
+           1e9),
     NUMBER("metadata_storm", REAL, filesystem_settings, metadata_storm_ops_per_s, NULL, 0, 1e9),
     LIST("pools", filesystem_settings, pools, pool_count, pool_item),
     {0},
@@ -86,6 +88,7 @@ static const struct setting load_keys[] = {
     NUMBER("nearly_full", REAL, load_settings, nearly_full, "0.9", 0.1, 1),
     NUMBER("slow_factor", REAL, load_settings, slow_factor, "3", 1.1, 1000),
     NUMBER("storm_factor", REAL, load_settings, storm_factor, "5", 1.1, 1000),
+    NUMBER("sstat_per_minute", INTEGER, load_settings, sstat_per_minute, "120", 0, 6000),
     {0},
 };
 

@@ -7,6 +7,8 @@ libdaemon_a_SOURCES = \
 	daemon/history/record_queue.c daemon/history/record_queue.h \
 	daemon/history/recorder.c daemon/history/recorder.h \
 	daemon/history/spool_folder.c daemon/history/spool_folder.h \
+	daemon/load/job_entries.c daemon/load/job_entries.h \
+	daemon/load/jobs.c daemon/load/jobs.h \
 	daemon/load/kb_refresh.c daemon/load/kb_refresh.h \
 	daemon/load/last_samples.c daemon/load/last_samples.h \
 	daemon/load/metadata.c daemon/load/metadata.h \

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
 #include <systemd/sd-daemon.h>
 #include <unistd.h>
 
@@ -18,6 +20,7 @@
 #include "daemon/throttle/throttler.h"
 #include "loadtable/reader.h"
 #include "loadtable/writer.h"
+#include "readers/io/zone.h"
 #include "readers/slurm/squeue.h"
 #include "statefiles/control.h"
 #include "statefiles/file_changed.h"
@@ -41,7 +44,7 @@ struct daemon {
     struct file_version control_version;
     uint64_t reloads;
     double published_s, warm_deadline_s;
-    bool ready;
+    bool ready, restarting;
     struct log_limit unpublished, skew;
 };
 
@@ -60,14 +63,35 @@ static bool reload_requested(struct daemon *daemon)
     return requested;
 }
 
+/* A time zone can be opened only before any thread starts, so another one takes a restart. */
+static int check_timezone(struct daemon *daemon, const struct settings *next, struct error *err)
+{
+    const struct settings *settings = daemon->config.settings;
+
+    if (strcmp(next->history.timezone, settings->history.timezone) == 0)
+        return 0;
+    for (size_t i = 0; i < next->source_count; i++)
+        if (next->sources[i].type == SOURCE_STDIN)
+            return error_set(err, "history.timezone has changed, and standard input cannot be read "
+                                  "anew: restart iogated");
+    if (zone_check(next->history.timezone, err) < 0)
+        return -1;
+    diag_note("history.timezone has changed: restarting");
+    daemon->restarting = true;
+    return 0;
+}
+
 static void reload(struct daemon *daemon)
 {
-    struct config config;
+    struct config config = {0};
     struct error err;
     int emptied;
 
-    if (options_read_config(&daemon->options, &config, &err) < 0) {
-        diag_error("%s; keeping the old configuration", err.text);
+    if (options_read_config(&daemon->options, &config, &err) < 0 ||
+        check_timezone(daemon, config.settings, &err) < 0 || daemon->restarting) {
+        if (!daemon->restarting)
+            diag_error("%s; keeping the old configuration", err.text);
+        free(config.settings);
         return;
     }
     free(daemon->config.settings);
@@ -130,6 +154,8 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
     while ((number = sigtimedwait(signals, NULL, &tick)) != SIGTERM && number != SIGINT) {
         if (reload_requested(daemon) || number == SIGHUP)
             reload(daemon);
+        if (daemon->restarting)
+            break;
         sources_reap(&daemon->sources);
         if (publish(daemon, err) == 0)
             continue;
@@ -137,7 +163,7 @@ static int serve(struct daemon *daemon, const sigset_t *signals, struct error *e
             return -1;
         diag_limited(&daemon->unpublished, "%s", err->text);
     }
-    sd_notify(0, "STOPPING=1");
+    sd_notify(0, daemon->restarting ? "RELOADING=1" : "STOPPING=1");
     return 0;
 }
 
@@ -156,7 +182,8 @@ static int start(struct daemon *daemon, struct error *err)
     const struct config *config = &daemon->config;
 
     if (options_read_config(&daemon->options, &daemon->config, err) < 0 ||
-        squeue_prepare(err) < 0 || take_state_folder(config->state_dir, err) < 0 ||
+        !zone_open(config->settings->history.timezone, err) || squeue_prepare(err) < 0 ||
+        take_state_folder(config->state_dir, err) < 0 ||
         !(daemon->writer = loadtable_writer_create(config->state_dir, err)))
         return -1;
     if (!(daemon->tracker = tracker_create(config->settings)))
@@ -176,7 +203,8 @@ static int finish(struct daemon *daemon, struct error *err)
     bool sources_ended;
     int result;
 
-    loadtable_writer_destroy(daemon->writer);
+    if (!daemon->restarting) /* else the gate keeps its table meanwhile */
+        loadtable_writer_destroy(daemon->writer);
     sources_ended = sources_stop(&daemon->sources);
     result = recorder_finish(daemon->recorder, err);
     throttler_stop(daemon->throttler);
@@ -228,5 +256,9 @@ int main(int argc, char **argv)
         diag_error("%s", err.text);
         status = EXIT_FAILURE;
     }
-    return status;
+    if (!daemon.restarting)
+        return status;
+    execv((const char *)getauxval(AT_EXECFN), argv); /* NOLINT(performance-no-int-to-ptr) */
+    diag_error("cannot restart: %s", strerror(errno));
+    return EXIT_FAILURE;
 }

@@ -31,7 +31,9 @@ filesystems:
 #  - name: flash
 #    mount: /lustre/flash    # where Darshan logs find it, if it is not the only one
 #    ost_capacity: 6GB/s
-#    metadata_storm: 80000   # operations per second; default: load.storm_factor times the usual
+#    metadata_capacity: 60000  # operations per second; default: metadata_storm, else the rate at
+#                              # which the MDTs' service time rises, else see load.storm_factor
+#    metadata_storm: 80000   # the rate at which a storm is reported; default: the capacity
 #    pools:                  # an OST counts for the first that lists it
 #      - name: nvme
 #        osts: 0-7,0x10-0x1f # default: as Lustre reports them
@@ -63,8 +65,12 @@ load:
   nearly_full: 0.9
   # An OST is slow if a request takes this many times as long as on its peers.
   slow_factor: 3
-  # A metadata storm is this many times a file system's usual rate of operations.
+  # Until a file system's metadata capacity is given or learned, it is this many times its usual
+  # rate of operations, and at least 10,000 a second.
   storm_factor: 5
+  # Without job_stats, sstat is asked about this many running jobs a minute at most; 0: none. Slurm
+  # answers only root and SlurmUser about other users' jobs.
+  sstat_per_minute: 120
 
 # How jobs become applications. A change takes effect at the next `iogate mine`, and
 # `iogate apps keys` shows it beforehand. In patterns, * is any text, ? one character and # a

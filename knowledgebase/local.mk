@@ -23,6 +23,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/jobstats.c knowledgebase/jobstats.h \
 	knowledgebase/jobstats_cache.c knowledgebase/jobstats_cache.h \
 	knowledgebase/kb.c knowledgebase/kb.h \
+	knowledgebase/metadata_levels.c knowledgebase/metadata_levels.h \
 	knowledgebase/ost_health.c knowledgebase/ost_health.h \
 	knowledgebase/ost_inventory.c knowledgebase/ost_inventory.h \
 	knowledgebase/ost_list.c knowledgebase/ost_list.h \

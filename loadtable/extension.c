@@ -33,7 +33,8 @@ static void encode_filesystem(struct extension_filesystem *row, const struct loa
 {
     *row = (struct extension_filesystem){
         .flags = (from->metadata_known ? EXTENSION_METADATA_KNOWN : 0) |
-                 (from->job_stats_known ? EXTENSION_JOB_STATS_KNOWN : 0),
+                 (from->job_stats_known ? EXTENSION_JOB_STATS_KNOWN : 0) |
+                 (from->metadata_storm ? EXTENSION_METADATA_STORM : 0),
         .metadata_capacity_origin = from->metadata_capacity_origin,
         .metadata_ops_per_s = from->metadata_ops_per_s,
         .metadata_capacity_ops_per_s = from->metadata_capacity_ops_per_s,
@@ -211,6 +212,7 @@ static int decode_filesystems(const struct slot_copy *slot, struct load_view *vi
             .metadata_capacity_origin = row.metadata_capacity_origin < CAPACITY_ORIGINS
                                             ? (int)row.metadata_capacity_origin
                                             : CAPACITY_ASSUMED,
+            .metadata_storm = row.flags & EXTENSION_METADATA_STORM,
             .ost_job_stats_s = row.ost_job_stats_s,
             .mdt_job_stats_s = row.mdt_job_stats_s,
             .job_stats_known = row.flags & EXTENSION_JOB_STATS_KNOWN,

@@ -43,6 +43,7 @@ struct extension_ost {
 enum extension_flag {
     EXTENSION_METADATA_KNOWN = 1,
     EXTENSION_JOB_STATS_KNOWN = 2,
+    EXTENSION_METADATA_STORM = 4,
 };
 
 struct extension_filesystem {

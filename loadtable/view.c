@@ -31,6 +31,23 @@ const struct load_filesystem *load_view_filesystem(const struct load_view *view,
     return NULL;
 }
 
+struct load_filesystem *load_view_add_filesystem(struct load_view *view, const char *name)
+{
+    struct load_filesystem *row = view->filesystems, *end = row + view->filesystem_count;
+
+    while (row < end && strcmp(row->name, name) < 0)
+        row++;
+    if (row < end && strcmp(row->name, name) == 0)
+        return row;
+    if (view->filesystem_count == LOAD_MAX_FILESYSTEMS)
+        return NULL;
+    memmove(row + 1, row, (end - row) * sizeof *row);
+    view->filesystem_count++;
+    *row = (struct load_filesystem){0};
+    TEXT_COPY(row->name, name);
+    return row;
+}
+
 size_t load_view_job_rows(const struct load_view *view, uint32_t job_id,
                           const struct load_job **first)
 {

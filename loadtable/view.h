@@ -58,6 +58,7 @@ struct load_filesystem {
     double metadata_ops_per_s; /* of all its MDTs, over about the last 10 s */
     double metadata_capacity_ops_per_s;
     int metadata_capacity_origin; /* CAPACITY_CONFIGURED, _LEARNED, or _ASSUMED: the storm level */
+    bool metadata_storm;
     /* For how long the job_stats of its OSTs, and of its MDTs, have been read, if they name Slurm's
      * jobs. A job without a row has been idle here for that long. */
     double ost_job_stats_s;
@@ -116,6 +117,10 @@ int load_job_compare(const struct load_job *a, const struct load_job *b);
 
 /* NULL if there is no such row. */
 const struct load_filesystem *load_view_filesystem(const struct load_view *view, const char *name);
+
+/* For a writer, whose view has room for LOAD_MAX_FILESYSTEMS: the row, which is added if there is
+ * none and may move the others. NULL if the view is full. */
+struct load_filesystem *load_view_add_filesystem(struct load_view *view, const char *name);
 
 /* A job's rows, which follow each other. Returns how many there are. */
 size_t load_view_job_rows(const struct load_view *view, uint32_t job_id,

@@ -7,6 +7,7 @@ UNIT_TESTS = \
 	tests/unit/cluster \
 	tests/unit/common \
 	tests/unit/conditions \
+	tests/unit/job_load \
 	tests/unit/kb_block \
 	tests/unit/kb_jobstats \
 	tests/unit/kb_older \

@@ -1,7 +1,6 @@
 /* Reads the knowledge base for the tracker. */
 #include "daemon/load/kb_refresh.h"
 
-#include <gsl/gsl_statistics_double.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,12 +10,8 @@
 #include "knowledgebase/target_stats.h"
 
 #define SPACE_OVERLAP_S 600 /* for what is imported a little after it was read */
-/* The usual rate is the median of the last week's minutes, once there are enough of them. */
-#define USUAL_MINUTES (7 * 24 * 60)
-#define LEAST_MINUTES 10
-#define USUAL_EVERY_S 3600
-#define SHORT_HISTORY_INTERVALS 1440 /* a history so short changes fast, and is cheap to read */
-#define MS_PER_MINUTE 60000
+#define LEVELS_EVERY_S 3600
+#define SHORT_HISTORY_MINUTES 1440 /* a history so short changes fast, and is cheap to read */
 
 static int take_ost_health(struct kb *kb, struct tracker *tracker, struct error *err)
 {
@@ -77,12 +72,7 @@ static int take_pools(struct kb *kb, struct tracker *tracker, struct error *err)
 struct refresh_pass {
     struct tracker *tracker;
     struct clock_pair now;
-    /* For the usual rate, of one file system at a time: */
-    char filesystem[FILESYSTEM_NAME_SIZE];
-    int64_t first_minute;
-    size_t intervals;
-    bool known[USUAL_MINUTES];
-    double operations[USUAL_MINUTES];
+    size_t known_minutes;
 };
 
 static int take_space(void *arg, const struct counter_sample *sample, struct error *err)
@@ -94,56 +84,15 @@ static int take_space(void *arg, const struct counter_sample *sample, struct err
     return 0;
 }
 
-static void end_filesystem(struct refresh_pass *pass)
+static int take_minutes(void *arg, const char *filesystem, const struct metadata_minute *minutes,
+                        size_t count, struct error *err)
 {
-    size_t count = 0;
-
-    for (int i = 0; i < USUAL_MINUTES; i++)
-        if (pass->known[i])
-            pass->operations[count++] = pass->operations[i];
-    if (count >= LEAST_MINUTES)
-        tracker_usual_metadata(pass->tracker, pass->filesystem,
-                               gsl_stats_median(pass->operations, 1, count) / 60);
-    memset(pass->known, 0, sizeof pass->known);
-    memset(pass->operations, 0, sizeof pass->operations);
-}
-
-static int take_operations(void *arg, const struct service_interval *interval, struct error *err)
-{
+    struct metadata_levels levels = metadata_levels_of(minutes, count);
     struct refresh_pass *pass = arg;
-    double start = (double)interval->start_ms / MS_PER_MINUTE - (double)pass->first_minute;
-    double end = (double)interval->end_ms / MS_PER_MINUTE - (double)pass->first_minute;
-    struct target_name mdt;
 
     (void)err;
-    if (!target_parse_mdt(&mdt, interval->target))
-        return 0;
-    if (strcmp(mdt.filesystem, pass->filesystem) != 0)
-        end_filesystem(pass);
-    TEXT_COPY(pass->filesystem, mdt.filesystem);
-    pass->intervals++;
-    for (int i = (int)fmax(0, start); i < USUAL_MINUTES && i < end; i++) {
-        pass->known[i] = true;
-        pass->operations[i] +=
-            (double)interval->requests * (fmin(end, i + 1) - fmax(start, i)) / (end - start);
-    }
-    return 0;
-}
-
-static int take_usual(struct kb_refresh *refresh, struct kb *kb, struct refresh_pass *pass,
-                      struct error *err)
-{
-    struct kb_traffic_filter filter = {0};
-
-    if (pass->now.steady_s < refresh->usual_due_s)
-        return 0;
-    pass->first_minute = (int64_t)(pass->now.epoch_s / 60) - USUAL_MINUTES;
-    filter.from_ms = pass->first_minute * MS_PER_MINUTE;
-    if (kb_metadata_each(kb, &filter, take_operations, pass, err) < 0)
-        return -1;
-    end_filesystem(pass);
-    if (pass->intervals > SHORT_HISTORY_INTERVALS)
-        refresh->usual_due_s = pass->now.steady_s + USUAL_EVERY_S;
+    tracker_metadata_levels(pass->tracker, filesystem, &levels);
+    pass->known_minutes += levels.known_minutes;
     return 0;
 }
 
@@ -153,18 +102,18 @@ int kb_refresh_run(struct kb_refresh *refresh, struct kb *kb, struct tracker *tr
     double from_s =
         fmax(refresh->space_epoch_s - SPACE_OVERLAP_S, now.epoch_s - TRACKER_REMEMBER_S);
     struct kb_traffic_filter recent = {.from_ms = (int64_t)(from_s * 1000)};
-    struct refresh_pass *pass = calloc(1, sizeof *pass);
-    int status = -1;
+    struct refresh_pass pass = {.tracker = tracker, .now = now};
 
-    if (!pass)
-        return error_no_memory(err);
-    pass->tracker = tracker;
-    pass->now = now;
-    if (take_ost_health(kb, tracker, err) == 0 && take_pools(kb, tracker, err) == 0 &&
-        kb_space_each(kb, &recent, take_space, pass, err) == 0) {
-        refresh->space_epoch_s = now.epoch_s;
-        status = take_usual(refresh, kb, pass, err);
-    }
-    free(pass);
-    return status;
+    if (take_ost_health(kb, tracker, err) < 0 || take_pools(kb, tracker, err) < 0 ||
+        kb_space_each(kb, &recent, take_space, &pass, err) < 0)
+        return -1;
+    refresh->space_epoch_s = now.epoch_s;
+    if (now.steady_s < refresh->levels_due_s)
+        return 0;
+    if (kb_metadata_minutes(kb, NULL, (int64_t)(now.epoch_s / 60) - METADATA_LEARNING_MINUTES,
+                            METADATA_LEARNING_MINUTES, take_minutes, &pass, err) < 0)
+        return -1;
+    if (pass.known_minutes > SHORT_HISTORY_MINUTES)
+        refresh->levels_due_s = now.steady_s + LEVELS_EVERY_S;
+    return 0;
 }

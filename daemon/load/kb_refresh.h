@@ -1,5 +1,5 @@
 /* Tells the load table what the knowledge base has beyond traffic, whoever put it there: OST
- * health, pools, space, and the usual rate of metadata operations. */
+ * health, pools, space, and the levels of metadata operations. */
 #pragma once
 
 #include "daemon/load/tracker.h"
@@ -7,7 +7,7 @@
 /* Zero at first. */
 struct kb_refresh {
     double space_epoch_s; /* when the space was last read */
-    double usual_due_s;   /* by the steady clock */
+    double levels_due_s;  /* by the steady clock */
 };
 
 int kb_refresh_run(struct kb_refresh *refresh, struct kb *kb, struct tracker *tracker,

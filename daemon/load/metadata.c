@@ -9,10 +9,8 @@
 #include "common/text.h"
 #include "daemon/load/moving_rate.h"
 
-#define DECAY_S 30
+#define DECAY_S 10
 #define MAX_MDTS 1024 /* of one file system */
-/* Five times next to nothing is no storm: any metadata server sustains this rate. */
-#define LEAST_STORM_OPS_PER_S 10000
 
 struct tracked_mdt {
     char name[TARGET_NAME_SIZE];
@@ -21,7 +19,7 @@ struct tracked_mdt {
 
 struct metadata_filesystem {
     char filesystem[FILESYSTEM_NAME_SIZE];
-    double usual_ops_per_s; /* NAN until it is read from the history */
+    struct metadata_levels levels;
     struct tracked_mdt *mdts;
     size_t count, capacity;
 };
@@ -45,7 +43,7 @@ static struct metadata_filesystem *obtain_filesystem(struct metadata_load *load,
         return metadata;
     metadata = &load->filesystems[load->count++];
     TEXT_COPY(metadata->filesystem, filesystem);
-    metadata->usual_ops_per_s = NAN;
+    metadata->levels = (struct metadata_levels){NAN, NAN, 0};
     return metadata;
 }
 
@@ -73,42 +71,56 @@ void metadata_add(struct metadata_load *load, const struct settings *settings,
 
     if ((mdt = obtain_mdt(load, sample->target)))
         moving_rate_add(&mdt->operations,
-                        (struct rate_reading){sample->time_ms, sample->requests, 0}, DECAY_S,
-                        settings->history.max_gap_s, now);
+                        (struct rate_reading){sample->time_ms, sample->requests, 0},
+                        fmin(DECAY_S, settings->load.window_s), settings->history.max_gap_s, now);
 }
 
-void metadata_set_usual(struct metadata_load *load, const char *filesystem, double ops_per_s)
+void metadata_set_levels(struct metadata_load *load, const char *filesystem,
+                         const struct metadata_levels *levels)
 {
     struct metadata_filesystem *metadata;
 
     if ((metadata = obtain_filesystem(load, filesystem)))
-        metadata->usual_ops_per_s = ops_per_s;
+        metadata->levels = *levels;
 }
 
-struct load_condition metadata_condition(const struct metadata_load *load,
-                                         const struct settings *settings, const char *filesystem,
-                                         double steady_s)
+static void fill_filesystem(const struct metadata_filesystem *metadata,
+                            const struct settings *settings, struct load_filesystem *row,
+                            struct load_view *view, double steady_s)
 {
-    const struct filesystem_settings *given = settings_filesystem(settings, filesystem);
-    const struct metadata_filesystem *metadata = find_filesystem(load, filesystem);
-    struct load_condition condition = {0};
-    double storm_ops_per_s = given ? given->metadata_storm_ops_per_s : 0;
+    struct metadata_capacity capacity =
+        metadata_capacity_of(settings, row->name, &metadata->levels);
+    double storm_share;
 
-    if (!metadata)
-        return condition;
     for (size_t i = 0; i < metadata->count; i++) {
         const struct moving_rate *rate = &metadata->mdts[i].operations;
 
-        if (moving_rate_is_fresh(rate, steady_s, settings->load.stale_after_s))
-            condition.metadata_ops_per_s += rate->count / rate->seconds;
+        if (!moving_rate_is_fresh(rate, steady_s, settings->load.stale_after_s))
+            continue;
+        row->metadata_known = true;
+        row->metadata_ops_per_s += rate->count / rate->seconds;
     }
-    if (storm_ops_per_s == 0 && !isnan(metadata->usual_ops_per_s))
-        storm_ops_per_s =
-            fmax(LEAST_STORM_OPS_PER_S, settings->load.storm_factor * metadata->usual_ops_per_s);
-    if (storm_ops_per_s > 0)
-        condition.metadata_load = condition.metadata_ops_per_s / storm_ops_per_s;
-    condition.metadata_storm = condition.metadata_load >= 1;
-    return condition;
+    storm_share = capacity.ops_per_s > 0 ? row->metadata_ops_per_s / capacity.storm_ops_per_s : 0;
+    row->metadata_capacity_ops_per_s = capacity.ops_per_s;
+    row->metadata_capacity_origin = capacity.origin;
+    row->metadata_storm = storm_share >= 1;
+    for (struct load_ost *ost = view->osts; ost < view->osts + view->count; ost++) {
+        if (strcmp(ost->filesystem, row->name) != 0)
+            continue;
+        ost->condition.metadata_ops_per_s = row->metadata_ops_per_s;
+        ost->condition.metadata_load = storm_share;
+        ost->condition.metadata_storm = row->metadata_storm;
+    }
+}
+
+void metadata_fill(const struct metadata_load *load, const struct settings *settings,
+                   struct load_view *view, double steady_s)
+{
+    struct load_filesystem *row;
+
+    for (size_t i = 0; i < load->count; i++)
+        if ((row = load_view_add_filesystem(view, load->filesystems[i].filesystem)))
+            fill_filesystem(&load->filesystems[i], settings, row, view, steady_s);
 }
 
 void metadata_release(struct metadata_load *load)

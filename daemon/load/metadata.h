@@ -1,8 +1,10 @@
-/* Each file system's rate of metadata operations. The caller serializes the calls. */
+/* Each file system's rate of metadata operations, and its capacity. The caller serializes the
+ * calls. */
 #pragma once
 
 #include "common/clock.h"
 #include "common/records.h"
+#include "knowledgebase/metadata_levels.h"
 #include "loadtable/view.h"
 
 /* Zero at first. */
@@ -14,12 +16,11 @@ struct metadata_load {
 void metadata_add(struct metadata_load *load, const struct settings *settings,
                   const struct counter_sample *sample, struct clock_pair now);
 
-/* Sets the rate of which a storm is a multiple. */
-void metadata_set_usual(struct metadata_load *load, const char *filesystem, double ops_per_s);
+void metadata_set_levels(struct metadata_load *load, const char *filesystem,
+                         const struct metadata_levels *levels);
 
-/* A condition with only its three members about metadata. */
-struct load_condition metadata_condition(const struct metadata_load *load,
-                                         const struct settings *settings, const char *filesystem,
-                                         double steady_s);
+/* Adds the file systems to the view, and sets the metadata in its OSTs' conditions. */
+void metadata_fill(const struct metadata_load *load, const struct settings *settings,
+                   struct load_view *view, double steady_s);
 
 void metadata_release(struct metadata_load *load);

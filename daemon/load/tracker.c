@@ -9,9 +9,11 @@
 #include "common/array.h"
 #include "common/diag.h"
 #include "common/text.h"
+#include "daemon/load/jobs.h"
 #include "daemon/load/metadata.h"
 #include "daemon/load/slowness.h"
 #include "loadtable/histogram.h"
+#include "loadtable/reader.h"
 
 /* The two clocks drift apart by far less than this between samples, unless one is stepped. */
 #define CLOCK_STEP_S 2
@@ -25,6 +27,7 @@ struct tracker {
     struct tracked_ost *osts; /* in a view's order */
     size_t count, capacity;
     struct metadata_load metadata;
+    struct job_load jobs;
     struct ost_inventory inventory;
     bool changed;
     struct log_limit no_room;
@@ -49,6 +52,7 @@ void tracker_destroy(struct tracker *tracker)
         free(tracker->osts[i].histogram);
     free(tracker->osts);
     metadata_release(&tracker->metadata);
+    job_load_release(&tracker->jobs);
     ost_inventory_release(&tracker->inventory);
     pthread_mutex_destroy(&tracker->mutex);
     free(tracker);
@@ -82,6 +86,8 @@ int tracker_configure(struct tracker *tracker, const struct settings *settings)
     int result = 0;
 
     pthread_mutex_lock(&tracker->mutex);
+    if (strcmp(settings->history.jobid_pattern, tracker->settings.history.jobid_pattern) != 0)
+        job_load_release(&tracker->jobs); /* the same ids now name other jobs */
     tracker->settings = *settings;
     tracker->inventory.current = false;
     for (size_t i = 0; i < tracker->count && result >= 0; i++) {
@@ -255,10 +261,36 @@ void tracker_ost_health(struct tracker *tracker, const struct ost_health *health
     pthread_mutex_unlock(&tracker->mutex);
 }
 
-void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, double ops_per_s)
+void tracker_metadata_levels(struct tracker *tracker, const char *filesystem,
+                             const struct metadata_levels *levels)
 {
     pthread_mutex_lock(&tracker->mutex);
-    metadata_set_usual(&tracker->metadata, filesystem, ops_per_s);
+    metadata_set_levels(&tracker->metadata, filesystem, levels);
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_job_sample(struct tracker *tracker, const struct job_sample *sample,
+                        struct clock_pair now)
+{
+    pthread_mutex_lock(&tracker->mutex);
+    job_entries_add(&tracker->jobs.entries, &tracker->settings.history, sample, now);
+    tracker->jobs.changed = true;
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_job_census(struct tracker *tracker, const struct job_census *census,
+                        struct clock_pair now)
+{
+    pthread_mutex_lock(&tracker->mutex);
+    job_entries_census(&tracker->jobs.entries, &tracker->settings.history, census, now);
+    tracker->jobs.changed = true;
+    pthread_mutex_unlock(&tracker->mutex);
+}
+
+void tracker_sstat(struct tracker *tracker, struct load_job *rows, size_t count, double steady_s)
+{
+    pthread_mutex_lock(&tracker->mutex);
+    job_load_set_sstat(&tracker->jobs, rows, count, steady_s);
     pthread_mutex_unlock(&tracker->mutex);
 }
 
@@ -323,16 +355,11 @@ static void forget_retired(struct tracker *tracker, double steady_s)
 static void fill_conditions(const struct tracker *tracker, struct load_view *view, double steady_s)
 {
     const struct load_settings *load = &tracker->settings.load;
-    struct load_condition shared = {0};
 
     for (size_t i = 0; i < view->count; i++) {
         const struct tracked_ost *ost = &tracker->osts[i];
         struct load_condition *condition = &view->osts[i].condition;
 
-        if (i == 0 || strcmp(view->osts[i - 1].filesystem, ost->target.filesystem) != 0)
-            shared = metadata_condition(&tracker->metadata, &tracker->settings,
-                                        ost->target.filesystem, steady_s);
-        *condition = shared;
         condition->straggler = ost->placement.straggler;
         if (steady_s - ost->fullness_s <= TRACKER_REMEMBER_S)
             condition->fullness = ost->fullness;
@@ -343,13 +370,14 @@ static void fill_conditions(const struct tracker *tracker, struct load_view *vie
         view->osts[i].condition.slow = view->osts[i].condition.slowness >= load->slow_factor;
 }
 
-static void fill_view(struct tracker *tracker, struct load_view *view, double steady_s)
+static int fill_view(struct tracker *tracker, struct load_view *view, double steady_s)
 {
     const struct load_settings *load = &tracker->settings.load;
 
     view->bands = load->bands;
     view->span_s = load->window_s * load->windows;
     view->stale_after_s = load->stale_after_s;
+    view->recent_s = histogram_recent_s(load);
     view->count = tracker->count;
     for (size_t i = 0; i < tracker->count; i++) {
         TEXT_COPY(view->osts[i].name, tracker->osts[i].target.name);
@@ -359,7 +387,9 @@ static void fill_view(struct tracker *tracker, struct load_view *view, double st
         view->osts[i].capacity_origin = tracker->osts[i].placement.origin;
     }
     fill_conditions(tracker, view, steady_s);
+    metadata_fill(&tracker->metadata, &tracker->settings, view, steady_s);
     tracker->changed = false;
+    return job_load_fill(&tracker->jobs, &tracker->settings, view, steady_s);
 }
 
 struct load_view *tracker_view(struct tracker *tracker, double steady_s)
@@ -368,10 +398,10 @@ struct load_view *tracker_view(struct tracker *tracker, double steady_s)
 
     pthread_mutex_lock(&tracker->mutex);
     forget_retired(tracker, steady_s);
-    if (view && (view->osts = calloc(tracker->count + 1, sizeof *view->osts))) {
-        fill_view(tracker, view, steady_s);
-    } else {
-        free(view);
+    if (!view || !(view->osts = calloc(tracker->count + 1, sizeof *view->osts)) ||
+        !(view->filesystems = calloc(LOAD_MAX_FILESYSTEMS, sizeof *view->filesystems)) ||
+        fill_view(tracker, view, steady_s) < 0) {
+        load_view_destroy(view);
         view = NULL;
     }
     pthread_mutex_unlock(&tracker->mutex);

@@ -1,9 +1,10 @@
-/* Tracks every OST: turns its counter samples into the histograms of the load table. Any thread
- * may call any function. Time is passed in. */
+/* Tracks every OST, MDT and job: turns their samples into the load table. Any thread may call any
+ * function. Time is passed in. */
 #pragma once
 
 #include "common/clock.h"
 #include "common/records.h"
+#include "knowledgebase/metadata_levels.h"
 #include "knowledgebase/ost_health.h"
 #include "knowledgebase/traffic.h"
 #include "loadtable/view.h"
@@ -34,8 +35,16 @@ void tracker_pool(struct tracker *tracker, const struct pool_record *pool);
 /* Takes all that kb_ost_health gives, in place of what it gave before. */
 void tracker_ost_health(struct tracker *tracker, const struct ost_health *health, size_t count);
 
-/* Sets the rate of metadata operations of which a storm is a multiple. */
-void tracker_usual_metadata(struct tracker *tracker, const char *filesystem, double ops_per_s);
+void tracker_metadata_levels(struct tracker *tracker, const char *filesystem,
+                             const struct metadata_levels *levels);
+
+void tracker_job_sample(struct tracker *tracker, const struct job_sample *sample,
+                        struct clock_pair now);
+void tracker_job_census(struct tracker *tracker, const struct job_census *census,
+                        struct clock_pair now);
+
+/* Takes over `rows`, which are on the heap, in place of the last ones from sstat. */
+void tracker_sstat(struct tracker *tracker, struct load_job *rows, size_t count, double steady_s);
 
 /* Takes an interval from the history, but for the time that samples have covered already. Each
  * OST's intervals come in order. */

@@ -40,14 +40,18 @@ static int take_pool(void *arg, const struct pool_record *pool, struct error *er
 
 static int take_job_counters(void *arg, const struct job_sample *sample, struct error *err)
 {
-    return check_open(arg, err) < 0
-               ? -1
-               : record_later(arg, QUEUE_JOB_COUNTERS, sample, sample->time_ms);
+    if (check_open(arg, err) < 0)
+        return -1;
+    tracker_job_sample(((struct source_output *)arg)->tracker, sample, clock_pair_now());
+    return record_later(arg, QUEUE_JOB_COUNTERS, sample, sample->time_ms);
 }
 
 static int take_census(void *arg, const struct job_census *census, struct error *err)
 {
-    return check_open(arg, err) < 0 ? -1 : record_later(arg, QUEUE_CENSUS, census, census->time_ms);
+    if (check_open(arg, err) < 0)
+        return -1;
+    tracker_job_census(((struct source_output *)arg)->tracker, census, clock_pair_now());
+    return record_later(arg, QUEUE_CENSUS, census, census->time_ms);
 }
 
 struct record_sink source_output_sink(struct source_output *output)

@@ -120,8 +120,7 @@ struct source *source_start(const struct source_settings *settings,
     return NULL;
 }
 
-bool source_matches(const struct source *source, const struct source_settings *settings,
-                    const struct history_settings *history)
+bool source_matches(const struct source *source, const struct source_settings *settings)
 {
     const struct source_settings *own = &source->settings;
 
@@ -137,8 +136,7 @@ bool source_matches(const struct source *source, const struct source_settings *s
            strcmp(own->ca_file, settings->ca_file) == 0 &&
            strcmp(own->token_file, settings->token_file) == 0 &&
            own->job_stats == settings->job_stats && own->interval_s == settings->interval_s &&
-           own->timeout_s == settings->timeout_s &&
-           strcmp(source->history.timezone, history->timezone) == 0;
+           own->timeout_s == settings->timeout_s;
 }
 
 void source_stop(struct source *source)

@@ -8,8 +8,7 @@ struct source *source_start(const struct source_settings *settings,
                             struct recorder *recorder, struct error *err);
 
 /* Whether it would run just the same with these settings. */
-bool source_matches(const struct source *source, const struct source_settings *settings,
-                    const struct history_settings *history);
+bool source_matches(const struct source *source, const struct source_settings *settings);
 
 /* Asks the source to end, without waiting. */
 void source_stop(struct source *source);

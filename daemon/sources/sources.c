@@ -22,7 +22,7 @@ static bool mark_running(const struct source *source, const struct settings *set
                          bool *running)
 {
     for (size_t i = 0; i < settings->source_count; i++)
-        if (!running[i] && source_matches(source, &settings->sources[i], &settings->history))
+        if (!running[i] && source_matches(source, &settings->sources[i]))
             return running[i] = true;
     return false;
 }

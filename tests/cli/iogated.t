@@ -181,6 +181,16 @@ test_expect_success 'reload and SIGHUP apply the configuration, and a bad one ch
     kill -HUP $daemon && wait_until 30 percents_are "[50, 50]"
 '
 
+test_expect_success 'another time zone restarts it in place, and an unknown one changes nothing' '
+    fresh "history: {timezone: UTC}" && mkdir spool && start --spool spool --interval 0.1 &&
+    echo "history: {timezone: Mars/Tharsis}" >iogate.yaml && kill -HUP $daemon && logged "keeping the old" &&
+    echo "history: {timezone: Asia/Tokyo}" >iogate.yaml && kill -HUP $daemon &&
+    started_twice() { test "$(grep -c "keeping the load table" log)" = 2; } && wait_until 30 started_twice &&
+    printf "%s\n" $HEADER 2024-01-01T09:00:00,fs-OST0000,0,0 2024-01-01T09:00:05,fs-OST0000,0,7 >spool/file &&
+    wait_until 30 test ! -e spool/file && grep -x iogated /proc/$daemon/comm && stop &&
+    gate traffic --json | jq -e "map(.start) == [1704067200]"
+'
+
 test_expect_success 'systemd is told when the table is there, and of the stop' '
     fresh "" && python3 -c "
 import os, socket, subprocess
