@@ -13,21 +13,27 @@ libminer_a_SOURCES = \
 	miner/attribution/events.c miner/attribution/events.h \
 	miner/attribution/evidence.c \
 	miner/attribution/fit.c \
+	miner/attribution/footprints.c miner/attribution/footprints.h \
 	miner/attribution/grouping.c \
 	miner/attribution/layers.c miner/attribution/layers.h \
+	miner/attribution/mean_demand.c miner/attribution/mean_demand.h \
 	miner/attribution/measure.c \
 	miner/attribution/period.c \
 	miner/attribution/pulses.c miner/attribution/pulses.h \
 	miner/attribution/report.h \
-	miner/attribution/run_edges.c \
 	miner/attribution/shape.c miner/attribution/shape.h \
 	miner/attribution/shape_counts.c \
 	miner/attribution/significance.c \
 	miner/attribution/slice.c miner/attribution/slice.h \
 	miner/attribution/slice_cache.c miner/attribution/slice_cache.h \
+	miner/attribution/startup.c \
 	miner/attribution/trains.c \
 	miner/attribution/workers.c miner/attribution/workers.h \
 	miner/darshan.c miner/darshan.h \
+	miner/demand/estimate.c miner/demand/estimate.h \
+	miner/demand/rate_series.c miner/demand/rate_series.h \
+	miner/demand/regression.c miner/demand/regression.h \
+	miner/demand/stepwise.c miner/demand/stepwise.h \
 	miner/detections.c miner/detections.h \
 	miner/jobstats/bursts.c miner/jobstats/bursts.h \
 	miner/jobstats/cache.c miner/jobstats/cache.h \

@@ -1,6 +1,7 @@
 /* What a mining method is given and what it reports. status.c turns detections into statuses. */
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -57,6 +58,17 @@ struct miner_method {
 
 extern const struct miner_method miner_method_aid;
 extern const struct miner_method miner_method_attribution;
+
+#define MINER_LEAST_CONFIDENCE 0.99
+/* Of one OST's capacity: I/O without a period is heavy from this mean rate. */
+#define MINER_HEAVY_SHARE 0.1
+
+/* The odds against a result are the number of the site's `tests` that would do as well by chance.
+ * The model of chance deserves no more than 0.999. */
+static inline double miner_confidence(double chance, double tests)
+{
+    return fmin(0.999, 1 / (1 + chance * tests));
+}
 
 /* The support rule (Liu 2016, 5.3.1). */
 static inline bool miner_has_support(const struct miner_settings *settings, int supporting_runs,

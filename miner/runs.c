@@ -280,15 +280,22 @@ double run_concurrency(const struct run *run)
     return run->job_time_s / (run->end_s - run->start_s);
 }
 
+double run_mean_job_s(const struct app_runs *app)
+{
+    double job_time_s = 0;
+
+    for (size_t i = 0; i < app->count; i++)
+        job_time_s += app->runs[i].job_time_s;
+    return job_time_s / (double)app->job_count;
+}
+
 double run_mean_jobs(const struct app_runs *app)
 {
-    double job_time_s = 0, time_s = 0;
+    double time_s = 0;
 
-    for (const struct run *run = app->runs; run < app->runs + app->count; run++) {
-        job_time_s += run->job_time_s;
-        time_s += run->end_s - run->start_s;
-    }
-    return job_time_s / time_s;
+    for (size_t i = 0; i < app->count; i++)
+        time_s += app->runs[i].end_s - app->runs[i].start_s;
+    return run_mean_job_s(app) * (double)app->job_count / time_s;
 }
 
 static int compare_time(const void *key, const void *item)

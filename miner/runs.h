@@ -80,5 +80,7 @@ double run_concurrency(const struct run *run);
 /* The same over all of its runs. */
 double run_mean_jobs(const struct app_runs *app);
 
+double run_mean_job_s(const struct app_runs *app);
+
 /* The run that was under way at `time_s`, or NULL. */
 const struct run *run_at(const struct app_runs *app, double time_s);

@@ -1,10 +1,10 @@
-/* The default method: each application gets candidates among the OSTs' events, each is tested
- * against chance, and conflicts between them are then resolved. */
+/* The default method. Each application's mean rate comes from the file system's totals. For its
+ * period it gets candidates among the OSTs' bursts, each is tested against chance, and conflicts
+ * between them are then resolved. */
 #include <stdlib.h>
 
-#include "common/array.h"
 #include "miner/attribution/conflicts.h"
-#include "miner/attribution/report.h"
+#include "miner/attribution/mean_demand.h"
 #include "miner/attribution/slice_cache.h"
 #include "miner/attribution/workers.h"
 
@@ -16,6 +16,7 @@ struct fs_attribution {
     const char *filesystem;
     struct ost_list osts;
     struct events events;
+    struct mean_demands demands;
     struct shape_counts *counts;
     struct shape_counts *in_runs[WORKERS_MAX];
     struct app_candidates *entries; /* one for each application */
@@ -56,11 +57,8 @@ static int propose(struct app_exam *exam, struct candidate candidate, struct app
 static int propose_all(struct app_exam *exam, size_t app, const struct shape *seeds,
                        size_t seed_count, struct app_candidates *entry)
 {
-    static const struct candidate edge_kinds[] = {
-        {.io_kind = IO_STREAM, .shape.kind = EVENT_RISE + EVENT_WRITES},
-        {.io_kind = IO_STREAM, .shape.kind = EVENT_RISE + EVENT_READS},
-        {.io_kind = IO_STARTUP, .shape.kind = EVENT_BURST + EVENT_READS},
-    };
+    struct candidate startup = {
+        .app = app, .io_kind = IO_STARTUP, .shape.kind = EVENT_BURST + EVENT_READS};
 
     for (size_t i = 0; i < 2 * seed_count; i++) {
         struct candidate candidate = {.app = app, .io_kind = IO_TRAIN, .shape = seeds[i / 2]};
@@ -69,13 +67,8 @@ static int propose_all(struct app_exam *exam, size_t app, const struct shape *se
         if (train_fit(exam, &candidate) && propose(exam, candidate, entry) < 0)
             return -1;
     }
-    for (size_t i = 0; i < ARRAY_LENGTH(edge_kinds); i++) {
-        struct candidate candidate = edge_kinds[i];
-
-        candidate.app = app;
-        if (edge_fit(exam, &candidate) && propose(exam, candidate, entry) < 0)
-            return -1;
-    }
+    if (startup_fit(exam, &startup) && propose(exam, startup, entry) < 0)
+        return -1;
     return exam->scratch.failed ? -1 : 0;
 }
 
@@ -136,6 +129,7 @@ static int report(const struct fs_attribution *work, struct detections *detectio
         };
 
         detection_explain(&found, detection_measure(&found, &detection), &detection);
+        mean_demand_apply(&work->demands, &found, app, &detection);
         detections_get(detections, app, &earlier);
         if (is_better(&detection, &earlier) && detections_put(detections, app, &detection, err) < 0)
             return -1;
@@ -165,7 +159,8 @@ static int examine_filesystem(struct fs_attribution *work, const struct kb_files
 
     if (ost_list_read(&work->osts, input->kb, input->settings, filesystem->name, err) < 0 ||
         slice_cache_load(input, filesystem, log->first_s - CANDIDATE_CONTROL_REACH_S,
-                         log->last_s + CANDIDATE_CONTROL_REACH_S, &work->events, err) < 0)
+                         log->last_s + CANDIDATE_CONTROL_REACH_S, &work->events, err) < 0 ||
+        mean_demands_estimate(&work->demands, input, &work->events, err) < 0)
         return -1;
     if (!(work->entries = calloc(log->count + 1, sizeof *work->entries)))
         return error_no_memory(err);
@@ -191,6 +186,7 @@ static void work_release(struct fs_attribution *work)
 
     free(work->entries);
     shape_counts_destroy(work->counts);
+    mean_demands_release(&work->demands);
     events_release(&work->events);
     ost_list_release(&work->osts);
 }

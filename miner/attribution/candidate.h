@@ -9,7 +9,6 @@
 
 enum io_kind {
     IO_TRAIN,   /* bursts all through a run */
-    IO_STREAM,  /* traffic that rises as a run starts and falls as it ends */
     IO_STARTUP, /* one read as a run starts */
 };
 
@@ -99,8 +98,8 @@ struct span_match {
 /* These judge the candidate on `span`: a run, or the like at another time. */
 enum presence train_presence(struct app_exam *exam, const struct candidate *candidate,
                              const struct run *span, struct span_match *match);
-enum presence edge_presence(const struct app_exam *exam, const struct candidate *candidate,
-                            const struct run *span, struct span_match *match);
+enum presence startup_presence(const struct app_exam *exam, const struct candidate *candidate,
+                               const struct run *span, struct span_match *match);
 
 /* Moves a seed to the middle of the runs' bursts near it, and looks for their period. False if
  * there are none. */
@@ -121,9 +120,9 @@ double train_share_in_phase(const struct candidate *candidate, const struct cand
 double period_find(const struct app_exam *exam, const struct shape *shape,
                    const struct selection *bursts);
 
-/* Gives a stream or a start-up read, whose shape has only its kind, the shape that most runs show.
+/* Gives a start-up read, whose shape has only its kind, the shape that most runs show.
  * False if there is none. */
-bool edge_fit(struct app_exam *exam, struct candidate *candidate);
+bool startup_fit(struct app_exam *exam, struct candidate *candidate);
 
 /* Judges the candidate on the runs and against chance. Free its members' items afterwards. */
 void candidate_test(struct app_exam *exam, struct candidate *candidate);

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "miner/method.h"
 
-#define LEAST_CONFIDENCE 0.99
 #define SHARED_SHARE 0.34 /* of its members: a candidate that shares more is in conflict */
 #define DECISIVE_BURSTS 3
 #define DECISIVE_SHARE 0.05
@@ -267,7 +267,7 @@ static bool is_sure(const struct conflict_round *round, const struct candidate *
         first = first ? first : own;
     }
     if (!first)
-        return candidate->confidence >= LEAST_CONFIDENCE &&
+        return candidate->confidence >= MINER_LEAST_CONFIDENCE &&
                (round->number >= ARRAY_LENGTH(early_chances) ||
                 candidate->chance < early_chances[round->number]);
     if (fabs(candidate->shape.footprint / first->shape.footprint - 1) < SAME_FOOTPRINT &&

@@ -166,7 +166,7 @@ bool events_check(const uint8_t *data, size_t size)
     for (size_t i = 0; i < size / EVENT_BYTES; i++) {
         uint16_t kind = get_event(data + i * EVENT_BYTES, &event);
 
-        if (kind != EVENT_KNOWN && (kind >= EVENT_KINDS || !is_sound(&event)))
+        if (kind >= EVENT_KINDS || !(kind < EVENT_TOTAL ? is_sound(&event) : isfinite(event.size)))
             return false;
     }
     return true;

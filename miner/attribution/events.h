@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 
-/* Traffic that lasts longer is a stream: it has a rise and a fall, and bursts can ride on it. */
+/* Traffic that lasts longer is a stream: bursts can ride on it. */
 #define EVENT_LONGEST_BURST_S 900.0
 
 enum event_direction {
@@ -16,16 +16,17 @@ enum event_direction {
     EVENT_DIRECTIONS,
 };
 
-/* Add a direction to the first three. */
+/* Add a direction to all but the last. */
 enum event_kind {
     EVENT_BURST = 0,
-    EVENT_RISE = EVENT_DIRECTIONS,
-    EVENT_FALL = 2 * EVENT_DIRECTIONS,
-    EVENT_KNOWN = 3 * EVENT_DIRECTIONS, /* a span in which most OSTs were sampled */
+    EVENT_RISE = EVENT_DIRECTIONS,          /* of a stream */
+    EVENT_TOTAL = 2 * EVENT_DIRECTIONS,     /* a minute's mean rate over all OSTs, as its size */
+    EVENT_SUSTAINED = 3 * EVENT_DIRECTIONS, /* the part of that which streams make up */
+    EVENT_KNOWN = 4 * EVENT_DIRECTIONS,     /* a span in which most OSTs were sampled */
     EVENT_KINDS,
 };
 
-/* Sizes are bytes for a burst, and bytes per second for a rise or a fall. */
+/* Sizes are bytes for a burst, and bytes per second for the other kinds. */
 struct ost_event {
     double start_s;
     float length_s;

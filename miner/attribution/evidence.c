@@ -16,9 +16,7 @@ static void say_what(const struct attributed *found, const struct candidate *can
     double size = candidate->members.count ? candidate_size(candidate)
                                            : candidate->shape.ost_size * candidate->shape.footprint;
 
-    if (candidate->io_kind == IO_STREAM)
-        SAY(detection, "steady %s of %s", what, units_rate(size).text);
-    else if (candidate->io_kind == IO_STARTUP)
+    if (candidate->io_kind == IO_STARTUP)
         SAY(detection, "a start-up read of %s", units_bytes(size).text);
     else
         SAY(detection, "%s of %s", what, units_bytes(size).text);
@@ -138,7 +136,7 @@ void detection_explain(const struct attributed *found, const struct candidate *p
         return;
     }
     if (!candidate) {
-        SAY(detection, "no burst or stream on %s recurs in its %d examined runs", found->filesystem,
+        SAY(detection, "no burst on %s recurs in its %d examined runs", found->filesystem,
             detection->examined_runs);
         return;
     }

@@ -9,11 +9,10 @@
 #define TOGETHER_STEPS 0.7
 #define TOGETHER_S 3.0
 #define TOGETHER_SHARE 0.05    /* of the length */
-#define STEPS_TOGETHER_S 100.0 /* for rises and falls, which a burst beside them moves */
+#define STEPS_TOGETHER_S 100.0 /* for rises, which a burst beside them moves */
 #define SIZE_RATIO 2.0F
 #define SMALLEST_BURST_S 1.5 /* of one OST at capacity */
 #define SMALLEST_STREAM 0.1  /* of one OST's capacity */
-#define SHORTEST_STREAM_S 120.0
 #define POOL_SHARE 0.9
 #define SAME_SIZE 0.12F
 #define FEWEST_LAYERED 3 /* OSTs: on fewer, a layer is as likely noise */
@@ -111,22 +110,6 @@ static struct pulse typical_member(struct grouper *grouper)
     return typical;
 }
 
-/* A long burst may be all of a short run's stream. */
-static int add_as_stream(struct grouper *grouper, struct ost_event event, struct error *err)
-{
-    struct event_list *lists = grouper->events->of + grouper->kind;
-
-    event.ost_size /= event.length_s;
-    event.size /= event.length_s;
-    for (int kind = EVENT_RISE; kind <= EVENT_FALL; kind += EVENT_DIRECTIONS) {
-        if (event.start_s >= grouper->from_s && event.start_s < grouper->to_s &&
-            event_list_add(&lists[kind], &event, err) < 0)
-            return -1;
-        event.start_s += event.length_s;
-    }
-    return 0;
-}
-
 static struct ost_event describe(struct grouper *grouper, double size)
 {
     double step_s = grouper->finder->step_s, count = (double)grouper->member_count, in_pool = 0;
@@ -143,10 +126,7 @@ static struct ost_event describe(struct grouper *grouper, double size)
         .size = (float)size,
         .step_s = (float)step_s,
         .footprint = (uint32_t)count,
-        /* A burst beside a rise or a fall can move any of its OSTs out of the group. */
-        .hidden =
-            (uint32_t)(is_burst(grouper) ? fmax(0, grouper->busy[(size_t)typical.start] - count)
-                                         : count),
+        .hidden = (uint32_t)fmax(0, grouper->busy[(size_t)typical.start] - count),
         .layer = grouper->layered,
         .cells = typical.cells,
         .pool = in_pool >= POOL_SHARE * count ? typical.pool : 0,
@@ -189,9 +169,6 @@ static int take_members(struct grouper *grouper, struct error *err)
 
     if (grouper->layered && (event.footprint < FEWEST_LAYERED || is_known(grouper, &event)))
         return 0;
-    if (is_burst(grouper) && !grouper->layered && event.length_s >= SHORTEST_STREAM_S &&
-        add_as_stream(grouper, event, err) < 0)
-        return -1;
     if (event.start_s < grouper->from_s || event.start_s >= grouper->to_s)
         return 0;
     return event_list_add(&grouper->events->of[grouper->kind], &event, err);
@@ -251,7 +228,7 @@ int pulses_group(struct pulse_finder *finder, double origin_s, double from_s, do
     struct grouper grouper = {
         .finder = finder, .origin_s = origin_s, .from_s = from_s, .to_s = to_s, .events = events};
 
-    for (grouper.kind = 0; grouper.kind < EVENT_KNOWN; grouper.kind++)
+    for (grouper.kind = 0; grouper.kind < EVENT_TOTAL; grouper.kind++)
         if (group_kind(grouper, &finder->of[grouper.kind], err) < 0)
             return -1;
     events_sort(events);

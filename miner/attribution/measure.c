@@ -7,11 +7,9 @@
 
 #define POOL_SHARE 0.9
 #define EARLY_SHARE 0.05
-#define SLIGHT_SHARE \
-    0.1 /* of a burst: a smaller one adds its bytes, and is not counted as a burst */
+#define SLIGHT_SHARE 0.1 /* of a burst: a smaller one only adds its bytes */
 #define MOSTLY 0.6
 #define SINGLE_SHARE 0.25
-#define LONG_STEP_S 20.0
 
 /* Sums over the sizes of burst that an application has, each weighted by how often it comes. */
 struct train_sum {
@@ -78,17 +76,6 @@ static double jobs_per_event(const struct candidate *candidate)
     if (is_of_a_campaign(candidate))
         return 1;
     return fmax(1, round(candidate->job_time_s / candidate->period_s / due - 0.2));
-}
-
-/* For one job. */
-static double mean_bytes_per_s(const struct candidate *candidate)
-{
-    double size = candidate_size(candidate) / jobs_per_event(candidate);
-
-    if (candidate->io_kind == IO_STREAM)
-        return size;
-    return size * (candidate->period_s > 0 ? 1 / candidate->period_s
-                                           : (double)candidate->members.count / candidate->shown_s);
 }
 
 enum timing {
@@ -197,14 +184,6 @@ static bool comes_sooner(const struct candidate *candidate)
            early > EARLY_SHARE * (double)members->count;
 }
 
-static void set_steady(struct pattern *pattern, double bytes_per_s, double burst_bytes)
-{
-    pattern->steady = true;
-    pattern->period_s = 0;
-    pattern->burst_bytes = burst_bytes;
-    pattern->burst_bytes_per_s = bytes_per_s;
-}
-
 /* Bursts under two steps apart run together, and the single idle samples that are left between
  * them keep a false, longer period. So a period needs longer silences, or bursts seen singly. */
 static void measure_trains(const struct attributed *found, const struct candidate *primary,
@@ -228,8 +207,10 @@ static void measure_trains(const struct attributed *found, const struct candidat
     pattern->peak_is_lower_bound = sum.busy_share * pattern->period_s < 2 * step_s;
     if (pattern->period_s < 2.2 * step_s || comes_sooner(quickest) ||
         (!singly && (1 - sum.sampled_share) * pattern->period_s < 1.2 * step_s)) {
-        set_steady(pattern, sum.bytes_per_s, singly ? pattern->burst_bytes : 0);
-        pattern->peak_is_lower_bound = true;
+        pattern->steady = pattern->peak_is_lower_bound = true;
+        pattern->period_s = 0;
+        pattern->burst_bytes = singly ? pattern->burst_bytes : 0;
+        pattern->burst_bytes_per_s = sum.bytes_per_s;
     }
 }
 
@@ -244,14 +225,12 @@ static void measure_campaign(const struct attributed *found, const struct candid
     measure_trains(&alone, primary, pattern);
 }
 
-/* A long sample cannot tell a stream from quick bursts. */
-static void measure_steady(const struct candidate *primary, struct pattern *pattern)
+/* Like bursts stand out on the OSTs even where the file system's total hides their mean. */
+static void measure_irregular(const struct candidate *primary, struct pattern *pattern)
 {
-    bool bursts = primary->io_kind == IO_TRAIN;
-    bool whole = bursts && (shows_single_bursts(primary) || primary->shape.step_s < LONG_STEP_S);
-
-    set_steady(pattern, mean_bytes_per_s(primary), whole ? candidate_size(primary) : 0);
-    pattern->peak_is_lower_bound = bursts || primary->shape.step_s >= LONG_STEP_S;
+    pattern->steady = pattern->peak_is_lower_bound = true;
+    pattern->burst_bytes_per_s =
+        candidate_size(primary) * (double)primary->members.count / primary->job_time_s;
     pattern->read_share = candidate_reads(primary);
 }
 
@@ -264,8 +243,8 @@ static void measure_place(const struct attributed *found, const struct candidate
     for (size_t i = 0; i < primary->members.count; i++)
         inside += primary->members.items[i]->pool == pool;
     TEXT_COPY(pattern->filesystem, found->filesystem);
-    if (inside >= POOL_SHARE * (double)primary->members.count && pool <= (double)found->osts->count)
-        TEXT_COPY(pattern->pool, found->osts->pool_names[(size_t)pool]);
+    if (inside >= POOL_SHARE * (double)primary->members.count)
+        TEXT_COPY(pattern->pool, attributed_pool(found, (size_t)pool));
     pattern->footprint = (int)lround(
         burst_merge(found->events, primary, &whole) ? whole.footprint : primary->shape.footprint);
 }
@@ -287,29 +266,15 @@ static void measure_start(const struct attributed *found, struct pattern *patter
     pattern->first_burst_s = fmax(0, first_s);
 }
 
-/* Bursts say more than a rate, and a period that is surely resolved says most. */
-static double weight(const struct candidate *candidate)
-{
-    if (candidate->io_kind == IO_STREAM)
-        return mean_bytes_per_s(candidate);
-    return mean_bytes_per_s(candidate) *
-           (candidate->period_s > 4 * candidate->shape.step_s ? 2 : 1.5);
-}
-
 const struct candidate *detection_measure(const struct attributed *found,
                                           struct detection *detection)
 {
     struct pattern *pattern = &detection->pattern;
     const struct candidate *primary = NULL;
 
-    for (size_t i = 0; i < found->count; i++) {
-        const struct candidate *candidate = &found->candidates[i];
-
-        if (candidate->io_kind != IO_STARTUP &&
-            (!primary || ((candidate->io_kind == IO_STREAM || primary->io_kind == IO_STREAM) &&
-                          weight(candidate) > weight(primary))))
-            primary = candidate;
-    }
+    for (size_t i = 0; i < found->count && !primary; i++)
+        if (found->candidates[i].io_kind == IO_TRAIN)
+            primary = &found->candidates[i];
     if (!primary)
         return NULL;
     if (is_of_a_campaign(primary))
@@ -317,7 +282,7 @@ const struct candidate *detection_measure(const struct attributed *found,
     else if (primary->period_s > 0)
         measure_trains(found, primary, pattern);
     else
-        measure_steady(primary, pattern);
+        measure_irregular(primary, pattern);
     measure_place(found, primary, pattern);
     measure_start(found, pattern);
     pattern->confidence = primary->confidence;

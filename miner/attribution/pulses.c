@@ -6,20 +6,17 @@
 
 #include "common/array.h"
 #include "miner/attribution/layers.h"
-#include "miner/math/median.h"
 
 /* A sample counts from this share of the capacity; a long one from this much of the OST's time. */
 #define FLOOR_SHARE 0.02
 #define FLOOR_S 0.25
 #define SMALLEST_PULSE_S 0.1 /* at capacity */
 #define BLOCK_S 30.0         /* the base has one value for each */
-#define MAX_WINDOW ((size_t)EVENT_LONGEST_BURST_S / (size_t)BLOCK_S)
-#define ABOVE_BASE 1.5F  /* what stays below this many times the base is its own noise */
-#define STEP_RATIO 1.6F  /* of the base, across a rise or a fall */
-#define CUT_SHARE 0.2F   /* of the peak: lower traffic around it is another's */
-#define EDGE_SHARE 0.04F /* of the peak: a sample at the edge is part of the pulse */
+#define ABOVE_BASE 1.5F      /* what stays below this many times the base is its own noise */
+#define STEP_RATIO 1.6F      /* of the base, across a rise */
+#define CUT_SHARE 0.2F       /* of the peak: lower traffic around it is another's */
+#define EDGE_SHARE 0.04F     /* of the peak: a sample at the edge is part of the pulse */
 #define MAX_CUTS 3
-#define SHORTEST_BRIDGED_STEP_S 30.0
 #define LONGEST_LAYERED_STEP_S 15.0
 
 struct ost_row {
@@ -80,20 +77,6 @@ static float block_level(const struct ost_row *row, size_t block, float if_unkno
     return 4 * low * (float)known > sum ? sum / (float)known : low;
 }
 
-/* In long samples, quick bursts leave a single one idle now and then. This smooths those over. */
-static void bridge_levels(struct ost_row *row)
-{
-    float *levels = row->levels, before = 0;
-
-    for (size_t i = 0; i + 1 < row->blocks; i++) {
-        float level = levels[i];
-
-        if (level > row->floor || lesser(before, levels[i + 1]) > row->floor)
-            levels[i] = (before + level + levels[i + 1]) / 3;
-        before = level;
-    }
-}
-
 static void find_levels(struct ost_row *row)
 {
     for (size_t i = 0; i < row->blocks; i++)
@@ -127,40 +110,17 @@ static void find_base(struct ost_row *row)
             row->base[i + shift] = greater(row->base[i + shift], row->lows[i]);
 }
 
-/* The usual level in a window: the median, which others' bursts do not move. Long samples have
- * quick bursts in some and not in others, and there only the mean is right. */
-static float level_from(const struct ost_row *row, size_t first)
+/* A rise is judged across the block that it falls in. */
+static int find_rises(struct ost_row *row, struct error *err)
 {
-    double levels[MAX_WINDOW], sum = 0;
+    for (size_t i = 1; i + 2 < row->blocks; i++) {
+        struct pulse rise = {.start = (float)((i + 1) * row->block_cells),
+                             .length = (float)row->block_cells,
+                             .size = row->base[i + 2] - row->base[i - 1]};
 
-    for (size_t i = 0; i < row->window; i++) {
-        levels[i] = row->levels[first + i];
-        sum += lesser(row->levels[first + i], 2 * row->base[first + i]);
-    }
-    return (float)(row->block_cells > 1 ? median_of(levels, row->window)
-                                        : sum / (double)row->window);
-}
-
-/* A step is judged across the block that it falls in. */
-static int find_steps(struct ost_row *row, struct error *err)
-{
-    for (size_t i = row->window; i + row->window + 1 < row->blocks; i++) {
-        float before = row->base[i - 1], after = row->base[i + 1];
-
-        if (greater(before, after) <= STEP_RATIO * lesser(before, after) + row->floor)
+        if (row->base[i + 1] <= STEP_RATIO * row->base[i - 1] + row->floor || rise.size <= 0)
             continue;
-        if (fabsf(row->base[i + 2] - row->base[i]) > 1.1F * fabsf(after - before))
-            continue;
-
-        struct pulse step = {
-            .start = (float)((i + 1) * row->block_cells),
-            .length = (float)row->block_cells,
-            .size = fabsf(level_from(row, i + 1) - level_from(row, i - row->window)),
-        };
-
-        if (step.size > row->floor &&
-            add_pulse(row, &row->finder->of[after > before ? EVENT_RISE : EVENT_FALL], step, err) <
-                0)
+        if (add_pulse(row, &row->finder->of[EVENT_RISE], rise, err) < 0)
             return -1;
         i += 2;
     }
@@ -172,30 +132,23 @@ static void subtract_base(struct ost_row *row)
     for (size_t i = 1; i + 1 < row->blocks; i++) {
         float base = greater(row->base[i], greater(row->base[i - 1], row->base[i + 1]));
         float *rates = row->rates + i * row->block_cells;
+        float *sums = row->finder->bases[row->direction] + i * row->block_cells;
 
-        for (size_t cell = 0; base > 0 && cell < row->block_cells; cell++)
+        for (size_t cell = 0; base > 0 && cell < row->block_cells; cell++) {
+            sums[cell] += isnan(rates[cell]) ? 0 : row->base[i];
             rates[cell] = rates[cell] < ABOVE_BASE * base ? 0 : rates[cell] - base;
+        }
     }
 }
 
-/* Bridged levels serve to find streams only: taking them off would shrink the quick bursts. */
 static int take_base(struct ost_row *row, struct error *err)
 {
     find_levels(row);
-
-    bool is_based = has_base(row);
-
-    if (is_based) {
-        find_base(row);
-        subtract_base(row);
-    }
-    if (row->finder->step_s >= SHORTEST_BRIDGED_STEP_S) {
-        bridge_levels(row);
-        is_based = has_base(row);
-        if (is_based)
-            find_base(row);
-    }
-    return is_based ? find_steps(row, err) : 0;
+    if (!has_base(row))
+        return 0;
+    find_base(row);
+    subtract_base(row);
+    return find_rises(row, err);
 }
 
 static int add_layers(struct ost_row *row, struct pulse whole, size_t from, float under,

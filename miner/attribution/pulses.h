@@ -9,13 +9,14 @@ struct pulse_list {
     size_t capacity;
 };
 
-/* Collects the pulses of rows that share a time axis. Set the first three; the rest start zeroed.
+/* Collects the pulses of rows that share a time axis. Set the first four; the rest start zeroed.
  */
 struct pulse_finder {
     size_t length;
     double step_s;
-    double capacity_bytes_per_s; /* of one OST */
-    struct pulse_list of[EVENT_KNOWN];
+    double capacity_bytes_per_s;    /* of one OST */
+    float *bases[EVENT_DIRECTIONS]; /* for each cell: the rows' streams are added to it */
+    struct pulse_list of[EVENT_TOTAL];
     /* The bursts once more, taken apart where they seem to overlap. A burst whose own rate varies
      * looks the same, so neither reading can replace the other. */
     struct pulse_list layered[EVENT_DIRECTIONS];

@@ -26,10 +26,15 @@ const struct candidate *detection_measure(const struct attributed *found,
 void detection_explain(const struct attributed *found, const struct candidate *primary,
                        struct detection *detection);
 
-/* The size of a typical member over all its OSTs: bytes for a burst, a rate for a stream. */
+/* The size of a typical member over all its OSTs. */
 double candidate_size(const struct candidate *candidate);
 
 static inline bool candidate_reads(const struct candidate *candidate)
 {
     return candidate->shape.kind % EVENT_DIRECTIONS == EVENT_READS;
+}
+
+static inline const char *attributed_pool(const struct attributed *found, size_t number)
+{
+    return number <= found->osts->count ? found->osts->pool_names[number] : "";
 }

@@ -15,9 +15,8 @@ struct shape {
     double footprint;
     double length_s; /* 0 for any */
     double step_s;
-    int kind;        /* enum event_kind, with its direction */
-    bool steps_only; /* of rises and falls: not those that stand for a long burst */
-    bool strict;     /* allows little spread, and asks for its length too */
+    int kind;    /* enum event_kind, with its direction */
+    bool strict; /* allows little spread, and asks for its length too */
 };
 
 struct shape shape_of(const struct ost_event *event, int kind);

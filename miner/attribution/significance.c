@@ -12,10 +12,8 @@
 #define HIDDEN_TESTS 30
 #define SPARSE_SHARE 0.3
 #define PLAUSIBLE_CHANCE 1e-3
-#define SHOWN_SHARE 0.3   /* of all runs, however many are obscured */
-#define FALLING_SHARE 0.3 /* of a stream's runs must show its fall */
+#define SHOWN_SHARE 0.3 /* of all runs, however many are obscured */
 #define LATE_MEMBERS_SHARE 0.05
-#define MOST_CONFIDENCE 0.999 /* the model of chance deserves no more */
 #define GOLDEN_RATIO 0.6180339887498949
 
 static enum presence match_span(struct app_exam *exam, const struct candidate *candidate,
@@ -23,7 +21,7 @@ static enum presence match_span(struct app_exam *exam, const struct candidate *c
 {
     if (candidate->io_kind == IO_TRAIN)
         return train_presence(exam, candidate, span, match);
-    return edge_presence(exam, candidate, span, match);
+    return startup_presence(exam, candidate, span, match);
 }
 
 static void sum_up_onsets(struct candidate *candidate, double *onsets_s, size_t count)
@@ -192,8 +190,6 @@ static bool ends_with_the_runs(const struct candidate *candidate)
 {
     double members = (double)candidate->members.count;
 
-    if (candidate->io_kind == IO_STREAM)
-        return members - candidate->hidden >= FALLING_SHARE * members;
     return candidate->io_kind == IO_STARTUP || candidate->late >= LATE_MEMBERS_SHARE * members;
 }
 
@@ -221,10 +217,7 @@ void candidate_test(struct app_exam *exam, struct candidate *candidate)
     if (!ends_with_the_runs(candidate))
         return;
     compute_chance(exam, candidate, strengths);
-    /* The odds against it are the number of candidates on this site that would do as well by
-     * chance. */
-    candidate->confidence =
-        fmin(MOST_CONFIDENCE, 1 / (1 + candidate->chance * tests(exam, candidate)));
+    candidate->confidence = miner_confidence(candidate->chance, tests(exam, candidate));
     candidate->outcome = candidate->chance <= PLAUSIBLE_CHANCE ? OUTCOME_PLAUSIBLE : OUTCOME_CHANCE;
     candidate->score = score(candidate);
 }

@@ -8,9 +8,10 @@
 #include "knowledgebase/ost_list.h"
 #include "knowledgebase/traffic.h"
 #include "miner/attribution/pulses.h"
+#include "miner/demand/rate_series.h"
 
 /* Change it with anything that changes a slice's events, so that cached ones are made again. */
-#define REDUCTION_VERSION "2"
+#define REDUCTION_VERSION "3"
 /* Read on each side, so that a burst or a stream across midnight is seen whole. */
 #define MARGIN_MS ((int64_t)(2.5 * EVENT_LONGEST_BURST_S * 1000))
 
@@ -18,7 +19,9 @@ struct reduction {
     struct ost_list osts;
     size_t next_ost;
     struct pulse_finder finder;
-    uint32_t *known; /* OSTs with a value in each cell */
+    float *sums[EVENT_KNOWN]; /* over the OSTs, for each cell; of the kinds from EVENT_TOTAL on */
+    uint32_t *known;          /* OSTs with a value in each cell */
+    uint32_t most_known;
 };
 
 static int64_t first_ms(const struct kb_burst_cache *cached)
@@ -60,8 +63,14 @@ static int add_row(void *arg, const char *target, struct traffic_grid *row, stru
     (void)target;
     reduction->finder.capacity_bytes_per_s = reduction->osts.bytes_per_s[ost];
 
-    for (size_t i = 0; i < row->length; i++)
-        reduction->known[i] += !isnan(row->write_bytes_per_s[i]);
+    for (size_t i = 0; i < row->length; i++) {
+        if (isnan(row->write_bytes_per_s[i]))
+            continue;
+        if (++reduction->known[i] > reduction->most_known)
+            reduction->most_known = reduction->known[i];
+        reduction->sums[EVENT_TOTAL + EVENT_WRITES][i] += row->write_bytes_per_s[i];
+        reduction->sums[EVENT_TOTAL + EVENT_READS][i] += row->read_bytes_per_s[i];
+    }
     if (pulses_find(&reduction->finder, row->write_bytes_per_s, EVENT_WRITES, number, err) < 0)
         return -1;
     return pulses_find(&reduction->finder, row->read_bytes_per_s, EVENT_READS, number, err);
@@ -72,15 +81,12 @@ static int add_known(const struct reduction *reduction, double origin_s, double 
                      struct events *events, struct error *err)
 {
     const struct pulse_finder *finder = &reduction->finder;
-    uint32_t most = 0;
 
-    for (size_t i = 0; i < finder->length; i++)
-        most = reduction->known[i] > most ? reduction->known[i] : most;
     for (size_t i = 0; i < finder->length; i++) {
         struct ost_event span = {.start_s = fmax(from_s, origin_s + (double)i * finder->step_s),
                                  .step_s = (float)finder->step_s};
 
-        while (i < finder->length && 2 * reduction->known[i] > most)
+        while (i < finder->length && 2 * reduction->known[i] > reduction->most_known)
             i++;
         span.length_s =
             (float)(fmin(from_s + SLICE_S, origin_s + (double)i * finder->step_s) - span.start_s);
@@ -88,6 +94,47 @@ static int add_known(const struct reduction *reduction, double origin_s, double 
             return -1;
     }
     return 0;
+}
+
+/* An OST without a value is taken to carry as much as the others. */
+static int add_totals(const struct reduction *reduction, int kind, double origin_s, double from_s,
+                      struct events *events, struct error *err)
+{
+    double step_s = reduction->finder.step_s;
+    struct rate_series minutes = {0};
+    int status = rate_series_init(&minutes, from_s, from_s + SLICE_S, err);
+
+    for (size_t i = 0; i < reduction->finder.length && status == 0; i++)
+        if (2 * reduction->known[i] > reduction->most_known)
+            rate_series_add(
+                &minutes, origin_s + (double)i * step_s, origin_s + (double)(i + 1) * step_s,
+                (double)reduction->sums[kind][i] * reduction->most_known / reduction->known[i]);
+    if (status == 0)
+        status = rate_series_finish(&minutes, err);
+    for (size_t i = 0; i < minutes.length && status == 0; i++) {
+        struct ost_event total = {.start_s = from_s + (double)i * minutes.step_s,
+                                  .length_s = (float)minutes.step_s,
+                                  .size = (float)minutes.rates[i],
+                                  .step_s = (float)step_s};
+
+        if (isfinite(total.size))
+            status = event_list_add(&events->of[kind], &total, err);
+    }
+    rate_series_release(&minutes);
+    return status;
+}
+
+static bool allocate_cells(struct reduction *reduction)
+{
+    size_t length = reduction->finder.length;
+    float *sums = calloc((EVENT_KNOWN - EVENT_TOTAL) * length, sizeof *sums);
+
+    for (int kind = EVENT_TOTAL; sums && kind < EVENT_KNOWN; kind++)
+        reduction->sums[kind] = sums + (size_t)(kind - EVENT_TOTAL) * length;
+    for (int direction = 0; direction < EVENT_DIRECTIONS; direction++)
+        reduction->finder.bases[direction] = reduction->sums[EVENT_SUSTAINED + direction];
+    reduction->known = calloc(length, sizeof *reduction->known);
+    return sums && reduction->known;
 }
 
 static int find_events(struct kb *kb, const struct settings *settings,
@@ -106,10 +153,10 @@ static int find_events(struct kb *kb, const struct settings *settings,
     struct reduction reduction = {
 
         .finder = {.length = axis.length, .step_s = (double)axis.step_ms / 1000},
-        .known = calloc(axis.length, sizeof(uint32_t)),
     };
-    int status = reduction.known ? ost_list_read(&reduction.osts, kb, settings, filesystem, err)
-                                 : error_no_memory(err);
+    int status = allocate_cells(&reduction)
+                     ? ost_list_read(&reduction.osts, kb, settings, filesystem, err)
+                     : error_no_memory(err);
 
     if (status == 0)
         status = kb_traffic_rows(kb, filesystem, &axis, add_row, &reduction, err);
@@ -118,7 +165,10 @@ static int find_events(struct kb *kb, const struct settings *settings,
         status = pulses_group(&reduction.finder, origin_s, from_s, from_s + SLICE_S, events, err);
     if (status == 0)
         status = add_known(&reduction, origin_s, from_s, events, err);
+    for (int kind = EVENT_TOTAL; kind < EVENT_KNOWN && status == 0; kind++)
+        status = add_totals(&reduction, kind, origin_s, from_s, events, err);
     pulse_finder_release(&reduction.finder);
+    free(reduction.sums[EVENT_TOTAL]);
     ost_list_release(&reduction.osts);
     free(reduction.known);
     return status;

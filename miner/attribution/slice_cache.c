@@ -11,7 +11,7 @@
 #include "miner/attribution/workers.h"
 #include "statefiles/record.h"
 
-#define SHARD_HEAD "iogate-slices 1\n"
+#define SHARD_HEAD "iogate-slices 2\n"
 #define SHARD_END "end\n"
 #define LARGEST_SLICE_BYTES (UINT64_C(1) << 29)
 

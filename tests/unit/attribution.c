@@ -15,10 +15,10 @@
 #define RATE 200e6
 
 /* Writes on the first `targets` OSTs, at times from the first midnight. */
-static const struct flow {
+static const struct transfer {
     int from_s, to_s, targets;
     double bytes_per_s;
-} flows[] = {
+} transfers[] = {
     {1003, 1058, 4, RATE},
     {DAY_S - 25, DAY_S + 45, 5, RATE},
     {DAY_S + 5000, DAY_S + 9000, 3, RATE / 2},
@@ -35,13 +35,14 @@ static uint64_t written_by(int time_s, int target)
 {
     double bytes = 0;
 
-    for (size_t i = 0; i < sizeof flows / sizeof *flows; i++)
-        if (target < flows[i].targets && time_s > flows[i].from_s)
-            bytes += flows[i].bytes_per_s * (fmin(time_s, flows[i].to_s) - flows[i].from_s);
+    for (size_t i = 0; i < sizeof transfers / sizeof *transfers; i++)
+        if (target < transfers[i].targets && time_s > transfers[i].from_s)
+            bytes +=
+                transfers[i].bytes_per_s * (fmin(time_s, transfers[i].to_s) - transfers[i].from_s);
     return (uint64_t)bytes;
 }
 
-/* Two days, sampled 3 s off the clock's beat, with no samples in the third hour. */
+/* Two days, sampled 3 s off the minute, with no samples in the third hour. */
 static int set_up(void **state)
 {
     struct fixture *fixture = *state = calloc(1, sizeof *fixture);
@@ -82,13 +83,14 @@ static int tear_down(void **state)
     return 0;
 }
 
-static void assert_burst(const struct ost_event *burst, const struct flow *flow)
+static void assert_burst(const struct ost_event *burst, const struct transfer *transfer)
 {
-    assert_near(burst->start_s - MIDNIGHT_S, flow->from_s, 0.1);
-    assert_near(burst->length_s, flow->to_s - flow->from_s, 0.1);
-    assert_near(burst->size / (flow->bytes_per_s * (flow->to_s - flow->from_s) * flow->targets), 1,
-                0.001);
-    assert_int_equal(burst->footprint, flow->targets);
+    assert_near(burst->start_s - MIDNIGHT_S, transfer->from_s, 0.1);
+    assert_near(burst->length_s, transfer->to_s - transfer->from_s, 0.1);
+    assert_near(burst->size / (transfer->bytes_per_s * (transfer->to_s - transfer->from_s) *
+                               transfer->targets),
+                1, 0.001);
+    assert_int_equal(burst->footprint, transfer->targets);
 }
 
 static void a_burst_is_found_once_and_whole_across_midnight_or_on_a_stream(void **state)
@@ -97,21 +99,23 @@ static void a_burst_is_found_once_and_whole_across_midnight_or_on_a_stream(void 
     const struct event_list *bursts = &events->of[EVENT_BURST + EVENT_WRITES];
 
     assert_int_equal(bursts->count, 3);
-    assert_burst(&bursts->items[0], &flows[0]);
-    assert_burst(&bursts->items[1], &flows[1]);
-    assert_burst(&bursts->items[2], &flows[3]);
+    assert_burst(&bursts->items[0], &transfers[0]);
+    assert_burst(&bursts->items[1], &transfers[1]);
+    assert_burst(&bursts->items[2], &transfers[3]);
     assert_int_equal(events->of[EVENT_BURST + EVENT_READS].count, 0);
 }
 
-static void a_stream_has_a_rise_and_a_fall(void **state)
+static void a_stream_has_a_rise_and_is_sustained(void **state)
 {
     const struct events *events = &((struct fixture *)*state)->events;
 
     assert_int_equal(events->of[EVENT_RISE].count, 1);
-    assert_int_equal(events->of[EVENT_FALL].count, 1);
-    assert_near(events->of[EVENT_RISE].items->start_s - MIDNIGHT_S, flows[2].from_s, 60);
-    assert_near(events->of[EVENT_FALL].items->start_s - MIDNIGHT_S, flows[2].to_s, 60);
+    assert_near(events->of[EVENT_RISE].items->start_s - MIDNIGHT_S, transfers[2].from_s, 60);
     assert_near(events->of[EVENT_RISE].items->size, 3 * RATE / 2, 1e3);
+    assert_near(event_list_from(&events->of[EVENT_SUSTAINED], MIDNIGHT_S + DAY_S + 7020)->size,
+                3 * RATE / 2, 1e3);
+    assert_near(event_list_from(&events->of[EVENT_TOTAL], MIDNIGHT_S + DAY_S + 6000)->size,
+                3 * RATE / 2, 1e3);
 }
 
 static void a_gap_is_unknown(void **state)
@@ -193,7 +197,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_burst_is_found_once_and_whole_across_midnight_or_on_a_stream),
-        cmocka_unit_test(a_stream_has_a_rise_and_a_fall),
+        cmocka_unit_test(a_stream_has_a_rise_and_is_sustained),
         cmocka_unit_test(a_gap_is_unknown),
         cmocka_unit_test(overlapping_bursts_come_apart),
         cmocka_unit_test(shards_share_the_work_and_a_broken_one_keeps_nothing),
