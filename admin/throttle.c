@@ -54,6 +54,41 @@ int throttle_find_jobs(struct throttle_request *request, struct throttled_jobs *
     return absent ? error_set(err, "squeue shows no such job running") : status;
 }
 
+struct request_sizes {
+    const struct throttled_jobs *jobs;
+    double bytes, requests;
+};
+
+static int add_requests(void *arg, const struct job_interval *interval, struct error *err)
+{
+    struct request_sizes *sizes = arg;
+    uint64_t requests =
+        interval->operations[OPERATION_READ] + interval->operations[OPERATION_WRITE];
+
+    (void)err;
+    for (size_t i = 0; requests > 0 && i < sizes->jobs->count; i++) {
+        if (sizes->jobs->ids[i] == interval->job) {
+            sizes->bytes += (double)interval->read_bytes + (double)interval->write_bytes;
+            sizes->requests += (double)requests;
+        }
+    }
+    return 0;
+}
+
+double throttle_request_bytes(const struct config *config, const struct throttled_jobs *jobs)
+{
+    const struct kb_traffic_filter recent = {
+        .from_ms = (int64_t)(clock_now_s() - REQUEST_SIZE_WINDOW_S) * 1000};
+    struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, NULL);
+    struct request_sizes sizes = {.jobs = jobs};
+    struct error ignored;
+
+    if (kb)
+        kb_job_traffic_each(kb, &recent, add_requests, &sizes, &ignored);
+    kb_close(kb);
+    return sizes.requests > 0 ? sizes.bytes / sizes.requests : 0;
+}
+
 size_t throttle_server_count(const struct settings *settings, enum tbf_service service)
 {
     const char *servers = service == TBF_OST_IO ? settings->throttle.oss : settings->throttle.mds;

@@ -8,6 +8,9 @@
 int throttle_find_jobs(struct throttle_request *request, struct throttled_jobs *jobs,
                        struct error *err);
 
+/* The mean size of the jobs' bulk requests in the last minutes, by job_stats; 0 if not known. */
+double throttle_request_bytes(const struct config *config, const struct throttled_jobs *jobs);
+
 /* How many servers are configured for the service. */
 size_t throttle_server_count(const struct settings *settings, enum tbf_service service);
 

@@ -192,6 +192,8 @@ static int start(const struct cli *cli, struct throttle_plan *plan, bool print, 
         plan->jobs = (struct throttled_jobs){&request->job_id, 1, 1};
         status = 0;
     }
+    if (status == 0 && request->request_bytes == 0)
+        request->request_bytes = throttle_request_bytes(&cli->config, &plan->jobs);
     if (request->request_bytes == 0)
         request->request_bytes = DEFAULT_REQUEST_BYTES;
     if (status == 0)

@@ -43,6 +43,15 @@ test_expect_success 'a rule matches the site'\''s job ids, and no other job' '
     done
 '
 
+test_expect_success 'the size of requests is the one that job_stats show' '
+    : >iogate.yaml && for requests in 10 20; do
+        printf "%s\n" obdfilter.fs-OST0000.job_stats= job_stats: "- job_id: 201" \
+            "  snapshot_time: $((EPOCHSECONDS - 100 + requests))" \
+            "  write_bytes: { samples: $requests, unit: bytes, min: 65536, max: 65536, sum: $((requests * 65536)) }"
+    done | iogate --state state import - &&
+    throttle 201 --bandwidth 1MiB/s | grep "rate=16.$"
+'
+
 test_expect_success 'wrong usage' '
     : >iogate.yaml &&
     for words in "" "1;reboot" 0 1_ 99999999999 "1 --for 2d" "1 --for 0" "1 --bandwidth 0" "1 --operations x" "1 --list"; do
