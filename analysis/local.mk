@@ -1,6 +1,7 @@
 libanalysis_a_SOURCES = \
 	analysis/gate/advice.c analysis/gate/advice.h \
 	analysis/gate/advice_accuracy.c analysis/gate/advice_accuracy.h \
+	analysis/gate/backtest.c analysis/gate/backtest.h \
 	analysis/gate/burst_timing.c analysis/gate/burst_timing.h \
 	analysis/gate/calibrate.c analysis/gate/calibrate.h \
 	analysis/gate/replay.c analysis/gate/replay.h \

@@ -10,6 +10,7 @@ iogate_SOURCES = \
 	cli/cli.c cli/cli.h \
 	cli/commands.h \
 	cli/gate/advise.c \
+	cli/gate/backtest.c \
 	cli/gate/calibrate.c \
 	cli/gate/decisions.c cli/gate/decisions.h \
 	cli/gate/held.c \

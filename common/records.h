@@ -31,6 +31,16 @@ struct job_record {
     int64_t limit_s;
 };
 
+/* The bytes that Slurm counted for one step of a run in the same input. No string is NULL. */
+struct step_record {
+    const char *cluster;
+    const char *id;   /* its job's */
+    const char *step; /* "batch", "0"; empty for the whole job */
+    int64_t start_s;  /* 0 if unknown */
+    double read_bytes;
+    double write_bytes;
+};
+
 /* Stored: do not renumber. */
 enum counter_kind {
     COUNTER_BYTES,    /* that an OST has read and written */
@@ -120,6 +130,7 @@ struct darshan_log;
 struct record_sink {
     void *arg;
     int (*job)(void *arg, const struct job_record *job, struct error *err);
+    int (*step)(void *arg, const struct step_record *step, struct error *err);
     int (*counters)(void *arg, const struct counter_sample *sample, struct error *err);
     int (*job_counters)(void *arg, const struct job_sample *sample, struct error *err);
     int (*job_census)(void *arg, const struct job_census *census, struct error *err);

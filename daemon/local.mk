@@ -4,6 +4,7 @@ iogated_LDADD = $(LDADD) $(SYSTEMD_LIBS)
 
 # An archive, so that the unit tests can link its parts.
 libdaemon_a_SOURCES = \
+	daemon/forecast/forecaster.c daemon/forecast/forecaster.h \
 	daemon/history/record_queue.c daemon/history/record_queue.h \
 	daemon/history/recorder.c daemon/history/recorder.h \
 	daemon/history/spool_folder.c daemon/history/spool_folder.h \

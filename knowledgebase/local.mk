@@ -11,7 +11,9 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/db/view_functions.c \
 	knowledgebase/db/views.c knowledgebase/db/views.h \
 	knowledgebase/decisions.c knowledgebase/decisions.h \
+	knowledgebase/ended_jobs.c knowledgebase/ended_jobs.h \
 	knowledgebase/events.c knowledgebase/events.h \
+	knowledgebase/hour_cache.c knowledgebase/hour_cache.h \
 	knowledgebase/import/batch.c knowledgebase/import/batch.h \
 	knowledgebase/import/counts.h \
 	knowledgebase/import/import.c knowledgebase/import/import.h \
@@ -19,9 +21,12 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/import/staged_darshan.c knowledgebase/import/staged_darshan.h \
 	knowledgebase/import/staged_jobs.h \
 	knowledgebase/import/staged_probes.h \
+	knowledgebase/import/staged_steps.c knowledgebase/import/staged_steps.h \
+	knowledgebase/job_io.c knowledgebase/job_io.h \
 	knowledgebase/jobs.c knowledgebase/jobs.h \
 	knowledgebase/jobstats.c knowledgebase/jobstats.h \
 	knowledgebase/jobstats_cache.c knowledgebase/jobstats_cache.h \
+	knowledgebase/jobstats_totals.c knowledgebase/jobstats_totals.h \
 	knowledgebase/kb.c knowledgebase/kb.h \
 	knowledgebase/metadata_levels.c knowledgebase/metadata_levels.h \
 	knowledgebase/ost_health.c knowledgebase/ost_health.h \
@@ -42,6 +47,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/series/series.c knowledgebase/series/series.h \
 	knowledgebase/series/store.c knowledgebase/series/store.h \
 	knowledgebase/series/varint.h \
+	knowledgebase/server_bytes.c knowledgebase/server_bytes.h \
 	knowledgebase/summary.c knowledgebase/summary.h \
 	knowledgebase/target_stats.c knowledgebase/target_stats.h \
 	knowledgebase/traffic.c knowledgebase/traffic.h

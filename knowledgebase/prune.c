@@ -32,6 +32,10 @@ static const char *const steps[] = {
     "DELETE FROM boot WHERE written_ms < ?1 * 1000",
     "DELETE FROM job WHERE (start_s, id, cluster) IN"
     " (SELECT start_s, id, cluster FROM " OLD_JOBS " LIMIT 4096)",
+    "DELETE FROM job_usage WHERE (start_s, id, cluster) IN (SELECT start_s, id, cluster"
+    " FROM job_usage LEFT JOIN job USING (start_s, id, cluster)"
+    " WHERE start_s < ?1 AND end_s IS NULL LIMIT 4096)",
+    "DELETE FROM hour_cache WHERE hour < ?1 / 3600",
     "DELETE FROM decision WHERE id IN (SELECT id FROM " OLD_DECISIONS " LIMIT 4096)",
     "DELETE FROM probe WHERE (time_us, target, task) IN"
     " (SELECT time_us, target, task FROM probe WHERE time_us < ?1 * 1000000 LIMIT 4096)",

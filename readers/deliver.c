@@ -21,6 +21,11 @@ int reading_job(struct reading *reading, const struct job_record *job, struct er
     return DELIVER(reading, job, job, err);
 }
 
+int reading_step(struct reading *reading, const struct step_record *step, struct error *err)
+{
+    return DELIVER(reading, step, step, err);
+}
+
 int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err)
 {
     struct counter_sample counters[3];

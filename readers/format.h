@@ -83,6 +83,7 @@ void reading_skip(struct reading *reading, const char *what);
 
 /* Hand a record to the sink, and count it. */
 int reading_job(struct reading *reading, const struct job_record *job, struct error *err);
+int reading_step(struct reading *reading, const struct step_record *step, struct error *err);
 int reading_sample(struct reading *reading, const struct counter_sample *sample, struct error *err);
 int reading_job_sample(struct reading *reading, const struct job_sample *sample, struct error *err);
 int reading_census(struct reading *reading, const struct job_census *census, struct error *err);

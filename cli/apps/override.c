@@ -8,6 +8,7 @@
 #include "common/clock.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "knowledgebase/ended_jobs.h"
 #include "miner/publish.h"
 #include "statefiles/explain.h"
 
@@ -186,7 +187,8 @@ static int change(struct kb *kb, const struct config *config, const struct apps_
          : kind == APP_FORGOTTEN ? forget(kb, request, &choice, err)
                                  : reset(kb, &choice, err)) < 0)
         return -1;
-    if (miner_publish(kb, config->state_dir, err) < 0)
+    if (miner_publish(kb, config->state_dir, err) < 0 ||
+        kb_io_history_publish(kb, config->state_dir, config->settings, err) < 0)
         return error_prefix(
             err, "stored, but the gate does not know of it until the next `iogate mine`");
     confirm(kind, &choice.pattern);

@@ -4,8 +4,10 @@
 
 #include "cli/commands.h"
 #include "cli/history/importer.h"
+#include "common/diag.h"
 #include "common/units.h"
 #include "knowledgebase/boots.h"
+#include "knowledgebase/ended_jobs.h"
 #include "readers/io/table.h"
 #include "readers/io/zone.h"
 
@@ -86,6 +88,8 @@ static int import_all(const struct cli *cli, struct request *request)
     if (request->prometheus.url &&
         importer_prometheus(kb, &request->prometheus, request->since_s, &err) < 0)
         code = cli_fail(&err);
+    if (kb_io_history_publish(kb, cli->config.state_dir, cli->config.settings, &err) < 0)
+        diag_warning("the forecasts are not up to date: %s", err.text);
     kb_close(kb);
     return code;
 }

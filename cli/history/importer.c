@@ -149,7 +149,8 @@ static int import_days(struct kb *kb, struct origin *origin, double since_s, str
 static int read_sacct(const struct origin *origin, const struct record_sink *sink,
                       struct reader_report *report, struct error *err)
 {
-    return sacct_run(origin->from_s, origin->to_s, sink, report, err);
+    return sacct_run(&(struct sacct_query){origin->from_s, .to_s = origin->to_s}, sink, report,
+                     err);
 }
 
 int importer_sacct(struct kb *kb, double since_s, struct error *err)

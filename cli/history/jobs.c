@@ -4,12 +4,14 @@
 
 #include "cli/commands.h"
 #include "common/array.h"
-#include "knowledgebase/jobs.h"
+#include "knowledgebase/job_io.h"
 
 static const char *const columns[] = {
-    "id",           "user",    "name",      "nodes",    "start",      "end",
-    "state",        "+label",  "+cluster",  "+account", "+partition", "+qos",
-    "+reservation", "+submit", "+eligible", "+limit_s", NULL,
+    "id",         "user",       "name",         "nodes",         "start",
+    "end",        "state",      "+label",       "+cluster",      "+account",
+    "+partition", "+qos",       "+reservation", "+submit",       "+eligible",
+    "+limit_s",   "read_bytes", "write_bytes",  "+metadata_ops", "+io_source",
+    NULL,
 };
 
 static double known(int64_t seconds)
@@ -17,7 +19,8 @@ static double known(int64_t seconds)
     return seconds ? (double)seconds : NAN;
 }
 
-static int list_job(void *arg, const struct job_record *job, struct error *err)
+static int list_job(void *arg, const struct job_record *job, const struct job_io *io,
+                    struct error *err)
 {
     const char *details[] = {job->label,     job->cluster, job->account,
                              job->partition, job->qos,     job->reservation};
@@ -36,6 +39,13 @@ static int list_job(void *arg, const struct job_record *job, struct error *err)
     listing_time(listing, known(job->submit_s));
     listing_time(listing, known(job->eligible_s));
     listing_seconds(listing, known(job->limit_s));
+    listing_bytes(listing, io->read_bytes);
+    listing_bytes(listing, io->write_bytes);
+    if (isnan(io->metadata_ops))
+        listing_text(listing, NULL);
+    else
+        listing_count(listing, (uint64_t)io->metadata_ops);
+    listing_text(listing, io_source_names[io->source]);
     return 0;
 }
 
@@ -59,7 +69,7 @@ static int run(struct cli *cli)
     if (!kb)
         return cli_fail(&err);
     listing = listing_create(cli->format, columns);
-    status = kb_jobs_each(kb, &filter, list_job, listing, &err);
+    status = kb_job_io_each(kb, &filter, false, list_job, listing, &err);
     kb_close(kb);
     if (status < 0)
         listing_abandon(listing);

@@ -95,6 +95,15 @@ const char *const schema_migrations[] = {
 
     /* Chunks are found by their time, so that ten minutes of a large target can be several. */
     "CREATE INDEX sheet_time ON sheet (kind, target, first_ms);\n",
+
+    /* Each run's bytes by sacct, and what has been worked out from each hour of counters. */
+    "CREATE TABLE job_usage (\n"
+    "  start_s INTEGER NOT NULL, id TEXT NOT NULL, cluster TEXT NOT NULL,\n"
+    "  read_bytes INTEGER NOT NULL, write_bytes INTEGER NOT NULL,\n"
+    "  PRIMARY KEY (start_s, id, cluster)) WITHOUT ROWID;\n"
+    "CREATE TABLE hour_cache (\n"
+    "  kind INTEGER NOT NULL, hour INTEGER NOT NULL, fingerprint INTEGER NOT NULL,\n"
+    "  data BLOB NOT NULL, UNIQUE (kind, hour));\n",
     NULL,
 };
 

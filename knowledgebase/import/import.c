@@ -11,6 +11,7 @@
 #include "knowledgebase/import/staged_darshan.h"
 #include "knowledgebase/import/staged_jobs.h"
 #include "knowledgebase/import/staged_probes.h"
+#include "knowledgebase/import/staged_steps.h"
 
 #define MAX_TARGETS 65536
 /* 64 MiB: an hour of 1,000 targets at 2 s, so that their blocks are written whole. */
@@ -38,7 +39,7 @@ struct kb_import {
     struct target_buffer *latest;
     size_t buffered;
     struct samples known; /* scratch */
-    bool has_jobs;
+    bool has_jobs, has_steps;
     bool has_darshan;
     bool has_probes;
     bool closed; /* by a failure or the commit */
@@ -68,6 +69,8 @@ void kb_import_destroy(struct kb_import *import)
     import_chunks_release(&import->chunks);
     if (import->has_jobs)
         staged_jobs_reset(import->kb, NULL);
+    if (import->has_steps)
+        staged_steps_reset(import->kb, NULL);
     if (import->has_darshan)
         staged_darshan_reset(import->kb, NULL);
     if (import->has_probes)
@@ -289,6 +292,15 @@ static int take_job(void *arg, const struct job_record *job, struct error *err)
     return staged_jobs_add(import->kb, job, err);
 }
 
+static int take_step(void *arg, const struct step_record *step, struct error *err)
+{
+    struct kb_import *import = arg;
+
+    if (open_stage(import, &import->has_steps, staged_steps_reset, err) < 0)
+        return -1;
+    return staged_steps_add(import->kb, step, err);
+}
+
 static int take_job_sample(void *arg, const struct job_sample *sample, struct error *err)
 {
     struct kb_import *import = arg;
@@ -335,6 +347,7 @@ struct record_sink kb_import_sink(struct kb_import *import)
     return (struct record_sink){
         .arg = import,
         .job = take_job,
+        .step = take_step,
         .counters = take_sample,
         .job_counters = take_job_sample,
         .job_census = take_census,
@@ -357,6 +370,8 @@ static int publish(struct kb_import *import, struct error *err)
             return -1;
     }
     if (import->has_jobs && staged_jobs_publish(import->kb, &import->counts.new_jobs, err) < 0)
+        return -1;
+    if (import->has_jobs && import->has_steps && staged_steps_publish(import->kb, err) < 0)
         return -1;
     if (import->has_darshan &&
         staged_darshan_publish(import->kb, &import->counts.new_jobs, err) < 0)

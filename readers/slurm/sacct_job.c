@@ -12,6 +12,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "readers/io/number.h"
+#include "readers/slurm/tres.h"
 
 #define DIGITS "0123456789"
 
@@ -206,6 +207,53 @@ static int check_id(const char *id, struct error *err)
     return id[length] == '.';
 }
 
+/* By the TRES totals, else by the tasks' means. False if the record has neither. */
+static bool parse_usage(struct reading *reading, const char *const *fields,
+                        struct step_record *step)
+{
+    struct tres_io in, out;
+    double tasks = NAN;
+    bool valid = tres_parse(fields[SACCT_USAGE_IN], &in);
+
+    valid = tres_parse(fields[SACCT_USAGE_OUT], &out) && valid;
+    if (valid && tres_bytes(in, out, &step->read_bytes, &step->write_bytes))
+        return true;
+    if (valid && !*fields[SACCT_MEAN_READ] && !*fields[SACCT_MEAN_WRITE])
+        return false;
+    if (!valid || !tres_parse_size(fields[SACCT_MEAN_READ], &in.disk) ||
+        !tres_parse_size(fields[SACCT_MEAN_WRITE], &out.disk) ||
+        !tres_parse_size(fields[SACCT_TASKS], &tasks)) {
+        reading_warn(reading,
+                     "the I/O on line %zu is not a size such as 4096 or 200.02M, and was left out",
+                     reading->error_line);
+        return false;
+    }
+    if (isnan(tasks))
+        reading_warn(reading, "AveDiskRead and AveDiskWrite were left out: they need NTasks");
+    in.disk = round(in.disk * tasks);
+    out.disk = round(out.disk * tasks);
+    return tres_bytes(in, out, &step->read_bytes, &step->write_bytes);
+}
+
+/* Returns 1 if the record had I/O, which has been delivered, 0 if not, or -1. */
+static int add_usage(struct reading *reading, const struct sacct_job *job, const char *id,
+                     const struct timestamp *start, struct error *err)
+{
+    size_t length = strcspn(id, ".");
+    char job_id[64];
+    struct step_record step = {
+        .cluster = job->fields[SACCT_CLUSTER],
+        .id = job_id,
+        .step = id + length + (id[length] == '.'),
+        .start_s = start->count == 1 ? start->ms[0] / 1000 : 0,
+    };
+
+    if (length >= sizeof job_id || !parse_usage(reading, job->fields, &step))
+        return 0;
+    text_copy(job_id, length + 1, id);
+    return reading_step(reading, &step, err) < 0 ? -1 : 1;
+}
+
 int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct error *err)
 {
     const char *const *fields = job->fields;
@@ -226,9 +274,13 @@ int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct e
     struct job_times times;
     int is_step = check_id(run.id, err);
     const char *no_run;
+    int has_usage;
 
-    if (is_step < 0 || parse_times(reading, job, &times, err) < 0)
+    if (is_step < 0 || parse_times(reading, job, &times, err) < 0 ||
+        (has_usage = add_usage(reading, job, run.id, &times.start, err)) < 0)
         return -1;
+    if (is_step && has_usage)
+        return 0;
     copy_state(state, sizeof state, fields[SACCT_STATE]);
     no_run = is_step ? "job step|job steps" : set_run_times(job, &times, &run);
     if (!no_run && parse_nodes(job, &run.nodes, err) < 0)

@@ -22,6 +22,11 @@ enum sacct_field {
     SACCT_ELAPSED,
     SACCT_SUSPENDED,
     SACCT_LIMIT,
+    SACCT_USAGE_IN,
+    SACCT_USAGE_OUT,
+    SACCT_MEAN_READ,
+    SACCT_MEAN_WRITE,
+    SACCT_TASKS,
     SACCT_FIELD_COUNT,
 };
 
@@ -33,7 +38,7 @@ struct sacct_job {
     bool nodes_listed; /* SACCT_NODES names the hosts, for lack of their count */
 };
 
-/* Delivers the run, or counts why it is none. */
+/* Delivers the run or the step's I/O, or counts why it is neither. */
 int sacct_job_add(struct reading *reading, const struct sacct_job *job, struct error *err);
 
 /* Whether its times and node count can be read: a test of how a row was split. */

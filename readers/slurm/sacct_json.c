@@ -1,6 +1,7 @@
 /* The output of sacct --json, Slurm 21.08 to 24.11. A year of it fills gigabytes, so this cuts the
  * document into its jobs, and jansson reads each. */
 #include <jansson.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,9 +9,11 @@
 #include "common/array.h"
 #include "common/text.h"
 #include "readers/slurm/sacct_job.h"
+#include "readers/slurm/tres.h"
 
 #define DEPTH_MAX 64
-#define ITEM_DEPTH 3 /* the document, its list, an item */
+#define ITEM_DEPTH 3                 /* the document, its list, an item */
+#define USAGE_DEPTH (ITEM_DEPTH + 3) /* its steps, a step, its tres */
 #define KEY_SIZE 16
 #define NO_VAL 4294967294.0
 
@@ -25,7 +28,9 @@ struct splitter {
     char list[KEY_SIZE]; /* the document's member that is being read */
     bool has_jobs;
     bool in_steps;
-    char *item; /* without its steps */
+    size_t usage_at;  /* where a step's tres starts in `item`, while that is read; else 0 */
+    double totals[2]; /* bytes read and written, over the job's steps so far */
+    char *item;       /* without its steps */
     size_t length;
     size_t capacity;
     size_t item_line;
@@ -117,10 +122,19 @@ static const char *label_of(number_text text, const json_t *job)
     return text;
 }
 
-static int add_job(struct reading *reading, const json_t *job, struct error *err)
+/* As sacct's text has it. */
+static const char *spell_usage(number_text text, double bytes)
 {
+    snprintf(text, sizeof(number_text), isnan(bytes) ? "" : "fs/disk=%.0f", bytes);
+    return text;
+}
+
+static int add_job(const struct splitter *splitter, const json_t *job, struct error *err)
+{
+    struct reading *reading = splitter->reading;
     const char *user = text_at(job, "user");
     number_text texts[8];
+    number_text usage[2];
     struct sacct_job record = {
         .has_end = true,
         .fields = {
@@ -142,6 +156,11 @@ static int add_job(struct reading *reading, const json_t *job, struct error *err
             [SACCT_ELAPSED] = "",
             [SACCT_SUSPENDED] = "",
             [SACCT_LIMIT] = spell(texts[7], number_at(job, "time.limit")),
+            [SACCT_USAGE_IN] = spell_usage(usage[0], splitter->totals[0]),
+            [SACCT_USAGE_OUT] = spell_usage(usage[1], splitter->totals[1]),
+            [SACCT_MEAN_READ] = "",
+            [SACCT_MEAN_WRITE] = "",
+            [SACCT_TASKS] = "",
         }};
 
     if (number_at(job, "job_id") < 1 || !member(job, "time.start"))
@@ -181,16 +200,57 @@ static int finish_item(struct splitter *splitter, struct error *err)
     if (!item)
         return error_set(err, "the object that starts here is not JSON: %s", problem.text);
     if (strcmp(splitter->list, "jobs") == 0)
-        status = add_job(splitter->reading, item, err);
+        status = add_job(splitter, item, err);
     else if (strcmp(splitter->list, "errors") == 0)
         note_error(splitter->reading->report, item);
     json_decref(item);
     return status;
 }
 
+static struct tres_io tres_at(const json_t *tres, const char *path)
+{
+    const json_t *list = member(tres, path);
+    struct tres_io io = {NAN, NAN};
+
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *entry = json_array_get(list, i), *count = member(entry, "count");
+        double bytes = json_is_number(count) ? json_number_value(count) : NAN;
+
+        if (strcmp(text_at(entry, "type"), "fs") != 0 || !(bytes >= 0 && bytes < TRES_NO_VALUE))
+            continue;
+        if (strcmp(text_at(entry, "name"), "disk") == 0)
+            io.disk = bytes;
+        else if (strcmp(text_at(entry, "name"), "lustre") == 0)
+            io.lustre = bytes;
+    }
+    return io;
+}
+
+/* Slurm calls a step's usage in "requested", and its usage out "consumed". */
+static int finish_usage(struct splitter *splitter, struct error *err)
+{
+    json_error_t problem;
+    double bytes[2];
+    json_t *tres;
+
+    splitter->item[splitter->length] = '\0';
+    replace_invalid_utf8(splitter->item + splitter->usage_at);
+    tres = json_loads(splitter->item + splitter->usage_at, JSON_DECODE_INT_AS_REAL, &problem);
+    splitter->length = splitter->usage_at;
+    splitter->usage_at = 0;
+    if (!tres)
+        return error_set(err, "the object that ends here is not JSON: %s", problem.text);
+    if (tres_bytes(tres_at(tres, "requested.total"), tres_at(tres, "consumed.total"), &bytes[0],
+                   &bytes[1]))
+        for (int i = 0; i < 2; i++)
+            splitter->totals[i] = fmax(0, splitter->totals[i]) + bytes[i];
+    json_decref(tres);
+    return 0;
+}
+
 static int keep(struct splitter *splitter, char byte, struct error *err)
 {
-    if (splitter->depth < ITEM_DEPTH || splitter->in_steps)
+    if (splitter->depth < ITEM_DEPTH || (splitter->in_steps && !splitter->usage_at))
         return 0;
     if (splitter->length == LINE_MAX_BYTES)
         return error_set(err, "the job is longer than the limit of %zu bytes", LINE_MAX_BYTES);
@@ -220,6 +280,10 @@ static int descend(struct splitter *splitter, char byte, struct error *err)
         TEXT_COPY(splitter->list, splitter->key);
         splitter->has_jobs |= strcmp(splitter->list, "jobs") == 0;
     }
+    if (splitter->depth == ITEM_DEPTH)
+        splitter->totals[0] = splitter->totals[1] = NAN;
+    if (splitter->in_steps && splitter->depth == USAGE_DEPTH && strcmp(splitter->key, "tres") == 0)
+        splitter->usage_at = splitter->length;
     if (keep(splitter, byte, err) < 0)
         return -1;
     splitter->in_steps |= splitter->depth == ITEM_DEPTH + 1 && strcmp(splitter->key, "steps") == 0;
@@ -229,7 +293,8 @@ static int descend(struct splitter *splitter, char byte, struct error *err)
 static int ascend(struct splitter *splitter, char byte, struct error *err)
 {
     splitter->in_steps &= splitter->depth > ITEM_DEPTH + 1;
-    if (keep(splitter, byte, err) < 0)
+    if (keep(splitter, byte, err) < 0 ||
+        (splitter->usage_at && splitter->depth == USAGE_DEPTH && finish_usage(splitter, err) < 0))
         return -1;
     return splitter->depth-- == ITEM_DEPTH ? finish_item(splitter, err) : 0;
 }

@@ -6,9 +6,9 @@
 
 #define SACCT_ID_SIZE 32
 #define SACCT_EXPORT                                                                          \
-    "SLURM_TIME_FORMAT=%s sacct -a -X -D -P --noconvert -S FROM -E TO -o "                    \
+    "SLURM_TIME_FORMAT=%s sacct -a -D -P --noconvert -S FROM -E TO -o "                       \
     "Cluster,JobID,JobIDRaw,User,Account,Partition,QOS,NNodes,Submit,Start,End,TimelimitRaw," \
-    "State,JobName"
+    "State,TRESUsageInTot,TRESUsageOutTot,JobName"
 
 /* The roles of columns, beside those of enum sacct_field. */
 enum {

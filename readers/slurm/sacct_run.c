@@ -8,12 +8,14 @@
 
 #include "common/subprocess.h"
 #include "readers/io/table.h"
+#include "readers/slurm/squeue.h"
 
 #define TIMEOUT_S 1800
 #define DELIMITER_OPTION "--delimiter="
 #define COLUMNS                                                                             \
     "--format=Cluster,JobID,JobIDRaw,User,Account,Partition,QOS,Reservation,NNodes,Submit," \
-    "Eligible,Start,End,TimelimitRaw,State,JobName"
+    "Eligible,Start,End,TimelimitRaw,State,TRESUsageInTot,TRESUsageOutTot,JobName"
+#define ENDED_STATES "--state=CD,F,CA,TO,OOM,NF,PR,RQ,DL"
 
 /* sacct escapes nothing, so with a delimiter that users could know, one job's name could pose as a
  * record or fail every import. These are control bytes, and only the first is 0x1f. */
@@ -27,7 +29,7 @@ static int choose_delimiter(char *delimiter, struct error *err)
     return 0;
 }
 
-int sacct_run(int64_t from_s, int64_t to_s, const struct record_sink *sink,
+int sacct_run(const struct sacct_query *query, const struct record_sink *sink,
               struct reader_report *report, struct error *err)
 {
     char option[sizeof DELIMITER_OPTION + TABLE_DELIMITER_MAX] = DELIMITER_OPTION;
@@ -35,20 +37,27 @@ int sacct_run(int64_t from_s, int64_t to_s, const struct record_sink *sink,
     char from[48];
     char to[48];
     const char *columns = COLUMNS;
-    const char *const argv[] = {"sacct",        "--allusers",  "--allocations",
-                                "--duplicates", "--parsable2", "--noconvert",
-                                option,         from,          to,
-                                columns,        NULL};
+    const char *const argv[] = {"sacct",
+                                "--allusers",
+                                "--duplicates",
+                                "--parsable2",
+                                "--noconvert",
+                                option,
+                                from,
+                                to,
+                                columns,
+                                query->only_ended ? ENDED_STATES : NULL,
+                                NULL};
     char *text;
     int status;
 
-    snprintf(from, sizeof from, "--starttime=uts%lld", (long long)from_s);
-    snprintf(to, sizeof to, "--endtime=uts%lld", (long long)to_s);
+    snprintf(from, sizeof from, "--starttime=uts%lld", (long long)query->from_s);
+    snprintf(to, sizeof to, "--endtime=uts%lld", (long long)query->to_s);
     if (choose_delimiter(delimiter, err) < 0)
         return -1;
-    if (setenv("SLURM_TIME_FORMAT", "%s", 1) < 0)
-        return error_no_memory(err);
-    text = subprocess_output(argv, TIMEOUT_S, err);
+    if (squeue_prepare(err) < 0)
+        return -1;
+    text = subprocess_collect(&(struct subprocess){argv, NULL, TIMEOUT_S, query->stop_fd}, err);
     if (!text)
         return -1;
     /* Even a day without jobs has a header. */

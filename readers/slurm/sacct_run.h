@@ -3,7 +3,13 @@
 
 #include "readers/reader.h"
 
-/* Delivers every user's jobs that ran, or were waiting, between the two times. Sets
- * SLURM_TIME_FORMAT in the environment, so call it from the only thread. */
-int sacct_run(int64_t from_s, int64_t to_s, const struct record_sink *sink,
+struct sacct_query {
+    int64_t from_s, to_s;
+    bool only_ended;    /* in that time; much less work for slurmdbd than all that ran or waited */
+    const int *stop_fd; /* as in struct subprocess */
+};
+
+/* Delivers every user's jobs and their steps' I/O. A program with threads calls squeue_prepare
+ * before it starts them. */
+int sacct_run(const struct sacct_query *query, const struct record_sink *sink,
               struct reader_report *report, struct error *err);

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Far above any step's bytes, and below NO_VAL64 and INFINITE64, which sacct may print. */
-#define NO_VALUE 1e18
 /* acct_gather_filesystem/lustre counts in MiB (22.05 to 26.05), and through 24.11 only since the
  * last poll. A figure this far below fs/disk is taken for such a one, and not for bytes. */
 #define LEAST_LUSTRE_SHARE 1e-4
@@ -26,7 +24,7 @@ static bool parse_size(const char *text, const char *ends, double *bytes)
     if (digits == 0 || end != text + digits || !strchr(ends, end[unit != NULL]))
         return false;
     value = round(ldexp(value, unit ? 10 * (int)(unit - units + 1) : 0));
-    *bytes = value < NO_VALUE ? value : NAN;
+    *bytes = value < TRES_NO_VALUE ? value : NAN;
     return true;
 }
 

@@ -3,6 +3,9 @@
 
 #include <stdbool.h>
 
+/* Far above any step's bytes, and below NO_VAL64 and INFINITE64, which sacct may print. */
+#define TRES_NO_VALUE 1e18
+
 /* Each is NAN if Slurm did not count it. */
 struct tres_io {
     double disk;   /* fs/disk: every read or write, of pipes and cached files too */

@@ -1,0 +1,47 @@
+/* Sums the I/O of job steps into their runs'. Rows may come in any order, and more than once. */
+#include "knowledgebase/import/staged_steps.h"
+
+int staged_steps_reset(struct kb *kb, struct error *err)
+{
+    return db_script(kb,
+                     "CREATE TEMP TABLE IF NOT EXISTS staged_step (id, cluster, start_s, step,"
+                     " read_bytes, write_bytes, PRIMARY KEY (id, cluster, start_s, step))"
+                     " WITHOUT ROWID;"
+                     "DELETE FROM staged_step",
+                     err);
+}
+
+int staged_steps_add(struct kb *kb, const struct step_record *step, struct error *err)
+{
+    return db_run(kb, err,
+                  "INSERT INTO staged_step VALUES (?, ?, ?, ?, ?, ?)"
+                  " ON CONFLICT (id, cluster, start_s, step) DO UPDATE SET"
+                  " read_bytes = max(read_bytes, excluded.read_bytes),"
+                  " write_bytes = max(write_bytes, excluded.write_bytes)",
+                  "ssisdd", step->id, step->cluster, step->start_s, step->step, step->read_bytes,
+                  step->write_bytes);
+}
+
+/* A job's own row, where it has a figure, repeats its steps' sum. */
+#define SUM(column)                                                                               \
+    "max(total(CASE step WHEN '' THEN 0 ELSE " column " END), max(CASE step WHEN '' THEN " column \
+    " ELSE 0 END))"
+
+/* A requeued job has several runs of one id. The last step's figures reach slurmdbd after the job's
+ * end, so a later import may add to a run; an export with fewer steps takes nothing away. */
+int staged_steps_publish(struct kb *kb, struct error *err)
+{
+    return db_run(
+        kb, err,
+        "INSERT INTO job_usage SELECT j.start_s, j.id, j.cluster,"
+        " " SUM("s.read_bytes") ", " SUM(
+            "s.write_bytes") " FROM staged_job j CROSS JOIN staged_step s"
+                             " WHERE j.end_s != 0 AND s.id = j.id AND s.cluster IN (j.cluster, '')"
+                             " AND (s.start_s = 0 OR s.start_s BETWEEN j.start_s AND j.end_s)"
+                             " GROUP BY j.start_s, j.id, j.cluster"
+                             " ON CONFLICT (start_s, id, cluster) DO UPDATE SET"
+                             " read_bytes = excluded.read_bytes, write_bytes = excluded.write_bytes"
+                             " WHERE excluded.read_bytes + excluded.write_bytes > read_bytes + "
+                             "write_bytes",
+        "");
+}
