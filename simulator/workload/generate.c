@@ -79,7 +79,7 @@ static void draw_traits(struct generator *generator, struct program *program, st
         program->naming = chance(generator, 0.5) ? NAME_SERIAL : NAME_DEFAULT;
     if (!program->heavy) {
         if (scenario->light_io)
-            program->node_bytes_per_s = random_log_uniform(rng, 1e3, 1e6);
+            program->node_bytes_per_s = random_log_uniform(rng, 1e3, 2e5);
         if (scenario->light_io && chance(generator, LOCAL_IO_CHANCE))
             program->local_bytes_per_s = random_log_uniform(rng, 100e6, 1e9);
         return;
