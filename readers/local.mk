@@ -32,6 +32,7 @@ libreaders_a_SOURCES = \
 	readers/metrics/probe_csv.c \
 	readers/metrics/prometheus.c readers/metrics/prometheus.h \
 	readers/metrics/scrape.c readers/metrics/scrape.h \
+	readers/metrics/series.c readers/metrics/series.h \
 	readers/metrics/traffic_csv.c \
 	readers/non_data.c readers/non_data.h \
 	readers/options.h \

@@ -22,6 +22,7 @@ UNIT_TESTS = \
 	tests/unit/policy_exemptions \
 	tests/unit/policy_gate \
 	tests/unit/reader_counters \
+	tests/unit/reader_formats \
 	tests/unit/reader_input \
 	tests/unit/reader_lustre \
 	tests/unit/reader_matrix \
@@ -51,6 +52,7 @@ SCRIPT_TESTS = \
 	tests/cli/control.t \
 	tests/cli/diagnose.t \
 	tests/cli/doctor.t \
+	tests/cli/exports.t \
 	tests/cli/generate.t \
 	tests/cli/import.t \
 	tests/cli/includes.t \

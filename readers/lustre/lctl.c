@@ -291,7 +291,8 @@ static bool is_repeated_name(const struct lctl *lctl, const struct host *host, c
 {
     const struct block *block = &host->block;
 
-    if (!*value || strcmp(name, host->parameter) != 0 || is_title(value))
+    if ((!*value && lctl->reading->lines.terminated) || strcmp(name, host->parameter) != 0 ||
+        is_title(value))
         return false;
     if (block->member_count > 0 && starts_with(value, block->members[0]))
         return false;

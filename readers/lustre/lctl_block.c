@@ -44,6 +44,17 @@ static int deliver_bytes(struct block *block, struct error *err)
     return add_sample(block, COUNTER_BYTES, stats->read_bytes, stats->write_bytes, err);
 }
 
+/* Lustre leaves out a counter only while it is zero. So a file's last block with fewer than before
+ * was cut off, though perhaps at the end of a line, or else has just been cleared. */
+static bool lacks_counters(const struct block *block)
+{
+    const struct reading *reading = reading_of(block);
+
+    return reading->lines.length == 0 && !reading->lines.terminated &&
+           !reading->options->collector_ms && block->stats.counters < block->target->counters &&
+           (block->stats.of_mdt || !block->stats.past_bytes);
+}
+
 static int close_stats(struct block *block, struct error *err)
 {
     const struct stats *stats = &block->stats;
@@ -52,6 +63,11 @@ static int close_stats(struct block *block, struct error *err)
         reading_skip(reading_of(block), "empty block|empty blocks");
         return 0;
     }
+    if (lacks_counters(block)) {
+        reading_skip(reading_of(block), CUT_SHORT);
+        return 0;
+    }
+    block->target->counters = stats->counters;
     if (stats->of_mdt)
         return add_sample(block, COUNTER_METADATA, stats->requests, stats->service_us, err);
     if (deliver_bytes(block, err) < 0)
@@ -84,7 +100,7 @@ static void drop_entry(struct block *block)
 }
 
 /* Every entry has every counter, so a `last` one with fewer was cut off. */
-static int cdrop_entry(struct block *block, bool last, struct error *err)
+static int close_entry(struct block *block, bool last, struct error *err)
 {
     struct job_entry *entry = &block->entry;
 
@@ -110,13 +126,13 @@ static int add_job_line(struct block *block, char *text, struct error *err)
     block->dump.target = block->target;
     block->dump.date_ms = block->date_ms;
     if (job_entry_starts(text)) {
-        if (cdrop_entry(block, false, err) < 0)
+        if (close_entry(block, false, err) < 0)
             return -1;
         block->in_entry = true;
         status = job_entry_open(&block->entry, text, err);
     } else if (!reading_of(block)->lines.terminated && *text && strchr(text, '\0')[-1] != '}' &&
                strcmp(text, "job_stats:") != 0) {
-        if (*text == '-' && cdrop_entry(block, true, err) < 0)
+        if (*text == '-' && close_entry(block, true, err) < 0)
             return -1;
         reading_skip(reading_of(block), CUT_SHORT);
         drop_entry(block);
@@ -130,7 +146,7 @@ static int add_job_line(struct block *block, char *text, struct error *err)
 
 static int close_jobs(struct block *block, struct error *err)
 {
-    if (cdrop_entry(block, true, err) < 0)
+    if (close_entry(block, true, err) < 0)
         return -1;
     return block->dump.target
                ? sample_time_end_dump(block->timing, &block->dump, !block->dropped_entry, err)

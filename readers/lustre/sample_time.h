@@ -35,6 +35,7 @@ struct lustre_records {
 struct lustre_target {
     char name[TARGET_NAME_SIZE];
     bool is_mdt;
+    int counters; /* how many its last stats had */
     /* Private: */
     int64_t stats_ms; /* its last stats and its last job_stats, by its server's clock */
     int64_t jobs_ms;

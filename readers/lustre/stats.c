@@ -117,5 +117,6 @@ int stats_add_line(struct stats *stats, char *line, bool terminated, struct erro
     }
     if (!terminated && is_cut_short(stats, words))
         return 0;
+    stats->counters += strcmp(words[2], "samples") == 0 && strcmp(words[0], "read_bytes") != 0;
     return read_words(stats, words, err) < 0 ? -1 : 1;
 }

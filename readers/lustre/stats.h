@@ -10,6 +10,7 @@ struct stats {
     bool has_read;
     bool has_write;
     bool past_bytes; /* Lustre prints read_bytes, write_bytes, then all other counters */
+    int counters;    /* lines of them, without read_bytes, which comes first */
     int timed;       /* how many of `read` and `write`, the service times, it has */
     int64_t time_ms; /* these two are the server's, perhaps since boot */
     int64_t cleared_ms;

@@ -17,10 +17,11 @@ struct exposition {
     bool dated;      /* by a line of the input */
     uint64_t first;  /* hashes of the scrape's first series, and of the latest */
     uint64_t latest;
+    size_t counters, counters_before; /* the targets' own series, in this scrape and the last */
 };
 
 struct sample_line {
-    struct scrape_series series;
+    struct series series;
     uint64_t identity;
     const char *value;
     const char *time; /* or NULL */
@@ -63,7 +64,7 @@ static char *parse_labels(char *at, struct sample_line *line)
         if (*value != '"' || !(at = unquote(value)))
             return NULL;
         *end = '\0';
-        scrape_label(&line->series, label, value);
+        series_label(&line->series, label, value);
         line->identity = hash_text(hash_text(line->identity, label), value);
     }
     return at + 1;
@@ -90,6 +91,9 @@ static int end_scrape(struct exposition *exposition, struct error *err)
 
     scrape_clear(&exposition->scrape);
     exposition->first = 0;
+    if (exposition->counters > 0)
+        exposition->counters_before = exposition->counters;
+    exposition->counters = 0;
     if (!exposition->dated)
         exposition->date_ms = 0;
     return status;
@@ -143,6 +147,7 @@ static int take_sample(struct exposition *exposition, const struct sample_line *
     if (notice_next_scrape(exposition, line, err) < 0 ||
         (line->time && timestamp_parse(&reading->times, line->time, &time, err) < 0))
         return -1;
+    exposition->counters += !line->series.jobid && !line->time;
     if (!line->time && !exposition->date_ms)
         exposition->date_ms = guess_date_ms(reading);
     return scrape_add(&exposition->scrape, &line->series,
@@ -161,8 +166,15 @@ static int take_date(struct exposition *exposition, const char *text, struct err
     return 0;
 }
 
+static bool is_lustre(const char *text)
+{
+    return strncmp(text, "lustre_", 7) == 0 || strncmp(text, "lustre2_", 8) == 0;
+}
+
 static int take_line(struct exposition *exposition, char *text, struct error *err)
 {
+    struct reading *reading = exposition->scrape.reading;
+    struct series_meaning meaning;
     size_t prefix = host_length(text);
     struct sample_line line = {.identity = hash_bytes(HASH_START, text, prefix)};
 
@@ -175,16 +187,24 @@ static int take_line(struct exposition *exposition, char *text, struct error *er
         return end_scrape(exposition, err);
     if (*text >= '0' && *text <= '9')
         return take_date(exposition, text, err);
-    if (strncmp(text, "lustre_", 7) != 0)
-        return 0;
-    if (!exposition->scrape.reading->lines.terminated) {
-        reading_skip(exposition->scrape.reading, READING_CUT_LINE);
+    if (!reading->lines.terminated &&
+        ((*text == '#' && text[strspn(text, "# ")]) || is_lustre(text) ||
+         strncmp(text, "lustre2", strlen(text)) == 0)) {
+        reading_skip(reading, READING_CUT_LINE);
         exposition->scrape.cut = true;
+        return 0;
+    }
+    if (!is_lustre(text)) {
+        text[strspn(text, NAME_LETTERS)] = '\0';
+        reading_found(reading, text);
         return 0;
     }
     if (!parse_line(text, &line))
         return error_set(err, "not a sample like name{label=\"text\"} value");
-    return scrape_wants(&line.series) ? take_sample(exposition, &line, err) : 0;
+    if (series_interpret(&line.series, &meaning))
+        return take_sample(exposition, &line, err);
+    reading_found(reading, line.series.name);
+    return 0;
 }
 
 static int read_exposition(struct reading *reading, struct error *err)
@@ -205,6 +225,11 @@ static int read_exposition(struct reading *reading, struct error *err)
             (exposition.scrape.full && (more = end_scrape(&exposition, err)) < 0))
             break;
     }
+    /* A file may also stop at the end of a line. */
+    if (exposition.counters > 0 && exposition.counters < exposition.counters_before) {
+        exposition.scrape.cut = true;
+        reading_skip(reading, "last scrape that may be cut short, but for its whole samples");
+    }
     if (more == 0)
         more = end_scrape(&exposition, err);
     scrape_clear(&exposition.scrape);
@@ -216,11 +241,12 @@ static bool detect_exposition(const struct reading *reading, const char *line)
     (void)reading;
     line += host_length(line);
     return strncmp(line, "# HELP ", 7) == 0 || strncmp(line, "# TYPE ", 7) == 0 ||
-           (strncmp(line, "lustre_", 7) == 0 && line[strspn(line, NAME_LETTERS)] == '{');
+           (is_lustre(line) && line[strspn(line, NAME_LETTERS)] == '{');
 }
 
 const struct format format_exposition = {
     .name = "Prometheus text",
+    .looks_for = SERIES_LOOKED_FOR,
     .detect = detect_exposition,
     .read = read_exposition,
 };

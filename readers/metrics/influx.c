@@ -1,4 +1,6 @@
 /* InfluxDB's line protocol, with the measurement of Telegraf's lustre2 input. */
+#include <fnmatch.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "common/target.h"
@@ -7,8 +9,6 @@
 
 #define MEASUREMENT "lustre2,"
 #define JOB_PREFIX "jobstats_"
-/* Bulk requests are multiples of this; a time in microseconds is one by rare chance. */
-#define BULK_BYTES 65536
 
 enum field {
     READ_BYTES,
@@ -34,17 +34,19 @@ static const char *const field_names[FIELDS] = {
 };
 
 struct row {
-    struct scrape_series tags;
-    bool of_histogram;
+    struct series tags;
     struct target_name target;
     int64_t time_ms;
     size_t field_count;
     const char *texts[FIELDS]; /* NULL for a field that it lacks */
     uint64_t values[FIELDS];
-    /* Of an MDT, from the other fields. The last of them is kept as it was written. */
+    bool has_counters; /* any of those */
+    const char *last_name;
+    const char *last_count; /* NULL unless the last field is one */
+    /* Of an MDT, from the other fields: */
     bool of_mdt;
     uint64_t operations[OPERATION_COUNT];
-    const char *operation_text;
+    bool has_operations;
 };
 
 /* Cuts *rest at the first `mark` that is not escaped, nor with `strings` inside quotes. Returns the
@@ -86,19 +88,12 @@ static int parse_tags(struct row *row, char *tags, struct error *err)
 
         if (!value)
             return error_set(err, "the tag '%.40s' has no value", tag);
-        if (strcmp(tag, "host") == 0)
-            tag = "instance";
-        else if (strcmp(tag, "name") == 0)
-            tag = "target";
-        else if (strcmp(tag, "target") == 0)
-            continue;
-        row->of_histogram |= strcmp(tag, "brw_section") == 0;
-        scrape_label(&row->tags, tag, unescape(value));
+        series_label(&row->tags, tag, unescape(value));
     }
     return 0;
 }
 
-static void take_operation(struct row *row, const char *name, const char *text, uint64_t count)
+static void take_operation(struct row *row, const char *name, uint64_t count)
 {
     int operation;
 
@@ -107,8 +102,7 @@ static void take_operation(struct row *row, const char *name, const char *text, 
     if ((operation = operation_parse(name)) < 0)
         return;
     row->operations[operation] += count;
-    row->tags.operation = name;
-    row->operation_text = text;
+    row->has_operations = true;
 }
 
 static int take_field(struct row *row, const char *name, char *text, struct error *err)
@@ -121,15 +115,18 @@ static int take_field(struct row *row, const char *name, char *text, struct erro
         text[digits] = '\0';
     is_count = scrape_parse_value(text, &value);
     row->field_count++;
+    row->last_name = name;
+    row->last_count = is_count ? text : NULL;
     for (int i = 0; i < FIELDS; i++) {
         if (strcmp(name, field_names[i]) != 0)
             continue;
         row->texts[i] = text;
+        row->has_counters = true;
         row->values[i] = is_count ? value : 0;
         return is_count ? 0 : error_set(err, "%s is not a number from 0 to 2^64", name);
     }
     if (is_count && row->of_mdt)
-        take_operation(row, name, text, value);
+        take_operation(row, name, value);
     return 0;
 }
 
@@ -161,12 +158,11 @@ static int parse_time(struct reading *reading, struct row *row, const char *text
     return row->time_ms ? 0 : error_set(err, "the row has no time stamp");
 }
 
-/* Lustre 2.14 added lines of microseconds to job_stats, which Telegraf stores over the bytes. Only
- * the size of the largest request can tell which of the two a row holds. */
+/* Only the size of the largest request tells bytes from microseconds. */
 static bool holds_bytes(const struct row *row)
 {
     for (int i = JOB_READ_LARGEST; i <= JOB_WRITE_LARGEST; i++)
-        if (row->values[i] > 0 && row->values[i] % BULK_BYTES == 0)
+        if (row->values[i] > 0 && row->values[i] % SERIES_BULK_BYTES == 0)
             return true;
     return false;
 }
@@ -191,30 +187,22 @@ static int deliver_job(struct reading *reading, const struct row *row, struct er
     if (holds_bytes(row) && row->texts[JOB_READ_BYTES] && row->texts[JOB_WRITE_BYTES])
         return reading_job_sample(reading, &sample, err);
     if (sample.read_bytes > 0 || sample.write_bytes > 0)
-        reading_skip(reading, "job row whose bytes may be microseconds|"
-                              "job rows whose bytes may be microseconds");
+        reading_skip(reading, SERIES_MICROSECONDS);
     return 0;
 }
 
 /* Telegraf writes a target's fields in one row. An export from InfluxDB has a row for each. */
-static int deliver_bytes(struct scrape *scrape, struct row *row, struct error *err)
+static int deliver_bytes(struct reading *reading, const struct row *row, struct error *err)
 {
-    bool reads = row->texts[READ_BYTES] != NULL;
     struct counter_sample sample = {COUNTER_BYTES, row->target.name, row->time_ms,
                                     .values = {row->values[READ_BYTES], row->values[WRITE_BYTES]}};
 
-    if (!reads && !row->texts[WRITE_BYTES])
-        return 0;
-    if (row->field_count > 1 || scrape->reading->options->bad_line)
-        return reading_sample(scrape->reading, &sample, err);
-    row->tags.name = reads ? "lustre_read_bytes_total" : "lustre_write_bytes_total";
-    row->tags.component = "ost";
-    return scrape_add(scrape, &row->tags, row->time_ms,
-                      row->texts[reads ? READ_BYTES : WRITE_BYTES], err);
+    return row->texts[READ_BYTES] || row->texts[WRITE_BYTES] ? reading_sample(reading, &sample, err)
+                                                             : 0;
 }
 
 /* Telegraf reads no bytes from an MDT. */
-static int deliver_mdt(struct scrape *scrape, struct row *row, struct error *err)
+static int deliver_mdt(struct reading *reading, const struct row *row, struct error *err)
 {
     uint64_t operations = operations_metadata(row->operations);
     struct counter_sample sample = {COUNTER_METADATA, row->target.name, row->time_ms,
@@ -222,63 +210,97 @@ static int deliver_mdt(struct scrape *scrape, struct row *row, struct error *err
     struct job_sample job = {row->target.name, row->tags.jobid, row->time_ms,
                              .requests = operations, .of_mdt = true};
 
-    if (!row->operation_text)
+    if (!row->has_operations)
         return 0;
-    if (row->field_count == 1 && !scrape->reading->options->bad_line) {
-        row->tags.name = job.jobid ? "lustre_job_stats_total" : "lustre_stats_total";
-        row->tags.component = "mdt";
-        return scrape_add(scrape, &row->tags, row->time_ms, row->operation_text, err);
-    }
     memcpy(job.operations, row->operations, sizeof job.operations);
-    return job.jobid ? reading_job_sample(scrape->reading, &job, err)
-                     : reading_sample(scrape->reading, &sample, err);
+    return job.jobid ? reading_job_sample(reading, &job, err)
+                     : reading_sample(reading, &sample, err);
+}
+
+/* Telegraf writes a target's fields in one row. An export from InfluxDB has a row for each, which
+ * are gathered like series. The jobs' must leave room for the targets' own. */
+static int gather_field(struct scrape *scrape, struct row *row, struct error *err)
+{
+    char name[80];
+
+    if (row->tags.jobid && !row->of_mdt && scrape->count > SCRAPE_MAX_ENTRIES / 2) {
+        reading_skip(scrape->reading, "job's field beyond the limit|jobs' fields beyond the limit");
+        return 0;
+    }
+    snprintf(name, sizeof name, "lustre2_%s", row->last_name);
+    row->tags.name = name;
+    return row->last_count ? scrape_add(scrape, &row->tags, row->time_ms, row->last_count, err) : 0;
 }
 
 static int take_row(struct scrape *scrape, char *rest, struct error *err)
 {
     struct reading *reading = scrape->reading;
+    const char *name;
     struct row row = {0};
 
     if (parse_tags(&row, cut(&rest, ' ', false), err) < 0)
         return -1;
-    if (row.tags.per_client || row.of_histogram)
+    if (row.tags.is_part)
         return 0;
-    if (!row.tags.target || !target_parse(&row.target, row.tags.target))
-        return error_set(err, "the tag 'name' is missing, or is not a target's name");
-    row.of_mdt = row.target.index < 0 && target_parse_mdt(&row.target, row.tags.target);
-    if (parse_fields(&row, cut(&rest, ' ', true), err) < 0 ||
-        parse_time(reading, &row, rest, err) < 0)
+    if ((name = row.tags.name_tag) && !target_parse(&row.target, name))
+        return error_set(err, "the tag 'name' is not a target's name");
+    row.of_mdt = name && row.target.index < 0 && target_parse_mdt(&row.target, name);
+    if (parse_fields(&row, cut(&rest, ' ', true), err) < 0)
         return -1;
-    if (row.of_mdt)
-        return deliver_mdt(scrape, &row, err);
-    if (row.target.index < 0)
+    if (!name && row.has_counters)
+        return error_set(err, "the tag 'name' is missing from a row of a target's counters");
+    if (!name || (row.target.index < 0 && !row.of_mdt)) { /* such as the server's health */
+        reading_found(reading, row.last_name);
         return 0;
-    return row.tags.jobid ? deliver_job(reading, &row, err) : deliver_bytes(scrape, &row, err);
+    }
+    if (parse_time(reading, &row, rest, err) < 0)
+        return -1;
+    if (row.field_count == 1 && !reading->options->bad_line)
+        return gather_field(scrape, &row, err);
+    if (row.of_mdt)
+        return deliver_mdt(reading, &row, err);
+    return (row.tags.jobid ? deliver_job : deliver_bytes)(reading, &row, err);
 }
 
+/* What follows the measurement of a lustre2 row, or NULL. telegraf --test puts "> " in front. */
+static char *after_measurement(char *line)
+{
+    line += strncmp(line, "> ", 2) == 0 ? 2 : 0;
+    return strncmp(line, MEASUREMENT, strlen(MEASUREMENT)) == 0 ? line + strlen(MEASUREMENT) : NULL;
+}
+
+/* Rows of Telegraf's other inputs may come first, in any number. */
 static bool detect_influx(const struct reading *reading, const char *line)
 {
     (void)reading;
-    return strncmp(line, MEASUREMENT, strlen(MEASUREMENT)) == 0 ||
-           strncmp(line, "> " MEASUREMENT, strlen("> " MEASUREMENT)) == 0; /* telegraf --test */
+    return after_measurement((char *)line) ||
+           fnmatch("?(> )+([a-z0-9_]),+([a-z0-9_])=+([! ]) +([a-z0-9_])=+([! ]) 1+([0-9])",
+                   strlen(line) < 1000 ? line : "", FNM_EXTMATCH) == 0;
 }
 
 static int read_influx(struct reading *reading, struct error *err)
 {
     struct scrape scrape = {.reading = reading};
     struct lines *lines = &reading->lines;
+    size_t time_length = 0;
     int more;
 
     while ((more = reading_next_line(reading, err)) > 0) {
-        if (!detect_influx(reading, lines->text))
-            continue;
-        if (!lines->terminated) {
-            reading_skip(reading, "last line that may be cut short");
-            scrape.cut = true;
-        } else if (take_row(&scrape, strchr(lines->text, ',') + 1, err) < 0 &&
+        char *rest = after_measurement(lines->text), *time = strrchr(lines->text, ' ');
+        size_t length = time && !strchr(time, '=') ? strlen(time) : 0;
+
+        scrape.cut = !lines->terminated;
+        /* A last row is whole if its time stamp is as long as the one before. */
+        if (!lines->terminated && (length == 0 || length != time_length)) {
+            reading_skip(reading, READING_CUT_LINE);
+        } else if (!rest) {
+            lines->text[strcspn(lines->text, ",")] = '\0';
+            reading_found(reading, lines->text);
+        } else if (take_row(&scrape, rest, err) < 0 &&
                    (more = reading_bad_line(reading, err)) < 0) {
             break;
         }
+        time_length = length;
     }
     if (more == 0)
         more = scrape_deliver(&scrape, NULL, err);
@@ -288,6 +310,8 @@ static int read_influx(struct reading *reading, struct error *err)
 
 const struct format format_influx = {
     .name = "Telegraf lustre2",
+    .looks_for =
+        "rows of lustre2 with the tag name and read_bytes, write_bytes or an MDT's operations",
     .detect = detect_influx,
     .read = read_influx,
 };

@@ -17,7 +17,7 @@ struct matrix {
     struct scrape *scrape;
     struct error *err;
     json_t *labels; /* of the current series */
-    struct scrape_series series;
+    struct series series;
     bool has_result, has_warnings;
 };
 
@@ -121,7 +121,7 @@ static int take_series_member(struct matrix *matrix, const char *key)
     json_object_foreach(matrix->labels, label, value)
     {
         if (json_is_string(value))
-            scrape_label(&matrix->series, label, json_string_value(value));
+            series_label(&matrix->series, label, json_string_value(value));
     }
     return 0;
 }
@@ -132,7 +132,7 @@ static int take_series(struct matrix *matrix)
 
     json_decref(matrix->labels);
     matrix->labels = NULL;
-    matrix->series = (struct scrape_series){0};
+    matrix->series = (struct series){0};
     return status;
 }
 

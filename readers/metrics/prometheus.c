@@ -21,28 +21,32 @@
 #define LATE_S 60
 #define FIRST_LOOK_S 180 /* two scrapes, even at one a minute */
 #define CATCH_UP_S 900
-#define FACTS_EVERY_S 60
+#define STATS_EVERY_S 60
 #define STATUS_UNPROCESSABLE 422 /* a query that would load too many samples */
 #define STATUS_UNAVAILABLE 503   /* one that took too long */
 
 enum topic {
     BYTES,
     METADATA,
-    FACTS,
+    STATS,
     JOBS,
     MDT_JOBS,
     TOPICS,
 };
 
+/* Telegraf's series have no component, and those of its clients are many. */
+#define OF_OSTS "component=~\"ost|\",client=\"\",__name__=~"
+#define OF_MDTS "component=~\"mdt|\",client=\"\",name!~\".*-OST.*\",__name__=~"
+
 static const char *const matchers[TOPICS] = {
-    [BYTES] = "component=\"ost\",__name__=~\"lustre_((read|write)_bytes_total|stats_start_time)\"",
-    [METADATA] = "component=\"mdt\",__name__=~\"lustre_stats_(total|time_total|start_time)\"",
-    [FACTS] = "component=\"ost\",__name__=~\"lustre_((free|capacity)_ki(lo|bi)bytes|"
-              "io_time_milliseconds_total)\"",
-    [JOBS] = "component=\"ost\",__name__=~\"lustre_job_(read|write)_"
-             "(bytes_total|samples_total|maximum_size_bytes)\"",
-    [MDT_JOBS] =
-        "component=\"mdt\",__name__=~\"lustre_job_(stats|(read|write)_(bytes|samples))_total\"",
+    [BYTES] = OF_OSTS "\"lustre_((read|write)_bytes_total|stats_start_time)|"
+                      "lustre2_(read|write)_bytes\"",
+    [METADATA] = OF_MDTS "\"lustre_stats_(total|time_total|start_time)|lustre2_[a-z]+\"",
+    [STATS] = OF_OSTS "\"lustre_((free|capacity)_ki(lo|bi)bytes|io_time_milliseconds_total)\"",
+    [JOBS] = OF_OSTS "\"lustre_job_(read|write)_(bytes_total|samples_total|maximum_size_bytes)|"
+                     "lustre2_jobstats_(read|write)_(bytes|calls|max_size)\"",
+    [MDT_JOBS] = OF_MDTS "\"lustre_job_(stats|(read|write)_(bytes|samples))_total|"
+                         "lustre2_jobstats_[a-z]+\"",
 };
 
 struct prometheus {
@@ -209,10 +213,10 @@ static int read_topic(struct prometheus *prometheus, enum topic topic, double st
     struct query query = {.topic = topic, .length_ms = llround(length_s * 1000)};
     int status;
 
-    if (topic == FACTS && *asked_s && steady_s - *asked_s < FACTS_EVERY_S)
+    if (topic == STATS && *asked_s && steady_s - *asked_s < STATS_EVERY_S)
         return 0;
-    if (topic == FACTS)
-        query.length_ms = (int64_t)(FACTS_EVERY_S + LATE_S / 4) * 1000;
+    if (topic == STATS)
+        query.length_ms = (int64_t)(STATS_EVERY_S + LATE_S / 4) * 1000;
     if ((status = ask(prometheus, &query, &scrape, err)) == 0)
         status = scrape_deliver(&scrape, latest, err);
     /* A backlog that is too large would only grow, so it is given up. */

@@ -1,7 +1,6 @@
-/* The metric names of HPE's, GSI's and Whamcloud's exporters, and the records that they make. */
+/* Gathers series into records. */
 #include "readers/metrics/scrape.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,57 +12,6 @@
 #define SLOTS ((size_t)2 * SCRAPE_MAX_ENTRIES)
 #define BIT(field) (1U << (field))
 
-enum field {
-    READ_BYTES,
-    WRITE_BYTES,
-    STARTED_S,
-    FREE_KIB,
-    TOTAL_KIB,
-    REQUESTS, /* an OST's disk requests, or an MDT's operations */
-    SERVICE_US,
-    LARGEST_BYTES,
-    OPERATIONS, /* a job's, which are kept by kind */
-    FIELDS,
-};
-
-enum merge {
-    REPLACE,
-    ADD,
-    LARGER,
-    BUCKET, /* a count of requests that took up to `size` milliseconds */
-};
-
-enum component {
-    OST = 1,
-    MDT = 2,
-};
-
-static const struct metric {
-    const char *name; /* after "lustre_" */
-    enum field field;
-    enum merge merge;
-    unsigned components;
-    const char *operation; /* that it counts, where no label says so */
-} metrics[] = {
-    {"read_bytes_total", READ_BYTES, REPLACE, OST, NULL},
-    {"write_bytes_total", WRITE_BYTES, REPLACE, OST, NULL},
-    {"stats_start_time", STARTED_S, REPLACE, OST | MDT, NULL},
-    {"free_kilobytes", FREE_KIB, REPLACE, OST, NULL},
-    {"free_kibibytes", FREE_KIB, REPLACE, OST, NULL},
-    {"capacity_kilobytes", TOTAL_KIB, REPLACE, OST, NULL},
-    {"capacity_kibibytes", TOTAL_KIB, REPLACE, OST, NULL},
-    {"io_time_milliseconds_total", REQUESTS, BUCKET, OST, NULL},
-    {"stats_total", REQUESTS, ADD, MDT, NULL},
-    {"stats_time_total", SERVICE_US, ADD, MDT, NULL},
-    {"job_read_bytes_total", READ_BYTES, REPLACE, OST | MDT, NULL},
-    {"job_write_bytes_total", WRITE_BYTES, REPLACE, OST | MDT, NULL},
-    {"job_read_samples_total", OPERATIONS, ADD, OST | MDT, "read_bytes"},
-    {"job_write_samples_total", OPERATIONS, ADD, OST | MDT, "write_bytes"},
-    {"job_stats_total", OPERATIONS, ADD, MDT, NULL},
-    {"job_read_maximum_size_bytes", LARGEST_BYTES, LARGER, OST, NULL},
-    {"job_write_maximum_size_bytes", LARGEST_BYTES, LARGER, OST, NULL},
-};
-
 struct scrape_entry {
     uint64_t key; /* a hash of all that tells entries apart */
     int64_t time_ms;
@@ -73,62 +21,12 @@ struct scrape_entry {
     uint16_t has;    /* a bit for each field */
     uint16_t lost;   /* the same, for those whose value was NaN */
     bool of_mdt;
-    uint64_t values[FIELDS];
+    bool of_telegraf;
+    uint8_t label_counts[SERIES_FIELDS]; /* of the unknown labels of each field's series */
+    uint32_t label_hashes[SERIES_FIELDS];
+    uint64_t values[SERIES_FIELDS];
     uint64_t operations[OPERATION_COUNT];
 };
-
-void scrape_label(struct scrape_series *series, const char *label, const char *value)
-{
-    if (strcmp(label, "__name__") == 0)
-        series->name = value;
-    else if (strcmp(label, "component") == 0)
-        series->component = value;
-    /* Prometheus renames the exporter's label when the scrape job sets one of that name. */
-    else if (strcmp(label, "exported_target") == 0 ||
-             (strcmp(label, "target") == 0 && !series->target))
-        series->target = value;
-    else if (strcmp(label, "instance") == 0)
-        series->instance = value;
-    else if (strcmp(label, "jobid") == 0)
-        series->jobid = value;
-    else if (strcmp(label, "operation") == 0)
-        series->operation = value;
-    else if (strcmp(label, "size") == 0)
-        series->size = value;
-    else if (strcmp(label, "client") == 0 || strcmp(label, "nid") == 0)
-        series->per_client = true;
-}
-
-/* Whether an MDT's series is of a counter that another includes, or that counts no metadata. */
-static bool is_left_out(const struct metric *metric, const struct scrape_series *series)
-{
-    if (metric->components != MDT || !series->operation)
-        return false;
-    return metric->field == OPERATIONS ? operation_parse(series->operation) < 0
-                                       : !operation_is_metadata(series->operation);
-}
-
-static const struct metric *metric_of(const struct scrape_series *series)
-{
-    if (!series->name || strncmp(series->name, "lustre_", 7) != 0 || !series->component ||
-        !series->target || series->per_client)
-        return NULL;
-
-    unsigned component = strcmp(series->component, "ost") == 0   ? OST
-                         : strcmp(series->component, "mdt") == 0 ? MDT
-                                                                 : 0;
-
-    for (const struct metric *metric = metrics; metric < metrics + ARRAY_LENGTH(metrics); metric++)
-        if ((metric->components & component) && strcmp(series->name + 7, metric->name) == 0 &&
-            (strncmp(metric->name, "job_", 4) == 0) == (series->jobid && *series->jobid))
-            return is_left_out(metric, series) ? NULL : metric;
-    return NULL;
-}
-
-bool scrape_wants(const struct scrape_series *series)
-{
-    return metric_of(series) != NULL;
-}
 
 static uint32_t *slot_of(const struct scrape *scrape, uint64_t key)
 {
@@ -156,8 +54,8 @@ static int keep_text(struct scrape *scrape, const char *text, uint32_t likely, u
     return 0;
 }
 
-static int find_entry(struct scrape *scrape, const struct scrape_series *series, int64_t time_ms,
-                      struct scrape_entry **entry, struct error *err)
+static int find_entry(struct scrape *scrape, const struct series *series, const char *name,
+                      int64_t time_ms, struct scrape_entry **entry, struct error *err)
 {
     const char *jobid = series->jobid ? series->jobid : "";
     struct scrape_entry added = {.time_ms = time_ms}, before = {0};
@@ -167,11 +65,12 @@ static int find_entry(struct scrape *scrape, const struct scrape_series *series,
     if (!scrape->slots && !(scrape->slots = calloc(SLOTS, sizeof *scrape->slots)))
         return error_no_memory(err);
     added.server = hash_text(HASH_START, series->instance ? series->instance : "");
+    added.server = hash_text(added.server, series->host ? series->host : "");
     added.key = hash_bytes(added.server, &time_ms, sizeof time_ms);
-    added.key = hash_text(hash_text(added.key, series->target), jobid);
+    added.key = hash_text(hash_text(added.key, name), jobid);
     if (!*(slot = slot_of(scrape, added.key))) {
-        if (!target_parse_mdt(&target, series->target) && !target_parse(&target, series->target))
-            return error_set(err, "'%.80s' is not a target's name", series->target);
+        if (!target_parse_mdt(&target, name) && !target_parse(&target, name))
+            return error_set(err, "'%.80s' is not a target's name", name);
         scrape->full =
             scrape->count == SCRAPE_MAX_ENTRIES || scrape->text_bytes > SCRAPE_MAX_TEXT_BYTES;
         if (scrape->full)
@@ -204,13 +103,38 @@ bool scrape_parse_value(const char *text, uint64_t *value)
     return true;
 }
 
-/* Lustre writes 1024 ms as 1K. */
-static uint64_t bucket_us(const char *size)
+/* Of the series of one counter, those with the fewest labels count: a further label marks a part of
+ * it, or a second count. Where that does not settle it, the counter is not known. */
+static bool is_chosen(struct scrape *scrape, struct scrape_entry *entry,
+                      const struct series *series, const struct series_meaning *meaning,
+                      uint64_t number)
 {
-    char *unit = NULL;
-    uint64_t ms = size ? strtoull(size, &unit, 10) : 0;
+    enum series_field field = meaning->field;
+    uint8_t count = series->other_count < UINT8_MAX ? (uint8_t)series->other_count : UINT8_MAX;
 
-    return ms * (unit && *unit == 'K' ? 1024 : 1) * 1000;
+    if (!(entry->has & BIT(field)) || count < entry->label_counts[field]) {
+        entry->has |= BIT(field);
+        entry->lost &= ~BIT(field);
+        entry->label_counts[field] = count;
+        entry->label_hashes[field] = series->other_hash;
+        entry->values[field] = 0;
+        if (meaning->merge == SERIES_BUCKET)
+            entry->values[SERIES_SERVICE_US] = 0;
+        if (field == SERIES_OPERATIONS)
+            memset(entry->operations, 0, sizeof entry->operations);
+    }
+    if (count > entry->label_counts[field])
+        return false;
+    if (series->other_hash == entry->label_hashes[field] ||
+        (meaning->merge == SERIES_REPLACE && number == entry->values[field]))
+        return true;
+    entry->lost |= BIT(field);
+    reading_warn(
+        scrape->reading,
+        "left out %.60s where its series differ only in labels that are not known, such as "
+        "%.40s: they may be copies or parts",
+        series->name, series->other ? series->other : "opsize");
+    return false;
 }
 
 static void add_operation(struct scrape_entry *entry, const char *name, uint64_t count)
@@ -222,32 +146,36 @@ static void add_operation(struct scrape_entry *entry, const char *name, uint64_t
         count + (operation == OPERATION_OTHER ? entry->operations[operation] : 0);
 }
 
-int scrape_add(struct scrape *scrape, const struct scrape_series *series, int64_t time_ms,
+int scrape_add(struct scrape *scrape, const struct series *series, int64_t time_ms,
                const char *value, struct error *err)
 {
-    const struct metric *metric = metric_of(series);
     bool lost = strcmp(value, "NaN") == 0;
+    struct series_meaning meaning;
     struct scrape_entry *entry;
     uint64_t number = 0, *kept;
 
-    if (!metric)
+    if (!series_interpret(series, &meaning))
         return 0;
     if (!lost && !scrape_parse_value(value, &number))
         return error_set(err, "the value of %s is not a number from 0 to 2^64", series->name);
-    if (find_entry(scrape, series, time_ms, &entry, err) < 0)
+    if (find_entry(scrape, series, meaning.target, time_ms, &entry, err) < 0)
         return -1;
-    entry->of_mdt = *series->component == 'm';
-    entry->has |= BIT(metric->field);
-    entry->lost |= lost ? BIT(metric->field) : 0;
-    if (metric->field == OPERATIONS)
-        add_operation(entry, metric->operation ? metric->operation : series->operation, number);
-    kept = &entry->values[metric->field];
-    if (metric->merge == ADD || metric->merge == BUCKET)
+    entry->of_mdt = meaning.of_mdt;
+    entry->of_telegraf = meaning.of_telegraf;
+    if (!is_chosen(scrape, entry, series, &meaning, number))
+        return 0;
+    entry->lost |= lost ? BIT(meaning.field) : 0;
+    if (meaning.field == SERIES_OPERATIONS)
+        add_operation(entry, meaning.operation, number);
+    if (meaning.of_telegraf && meaning.merge == SERIES_LARGER && number % SERIES_BULK_BYTES != 0)
+        return 0;
+    kept = &entry->values[meaning.field];
+    if (meaning.merge == SERIES_ADD || meaning.merge == SERIES_BUCKET)
         *kept += number;
-    else if (metric->merge == REPLACE || number > *kept)
+    else if (meaning.merge == SERIES_REPLACE || number > *kept)
         *kept = number;
-    if (metric->merge == BUCKET)
-        entry->values[SERVICE_US] += number * bucket_us(series->size);
+    if (meaning.merge == SERIES_BUCKET)
+        entry->values[SERIES_SERVICE_US] += number * series_bucket_us(series);
     return 0;
 }
 
@@ -259,7 +187,7 @@ static bool has_all(const struct scrape_entry *entry, unsigned fields)
 /* Lustre leaves out a counter that is zero, and so do the exporters. */
 static bool has_bytes(const struct scrape *scrape, const struct scrape_entry *entry)
 {
-    unsigned both = BIT(READ_BYTES) | BIT(WRITE_BYTES);
+    unsigned both = BIT(SERIES_READ_BYTES) | BIT(SERIES_WRITE_BYTES);
 
     return (entry->has & both) && has_all(entry, scrape->cut ? both : entry->has & both);
 }
@@ -267,7 +195,13 @@ static bool has_bytes(const struct scrape *scrape, const struct scrape_entry *en
 /* An MDT's entry has many counters, and nothing tells whether a cut input lost one. */
 static bool has_job(const struct scrape *scrape, const struct scrape_entry *entry)
 {
-    return entry->of_mdt ? !entry->lost && !scrape->cut : has_bytes(scrape, entry);
+    if (entry->of_mdt || !entry->of_telegraf)
+        return entry->of_mdt ? !entry->lost && !scrape->cut : has_bytes(scrape, entry);
+    if (entry->values[SERIES_LARGEST_BYTES] > 0)
+        return has_all(entry, BIT(SERIES_READ_BYTES) | BIT(SERIES_WRITE_BYTES));
+    if (entry->values[SERIES_READ_BYTES] > 0 || entry->values[SERIES_WRITE_BYTES] > 0)
+        reading_skip(scrape->reading, SERIES_MICROSECONDS);
+    return false;
 }
 
 static int deliver_target(struct scrape *scrape, const struct scrape_entry *entry,
@@ -276,26 +210,30 @@ static int deliver_target(struct scrape *scrape, const struct scrape_entry *entr
     const char *target = scrape->texts + entry->target;
     const uint64_t *values = entry->values;
     int64_t time_ms = entry->time_ms;
-    bool dated = values[STARTED_S] >= TIMESTAMP_MIN_MS / 1000 && values[STARTED_S] <= UINT32_MAX;
-    int64_t cleared_ms = dated ? (int64_t)values[STARTED_S] * 1000 : 0;
-    bool has_requests = has_all(entry, BIT(REQUESTS)) && !scrape->cut;
-    struct counter_sample bytes = {COUNTER_BYTES, target, time_ms,
-                                   .values = {values[READ_BYTES], values[WRITE_BYTES]},
-                                   .cleared_ms = cleared_ms};
+    bool dated = values[SERIES_STARTED_S] >= TIMESTAMP_MIN_MS / 1000 &&
+                 values[SERIES_STARTED_S] <= UINT32_MAX;
+    int64_t cleared_ms = dated ? (int64_t)values[SERIES_STARTED_S] * 1000 : 0;
+    bool has_requests = has_all(entry, BIT(SERIES_REQUESTS)) && !scrape->cut;
+    struct counter_sample bytes = {
+        COUNTER_BYTES, target, time_ms,
+        .values = {values[SERIES_READ_BYTES], values[SERIES_WRITE_BYTES]},
+        .cleared_ms = cleared_ms};
     struct counter_sample service = {
         entry->of_mdt ? COUNTER_METADATA : COUNTER_SERVICE, target, time_ms,
-        .values = {values[REQUESTS],
-                   has_all(entry, BIT(SERVICE_US)) || !entry->of_mdt ? values[SERVICE_US] : 0},
+        .values = {values[SERIES_REQUESTS], has_all(entry, BIT(SERIES_SERVICE_US)) || !entry->of_mdt
+                                                ? values[SERIES_SERVICE_US]
+                                                : 0},
         .cleared_ms = entry->of_mdt ? cleared_ms : 0};
-    struct counter_sample space = {COUNTER_SPACE, target, time_ms,
-                                   .values = {values[FREE_KIB] * 1024, values[TOTAL_KIB] * 1024}};
+    struct counter_sample space = {
+        COUNTER_SPACE, target, time_ms,
+        .values = {values[SERIES_FREE_KIB] * 1024, values[SERIES_TOTAL_KIB] * 1024}};
 
     if (entry->of_mdt)
         return has_requests ? reading_sample(scrape->reading, &service, err) : 0;
     if ((has_bytes(scrape, entry) && reading_sample(scrape->reading, &bytes, err) < 0) ||
         (has_requests && reading_sample(scrape->reading, &service, err) < 0))
         return -1;
-    if (!has_all(entry, BIT(FREE_KIB) | BIT(TOTAL_KIB)) || space.total_bytes == 0)
+    if (!has_all(entry, BIT(SERIES_FREE_KIB) | BIT(SERIES_TOTAL_KIB)) || space.total_bytes == 0)
         return 0;
     return reading_sample(scrape->reading, &space, err);
 }
@@ -306,11 +244,11 @@ static int deliver_job(struct scrape *scrape, const struct scrape_entry *entry, 
         .target = scrape->texts + entry->target,
         .jobid = scrape->texts + entry->jobid,
         .time_ms = entry->time_ms,
-        .read_bytes = entry->values[READ_BYTES],
-        .write_bytes = entry->values[WRITE_BYTES],
+        .read_bytes = entry->values[SERIES_READ_BYTES],
+        .write_bytes = entry->values[SERIES_WRITE_BYTES],
         .requests = entry->operations[OPERATION_READ] + entry->operations[OPERATION_WRITE] +
                     operations_metadata(entry->operations),
-        .largest_bytes = entry->values[LARGEST_BYTES],
+        .largest_bytes = entry->values[SERIES_LARGEST_BYTES],
         .of_mdt = entry->of_mdt,
     };
 
@@ -338,7 +276,7 @@ static int deliver_group(struct scrape *scrape, const uint32_t *places, size_t c
     const struct scrape_entry *first = &scrape->entries[*places];
     struct job_census census = {scrape->texts + first->target, first->time_ms,
                                 .of_mdt = first->of_mdt};
-    bool whole = !scrape->cut;
+    bool whole = !scrape->cut && !first->of_telegraf;
 
     for (size_t i = 0; i < count; i++) {
         const struct scrape_entry *entry = &scrape->entries[places[i]];

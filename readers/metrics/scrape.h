@@ -2,22 +2,11 @@
 #pragma once
 
 #include "readers/format.h"
+#include "readers/metrics/series.h"
 
 /* Of different times, targets and job ids together. */
 #define SCRAPE_MAX_ENTRIES 262144
 #define SCRAPE_MAX_TEXT_BYTES (16 << 20)
-
-/* The labels of a series that matter here. NULL where it lacks one. */
-struct scrape_series {
-    const char *name;
-    const char *component;
-    const char *target;
-    const char *instance;
-    const char *jobid;
-    const char *operation;
-    const char *size; /* a histogram's bucket */
-    bool per_client;
-};
 
 /* Start with all but `reading` zero. */
 struct scrape {
@@ -31,17 +20,11 @@ struct scrape {
     bool cut;  /* the input ended early, so a counter that is missing may not be zero */
 };
 
-/* Notes one label of a series, if it matters. */
-void scrape_label(struct scrape_series *series, const char *label, const char *value);
-
-/* Whether the series says anything that is kept. Those of clients, for one, do not. */
-bool scrape_wants(const struct scrape_series *series);
-
 /* Takes whole numbers exactly, and those that Go prints with an exponent. */
 bool scrape_parse_value(const char *text, uint64_t *value);
 
 /* Adds one value of a series, as text. */
-int scrape_add(struct scrape *scrape, const struct scrape_series *series, int64_t time_ms,
+int scrape_add(struct scrape *scrape, const struct series *series, int64_t time_ms,
                const char *value, struct error *err);
 
 /* Delivers the records in order of time, but for those that `earlier` (or NULL) has too. */

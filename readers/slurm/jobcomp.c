@@ -20,6 +20,7 @@ struct jobcomp {
     size_t capacity;
     size_t line;
     bool after_cr; /* a lone one ended the line before */
+    bool cr_ends;  /* and so did a record: the file was saved that way */
 };
 
 static bool opens_record(const char *text)
@@ -150,6 +151,7 @@ static int finish_record(struct jobcomp *log, struct error *err)
 
 static int append(struct jobcomp *log, const char *text, size_t length, struct error *err)
 {
+    log->cr_ends |= log->after_cr && opens_record(text);
     if (opens_record(text) && finish_record(log, err) < 0)
         return -1;
     if (log->length + length > LINE_MAX_BYTES)
@@ -157,7 +159,7 @@ static int append(struct jobcomp *log, const char *text, size_t length, struct e
     if (ARRAY_RESERVE(log->record, log->capacity, log->length + length + 2) < 0)
         return error_no_memory(err);
     if (log->length > 0)
-        log->record[log->length++] = log->after_cr ? '\r' : '\n';
+        log->record[log->length++] = log->after_cr && !log->cr_ends ? '\r' : '\n';
     else
         log->line = log->reading->lines.number;
     memcpy(log->record + log->length, text, length);

@@ -103,6 +103,20 @@ static bool extends_row(const struct sacct *sacct, const char *line, int count)
     return count == 1 && sacct->row.reading->lines.terminated;
 }
 
+/* A row that starts with a job's name may look like a prompt or a comment. */
+static bool is_surely_data(const struct sacct *sacct, int count)
+{
+    const struct table *table = &sacct->row.table;
+    const struct lines *lines = &sacct->row.reading->lines;
+
+    if (sacct->row.reading->options->verbatim)
+        return true;
+    if (sacct->first_text > 0 || table->quoted || !strpbrk(lines->text, "0123456789"))
+        return false;
+    return table->aligned ? lines->length == sacct->fixed.columns[table->column_count - 1].end + 1
+                          : count >= table->named_count;
+}
+
 static int read_line(struct sacct *sacct, struct error *err)
 {
     struct sacct_row *row = &sacct->row;
@@ -117,7 +131,7 @@ static int read_line(struct sacct *sacct, struct error *err)
     line[lines->length - has_cr] = '\0';
     count = table_count(&row->table, line);
     goes_on = may_go_on && completes_row(sacct, line, count);
-    if (!goes_on && !reading->options->verbatim &&
+    if (!goes_on && !is_surely_data(sacct, count) &&
         ((passed = reading_pass_non_data(reading, line, err)) ||
          table_is_blank(&row->table, line))) {
         sacct->closed = true;

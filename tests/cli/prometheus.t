@@ -24,6 +24,10 @@ history() {
             printf "lustre_%s_bytes_total{component=\"ost\",instance=\"oss%d\",target=\"old-OST0000\"} %d %d\n",
                 kind ? "write" : "read", (s >= 60000), kind ? s % 60000 * 1000 : 5, end - 108000 + s
         }
+        split("write_bytes rename samedir_rename", names)
+        for (kind = 1; kind <= 3; kind++) for (s = 0; s <= 60; s += 30)
+            printf "lustre2_%s{instance=\"oss0\",name=\"tg-%s0000\"} %d %d\n", names[kind],
+                (kind == 1 ? "OST" : "MDT"), s * 100, end - 60 + s
         print "# EOF" }'
 }
 
@@ -87,10 +91,15 @@ test_expect_success PROMETHEUS 'start a Prometheus with a history' '
 
 test_expect_success PROMETHEUS 'import pages through it, byte-exact, and leaves the outage unknown' '
     fresh "" && gate import --prometheus "$SERVER/" --since 3d --selector "instance=~\"oss.*\"" &&
-    recorded $(((108000 - 240 - 30) * 1000)) && gate traffic --csv >paged &&
+    recorded $(((108000 - 240 - 30) * 1000 + 6000)) && gate traffic --csv >paged &&
     iogate --state direct import history.txt && iogate --state direct traffic --csv >whole &&
     test_cmp whole paged &&
     test_expect_code 1 gate import --prometheus "$SERVER" --selector "oops(" 2>error && grep "parse error" error
+'
+
+test_expect_success PROMETHEUS "Telegraf's series are asked for too" '
+    gate traffic --filesystem tg --total --json | jq -e "map(.write_bytes) == [6000]" &&
+    gate traffic --filesystem tg --metadata --json | jq -e "map(.operations / (.end - .start)) | unique == [100]"
 '
 
 test_expect_success PROMETHEUS 'the OST of a dead exporter becomes unknown, not idle' '
