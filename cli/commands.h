@@ -21,6 +21,7 @@
     X(doctor) \
     X(advise) \
     HEADING("Watch the storage") \
+    X(top) \
     X(load) \
     X(metrics) \
     X(report) \

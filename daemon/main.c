@@ -15,6 +15,7 @@
 #include "common/state.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "daemon/load/sstat_poller.h"
 #include "daemon/options.h"
 #include "daemon/sources/sources.h"
 #include "daemon/throttle/throttler.h"
@@ -40,6 +41,7 @@ struct daemon {
     struct tracker *tracker;
     struct recorder *recorder;
     struct throttler *throttler;
+    struct sstat_poller *sstat;
     struct sources sources;
     struct file_version control_version;
     uint64_t reloads;
@@ -137,6 +139,7 @@ static int publish(struct daemon *daemon, struct error *err)
         return error_no_memory(err);
     daemon->published_s = steady_s;
     result = loadtable_publish(daemon->writer, view, steady_s, err);
+    sstat_poller_update(daemon->sstat, daemon->config.settings, view);
     load_view_destroy(view);
     if (result == 0 && !daemon->ready) {
         daemon->ready = true;
@@ -192,6 +195,7 @@ static int start(struct daemon *daemon, struct error *err)
     daemon->warm_deadline_s = clock_steady_s() + WARM_START_WAIT_S;
     daemon->recorder = recorder_start(config->state_dir, config->settings, daemon->tracker, err);
     if (!daemon->recorder ||
+        !(daemon->sstat = sstat_poller_start(config->state_dir, daemon->tracker, err)) ||
         !(daemon->throttler = throttler_start(config->state_dir, config->settings, err)))
         return -1;
     daemon->sources = (struct sources){.tracker = daemon->tracker, .recorder = daemon->recorder};
@@ -205,6 +209,7 @@ static int finish(struct daemon *daemon, struct error *err)
 
     if (!daemon->restarting) /* else the gate keeps its table meanwhile */
         loadtable_writer_destroy(daemon->writer);
+    sstat_poller_stop(daemon->sstat);
     sources_ended = sources_stop(&daemon->sources);
     result = recorder_finish(daemon->recorder, err);
     throttler_stop(daemon->throttler);

@@ -42,8 +42,9 @@ struct extension_ost {
 
 enum extension_flag {
     EXTENSION_METADATA_KNOWN = 1,
-    EXTENSION_JOB_STATS_KNOWN = 2,
+    EXTENSION_OST_JOB_STATS = 2,
     EXTENSION_METADATA_STORM = 4,
+    EXTENSION_MDT_JOB_STATS = 8,
 };
 
 struct extension_filesystem {

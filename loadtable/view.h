@@ -63,7 +63,7 @@ struct load_filesystem {
      * jobs. A job without a row has been idle here for that long. */
     double ost_job_stats_s;
     double mdt_job_stats_s;
-    bool job_stats_known;   /* they are fresh, whatever their ids name */
+    bool reads_ost_job_stats, reads_mdt_job_stats; /* they give rates, whatever their ids name */
     double job_stats_age_s; /* of the newest reading, with which those times and the rows' end */
 };
 

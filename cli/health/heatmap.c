@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "admin/ost_groups.h"
+#include "cli/output/terminal.h"
 #include "common/clock.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -30,15 +30,11 @@ struct screen {
 
 static struct screen measure_screen(void)
 {
-    const char *kind = getenv("TERM"), *plain = getenv("NO_COLOR");
-    struct screen screen = {.columns = 80, .lines = 1 << 20};
-    struct winsize size;
+    const char *plain = getenv("NO_COLOR");
+    struct terminal terminal = terminal_measure();
 
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && size.ws_row > 0 &&
-        kind && strcmp(kind, "dumb") != 0)
-        screen = (struct screen){.columns = size.ws_col, .lines = size.ws_row, .terminal = true};
-    screen.colour = screen.terminal && !(plain && *plain);
-    return screen;
+    return (struct screen){terminal.columns, terminal.lines, terminal.in_place,
+                           .colour = terminal.in_place && !(plain && *plain)};
 }
 
 static bool has_room(const struct screen *screen)

@@ -7,6 +7,7 @@
 
 #include "common/array.h"
 #include "common/jobid_pattern.h"
+#include "knowledgebase/jobstats.h"
 
 #define MAX_TARGETS (2 * LOAD_MAX_OSTS)
 #define MAX_AHEAD_S 300 /* one such reading would make all that follow look late */
@@ -173,13 +174,18 @@ static struct id_entry *obtain_entry(struct job_entries *entries, struct lustre_
 /* Whether Lustre has dropped the entry and made it again since its last reading. */
 static bool has_restarted(const struct id_entry *before, const struct job_sample *now)
 {
-    if (now->read_bytes < before->read_bytes || now->write_bytes < before->write_bytes ||
-        now->requests < before->requests)
-        return true;
-    if (now->made_ms && before->made_ms)
-        return now->made_ms != before->made_ms;
-    return before->target->census_ms > before->time_ms &&
-           !(now->active_ms && now->active_ms == before->active_ms);
+    struct job_sample last = {
+        .time_ms = before->time_ms,
+        .active_ms = before->active_ms,
+        .made_ms = before->made_ms,
+        .read_bytes = before->read_bytes,
+        .write_bytes = before->write_bytes,
+        .requests = before->requests,
+        .of_mdt = now->of_mdt,
+    };
+
+    return now->requests < last.requests ||
+           job_sample_restarted(&last, now, before->target->census_ms);
 }
 
 /* Returns the growth. A `per_count` of 0 leaves no rate. */

@@ -25,6 +25,7 @@ struct readings {
     size_t count;
     double sum_newest_s;
     double since_s;
+    bool repeated; /* some target has been read twice */
 };
 
 struct filesystem_readings {
@@ -39,7 +40,7 @@ static double newest_s(const struct readings *readings)
 
 static double covered_s(const struct readings *readings)
 {
-    return readings->count ? fmax(0, newest_s(readings) - readings->since_s) : 0;
+    return readings->repeated ? fmax(0, newest_s(readings) - readings->since_s) : 0;
 }
 
 static bool is_fresh(const struct entry_target *target, const struct load_view *view,
@@ -67,6 +68,7 @@ static void gather_readings(const struct job_entries *entries, struct load_view 
         readings->since_s =
             readings->count++ ? fmin(readings->since_s, target->since_s) : target->since_s;
         readings->sum_newest_s += target->newest_s;
+        readings->repeated |= target->previous_ms > 0;
         of->names_jobs |= steady_s - target->named_s <= NAMED_FOR_S;
     }
 }
@@ -74,8 +76,10 @@ static void gather_readings(const struct job_entries *entries, struct load_view 
 static void describe_filesystem(struct load_filesystem *row, const struct filesystem_readings *of,
                                 double steady_s)
 {
-    if (!(row->job_stats_known = of->osts.count + of->mdts.count > 0))
+    if (of->osts.count + of->mdts.count == 0)
         return;
+    row->reads_ost_job_stats = covered_s(&of->osts) > 0;
+    row->reads_mdt_job_stats = covered_s(&of->mdts) > 0;
     row->job_stats_age_s = fmax(0, steady_s - fmax(newest_s(&of->osts), newest_s(&of->mdts)));
     row->ost_job_stats_s = of->names_jobs ? covered_s(&of->osts) : 0;
     row->mdt_job_stats_s = of->names_jobs ? covered_s(&of->mdts) : 0;
@@ -216,7 +220,7 @@ static int sum_rows(struct job_load *load, const struct load_view *view,
 
         for (; i < entries->id_count && belongs_to(entries->ids[i], &sum.row); i++)
             add_id(&sum, entries->ids[i], view, steady_s);
-        if (filesystem && filesystem->job_stats_known &&
+        if (filesystem && (filesystem->reads_ost_job_stats || filesystem->reads_mdt_job_stats) &&
             finish_row(&sum, &all[filesystem - view->filesystems]) &&
             append_row(load, &sum.row) < 0)
             return -1;

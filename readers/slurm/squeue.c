@@ -169,7 +169,7 @@ int squeue_prepare(struct error *err)
     return 0;
 }
 
-int squeue_read(struct queue *queue, struct error *err)
+int squeue_read_within(struct queue *queue, double timeout_s, const int *stop_fd, struct error *err)
 {
     char separator[24], format[FIELD_COUNT * 48] = "--Format=";
     const char *const argv[] = {"squeue",      "--noheader",   "--all", "--local",
@@ -182,9 +182,14 @@ int squeue_read(struct queue *queue, struct error *err)
     snprintf(separator, sizeof separator, "|%016" PRIx64 "|", random);
     for (int i = 0; i < FIELD_COUNT; i++)
         text_append(format, sizeof format, "%s%s:0%s", i ? "," : "", field_names[i], separator);
-    if (squeue_prepare(err) < 0 || !(queue->text = subprocess_output(argv, TIMEOUT_S, err)))
+    if (squeue_prepare(err) < 0 || !(queue->text = subprocess_collect(&(struct subprocess){argv, NULL, timeout_s, stop_fd}, err)))
         return -1;
     return squeue_split(queue, separator, err);
+}
+
+int squeue_read(struct queue *queue, struct error *err)
+{
+    return squeue_read_within(queue, TIMEOUT_S, NULL, err);
 }
 
 void squeue_release(struct queue *queue)

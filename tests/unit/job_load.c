@@ -136,7 +136,7 @@ static void ids_that_name_no_job_do_not_make_jobs_idle(void **state)
     entry(OST, "dd.1000", 0, 0);
     entry(OST, "dd.1000", 10, 1000);
     assert_int_equal(measure(7, 10, 0).source, LOAD_SOURCE_NONE);
-    assert_true(view->filesystems[0].job_stats_known && view->job_count == 1);
+    assert_true(view->filesystems[0].reads_ost_job_stats && view->job_count == 1);
     *row = (struct load_job){7, "", LOAD_SOURCE_SSTAT, 10, .mean_bytes_per_s = 80};
     tracker_sstat(tracker, row, 1, at(10).steady_s);
     assert_near(measure(7, 10, 0).mean_bytes_per_s, 80, 0);

@@ -1,0 +1,405 @@
+/* The rows of `iogate top` from the load table, from sstat and from the history; and their names. */
+#include "analysis/storage/top_sources.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <pwd.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/array.h"
+#include "common/text.h"
+#include "common/units.h"
+#include "knowledgebase/jobs.h"
+#include "knowledgebase/jobstats.h"
+
+/* A job's cached writes reach the servers after its end, and the clocks differ. */
+#define RUN_SLACK_S 300
+#define MAX_USER_LOOKUPS 1000
+
+static bool is_wanted(const char *name, const char *filesystem)
+{
+    return !filesystem || strcmp(name, filesystem) == 0;
+}
+
+static int add_load_job(struct top *top, const struct load_job *job, struct error *err)
+{
+    struct top_row *row;
+
+    if (job->bytes_per_s == 0 && job->metadata_ops_per_s == 0)
+        return 0;
+    if (!(row = top_add_row(top)))
+        return error_no_memory(err);
+    *row = (struct top_row){
+        .job_id = job->job_id,
+        .name = job->job_id || *job->other_id ? top_keep_text(top, job->other_id) : TOP_NO_ID,
+        .filesystem = top_keep_text(top, job->filesystem),
+        .read_bytes_per_s = job->read_bytes_per_s,
+        .write_bytes_per_s = fmax(0, job->bytes_per_s - job->read_bytes_per_s),
+        .metadata_ops_per_s = job->metadata_ops_per_s,
+        .data_requests_per_s = job->data_requests_per_s,
+    };
+    for (int i = 0; i < OPERATION_COUNT; i++)
+        if (strcmp(job->operation, operation_names[i]) == 0)
+            row->operations_per_s[i] = job->operation_per_s;
+    return 0;
+}
+
+static int share_view(struct top *top, const struct load_view *view,
+                      const struct load_filesystem *filesystem, struct error *err)
+{
+    struct top_totals totals = {filesystem->name,
+                                .metadata_ops_per_s = filesystem->metadata_ops_per_s};
+
+    for (const struct load_ost *ost = view->osts; ost < view->osts + view->count; ost++)
+        if (ost->known && filesystem->reads_ost_job_stats &&
+            strcmp(ost->filesystem, filesystem->name) == 0) {
+            totals.read_bytes_per_s += ost->read_bytes_per_s;
+            totals.write_bytes_per_s += ost->write_bytes_per_s;
+        }
+    return top_set_shares(top, &totals, err);
+}
+
+int top_from_view(struct top *top, const struct load_view *view, const char *filesystem,
+                  double now_s, struct error *err)
+{
+    const struct load_filesystem *end = view->filesystems + view->filesystem_count;
+    double age_s = 0;
+    int source;
+
+    for (const struct load_filesystem *row = view->filesystems; row < end; row++)
+        if (is_wanted(row->name, filesystem)) {
+            top->has_bytes |= row->reads_ost_job_stats;
+            top->has_metadata |= row->reads_mdt_job_stats;
+            age_s = fmax(age_s, row->reads_ost_job_stats || row->reads_mdt_job_stats
+                                    ? row->job_stats_age_s
+                                    : 0);
+        }
+    source = top->has_bytes || top->has_metadata ? LOAD_SOURCE_JOB_STATS : LOAD_SOURCE_SSTAT;
+    top->source = source == LOAD_SOURCE_SSTAT ? TOP_SSTAT : TOP_JOB_STATS;
+    top->from_s = top->to_s = now_s - age_s;
+    for (const struct load_job *job = view->jobs; job < view->jobs + view->job_count; job++) {
+        if (job->source != source || !is_wanted(job->filesystem, filesystem))
+            continue;
+        top->has_bytes |= source == LOAD_SOURCE_SSTAT;
+        if (add_load_job(top, job, err) < 0)
+            return -1;
+    }
+    for (const struct load_filesystem *row = view->filesystems; row < end; row++)
+        if (is_wanted(row->name, filesystem) && share_view(top, view, row, err) < 0)
+            return -1;
+    top_count_jobs(top);
+    return top->has_bytes || top->has_metadata;
+}
+
+int top_from_sstat(struct top *top, const struct idmap *jobs, double now_s, struct error *err)
+{
+    top->source = TOP_SSTAT;
+    top->has_bytes = true;
+    top->from_s = top->to_s = now_s;
+    for (size_t i = 0; i < jobs->count; i++) {
+        const struct sstat_job *job = jobs->entries[i].object;
+        struct load_job rates = {.job_id = job->id,
+                                 .bytes_per_s = job->read_bytes_per_s + job->write_bytes_per_s,
+                                 .read_bytes_per_s = job->read_bytes_per_s};
+
+        if (add_load_job(top, &rates, err) < 0)
+            return -1;
+    }
+    top_count_jobs(top);
+    return 1;
+}
+
+/* Finds an id's row among those of the top. */
+struct row_key {
+    uint32_t job_id;
+    const char *name, *filesystem;
+    size_t index;
+};
+
+struct history_walk {
+    struct top *top;
+    void *rows; /* a tsearch tree of struct row_key */
+    struct top_totals *totals;
+    size_t total_count, total_capacity;
+};
+
+static int compare_keys(const void *left, const void *right)
+{
+    const struct row_key *a = left, *b = right;
+    int order = a->job_id != b->job_id ? (a->job_id < b->job_id ? -1 : 1)
+                : a->job_id            ? 0
+                                       : strcmp(a->name, b->name);
+
+    return order ? order : strcmp(a->filesystem, b->filesystem);
+}
+
+static struct top_totals *obtain_totals(struct history_walk *walk, const char *filesystem)
+{
+    for (size_t i = 0; i < walk->total_count; i++)
+        if (strcmp(walk->totals[i].filesystem, filesystem) == 0)
+            return &walk->totals[i];
+    if (ARRAY_RESERVE(walk->totals, walk->total_capacity, walk->total_count + 1) < 0 ||
+        !(walk->totals[walk->total_count].filesystem = top_keep_text(walk->top, filesystem)))
+        return NULL;
+    return &walk->totals[walk->total_count++];
+}
+
+static struct top_row *obtain_row(struct history_walk *walk, const struct job_interval *interval)
+{
+    struct row_key key = {interval->job, *interval->jobid ? interval->jobid : TOP_NO_ID,
+                          interval->filesystem, walk->top->count};
+    struct row_key *const *found = tfind(&key, &walk->rows, compare_keys), *added;
+    const struct top_totals *totals;
+    struct top_row *row;
+
+    if (found)
+        return &walk->top->rows[(*found)->index];
+    if (!(totals = obtain_totals(walk, key.filesystem)) || !(row = top_add_row(walk->top)))
+        return NULL;
+    row->job_id = key.job_id;
+    row->filesystem = key.filesystem = totals->filesystem;
+    row->name = key.name = key.job_id ? NULL : top_keep_text(walk->top, key.name);
+    if ((!key.job_id && !key.name) || !(added = malloc(sizeof *added)))
+        return NULL;
+    *added = key;
+    if (tsearch(added, &walk->rows, compare_keys))
+        return row;
+    free(added);
+    return NULL;
+}
+
+/* What turns an interval's counts into their part of the window's rate. */
+static double weight_per_s(const struct top *top, int64_t start_ms, int64_t end_ms)
+{
+    double start_s = (double)start_ms / 1000, end_s = (double)end_ms / 1000;
+    double inside = end_ms > start_ms
+                        ? (fmin(end_s, top->to_s) - fmax(start_s, top->from_s)) / (end_s - start_s)
+                        : end_s > top->from_s && end_s <= top->to_s;
+
+    return fmax(0, inside) / (top->to_s - top->from_s);
+}
+
+static int add_job_interval(void *arg, const struct job_interval *interval, struct error *err)
+{
+    struct history_walk *walk = arg;
+    double weight = weight_per_s(walk->top, interval->start_ms, interval->end_ms);
+    struct top_row *row;
+
+    if (interval->open_start || weight == 0)
+        return 0;
+    if (!(row = obtain_row(walk, interval)))
+        return error_no_memory(err);
+    row->read_bytes_per_s += weight * (double)interval->read_bytes;
+    row->write_bytes_per_s += weight * (double)interval->write_bytes;
+    row->metadata_ops_per_s += weight * (double)interval->metadata_ops;
+    row->data_requests_per_s += weight * ((double)interval->operations[OPERATION_READ] +
+                                          (double)interval->operations[OPERATION_WRITE]);
+    for (int i = 0; i < (interval->of_mdt ? OPERATION_COUNT : OPERATION_OPEN); i++)
+        row->operations_per_s[i] += weight * (double)interval->operations[i];
+    return 0;
+}
+
+static int add_ost_interval(void *arg, const struct traffic_interval *interval, struct error *err)
+{
+    struct history_walk *walk = arg;
+    double weight = weight_per_s(walk->top, interval->start_ms, interval->end_ms);
+    struct top_totals *totals;
+    struct target_name target;
+
+    if (!target_parse(&target, interval->target))
+        return 0;
+    if (!(totals = obtain_totals(walk, target.filesystem)))
+        return error_no_memory(err);
+    totals->read_bytes_per_s += weight * (double)interval->read_bytes;
+    totals->write_bytes_per_s += weight * (double)interval->write_bytes;
+    return 0;
+}
+
+/* Widens [covered[0], covered[1]] by the part of the window in which the OSTs', or the MDTs',
+ * job_stats were read. Returns whether there is one, or -1. */
+static int find_covered(struct kb *kb, const char *filesystem, bool of_mdts, double from_s,
+                        double to_s, double covered_s[2], struct error *err)
+{
+    struct job_stats_span *spans = NULL;
+    size_t count = 0;
+    int found =
+        (of_mdts ? kb_job_metadata_spans : kb_job_stats_spans)(kb, filesystem, &spans, &count, err);
+
+    for (size_t i = 0; found >= 0 && i < count; i++) {
+        double first_s = fmax(from_s, (double)spans[i].first_ms / 1000);
+        double last_s = fmin(to_s, (double)spans[i].last_ms / 1000);
+
+        if (last_s <= first_s)
+            continue;
+        covered_s[0] = fmin(covered_s[0], first_s);
+        covered_s[1] = fmax(covered_s[1], last_s);
+        found = 1;
+    }
+    free(spans);
+    return found;
+}
+
+static int find_window(struct top *top, struct kb *kb, const char *filesystem, double from_s,
+                       double to_s, struct error *err)
+{
+    double covered_s[2] = {INFINITY, -INFINITY};
+    int osts = find_covered(kb, filesystem, false, from_s, to_s, covered_s, err);
+    int mdts = osts < 0 ? -1 : find_covered(kb, filesystem, true, from_s, to_s, covered_s, err);
+
+    top->has_bytes = osts > 0;
+    top->has_metadata = mdts > 0;
+    top->from_s = covered_s[0];
+    top->to_s = covered_s[1];
+    return mdts < 0 ? -1 : osts || mdts;
+}
+
+int top_history_range(struct kb *kb, const char *filesystem, double *first_s, double *last_s,
+                      struct error *err)
+{
+    struct top all = {0};
+    int found = find_window(&all, kb, filesystem, 0, INFINITY, err);
+
+    *first_s = all.from_s;
+    *last_s = all.to_s;
+    return found;
+}
+
+/* The OSTs' own counters are compared only where their job_stats were read. */
+static int share_history(struct top *top, struct kb *kb, struct top_totals totals,
+                         struct error *err)
+{
+    int covered = find_covered(kb, totals.filesystem, false, top->from_s, top->to_s,
+                               (double[2]){0}, err);
+
+    if (covered == 0)
+        totals.read_bytes_per_s = totals.write_bytes_per_s = 0;
+    return covered < 0 ? -1 : top_set_shares(top, &totals, err);
+}
+
+int top_from_history(struct top *top, struct kb *kb, const char *filesystem, double from_s,
+                     double to_s, struct error *err)
+{
+    struct kb_traffic_filter filter = {.filesystem = filesystem};
+    struct history_walk walk = {.top = top};
+    int status = find_window(top, kb, filesystem, from_s, to_s, err);
+
+    if (status <= 0)
+        return status;
+    filter.from_ms = llround(top->from_s * 1000);
+    filter.to_ms = llround(top->to_s * 1000) + 1;
+    if ((status = kb_job_stats_each(kb, &filter, add_job_interval, &walk, err)) == 0)
+        status = kb_traffic_each(kb, &filter, add_ost_interval, &walk, err);
+    for (size_t i = 0; status == 0 && i < walk.total_count; i++)
+        status = share_history(top, kb, walk.totals[i], err);
+    tdestroy(walk.rows, free);
+    free(walk.totals);
+    top_count_jobs(top);
+    return status < 0 || top_name_from_history(top, kb, err) < 0 ? -1 : 1;
+}
+
+/* The first of a job's rows, which top_count_jobs has sorted; or where it would be. */
+static size_t first_row(const struct top *top, uint32_t job_id)
+{
+    size_t low = 0, high = top->count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (top->rows[middle].job_id < job_id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool is_row_of(const struct top *top, size_t index, uint32_t job_id)
+{
+    return job_id != 0 && index < top->count && top->rows[index].job_id == job_id;
+}
+
+static void name_row(struct top *top, struct top_row *row, const struct job_record *job)
+{
+    row->label = top_keep_text(top, job->label);
+    row->user = top_keep_text(top, job->user);
+    row->name = top_keep_text(top, job->name);
+    row->account = top_keep_text(top, job->account);
+    row->nodes = job->nodes;
+}
+
+/* Runs come in order of start, so of two with one id the later stays. */
+static int name_from_run(void *arg, const struct job_record *job, struct error *err)
+{
+    struct top *top = arg;
+    uint64_t id;
+
+    (void)err;
+    if (!units_parse_count(job->id, &id) || id > UINT32_MAX)
+        return 0;
+    for (size_t i = first_row(top, id); is_row_of(top, i, id); i++)
+        if (!top->rows[i].in_queue && (!top->rows[i].user || (double)job->start_s < top->to_s))
+            name_row(top, &top->rows[i], job);
+    return 0;
+}
+
+int top_name_from_history(struct top *top, struct kb *kb, struct error *err)
+{
+    struct kb_job_filter filter = {.from_s = (int64_t)top->from_s - RUN_SLACK_S,
+                                   .to_s = (int64_t)top->to_s + RUN_SLACK_S,
+                                   .with_running = true};
+
+    return top_unnamed_jobs(top) ? kb_jobs_each(kb, &filter, name_from_run, top, err) : 0;
+}
+
+void top_name_from_queue(struct top *top, const struct queue *queue)
+{
+    for (const struct queued_job *job = queue->jobs; job < queue->jobs + queue->count; job++) {
+        char label[48];
+
+        /* A job that began later has only been given the same id. */
+        if (job->state == QUEUED_PENDING || job->start_s > top->to_s + RUN_SLACK_S)
+            continue;
+        snprintf(label, sizeof label, "%" PRIu32 "%s%.20s", *job->task_ids ? job->group_id : job->id,
+                 *job->task_ids ? "_" : "", job->task_ids);
+        for (size_t i = first_row(top, job->id); is_row_of(top, i, job->id); i++) {
+            top->rows[i].in_queue = true;
+            name_row(top, &top->rows[i],
+                     &(struct job_record){.label = label, .user = job->user, .name = job->name,
+                                          .account = job->account, .nodes = job->nodes});
+        }
+    }
+}
+
+size_t top_unnamed_jobs(const struct top *top)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < top->count; i++)
+        count += top->rows[i].job_id && top->rows[i].jobs && !top->rows[i].user;
+    return count;
+}
+
+void top_name_processes(struct top *top)
+{
+    struct idmap users = {0};
+
+    for (size_t i = 0; i < top->count; i++) {
+        struct top_row *row = &top->rows[i];
+        const char *dot = row->job_id == 0 && row->name ? strrchr(row->name, '.') : NULL, **user;
+        const struct passwd *entry;
+        uint64_t uid;
+
+        if (!dot || !units_parse_count(dot + 1, &uid) || uid >= UINT32_MAX ||
+            !(user = idmap_obtain(&users, uid, sizeof *user)))
+            continue;
+        if (!*user) {
+            entry = users.count <= MAX_USER_LOOKUPS ? getpwuid(uid) : NULL;
+            *user = top_keep_text(top, entry ? entry->pw_name : dot + 1);
+        }
+        row->user = *user;
+    }
+    idmap_clear(&users);
+}
