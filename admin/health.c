@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admin/ost_groups.h"
+#include "admin/top_query.h"
 #include "analysis/storage/regime.h"
 #include "common/clock.h"
 #include "common/hash.h"
@@ -186,6 +188,9 @@ static void describe_table(struct health *health, const struct load_view *view)
         health_row(health, 2 * unknown > view->count ? HEALTH_PROBLEM : HEALTH_WARNING,
                    "%zu of %zu OSTs unknown, such as %s: see 'iogate load' and iogated's log",
                    unknown, view->count, example);
+    else if (*view->extension_error)
+        health_row(health, HEALTH_WARNING, "%s, so running jobs and metadata are not seen: restart iogated",
+                   view->extension_error);
     else
         health_row(health, HEALTH_OK, "%zu OST%s, all known", view->count,
                    text_plural(view->count));
@@ -205,6 +210,51 @@ void health_check_load_table(struct health *health)
     else
         health_row(health, HEALTH_PROBLEM, "%s; every job is admitted until you %s iogated",
                    err.text, errno == ENOENT ? "start" : "restart");
+    load_view_destroy(view);
+}
+
+static void describe_metadata(struct health *health, const struct load_view *view,
+                              const struct load_filesystem *row, struct top_query *query)
+{
+    char rate[256];
+    struct top top = {0};
+    struct top_text cause = {""};
+
+    snprintf(rate, sizeof rate, "%s: %.0f operations a second", row->name, row->metadata_ops_per_s);
+    if (row->metadata_capacity_ops_per_s > 0)
+        text_append(rate, sizeof rate, ", of a capacity of %.0f (%s)",
+                    row->metadata_capacity_ops_per_s,
+                    capacity_origin_name(row->metadata_capacity_origin));
+    else
+        text_append(rate, sizeof rate, "; no capacity until there are ten minutes of history");
+    if (!row->metadata_storm) {
+        health_row(health, HEALTH_OK, "%s", rate);
+        return;
+    }
+    query->filesystem = row->name;
+    if (top_query_view(query, view, &top, NULL) > 0)
+        cause = top_metadata_cause(&top);
+    if (*cause.text)
+        health_row(health, HEALTH_WARNING,
+                   "storm on %s, led by %s: see 'iogate top --sort metadata', then 'iogate throttle'",
+                   rate, cause.text);
+    else
+        health_row(health, HEALTH_WARNING, "storm on %s; %s", rate,
+                   top.has_metadata ? "job_stats name no cause: check the clients' jobid_var"
+                                    : "to see its cause, collect mdt.*.job_stats");
+    top_release(&top);
+}
+
+static void check_metadata(struct health *health)
+{
+    struct load_view *view = loadtable_read(health->config->state_dir, clock_steady_s(), NULL);
+    struct top_query query = {.config = health->config};
+
+    health_begin(health, "metadata", NULL);
+    for (size_t i = 0; view && i < view->filesystem_count; i++)
+        if (view->filesystems[i].metadata_known)
+            describe_metadata(health, view, &view->filesystems[i], &query);
+    top_query_release(&query);
     load_view_destroy(view);
 }
 
@@ -286,4 +336,5 @@ void health_check_all(struct health *health)
     check_calibration(health);
     health_check_load_table(health);
     check_gate(health);
+    check_metadata(health);
 }

@@ -12,6 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "admin/storage_metrics.h"
 #include "common/clock.h"
 #include "common/units.h"
 #include "loadtable/reader.h"
@@ -19,17 +20,9 @@
 #include "statefiles/delayed.h"
 #include "statefiles/snapshot.h"
 
-static void describe(FILE *out, const char *name, const char *help)
-{
-    const char *last_word = strrchr(name, '_');
-
-    fprintf(out, "# HELP iogate_%s %s\n# TYPE iogate_%s %s\n", name, help, name,
-            last_word && strcmp(last_word, "_total") == 0 ? "counter" : "gauge");
-}
-
 static void metric(FILE *out, const char *name, double value, const char *help)
 {
-    describe(out, name, help);
+    metric_describe(out, name, help);
     fprintf(out, "iogate_%s %s\n", name, units_exact(round(value * 1000) / 1000).text);
 }
 
@@ -42,7 +35,7 @@ static void print_control(FILE *out, const char *state_dir)
     metric(out, "control_up", control != NULL, "Whether the control file can be read.");
     if (!control)
         return;
-    describe(out, "mode", "1 for the mode that is set.");
+    metric_describe(out, "mode", "1 for the mode that is set.");
     for (int mode = 0; gate_mode_names[mode]; mode++)
         fprintf(out, "iogate_mode{mode=\"%s\"} %d\n", gate_mode_names[mode],
                 mode == (int)control->mode);
@@ -85,19 +78,20 @@ static void print_ost_counts(FILE *out, const struct load_view *view, const char
     }
 }
 
-static void print_load_table(FILE *out, const char *state_dir)
+static void print_load_table(FILE *out, const struct config *config)
 {
-    struct load_view *view = loadtable_read(state_dir, clock_steady_s(), NULL);
+    struct load_view *view = loadtable_read(config->state_dir, clock_steady_s(), NULL);
 
     metric(out, "load_table_up", view && !view->stale,
            "Whether there is a load table that is not stale.");
     if (!view)
         return;
     metric(out, "load_table_age_seconds", view->age_s, "Time since iogated last wrote it.");
-    describe(out, "osts", "OSTs in the load table.");
+    metric_describe(out, "osts", "OSTs in the load table.");
     print_ost_counts(out, view, "osts", false);
-    describe(out, "osts_missing", "OSTs without fresh counters.");
+    metric_describe(out, "osts_missing", "OSTs without fresh counters.");
     print_ost_counts(out, view, "osts_missing", true);
+    storage_metrics_print(out, config, view);
     load_view_destroy(view);
 }
 
@@ -122,18 +116,19 @@ static void print_gate(FILE *out, const char *state_dir, double now_s)
     metric(out, "longest_delay_seconds", longest_s, "The longest wait among them so far.");
 }
 
-void metrics_print(FILE *out, const char *state_dir)
+void metrics_print(FILE *out, const struct config *config)
 {
+    const char *state_dir = config->state_dir;
     double now_s = clock_now_s();
 
     print_control(out, state_dir);
     print_snapshot(out, state_dir, now_s);
-    print_load_table(out, state_dir);
+    print_load_table(out, config);
     print_gate(out, state_dir, now_s);
     metric(out, "metrics_timestamp_seconds", now_s, "When these metrics were written.");
 }
 
-int metrics_write_file(const char *path, const char *state_dir, struct error *err)
+int metrics_write_file(const char *path, const struct config *config, struct error *err)
 {
     char fresh[PATH_MAX];
     int fd, status = 0;
@@ -143,7 +138,7 @@ int metrics_write_file(const char *path, const char *state_dir, struct error *er
     if ((fd = mkostemp(fresh, O_CLOEXEC)) < 0)
         return error_errno(err, "cannot write %s", path);
     if ((out = fdopen(fd, "w")))
-        metrics_print(out, state_dir);
+        metrics_print(out, config);
     if (!out || fflush(out) != 0 || fchmod(fd, 0644) < 0 || rename(fresh, path) < 0) {
         status = error_errno(err, "cannot write %s", path);
         unlink(fresh);

@@ -3,9 +3,9 @@
 
 #include <stdio.h>
 
-#include "common/error.h"
+#include "readers/config.h"
 
-void metrics_print(FILE *out, const char *state_dir);
+void metrics_print(FILE *out, const struct config *config);
 
 /* Replaces the file by rename, so that a collector never reads half of one. */
-int metrics_write_file(const char *path, const char *state_dir, struct error *err);
+int metrics_write_file(const char *path, const struct config *config, struct error *err);

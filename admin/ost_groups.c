@@ -61,7 +61,7 @@ struct osts_text osts_troubles(const struct load_condition *condition)
     return out;
 }
 
-const char *osts_capacity_origin(const struct load_ost *ost)
+const char *capacity_origin_name(int origin)
 {
     static const char *const words[CAPACITY_ORIGINS] = {
         [CAPACITY_ASSUMED] = "assumed",
@@ -70,5 +70,5 @@ const char *osts_capacity_origin(const struct load_ost *ost)
         [CAPACITY_LEARNED] = "learned",
     };
 
-    return words[ost->capacity_origin];
+    return words[origin];
 }

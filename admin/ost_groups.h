@@ -31,4 +31,4 @@ struct osts_text {
 struct osts_text osts_troubles(const struct load_condition *condition);
 
 /* assumed, configured, measured or learned. */
-const char *osts_capacity_origin(const struct load_ost *ost);
+const char *capacity_origin_name(int origin);

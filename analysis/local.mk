@@ -35,6 +35,9 @@ libanalysis_a_SOURCES = \
 	analysis/storage/observations_table.c \
 	analysis/storage/ost_times.c analysis/storage/ost_times.h \
 	analysis/storage/regime.c analysis/storage/regime.h \
+	analysis/storage/storms.c analysis/storage/storms.h \
 	analysis/storage/straggler_evidence.c analysis/storage/straggler_evidence.h \
 	analysis/storage/stragglers.c analysis/storage/stragglers.h \
+	analysis/storage/top.c analysis/storage/top.h \
+	analysis/storage/top_sources.c analysis/storage/top_sources.h \
 	analysis/storage/trend.c analysis/storage/trend.h

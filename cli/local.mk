@@ -28,6 +28,7 @@ iogate_SOURCES = \
 	cli/health/metrics.c \
 	cli/health/status.c \
 	cli/health/throttle.c \
+	cli/health/top.c \
 	cli/history/import.c \
 	cli/history/importer.c cli/history/importer.h \
 	cli/history/jobs.c \
@@ -42,6 +43,7 @@ iogate_SOURCES = \
 	cli/output/listing.c cli/output/listing.h \
 	cli/output/progress.c cli/output/progress.h \
 	cli/output/table.c cli/output/table.h \
+	cli/output/terminal.c cli/output/terminal.h \
 	cli/range.c cli/range.h \
 	cli/simulate/generate.c \
 	cli/simulate/simulate.c \

@@ -16,6 +16,7 @@ libdaemon_a_SOURCES = \
 	daemon/load/moving_rate.c daemon/load/moving_rate.h \
 	daemon/load/peaks.c daemon/load/peaks.h \
 	daemon/load/slowness.c daemon/load/slowness.h \
+	daemon/load/sstat_poller.c daemon/load/sstat_poller.h \
 	daemon/load/tracked_ost.h \
 	daemon/load/tracker.c daemon/load/tracker.h \
 	daemon/load/warm_start.c daemon/load/warm_start.h \

@@ -41,3 +41,19 @@ groups:
         for: 10m
         annotations:
           summary: A job or the rest of an array waits past the maximum delay. See `iogate held`.
+      - alert: IogateMetadataStorm
+        expr: iogate_metadata_storm == 1
+        for: 3m
+        annotations:
+          summary: >-
+            Metadata storm on {{ $labels.filesystem }}
+            {{- range printf "iogate_metadata_storm_cause_share{filesystem='%s'}" $labels.filesystem | query -}}
+            , led by {{ or .Labels.job_name "a job" }}{{ with .Labels.user }} of {{ . }}{{ end }}
+            {{- with .Labels.job_id }} (job {{ . }}){{ end }}
+            with {{ .Value | humanizePercentage }} of the operations
+            {{- end }}. See `iogate top --sort metadata`.
+      - alert: IogateOstsSaturated
+        expr: iogate_osts_saturated / iogate_osts > 0.5
+        for: 15m
+        annotations:
+          summary: Over half of the OSTs of {{ $labels.filesystem }} are saturated. See `iogate top`.

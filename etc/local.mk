@@ -33,5 +33,5 @@ logrotate_DATA = etc/logrotate/iogate
 completiondir = $(datadir)/bash-completion/completions
 completion_DATA = etc/completion/iogate
 exampledir = $(docdir)/examples
-example_DATA = etc/iogate.yaml etc/alerts.yaml etc/probe.service etc/probe.timer
+example_DATA = etc/iogate.yaml etc/alerts.yaml etc/grafana.json etc/probe.service etc/probe.timer
 doc_DATA = README.md $(wildcard $(srcdir)/docs/*.md)

@@ -49,5 +49,6 @@ libreaders_a_SOURCES = \
 	readers/slurm/sacct_run.c readers/slurm/sacct_run.h \
 	readers/slurm/slurm_conf.c readers/slurm/slurm_conf.h \
 	readers/slurm/squeue.c readers/slurm/squeue.h \
+	readers/slurm/sstat.c readers/slurm/sstat.h \
 	readers/slurm/swf.c \
 	readers/slurm/tres.c readers/slurm/tres.h

@@ -76,7 +76,7 @@ static void list_ost(struct listing *listing, const struct load_ost *ost)
     listing_rate(listing, ost->capacity_bytes_per_s);
     listing_real(listing, mean_bytes_per_s / ost->capacity_bytes_per_s);
     listing_seconds(listing, ost->age_s);
-    listing_text(listing, osts_capacity_origin(ost));
+    listing_text(listing, capacity_origin_name(ost->capacity_origin));
     list_word(listing, ost->pool);
     list_figure(listing, ost->condition.fullness);
     list_figure(listing, ost->condition.slowness);

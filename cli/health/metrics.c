@@ -18,9 +18,9 @@ static int run(struct cli *cli)
     if (status != CLI_PROCEED)
         return status;
     if (path)
-        return metrics_write_file(path, cli->config.state_dir, &err) < 0 ? cli_fail(&err)
+        return metrics_write_file(path, &cli->config, &err) < 0 ? cli_fail(&err)
                                                                          : EXIT_SUCCESS;
-    metrics_print(stdout, cli->config.state_dir);
+    metrics_print(stdout, &cli->config);
     return EXIT_SUCCESS;
 }
 

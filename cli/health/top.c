@@ -8,6 +8,7 @@
 
 #include "admin/top_query.h"
 #include "cli/commands.h"
+#include "cli/output/table.h"
 #include "cli/output/terminal.h"
 #include "cli/range.h"
 #include "common/diag.h"

@@ -7,6 +7,8 @@ SHARED=${IOGATE_SHARED:-$SOURCE/../shared}
 PATH=$BUILD:$PATH
 export SOURCE BUILD SHARED PATH
 unset IOGATE_STATE
+# Until a test starts its own cluster, Slurm's clients must fail rather than find the host's.
+export SLURM_CONF=/dev/null
 
 SHARNESS_TEST_SRCDIR=$(cd "$(dirname "$0")" && pwd)
 export SHARNESS_TEST_SRCDIR

@@ -26,7 +26,7 @@ test_expect_success 'the metrics show a delayed job, and have all that the alert
     wait_until 60 metric_above longest_delay_seconds 1 &&
     cluster_iogate metrics >out.prom && promtool check metrics <out.prom &&
     grep -o "iogate_[a-z_]*" "$SOURCE/etc/alerts.yaml" | sort -u >used &&
-    grep -o "^iogate_[a-z_]*" out.prom | sort -u | comm -13 - used >unknown &&
+    grep -o "iogate_[a-z_]*" out.prom | sort -u | comm -13 - used >unknown &&
     test_cmp /dev/null unknown
 '
 

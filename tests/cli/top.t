@@ -1,0 +1,140 @@
+#!/usr/bin/env bash
+test_description='iogate top, and a storm with its cause in status, the metrics, the alerts and the dashboard'
+. "$(dirname "$0")/../lib/setup.sh"
+. "$SOURCE/tests/lib/daemon.sh"
+
+if command -v prometheus promtool >/dev/null; then test_set_prereq PROMETHEUS; fi
+export TZ=UTC
+LIVE=$SOURCE/tests/data/lustre-live
+JOB_STATS=$SOURCE/tests/lib/job-stats.sh
+NAME='a "b\c'
+
+# top_is FILTER [OPTION...]
+top_is() { gate top --json "${@:2}" 2>notes | jq -e "def near(\$x): . > 0.97 * \$x and . < 1.03 * \$x; $1" >/dev/null; }
+at() { top_is "$2" --at "2026-12-29T$1" "${@:3}"; }
+metadata_status() { gate status --json | jq -r '.[] | select(.item == "metadata") | "\(.state) \(.detail)"'; }
+storm_shows() { metadata_status | grep -q "^warning storm"; }
+storm_is_over() { metadata_status | grep -q "^ok fs: "; }
+
+test_expect_success 'wrong usage is refused, and with no data it says what to do' '
+    fresh "" && for options in "--by host" "--sort name" "--window 0" "--at noon" "--limit x" "--watch --json" "--watch --at 5m"; do
+        test_expect_code 2 gate top $options || return 1
+    done &&
+    test_expect_code 1 gate top 2>error && grep "no load table.*squeue.*--at" error &&
+    test_expect_code 1 gate top --at 5m 2>error && grep "no job_stats are stored" error
+'
+
+test_expect_success 'on a recorded Lustre it names untar and sweep while they ran, and only then' '
+    fresh "" && gate import "$LIVE/run.lctl.zst" "$LIVE/run.jobcomp" &&
+    at 01:21:50 ".[0] | [.job, .user, .name, .nodes] == [\"7\", \"ben\", \"untar\", 1] and .share > 0.95 and
+        .write_bytes_per_s == 0 and .metadata_ops_per_s > 70 and .metadata_ops_per_s < 90" --sort metadata &&
+    at 01:21:50 ".[0] | .name == \"ckpt\" and .operation == \"write\"" &&
+    at 01:23:48 "(.[:3] | map(.label) | sort) == [\"8_1\", \"8_2\", \"8_3\"] and (.[:3] | all(.name == \"sweep\" and .operation == \"read\"))" &&
+    at 01:21:15 "length > 0 and all(.name == \"ckpt\")" && at 01:23:00 "length > 0 and all(.name == \"ckpt\")" &&
+    at 01:24:40 "length > 0 and all(.name == \"ckpt\")"
+'
+
+test_expect_success 'a window holds the known totals, by job and by user' '
+    at 01:24:00 "map(select(.name == \"sweep\").read_bytes_per_s * 60 | round) | sort == [193986560, 198180864, 211812352]" --window 1m &&
+    at 01:22:00 ".[0].metadata_ops_per_s * 60 | near(2406)" --window 1m --sort metadata &&
+    at 01:24:00 ".[0] | [.job, .user, .jobs, .nodes, (.read_bytes_per_s * 60 | round)] == [null, \"ben\", 3, 3, 603979776]" --window 1m --by user &&
+    test_expect_code 1 gate top --at 2026-12-29T00:30:00 2>error && grep "lie between 2026-12-29T01:19" error &&
+    test_expect_code 1 gate top --at 2026-12-29T01:22:00 --filesystem home
+'
+
+# Fifteen users with one job each, one of which floods; a login node; and requests without an id.
+start_site() {
+    fresh "{filesystems: [{name: fs, metadata_capacity: 20000}], load: {window: 2s}, history: {flush_interval: 0.5s}}" &&
+        { echo "$now" && for job in {1..15}; do echo "$job $((job * 1000000)) $((job == 3 ? 90000 : 100))"; done &&
+            echo "rsync.0 20000000 0" && echo "- 60000000 0"; } >rates &&
+        { echo "JobID|User|Account|JobName|NNodes|Start|End|State" && for job in {1..15}; do
+            echo "$job|user$job|lab$((job % 2))|$NAME|$job|$((now - 60))|Unknown|RUNNING"
+        done; } >jobs.txt && gate import jobs.txt &&
+        start --command "bash '$JOB_STATS' rates" --interval 0.5 && wait_until 30 storm_shows &&
+        wait_until 30 top_is 'length == 17'
+}
+
+test_expect_success 'now, it lists jobs, what has no job and what has no id' '
+    start_site &&
+    wait_until 30 top_is "(.[:3] | map([.job, .user, .name])) == [[null, null, \"(no job id)\"], [null, \"root\", \"rsync.0\"], [\"15\", \"user15\", \"a \\\"b\\\\c\"]] and
+        (.[2] | (.write_bytes_per_s | near(15e6)) and (.share | near(0.075)) and (.request_bytes | near(1000)) and .nodes == 15)" &&
+    top_is ".[0] | .job == \"3\" and .operation == \"open\" and (.metadata_ops_per_s | near(90000))" --sort metadata &&
+    top_is "map([.account, .jobs]) == [[null, 0], [\"lab1\", 8], [\"lab0\", 7]]" --by account &&
+    gate top --limit 3 >table 2>notes && test_line_count = 4 table && grep "14 lighter rows" notes &&
+    wait_until 30 top_is ".[0] | .job == \"3\" and (.metadata_ops_per_s | near(90000))" --sort metadata --window 5s
+'
+
+test_expect_success '--watch redraws within a terminal' '
+    start_site && TERM=xterm python3 -c "
+import os, pty, subprocess, termios, fcntl, struct
+ours, theirs = pty.openpty()
+fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack(\"4H\", 12, 100, 0, 0))
+top = subprocess.Popen(\"iogate --config iogate.yaml --state state top --watch\".split(), stdout=theirs, stderr=theirs)
+os.close(theirs)
+seen = b\"\"
+while seen.count(b\"\\033[H\") < 2:
+    seen += os.read(ours, 65536)
+top.terminate()
+frame = seen.split(b\"\\033[H\")[1]
+assert b\"user15\" in frame and frame.count(b\"\\n\") < 12, frame"
+'
+
+test_expect_success 'status and the metrics show a storm with its cause, and its end' '
+    start_site && metadata_status | grep -F "capacity of 20000 (configured), led by job 3 ($NAME) of user3, with 9" &&
+    gate metrics >storm.prom && grep -x "iogate_metadata_storm{filesystem=\"fs\"} 1" storm.prom &&
+    grep "^iogate_metadata_storm_cause_share{filesystem=\"fs\",user=\"user3\",.*job_id=\"3\"} 0.9" storm.prom &&
+    test "$(grep -c "^iogate_top_user_bytes_per_second" storm.prom)" = 11 &&
+    gate mode advise && "$BUILD/tests/helpers/heartbeat" state 0 1 "" && gate mine >/dev/null && gate metrics >storm.prom &&
+    sed -i "/^3 /d" rates && wait_until 30 storm_is_over && gate metrics >calm.prom && ! grep "^iogate_metadata_storm_cause" calm.prom
+'
+
+test_expect_success PROMETHEUS 'the alert names the cause' '
+    promtool check metrics <storm.prom && cat >rules-test.yaml <<-END && promtool test rules rules-test.yaml
+	rule_files: ["$SOURCE/etc/alerts.yaml"]
+	tests:
+	- interval: 1m
+	  input_series:
+	  - {series: "iogate_metadata_storm{filesystem=\"fs\"}", values: 0 1 1 1 1 1 1 0}
+	  - {series: "iogate_metadata_storm_cause_share{filesystem=\"fs\",user=\"ben\",job_name=\"untar\",job_id=\"7\"}", values: _ _ _ _ _ 0.9}
+	  alert_rule_test:
+	  - {eval_time: 2m, alertname: IogateMetadataStorm}
+	  - eval_time: 4m
+	    alertname: IogateMetadataStorm
+	    exp_alerts: [{exp_labels: {filesystem: fs}, exp_annotations: {summary: "Metadata storm on fs. See \`iogate top --sort metadata\`."}}]
+	  - eval_time: 5m
+	    alertname: IogateMetadataStorm
+	    exp_alerts: [{exp_labels: {filesystem: fs}, exp_annotations: {summary: "Metadata storm on fs, led by untar of ben (job 7) with 90% of the operations. See \`iogate top --sort metadata\`."}}]
+	  - {eval_time: 7m, alertname: IogateMetadataStorm}
+	END
+'
+
+# serve_metrics FILE: a Prometheus that has them as one stored block.
+serve_metrics() {
+    local port
+    port=$(python3 -c 'import socket; s = socket.socket(); s.bind(("127.0.0.1", 0)); print(s.getsockname()[1])')
+    SERVER=http://127.0.0.1:$port
+    { grep -v '^#' "$1" | sed "s/\$/ $(date +%s)/" && echo '# EOF'; } >openmetrics && echo '{}' >prometheus.yml &&
+        promtool tsdb create-blocks-from openmetrics openmetrics tsdb || return
+    setpriv --pdeathsig TERM prometheus --config.file prometheus.yml --storage.tsdb.path tsdb \
+        --web.listen-address "127.0.0.1:$port" 2>prometheus.log 5>&- 6>&- 7>&- &
+    test_when_finished "kill $! && wait $! || true"
+    wait_until 120 grep -q 'ready to receive' prometheus.log
+}
+
+test_expect_success PROMETHEUS 'every query of the dashboard has an answer, with the labels of its legend' '
+    serve_metrics storm.prom && python3 -c "
+import json, re, sys, urllib.parse, urllib.request
+ask = urllib.request.build_opener(urllib.request.ProxyHandler({})).open
+dashboard = json.load(open(sys.argv[2]))
+queries = [(target[\"expr\"], re.findall(\"{{(.*?)}}\", target[\"legendFormat\"]))
+           for panel in dashboard[\"panels\"] for target in panel[\"targets\"]]
+metric, label = re.findall(r\"\\w+\", dashboard[\"templating\"][\"list\"][1][\"query\"])[1:]
+assert len(queries) > 10
+for query, labels in queries + [(metric, [label])]:
+    text = urllib.parse.quote(query.replace(\"\$filesystem\", \"fs\"))
+    series = json.load(ask(sys.argv[1] + \"/api/v1/query?query=\" + text))[\"data\"][\"result\"]
+    assert 0 < len(series) <= 11 and all(set(labels) <= set(one[\"metric\"]) for one in series), query
+" "$SERVER" "$SOURCE/etc/grafana.json"
+'
+
+test_done
