@@ -189,7 +189,8 @@ static void describe_table(struct health *health, const struct load_view *view)
                    "%zu of %zu OSTs unknown, such as %s: see 'iogate load' and iogated's log",
                    unknown, view->count, example);
     else if (*view->extension_error)
-        health_row(health, HEALTH_WARNING, "%s, so running jobs and metadata are not seen: restart iogated",
+        health_row(health, HEALTH_WARNING,
+                   "%s, so running jobs and metadata are not seen: restart iogated",
                    view->extension_error);
     else
         health_row(health, HEALTH_OK, "%zu OST%s, all known", view->count,
@@ -235,9 +236,10 @@ static void describe_metadata(struct health *health, const struct load_view *vie
     if (top_query_view(query, view, &top, NULL) > 0)
         cause = top_metadata_cause(&top);
     if (*cause.text)
-        health_row(health, HEALTH_WARNING,
-                   "storm on %s, led by %s: see 'iogate top --sort metadata', then 'iogate throttle'",
-                   rate, cause.text);
+        health_row(
+            health, HEALTH_WARNING,
+            "storm on %s, led by %s: see 'iogate top --sort metadata', then 'iogate throttle'",
+            rate, cause.text);
     else
         health_row(health, HEALTH_WARNING, "storm on %s; %s", rate,
                    top.has_metadata ? "job_stats name no cause: check the clients' jobid_var"

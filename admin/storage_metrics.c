@@ -62,8 +62,8 @@ static void print_ost_sums(FILE *out, const struct load_view *view, const char *
     for (const struct load_ost *ost = view->osts; ost < view->osts + view->count; ost++) {
         if (ost->known)
             sum = fmax(0, sum) + figure(ost);
-        if (isnan(sum) || (ost + 1 < view->osts + view->count &&
-                           strcmp(ost->filesystem, ost[1].filesystem) == 0))
+        if (isnan(sum) ||
+            (ost + 1 < view->osts + view->count && strcmp(ost->filesystem, ost[1].filesystem) == 0))
             continue;
         print_series(out, name, LABELS("filesystem", ost->filesystem), sum);
         sum = NAN;

@@ -161,7 +161,8 @@ static int query_sstat(struct top_query *query, struct top *top, struct error *e
 {
     size_t unread = 0;
 
-    if (ask_sstat(query, err) < 0 || top_from_sstat(top, &query->sstat_jobs, clock_now_s(), err) < 0)
+    if (ask_sstat(query, err) < 0 ||
+        top_from_sstat(top, &query->sstat_jobs, clock_now_s(), err) < 0)
         return -1;
     for (size_t i = 0; i < query->sstat_jobs.count; i++)
         unread += ((const struct sstat_job *)query->sstat_jobs.entries[i].object)->read_s == 0;
@@ -210,9 +211,9 @@ static int query_history(struct top_query *query, struct kb *kb, double at_s, do
     int found = top_history_range(kb, query->filesystem, &first_s, &last_s, err);
 
     if (found == 0)
-        return error_set(err, "no job_stats%s%s are stored: collect them with iogated, or import them",
-                         query->filesystem ? " of " : "",
-                         query->filesystem ? query->filesystem : "");
+        return error_set(
+            err, "no job_stats%s%s are stored: collect them with iogated, or import them",
+            query->filesystem ? " of " : "", query->filesystem ? query->filesystem : "");
     /* iogated has yet to store the last moments. */
     if (isnan(at_s) ||
         (at_s - window_s >= last_s && clock_now_s() - last_s < 2 * history->flush_interval_s &&
@@ -221,8 +222,9 @@ static int query_history(struct top_query *query, struct kb *kb, double at_s, do
     if (found > 0)
         found = top_from_history(top, kb, query->filesystem, end_s - window_s, end_s, err);
     if (found == 0)
-        return error_set(err, "job_stats were not read in the %s before %s; the stored ones lie "
-                              "between %s and %s",
+        return error_set(err,
+                         "job_stats were not read in the %s before %s; the stored ones lie "
+                         "between %s and %s",
                          units_duration(window_s).text, units_time(end_s).text,
                          units_time(first_s).text, units_time(last_s).text);
     if (found > 0 && (end_s != at_s || top->to_s - top->from_s < 0.9 * window_s))

@@ -33,7 +33,8 @@ static void encode_filesystem(struct extension_filesystem *row, const struct loa
 {
     *row = (struct extension_filesystem){
         .flags = (from->metadata_known ? EXTENSION_METADATA_KNOWN : 0) |
-                 (from->reads_ost_job_stats ? EXTENSION_OST_JOB_STATS : 0) | (from->reads_mdt_job_stats ? EXTENSION_MDT_JOB_STATS : 0) |
+                 (from->reads_ost_job_stats ? EXTENSION_OST_JOB_STATS : 0) |
+                 (from->reads_mdt_job_stats ? EXTENSION_MDT_JOB_STATS : 0) |
                  (from->metadata_storm ? EXTENSION_METADATA_STORM : 0),
         .metadata_capacity_origin = from->metadata_capacity_origin,
         .metadata_ops_per_s = from->metadata_ops_per_s,
@@ -216,7 +217,7 @@ static int decode_filesystems(const struct slot_copy *slot, struct load_view *vi
             .ost_job_stats_s = row.ost_job_stats_s,
             .mdt_job_stats_s = row.mdt_job_stats_s,
             .reads_ost_job_stats = row.flags & EXTENSION_OST_JOB_STATS,
-.reads_mdt_job_stats = row.flags & EXTENSION_MDT_JOB_STATS,
+            .reads_mdt_job_stats = row.flags & EXTENSION_MDT_JOB_STATS,
             .job_stats_age_s = row.job_stats_age_s,
         };
         TEXT_COPY(view->filesystems[i].name, row.name);

@@ -77,6 +77,7 @@ SCRIPT_TESTS = \
 	tests/cli/tables.t \
 	tests/cli/tally.t \
 	tests/cli/throttle.t \
+	tests/cli/top.t \
 	tests/cli/traffic.t \
 	tests/cli/trends.t
 
@@ -95,7 +96,8 @@ SLURM_TESTS = \
 	tests/slurm/options.t \
 	tests/slurm/probe.t \
 	tests/slurm/site-factor.t \
-	tests/slurm/throttle.t
+	tests/slurm/throttle.t \
+	tests/slurm/top.t
 
 tests_unit_reader_lustre_CPPFLAGS = $(AM_CPPFLAGS) -DTEST_DATA='"$(abs_srcdir)/tests/data"'
 

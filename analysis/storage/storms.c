@@ -28,7 +28,8 @@ static void keep_if_large(struct storm_list *storms, const struct storm *storm)
     if (at == STORMS_MAX)
         return;
     storms->count += storms->count < STORMS_MAX;
-    memmove(&storms->largest[at + 1], &storms->largest[at], (storms->count - 1 - at) * sizeof *storm);
+    memmove(&storms->largest[at + 1], &storms->largest[at],
+            (storms->count - 1 - at) * sizeof *storm);
     storms->largest[at] = *storm;
 }
 
@@ -45,7 +46,8 @@ static int search_minutes(void *arg, const char *filesystem, const struct metada
         double start_s = 60 * ((double)search->first_minute + (double)i);
 
         search->storms->has_counters |= !isnan(minutes[i].ops_per_s);
-        if (storm.capacity.ops_per_s == 0 || !(minutes[i].ops_per_s >= storm.capacity.storm_ops_per_s))
+        if (storm.capacity.ops_per_s == 0 ||
+            !(minutes[i].ops_per_s >= storm.capacity.storm_ops_per_s))
             continue;
         if (storm.operations > 0 && start_s - storm.end_s > 60 * PAUSE_MINUTES) {
             keep_if_large(search->storms, &storm);

@@ -154,8 +154,8 @@ static int by_group(const void *left, const void *right, void *arg)
     const char *key = grouping == TOP_BY_ACCOUNT ? a->account : a->user;
     int order = compare_text(key, grouping == TOP_BY_ACCOUNT ? b->account : b->user);
 
-    if (a->job_id != b->job_id && (grouping == TOP_BY_JOB ||
-                                   (grouping == TOP_BY_APPLICATION && !a->user && !b->user)))
+    if (a->job_id != b->job_id &&
+        (grouping == TOP_BY_JOB || (grouping == TOP_BY_APPLICATION && !a->user && !b->user)))
         return a->job_id < b->job_id ? -1 : 1;
     if (order == 0 && (grouping == TOP_BY_JOB || grouping == TOP_BY_APPLICATION))
         return compare_text(a->name, b->name);
@@ -184,7 +184,8 @@ static int heaviest_first(const void *left, const void *right, void *arg)
 void top_count_jobs(struct top *top)
 {
     if (top->count > 0)
-        qsort_r(top->rows, top->count, sizeof *top->rows, by_group, &(enum top_grouping){TOP_BY_JOB});
+        qsort_r(top->rows, top->count, sizeof *top->rows, by_group,
+                &(enum top_grouping){TOP_BY_JOB});
     for (size_t i = 0; i < top->count; i++) {
         struct top_row *row = &top->rows[i];
 

@@ -36,7 +36,7 @@ struct top_row {
     double data_requests_per_s;
     double operations_per_s[OPERATION_COUNT]; /* from the load table, only a job's commonest */
     bool hidden;
-    bool in_queue;                            /* squeue showed it to this user */
+    bool in_queue; /* squeue showed it to this user */
 };
 
 struct top {

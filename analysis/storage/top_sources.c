@@ -1,4 +1,5 @@
-/* The rows of `iogate top` from the load table, from sstat and from the history; and their names. */
+/* The rows of `iogate top` from the load table, from sstat and from the history; and their names.
+ */
 #include "analysis/storage/top_sources.h"
 
 #include <inttypes.h>
@@ -271,8 +272,8 @@ int top_history_range(struct kb *kb, const char *filesystem, double *first_s, do
 static int share_history(struct top *top, struct kb *kb, struct top_totals totals,
                          struct error *err)
 {
-    int covered = find_covered(kb, totals.filesystem, false, top->from_s, top->to_s,
-                               (double[2]){0}, err);
+    int covered =
+        find_covered(kb, totals.filesystem, false, top->from_s, top->to_s, (double[2]){0}, err);
 
     if (covered == 0)
         totals.read_bytes_per_s = totals.write_bytes_per_s = 0;
@@ -362,13 +363,17 @@ void top_name_from_queue(struct top *top, const struct queue *queue)
         /* A job that began later has only been given the same id. */
         if (job->state == QUEUED_PENDING || job->start_s > top->to_s + RUN_SLACK_S)
             continue;
-        snprintf(label, sizeof label, "%" PRIu32 "%s%.20s", *job->task_ids ? job->group_id : job->id,
-                 *job->task_ids ? "_" : "", job->task_ids);
+        snprintf(label, sizeof label, "%" PRIu32 "%s%.20s",
+                 *job->task_ids ? job->group_id : job->id, *job->task_ids ? "_" : "",
+                 job->task_ids);
         for (size_t i = first_row(top, job->id); is_row_of(top, i, job->id); i++) {
             top->rows[i].in_queue = true;
             name_row(top, &top->rows[i],
-                     &(struct job_record){.label = label, .user = job->user, .name = job->name,
-                                          .account = job->account, .nodes = job->nodes});
+                     &(struct job_record){.label = label,
+                                          .user = job->user,
+                                          .name = job->name,
+                                          .account = job->account,
+                                          .nodes = job->nodes});
         }
     }
 }

@@ -18,8 +18,7 @@ static int run(struct cli *cli)
     if (status != CLI_PROCEED)
         return status;
     if (path)
-        return metrics_write_file(path, &cli->config, &err) < 0 ? cli_fail(&err)
-                                                                         : EXIT_SUCCESS;
+        return metrics_write_file(path, &cli->config, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
     metrics_print(stdout, &cli->config);
     return EXIT_SUCCESS;
 }

@@ -31,11 +31,11 @@ struct top_request {
 };
 
 /* The same fields for every grouping; a table leaves out those that mean nothing for it. */
-#define COLUMNS(job, user, name, account, jobs)                                                 \
-    {                                                                                           \
+#define COLUMNS(job, user, name, account, jobs)                                                  \
+    {                                                                                            \
         job, user, name, "read_bytes_per_s", "write_bytes_per_s", "metadata_ops_per_s", "nodes", \
             account, jobs, "share", "request_bytes", "operation", "+filesystem", "+bytes_share", \
-            "+metadata_share", "+label", "+source", NULL                                        \
+            "+metadata_share", "+label", "+source", NULL                                         \
     }
 
 static const char *const columns[][18] = {
@@ -50,7 +50,7 @@ static void list_job(struct listing *listing, const struct top_request *request,
     char id[16];
 
     snprintf(id, sizeof id, "%" PRIu32, row->job_id);
-    listing_text(listing, !row->job_id || request->grouping != TOP_BY_JOB ? NULL
+    listing_text(listing, !row->job_id || request->grouping != TOP_BY_JOB  ? NULL
                           : row->label && request->format == LISTING_TABLE ? row->label
                                                                            : id);
 }
@@ -68,7 +68,10 @@ static void list_row(struct listing *listing, const struct top_request *request,
     listing_rate(listing, has_bytes ? row->read_bytes_per_s : NAN);
     listing_rate(listing, has_bytes ? row->write_bytes_per_s : NAN);
     listing_real(listing, top->has_metadata ? row->metadata_ops_per_s : NAN);
-    listing_real(listing, row->nodes > 0 ? row->nodes : NAN);
+    if (row->nodes > 0)
+        listing_count(listing, (uint64_t)row->nodes);
+    else
+        listing_none(listing);
     listing_text(listing, row->account);
     listing_count(listing, row->jobs);
     listing_real(listing, request->order == TOP_METADATA ? metadata_share : bytes_share);
@@ -134,9 +137,11 @@ static void draw_frame(struct top_request *request)
         printf("%s, from %s: %zu active\n", units_time(top.to_s).text, top_source_names[top.source],
                top.count);
         for (size_t i = 0; i < request->query.note_count; i++)
-            lines -= 1 + printf("%s\n", TEXT_ESCAPED(request->query.notes[i].text)) / terminal.columns;
+            lines -=
+                1 + printf("%s\n", TEXT_ESCAPED(request->query.notes[i].text)) / terminal.columns;
         lines /= 1 + (TABLE_WIDTH - 1) / terminal.columns;
-        status = list_top(request, &top, (size_t)fmin((double)request->limit, fmax(1, lines)), &err);
+        status =
+            list_top(request, &top, (size_t)fmin((double)request->limit, fmax(1, lines)), &err);
     }
     if (status < 0)
         printf("%s\n", TEXT_ESCAPED(err.text));
@@ -187,7 +192,8 @@ static int take_options(const struct top_options *given, struct top_request *req
     if (given->limit && !units_parse_count(given->limit, &request->limit))
         return error_set(err, "--limit takes a number of rows, not '%s'", given->limit);
     if (given->watch && (given->at || request->format != LISTING_TABLE))
-        return error_set(err, "--watch shows the present as a table: it takes no --at, --csv or --json");
+        return error_set(err,
+                         "--watch shows the present as a table: it takes no --at, --csv or --json");
     if (range_parse_at(given->at, &at_ms, err) < 0)
         return -1;
     if (request->limit == 0)
@@ -209,7 +215,8 @@ static int run(struct cli *cli)
     const struct cli_option options[] = {
         {"sort", "bytes|metadata", "what is heaviest; default: bytes", .value = &given.sort},
         {"by", "job|user|account", "one row for each of these; default: job", .value = &given.by},
-        {"at", "TIME", "the history up to then, such as 5m for five minutes ago", .value = &given.at},
+        {"at", "TIME", "the history up to then, such as 5m for five minutes ago",
+         .value = &given.at},
         {"window", "DURATION", "how much of the history; default: 30s", .value = &given.window},
         {"filesystem", "NAME", "only this one", .value = &request.query.filesystem},
         {"limit", "N", "so many rows, or 0 for all; default: 20 in a table", .value = &given.limit},

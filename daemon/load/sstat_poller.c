@@ -62,8 +62,8 @@ static struct load_job row_of(const struct sstat_job *job, struct job_mean *mean
     if (mean->start_s != job->start_s)
         *mean = (struct job_mean){.start_s = job->start_s};
     if (mean->read_s != job->read_s)
-        mean->decayed_bytes_per_s += (bytes_per_s - mean->decayed_bytes_per_s) *
-                               -expm1(-job->interval_s / LOAD_JOB_DECAY_S);
+        mean->decayed_bytes_per_s +=
+            (bytes_per_s - mean->decayed_bytes_per_s) * -expm1(-job->interval_s / LOAD_JOB_DECAY_S);
     mean->read_s = job->read_s;
     return (struct load_job){
         .job_id = job->id,

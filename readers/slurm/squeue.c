@@ -182,7 +182,9 @@ int squeue_read_within(struct queue *queue, double timeout_s, const int *stop_fd
     snprintf(separator, sizeof separator, "|%016" PRIx64 "|", random);
     for (int i = 0; i < FIELD_COUNT; i++)
         text_append(format, sizeof format, "%s%s:0%s", i ? "," : "", field_names[i], separator);
-    if (squeue_prepare(err) < 0 || !(queue->text = subprocess_collect(&(struct subprocess){argv, NULL, timeout_s, stop_fd}, err)))
+    if (squeue_prepare(err) < 0 ||
+        !(queue->text =
+              subprocess_collect(&(struct subprocess){argv, NULL, timeout_s, stop_fd}, err)))
         return -1;
     return squeue_split(queue, separator, err);
 }

@@ -45,7 +45,8 @@ int squeue_prepare(struct error *err);
 /* Runs squeue. Release `queue` after a failure too. */
 int squeue_read(struct queue *queue, struct error *err);
 /* The same with a time-out of the caller's. `stop_fd` is subprocess.h's. */
-int squeue_read_within(struct queue *queue, double timeout_s, const int *stop_fd, struct error *err);
+int squeue_read_within(struct queue *queue, double timeout_s, const int *stop_fd,
+                       struct error *err);
 
 /* Cuts `queue->text`, in which `separator` ends each field, into its jobs. */
 int squeue_split(struct queue *queue, const char *separator, struct error *err);

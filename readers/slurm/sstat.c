@@ -153,7 +153,7 @@ int sstat_read(struct idmap *jobs, const int *stop_fd, struct error *err)
         return error_no_memory(err);
     for (size_t i = 0; i < jobs->count; i++)
         if (((struct sstat_job *)jobs->entries[i].object)->chosen)
-            end += sprintf(end, "%s%" PRIu32, end > list ? "," : "", jobs->entries[i].id);
+            end += sprintf(end, "%s%" PRIu32, end > list ? "," : "", (uint32_t)jobs->entries[i].id);
     if (end == list) {
         free(list);
         return 0;

@@ -6,7 +6,7 @@
 #include "readers/slurm/squeue.h"
 
 /* What sstat cannot see, for people. */
-#define SSTAT_LIMITS                                                                              \
+#define SSTAT_LIMITS                                                                             \
     "sstat counts pipes, cached reads and local disks too, and cannot see metadata operations, " \
     "mmap, the file system or what has no job"
 #define SSTAT_MAX_STEPS 16 /* of one job that are told apart; further ones are added up */

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Prints what lctl would for the file system "fs", on which each ID has kept its rates since START.
 # usage: job-stats.sh FILE, whose first line is START and the others: ID BYTES_PER_S OPENS_PER_S
-# An ID of - stands for requests that carry none. AT, in milliseconds, replaces the clock.
-exec awk -v ms="${AT:-$(date +%s%3N)}" '
+# An ID of - stands for requests that carry none.
+exec awk -v ms="$(date +%s%3N)" '
     function count(rate) { return sprintf("%.0f", rate * (ms / 1000 - start)) }
     NR == 1 { start = $1; next }
     { id[NR] = $1; bytes[NR] = $2; opens[NR] = $3; all_bytes += $2; all_opens += $3 }
@@ -22,5 +22,6 @@ exec awk -v ms="${AT:-$(date +%s%3N)}" '
         for (i in id) if (id[i] != "-" && opens[i] > 0) {
             print "- job_id: " id[i] "\n  snapshot_time: " time
             print "  open: { samples: " count(opens[i]) ", unit: reqs }"
+            print "  crossdir_rename: { samples: 0, unit: reqs }"
         }
     }' "$1"
