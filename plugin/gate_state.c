@@ -17,6 +17,7 @@
 
 #define CLOCK_STEP_S 5
 #define FAILING_OPEN "admitting every job"
+#define THREAD_HANGS "the gate's thread hangs: check the state folder's file system"
 
 struct gate_thread {
     struct gate_state state; /* first, so that each pointer converts to the other */
@@ -25,6 +26,8 @@ struct gate_thread {
 
     struct inputs inputs; /* its mutex guards `state` and this paragraph too */
     double refreshed_s;
+    double clock_offset_s; /* of the wall clock from the steady one */
+    double unlogged_step_s;
     bool thread_hangs;
     bool list_outdated;
     struct journal_queue queue;
@@ -36,7 +39,6 @@ struct gate_thread {
     struct error load_problem;
     struct delayed_list published;
     double published_s;
-    double clock_offset_s;
     struct logging_alarm failing_open;
     struct logging_alarm journal;
     struct logging_alarm list;
@@ -63,6 +65,37 @@ static void update_state(void *arg, const struct control *control, bool rescan)
     state->uid_index = thread->inputs.uid_index;
     state->needs_rescan |= rescan;
     thread->list_outdated |= rescan;
+}
+
+/* The time, under the mutex. Waits are kept by the wall clock, as Slurm's times are. A step forward
+ * ends them early; a step back must not make them longer. */
+static double read_clock(struct gate_thread *thread)
+{
+    struct clock_pair now = clock_pair_now();
+    double offset_s = now.epoch_s - now.steady_s;
+    double step_s = thread->clock_offset_s != 0 ? offset_s - thread->clock_offset_s : 0;
+
+    thread->clock_offset_s = offset_s;
+    thread->unlogged_step_s += step_s;
+    if (step_s < -CLOCK_STEP_S) {
+        gate_shift_clock(thread->state.gate, step_s);
+        thread->list_outdated = true;
+    }
+    return now.epoch_s;
+}
+
+/* Slurm times its passes by the wall clock, and no plugin can make it run one sooner. */
+static void log_clock_step(double step_s)
+{
+    if (step_s > CLOCK_STEP_S)
+        logging_info(
+            "the clock stepped forward by %s, which brings the release of delayed jobs nearer",
+            units_duration(round(step_s)).text);
+    if (step_s < -CLOCK_STEP_S)
+        logging_info(
+            "the clock stepped back by %s: no wait gets longer, but Slurm itself may start "
+            "no queued job for that long",
+            units_duration(round(-step_s)).text);
 }
 
 static size_t count_known(const struct load_view *view)
@@ -100,6 +133,7 @@ static bool refresh_load(struct gate_thread *thread)
     struct error unread = {""};
     struct load_view *view = loadtable_read(thread->inputs.state_dir, steady_s, &unread);
     const char *problem = view ? "" : unread.text;
+    double step_s;
     bool may_go;
 
     pthread_mutex_lock(&thread->inputs.mutex);
@@ -110,11 +144,14 @@ static bool refresh_load(struct gate_thread *thread)
     }
     TEXT_COPY(thread->load_problem.text, problem);
     gate_set_load(thread->state.gate, thread->view, problem);
-    may_go = gate_review(thread->state.gate, clock_now_s());
+    may_go = gate_review(thread->state.gate, read_clock(thread));
+    step_s = thread->unlogged_step_s;
+    thread->unlogged_step_s = 0;
     thread->list_outdated |= may_go;
     thread->refreshed_s = clock_steady_s();
     pthread_mutex_unlock(&thread->inputs.mutex);
     load_view_destroy(view);
+    log_clock_step(step_s);
     return may_go;
 }
 
@@ -128,19 +165,6 @@ static void write_journal(struct gate_thread *thread)
     pthread_mutex_unlock(&thread->inputs.mutex);
     journal_queue_name_users(&queue.decisions, &thread->names);
     journal_queue_deliver(&queue, thread->inputs.state_dir, &thread->journal);
-}
-
-/* Waits are kept by the wall clock, as Slurm's times are. A step forward ends them early, and the
- * gate sees to it that a step back lengthens none beyond the maximum delay. */
-static void log_clock_step(struct gate_thread *thread)
-{
-    double offset_s = clock_now_s() - clock_steady_s();
-    double step_s = offset_s - thread->clock_offset_s;
-
-    if (thread->clock_offset_s != 0 && fabs(step_s) > CLOCK_STEP_S)
-        logging_info("the clock stepped %s by %s, which moves the release of delayed jobs",
-                     step_s > 0 ? "forward" : "back", units_duration(round(fabs(step_s))).text);
-    thread->clock_offset_s = offset_s;
 }
 
 static bool collect_delayed(void *arg, const struct decision *decision)
@@ -193,7 +217,6 @@ static void run_round(void *arg, bool last)
         write_journal(thread);
         return;
     }
-    log_clock_step(thread);
     wake = inputs_refresh(&thread->inputs, update_state, thread);
     wake |= refresh_load(thread);
     if (wake && thread->published_s > 0) /* a controller that is starting schedules anyway */
@@ -257,10 +280,11 @@ void gate_state_lock(struct gate_state *state)
 
     pthread_mutex_lock(&thread->inputs.mutex);
     hangs = clock_steady_s() - thread->refreshed_s > WORKER_HUNG_S;
-    state->needs_rescan |= hangs != thread->thread_hangs;
+    if (hangs && !thread->thread_hangs) /* the load would never go stale */
+        gate_set_load(state->gate, NULL, THREAD_HANGS);
     thread->thread_hangs = hangs;
-    state->active = !hangs && state->mode != MODE_OFF;
-    state->now_s = clock_now_s();
+    state->active = state->mode != MODE_OFF;
+    state->now_s = read_clock(thread);
 }
 
 void gate_state_unlock(struct gate_state *state)
@@ -269,8 +293,7 @@ void gate_state_unlock(struct gate_state *state)
     bool hangs = thread->thread_hangs;
 
     pthread_mutex_unlock(&thread->inputs.mutex);
-    logging_alarm(&thread->hung, FAILING_OPEN,
-                  hangs ? "the gate's thread hangs: check the state folder's file system" : "");
+    logging_alarm(&thread->hung, FAILING_OPEN, hangs ? THREAD_HANGS : "");
 }
 
 void gate_state_record(struct gate_state *state, const struct decision *decision)

@@ -17,7 +17,7 @@ struct gate_state {
     struct idmap planned;   /* the groups in backfill's last plan */
     struct idmap qos_names; /* copies by id, since Slurm guards its own by another lock */
     double now_s;           /* when the lock was taken */
-    bool active;       /* false in mode off, and while the thread hangs: every job is admitted */
+    bool active;            /* false in mode off */
     bool needs_rescan; /* the mode or the snapshot has changed since job_list was last walked */
 };
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/array.h"
 #include "common/clock.h"
 #include "common/diag.h"
 #include "loadtable/reader.h"
@@ -17,6 +18,7 @@
 #define RUNNING 200
 #define WAITING 50
 #define ROUNDS 200
+#define REVIEWS 20
 #define ASKS_PER_LOAD 1000 /* the plugin renews the load each second, which empties the caches */
 
 static struct pattern *patterns;
@@ -104,6 +106,54 @@ static void time_heavy(struct gate *gate, const struct uid_index *uid_index, uin
     printf("heavy-new-load %.3f\n", first_us / (ROUNDS * WAITING));
 }
 
+struct decisions {
+    struct decision *items;
+    size_t count, capacity;
+};
+
+static bool collect(void *arg, const struct decision *decision)
+{
+    struct decisions *list = arg;
+
+    if (decision_blocks_start(decision) &&
+        ARRAY_RESERVE(list->items, list->capacity, list->count + 1) == 0)
+        list->items[list->count++] = *decision;
+    return true;
+}
+
+/* What the gate's thread does under the hooks' mutex: a review each second, and a copy of the
+ * delayed list whenever that has changed. A job of every application waits. */
+static void time_mutex(struct control *control, const struct uid_index *uid_index, uint32_t uid,
+                       const struct load_view *view)
+{
+    struct gate *gate = gate_create();
+    struct decisions list = {0};
+    double review_us = 0, copy_us = 0;
+
+    if (!gate)
+        return;
+    control->settings.policy.max_delayed_jobs = APPLICATIONS;
+    gate_set_control(gate, control);
+    gate_set_load(gate, view, "");
+    for (uint32_t id = 1; id < APPLICATIONS; id++)
+        decide(gate, uid_index, uid, id);
+    for (int round = 0; round < REVIEWS; round++) {
+        review_us -= cpu_us();
+        gate_set_load(gate, view, "");
+        gate_review(gate, clock_now_s());
+        review_us += cpu_us();
+        free(list.items);
+        list = (struct decisions){0};
+        copy_us -= cpu_us();
+        gate_each_pending(gate, collect, &list);
+        copy_us += cpu_us();
+    }
+    printf("review-of-%zu-delayed %.0f\n", list.count, review_us / REVIEWS);
+    printf("list-of-%zu-delayed %.0f\n", list.count, copy_us / REVIEWS);
+    free(list.items);
+    gate_destroy(gate);
+}
+
 int main(int argc, char **argv)
 {
     const struct passwd *user = argc == 3 ? getpwnam(argv[2]) : NULL;
@@ -123,6 +173,7 @@ int main(int argc, char **argv)
         gate_set_control(gate, control);
         time_unknown(uid_index, uid);
         time_heavy(gate, uid_index, uid, view);
+        time_mutex(control, uid_index, uid, view);
     } else {
         diag_error("%s", err.text);
     }

@@ -11,6 +11,9 @@ mend_table() { write_table && wait_until "$PATIENCE_S" probe_is_delayed; }
 and_restart() { "$@" && cluster_controller_restart; }
 signal_iogated() { kill -s "$1" "$(cluster_pid iogated)"; }
 
+latest_release() { cluster_iogate held --json | jq '.[0].latest_release | floor'; }
+has_waited() { ((EPOCHSECONDS + 7200 >= ${since:?} + $1)); }
+
 by_user='' by_admin=''
 if unshare --mount --uts true 2>/dev/null; then test_set_prereq PRIVILEGED; fi
 FAKETIME=$(find /usr/lib /usr/lib64 /usr/local/lib -name libfaketimeMT.so.1 2>/dev/null | head -n 1)
@@ -115,12 +118,16 @@ test_expect_success FAKETIME 'a step of the clock forward is logged, and strands
 '
 
 # Slurm itself schedules nothing until its clock is back where it was, so the step is short.
-test_expect_success FAKETIME 'a step back is logged, and strands no job' '
-    configure 1s 20s &&
-    job=$(submit heavy) && wait_delayed "$job" &&
+test_expect_success FAKETIME 'a step back is logged, and makes no wait longer' '
+    configure 1s 1h && wait_for_gate_rounds &&
+    job=$(submit heavy) && wait_held "$job" &&
+    since=$(waiting_since "$job") && latest=$(latest_release) &&
+    wait_until "$PATIENCE_S" has_waited 13 &&
     echo +7190 >clock && mv clock "$CLUSTER_DIR/clock" &&
-    wait_running "$job" &&
-    logged_times "the clock stepped back by 10s" 1
+    wait_logged "the clock stepped back by 10s" && wait_for_gate_rounds &&
+    step=$((latest - $(latest_release))) && test "$step" -ge 9 && test "$step" -le 11 &&
+    configure 1s 20s && wait_running "$job" &&
+    comment "$job" | grep "maximum delay is up"
 '
 
 # The backup has a host name of its own: a number, which resolves to 127.0.0.2 without any file.

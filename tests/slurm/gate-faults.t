@@ -10,6 +10,16 @@ repair() { cp "$1.sound" "$CLUSTER_STATE/$1" && wait_for_busy; }
 # table_lasts SECONDS: by stale_after_s in the header (loadtable/layout.h).
 table_lasts() { [[ $(od -An -j 40 -N 8 -t f8 "$(cluster_table)") == *" $1" ]]; }
 
+has_started() { [[ $(squeue -h -t RUNNING -o %i) ]]; }
+
+# go_spaced_after COMMAND...: of three delayed jobs it frees one, and the others wait their turn.
+go_spaced_after() {
+    local jobs
+    mapfile -t jobs < <(submit heavy && submit heavy && submit heavy)
+    wait_held "${jobs[@]}" && "$@" && wait_until "$PATIENCE_S" has_started && wait_for_schedulers &&
+        test "$(squeue -h -t PENDING -o %r | grep -c ^IOGate:)" = 2 && cluster_clear
+}
+
 if cluster_slurm_from 23.11; then test_set_prereq SURVIVES_TYPO; fi
 
 test_expect_success 'with no table, a heavy job is admitted and the cause is logged once' '
@@ -34,8 +44,11 @@ test_expect_success 'a corrupt control file admits' '
     admits_after control damage control && repair control
 '
 
-test_expect_success 'a stale table admits' '
-    admits_after stale cluster_iogated_stop KILL && start_iogated && wait_for_busy
+test_expect_success 'a stale table admits, and waiting jobs go spaced apart' '
+    SPACING=10m configure 1s 1h && wait_for_gate_rounds &&
+    go_spaced_after cluster_iogated_stop KILL &&
+    wait_until "$PATIENCE_S" logged_times "admitting every job: .*stale" 1 &&
+    configure 1s 1h && start_iogated && wait_for_busy
 '
 
 test_expect_success 'a restart of iogated frees no job' '
@@ -60,8 +73,11 @@ test_expect_success 'a directory service that hangs frees no job, even with a ne
     rm "$CLUSTER_DIR/directory-hangs" && cluster_clear
 '
 
-test_expect_success 'a thread that hangs admits, and does not hold up a shutdown' '
-    admits_after "thread hangs" touch "$CLUSTER_DIR/folder-hangs" &&
+test_expect_success 'a thread that hangs admits likewise, and does not hold up a shutdown' '
+    SPACING=10m configure 1s 1h && wait_for_gate_rounds &&
+    go_spaced_after touch "$CLUSTER_DIR/folder-hangs" &&
+    logged_times "admitting every job: .*thread hangs" 1 &&
+    configure 1s 1h &&
     cluster_controller_restart &&
     wait_for_busy
 '

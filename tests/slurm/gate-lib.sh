@@ -17,7 +17,7 @@ configure() {
     cat >"$CLUSTER_CONFIG" <<END
 load: {window: $1, windows: 2, stale_after: ${STALE_AFTER:-10s}, ost_capacity: 500MB/s}
 history: {flush_interval: 1s}
-policy: {max_delay: $2, release_spacing: 0s${3:+, $3}}
+policy: {max_delay: $2, release_spacing: ${SPACING:-0s}${3:+, $3}}
 END
     cluster_iogate reload
 }
