@@ -300,6 +300,7 @@ static int report(const struct sim_state *cluster, struct cluster_outcome *outco
     }
     if (cluster_summarize(cluster->jobs, cluster->workload->job_count, summary) < 0)
         return error_no_memory(err);
+    summary->contended_s = storage_contended_s(cluster->storage, cluster->now_s);
     summary->setting = admission_setting(cluster->admission);
     return 0;
 }

@@ -16,6 +16,7 @@ struct shared_target {
     double capacity_per_s, background_per_s;
     double wanted_per_s[2], moved[2]; /* written and read */
     double served;                    /* the share of its demand that each stream gets */
+    bool contended;                   /* oversubscribed, by more than one stream */
     double updated_s;
     double virtual_s;    /* passes at the rate `served` */
     struct heap stripes; /* by their end in virtual time */
@@ -24,6 +25,8 @@ struct shared_target {
 
 struct storage {
     struct heap by_next_end; /* holds every target */
+    size_t contended_targets;
+    double contended_s; /* while any is; less the time at which that began */
     size_t count;
     struct shared_target targets[];
 };
@@ -65,6 +68,15 @@ static struct shared_target *update(struct shared_target *target, double now_s)
     return target;
 }
 
+static void set_contended(struct storage *storage, struct shared_target *target, bool contended)
+{
+    if (contended && !target->contended && storage->contended_targets++ == 0)
+        storage->contended_s -= target->updated_s;
+    if (!contended && target->contended && --storage->contended_targets == 0)
+        storage->contended_s += target->updated_s;
+    target->contended = contended;
+}
+
 static void share_out(struct storage *storage, struct shared_target *target)
 {
     size_t streams = target->stripes.count + (target->background_per_s > 0);
@@ -77,6 +89,7 @@ static void share_out(struct storage *storage, struct shared_target *target)
     if (demand > target->capacity_per_s * (1 + 1e-9))
         target->served =
             target->capacity_per_s / demand / (1 + LOSS * fmin((double)streams - 1, MAX_LOSSES));
+    set_contended(storage, target, target->served < 1 && streams > 1);
     left_s = (heap_min(&target->stripes) - target->virtual_s) / target->served;
     heap_set(&storage->by_next_end, &target->next_end,
              target->updated_s + (left_s > 0 ? left_s : 0));
@@ -159,4 +172,9 @@ void storage_take_moved(struct storage *storage, size_t index, double now_s, dou
     moved[0] += target->moved[0];
     moved[1] += target->moved[1];
     target->moved[0] = target->moved[1] = 0;
+}
+
+double storage_contended_s(const struct storage *storage, double now_s)
+{
+    return storage->contended_s + (storage->contended_targets > 0 ? now_s : 0);
 }

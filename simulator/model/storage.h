@@ -50,3 +50,6 @@ struct transfer *storage_take_done(struct storage *storage, double now_s);
 
 /* Adds what the target has moved since the last call: to moved[0] if written, moved[1] if read. */
 void storage_take_moved(struct storage *storage, size_t target, double now_s, double *moved);
+
+/* For how long so far several streams have oversubscribed some target. */
+double storage_contended_s(const struct storage *storage, double now_s);

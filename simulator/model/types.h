@@ -113,6 +113,7 @@ struct cluster_summary {
     double delayed_node_hours;                /* nodes times delay */
     double mean_delay_s;                      /* over delayed jobs */
     double longest_delay_s;
+    double contended_s; /* in which several jobs oversubscribed some target */
     size_t delayed_light_jobs;
     double longest_light_delay_s;
     double setting; /* the one that was used; NAN if the policy has none */
