@@ -175,7 +175,7 @@ static int is_over(const struct batch_mining *batch, struct error *err)
 
 static int wait_for_jobs(const struct batch_mining *batch, struct error *err)
 {
-    const struct miner_progress *progress = &batch->miner->progress;
+    const struct progress_callback *progress = &batch->miner->progress;
     double began_s = clock_steady_s();
     int failures = 0, over;
 
@@ -185,11 +185,11 @@ static int wait_for_jobs(const struct batch_mining *batch, struct error *err)
             fmin(LONGEST_POLL_S, SHORTEST_POLL_S + POLL_SHARE * (clock_steady_s() - began_s));
         int missing = list_missing(batch, (char[1]){0}, 1);
 
-        progress->report(progress->context, "shards", (size_t)(batch->plan.count - missing),
+        progress->report(progress->arg, "shards", (size_t)(batch->plan.count - missing),
                          (size_t)batch->plan.count);
         nanosleep(&(struct timespec){(time_t)pause_s, (long)(fmod(pause_s, 1) * 1e9)}, NULL);
     }
-    progress->report(progress->context, "shards", 0, 0);
+    progress->report(progress->arg, "shards", 0, 0);
     return over < 0 ? error_prefix(err, "cannot see the queue") : 0;
 }
 

@@ -118,6 +118,8 @@ static void use_pattern(struct application *app, struct pattern pattern, int log
     pattern.key = app->pattern.key;
     pattern.runs = app->pattern.runs;
     pattern.runtime_s = app->pattern.runtime_s;
+    if (strcmp(pattern.filesystem, app->pattern.filesystem) == 0)
+        pattern.metadata_ops_per_s = app->pattern.metadata_ops_per_s;
     app->pattern = pattern;
     app->status = APP_VALIDATED;
     app->source = APP_PROFILED;

@@ -37,6 +37,7 @@ libminer_a_SOURCES = \
 	miner/detections.c miner/detections.h \
 	miner/jobstats/bursts.c miner/jobstats/bursts.h \
 	miner/jobstats/cache.c miner/jobstats/cache.h \
+	miner/jobstats/chosen_jobs.c miner/jobstats/chosen_jobs.h \
 	miner/jobstats/job_traffic.c miner/jobstats/job_traffic.h \
 	miner/jobstats/jobstats.c miner/jobstats/jobstats.h \
 	miner/jobstats/measurement.h \
@@ -47,6 +48,10 @@ libminer_a_SOURCES = \
 	miner/math/median.c miner/math/median.h \
 	miner/math/optics.c miner/math/optics.h \
 	miner/math/wavelet.c miner/math/wavelet.h \
+	miner/metadata/md_stats.c \
+	miner/metadata/mdt_jobstats.c \
+	miner/metadata/metadata.c miner/metadata/metadata.h \
+	miner/metadata/rates.h \
 	miner/method.h \
 	miner/miner.c miner/miner.h \
 	miner/pruned_apps.c miner/pruned_apps.h \
@@ -56,6 +61,7 @@ libminer_a_SOURCES = \
 	miner/runs.c miner/runs.h \
 	miner/shards.c miner/shards.h \
 	miner/signature/baselines.c \
+	miner/signature/check.c miner/signature/check.h \
 	miner/signature/common_bursts.c \
 	miner/signature/gaps.c \
 	miner/signature/layout.c miner/signature/layout.h \

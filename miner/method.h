@@ -5,16 +5,11 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "common/progress.h"
 #include "knowledgebase/apps.h"
 #include "knowledgebase/traffic.h"
 #include "miner/detections.h"
 #include "miner/runs.h"
-
-/* Told of long work, always on the thread that called the method. `stage` names what is counted. */
-struct miner_progress {
-    void (*report)(void *context, const char *stage, size_t done, size_t total); /* or NULL */
-    void *context;
-};
 
 struct miner_input {
     struct kb *kb;
@@ -23,7 +18,7 @@ struct miner_input {
     const struct kb_filesystem *filesystems; /* those with traffic while jobs ran */
     size_t filesystem_count;
     int threads; /* 0: one for each processor. No result depends on it. */
-    struct miner_progress progress;
+    struct progress_callback progress; /* told only on the thread that called the method */
 };
 
 /* One of `count` equal shares of the work; `index` counts from 0. */
@@ -40,6 +35,7 @@ struct miner_shard {
  */
 struct miner_method {
     const char *name;
+    bool with_metadata; /* its results are given rates of metadata operations */
     /*
      * Reduces and keeps each slice that is new or has changed, one transaction apiece, so an
      * interrupted call loses little. It writes: call it before kb_view_begin.

@@ -10,6 +10,8 @@
 #include "common/units.h"
 #include "knowledgebase/darshan.h"
 #include "miner/jobstats/jobstats.h"
+#include "miner/metadata/metadata.h"
+#include "miner/metadata/rates.h"
 #include "miner/status.h"
 
 /* The first is the default. */
@@ -120,7 +122,7 @@ static int find_traffic_end(const struct miner *miner, const struct miner_input 
     *end_s = fmax(*end_s, darshan_s);
     for (size_t i = 0; i < input->filesystem_count; i++)
         *end_s = fmax(*end_s, (double)input->filesystems[i].last_ms / 1000);
-    return 0;
+    return *end_s == 0 && miner->method->with_metadata ? md_stats_last_s(miner->kb, end_s, err) : 0;
 }
 
 static int examine(const struct miner *miner, const struct miner_input *input,
@@ -133,6 +135,8 @@ static int examine(const struct miner *miner, const struct miner_input *input,
         rc = miner->method->examine(input, detections, err);
     if (rc == 0 && !miner->infer_only)
         rc = jobstats_revise(input, detections, &result->measured, err);
+    if (rc == 0 && miner->method->with_metadata)
+        rc = metadata_revise(input, !miner->infer_only, detections, err);
     if (rc == 0)
         rc = status_assign(input, detections, !miner->infer_only, result, err);
     detections_destroy(detections);
@@ -211,8 +215,8 @@ static int mine_history(const struct miner *miner, const struct mined_history *h
         return 0;
     if (history->has_counters)
         return fail_uncovered(&history->log, history->input.filesystems, err);
-    return error_set(err, "the job_stats and Darshan logs cover none of the runs: check the job "
-                          "log's time zone, and that it has JobIDRaw");
+    return error_set(err, "the job_stats, md_stats and Darshan logs cover none of the runs: check the "
+ "job log's time zone, and that it has JobIDRaw");
 }
 
 int miner_run(const struct miner *miner, struct miner_result *result, struct error *err)

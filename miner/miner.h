@@ -15,7 +15,7 @@ struct miner {
     const struct settings *settings;
     const struct miner_method *method;
     int threads; /* 0: one for each processor */
-    struct miner_progress progress;
+    struct progress_callback progress;
     bool infer_only; /* leaves job_stats aside */
 };
 

@@ -5,6 +5,7 @@
 #include "analysis/report/sections.h"
 #include "analysis/report/signature_plot.h"
 #include "knowledgebase/apps.h"
+#include "miner/signature/check.h"
 #include "statefiles/explain.h"
 
 #define LISTED 20
@@ -47,16 +48,19 @@ static void list(FILE *out, const struct application *apps, size_t count)
 }
 
 static int plot_signature(const struct report *report, const struct run_log *log,
-                          const struct pattern *pattern, struct error *err)
+                          const struct application *app, struct error *err)
 {
+    const struct pattern *pattern = &app->pattern;
     const struct app_runs *runs = run_log_find(log, &pattern->key);
     struct signature_options options = {.reads = pattern->read_share > 0.5,
                                         .filesystem = pattern->filesystem};
     struct signature signature = {0};
     struct signature_plot drawing;
-    int found = runs ? signature_extract(&signature, report->kb, runs, &options, err) : 0;
+    int found = runs && pattern->burst_bytes_per_s > 0 ? signature_extract(&signature, report->kb, runs, &options, err) : 0;
 
     if (found > 0) {
+        if (app->override == APP_AS_MINED)
+            signature_check(&signature, &options, runs, app, report->settings);
         signature_plot_make(&drawing, &signature, &pattern->key, options.reads);
         plot_svg(report->out, &drawing.plot, REPORT_WIDTH_PX / 2, PLOT_HEIGHT_PX);
     }
@@ -88,7 +92,7 @@ int report_applications(const struct report *report, struct error *err)
         status = run_log_read(&log, report->kb, err);
     }
     for (size_t i = 0; status == 0 && i < heavy && i < PLOTTED; i++)
-        status = plot_signature(report, &log, &apps[i].pattern, err);
+        status = plot_signature(report, &log, &apps[i], err);
     run_log_release(&log);
     free(apps);
     return status;

@@ -7,7 +7,7 @@
 struct signature_plot {
     struct plot plot; /* points into this struct and into the signature */
     struct plot_series series;
-    char title[APPKEY_USER_SIZE + APPKEY_NAME_SIZE + 64];
+    char title[APPKEY_USER_SIZE + APPKEY_NAME_SIZE + 128];
 };
 
 void signature_plot_make(struct signature_plot *drawing, const struct signature *signature,

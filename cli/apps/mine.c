@@ -45,7 +45,7 @@ static int mine_here(const struct miner *miner, const char *state_dir, struct er
     double now_s = clock_now_s();
     int rc = miner_prepare(miner, err) < 0 ? -1 : miner_run(miner, &result, err);
 
-    progress_clear(miner->progress.context);
+    progress_clear(miner->progress.arg);
     if (rc == 0)
         rc = mine_conclude(miner, state_dir, &result, now_s, err);
     miner_result_release(&result);

@@ -6,9 +6,11 @@
 
 #include "analysis/report/signature_plot.h"
 #include "cli/commands.h"
+#include "cli/output/progress.h"
 #include "common/diag.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "miner/signature/check.h"
 
 #define PLOT_ROWS 12
 #define ADVISED_RUNS 5 /* Liu 2016, 4.2 */
@@ -37,6 +39,20 @@ static int check_request(struct request *request, const struct settings *setting
     return 0;
 }
 
+static int check(struct signature *signature, struct kb *kb, const struct settings *settings,
+                 const struct app_runs *runs, const struct request *request, struct error *err)
+{
+    struct progress progress = {0};
+    struct miner miner = {kb, settings, miner_method_find(NULL, err), .progress = {progress_report, &progress}};
+    struct application mined;
+    int rc = signature_mined_app(&miner, &request->key, &mined, err);
+
+    progress_clear(&progress);
+    if (rc == 0)
+        signature_check(signature, &request->options, runs, &mined, settings);
+    return rc;
+}
+
 static int extract(struct signature *signature, const struct config *config,
                    struct request *request, struct error *err)
 {
@@ -51,6 +67,8 @@ static int extract(struct signature *signature, const struct config *config,
                        request->user, request->name, request->nodes);
     if (rc == 0 && signature_extract(signature, kb, app, &request->options, err) < 1)
         rc = -1;
+    if (rc == 0)
+        rc = check(signature, kb, config->settings, app, request, err);
     run_log_release(&log);
     kb_close(kb);
     return rc;
@@ -95,7 +113,13 @@ static int present(const struct signature *signature, const struct request *requ
     signature_plot_make(&drawing, signature, &request->key, request->options.reads);
     if (request->svg && plot_svg_save(request->svg, &drawing.plot, err) < 0)
         return -1;
-    if (signature->bytes == 0)
+    if (signature->disagrees)
+        diag_note("doubtful: this signature has %s, but mining finds %s in such a run; see `iogate "
+                  "apps --explain`",
+                  units_bytes(signature->bytes).text, units_bytes(signature->expected_bytes).text);
+    if (signature->from_pattern)
+        diag_note("too many bursts collide to be followed one by one, so these are the mined ones");
+    else if (signature->bytes == 0)
         diag_note("no burst of %s recurs across the runs",
                   request->options.reads ? "reads" : "writes");
     else if (signature->runs_covered < ADVISED_RUNS)

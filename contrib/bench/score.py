@@ -13,7 +13,7 @@ import sys
 from typing import Any
 
 HEAVY = {"heavy", "reader", "loader", "streamer", "alternator"}
-FIGURES = ("period_s", "burst_bytes", "footprint")
+FIGURES = ("period_s", "burst_bytes", "footprint", "mean_bytes_per_s")
 
 App = dict[str, Any]
 
@@ -26,7 +26,7 @@ def score(truth: list[App], apps: list[App]) -> dict[str, float]:
     validated = {key(app): app for app in apps if app["status"] == "validated"}
     heavy = [app for app in truth if app["kind"] in HEAVY]
     found = [(app, validated[key(app)]) for app in heavy if key(app) in validated]
-    rightful = {key(app) for app in truth if app["kind"] in HEAVY | {"iosi"}}
+    rightful = {key(app) for app in truth if app["kind"] in HEAVY | {"iosi", "metadata"}}
     result: dict[str, float] = {
         "heavy": len(heavy),
         "found": len(found),
@@ -35,7 +35,9 @@ def score(truth: list[App], apps: list[App]) -> dict[str, float]:
     for figure in FIGURES:
         # A figure that was not given counts as wholly wrong.
         errors = [
-            abs((mined[figure] or 0) / true[figure] - 1) for true, mined in found if true[figure]
+            abs((mined[figure] or 0) / true[figure] - 1)
+            for true, mined in found
+            if true.get(figure)
         ]
         result[figure] = statistics.median(errors) if errors else 1
     return result

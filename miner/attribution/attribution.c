@@ -166,10 +166,7 @@ static int examine_filesystem(struct fs_attribution *work, const struct kb_files
         return error_no_memory(err);
     for (int round = 0; round < CONFLICT_ROUNDS && status > 0; round++) {
         status = run_round(work, round, err);
-        if (input->progress.report)
-            input->progress.report(input->progress.context, "rounds of attribution",
-                                   status == 0 ? CONFLICT_ROUNDS : (size_t)round + 1,
-                                   CONFLICT_ROUNDS);
+        progress_tell(&input->progress, "rounds of attribution", status == 0 ? CONFLICT_ROUNDS : (size_t)round + 1, CONFLICT_ROUNDS);
     }
     return status < 0 ? -1 : report(work, detections, err);
 }
@@ -207,6 +204,7 @@ static int examine(const struct miner_input *input, struct detections *detection
 
 const struct miner_method miner_method_attribution = {
     .name = "attribution",
+    .with_metadata = true,
     .prepare = slice_cache_prepare,
     .export_shard = slice_cache_export,
     .import_shard = slice_cache_import,

@@ -153,8 +153,8 @@ static void write_slices(FILE *out, const struct kb_burst_cache *slices, size_t 
 
 static void report(const struct miner_input *input, size_t done, size_t total)
 {
-    if (input->progress.report && total > 0)
-        input->progress.report(input->progress.context, "days of traffic", done, total);
+    if ( total > 0)
+        progress_tell(&input->progress, "days of traffic", done, total);
 }
 
 /* Writes the results to `out`, or keeps them if that is NULL. */

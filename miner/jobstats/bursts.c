@@ -9,10 +9,10 @@
 
 #include "common/text.h"
 #include "miner/math/median.h"
+#include "miner/method.h"
 
 /* In shares of one OST's capacity, and the same as the attribution method's. */
 #define FLOOR_SHARE 0.02
-#define SMALLEST_STREAM_SHARE 0.1
 #define SMALLEST_BURST_S 1.5 /* at capacity */
 
 #define SHORTEST_STREAM_S 120
@@ -21,6 +21,7 @@
 #define STARTUP_SHARE 0.25 /* of the run: a start-up read is over by then */
 #define FEWEST_BURSTS 3
 #define PERIOD_TOLERANCE 0.3 /* of the period */
+#define MEAN_TOLERANCE 0.25
 #define IN_PHASE_SHARE 0.6
 #define STEPS_PER_PERIOD 3 /* fewer do not resolve a period */
 #define STEPS_PER_BURST 2  /* fewer do not show a burst's rate */
@@ -183,18 +184,31 @@ static bool describe_train(const struct job_bursts *train, struct pattern *patte
     return pattern->period_s >= STEPS_PER_PERIOD * series->step_s;
 }
 
-/* Whatever has no period is known by its mean rate. */
-static bool describe_stream(const struct job_bursts *train, size_t first, double least_bytes_per_s,
+/* Whether the bursts, at their period, come to what the job moved from bin `first` on. */
+static bool explains_mean(const struct job_bursts *train, size_t first, const struct pattern *pattern)
+{
+    double bytes = measure(train, first, train->series->length).bytes;
+    double length_s = (double)(train->series->length - first) * train->series->bin_s;
+
+    for (size_t i = 0; i < train->count; i++)
+        length_s -= stretch_s(&train->bursts[i], pattern);
+    return fabs(pattern_mean_bytes_per_s(pattern) * length_s - bytes) <=
+           MEAN_TOLERANCE * bytes + pattern->burst_bytes;
+}
+
+/* Whatever has no period is known by its mean rate, to which a start-up read counts. */
+static bool describe_stream(const struct job_bursts *train, double least_bytes_per_s,
                             struct pattern *pattern)
 {
     const struct job_series *series = train->series;
-    struct job_burst all = measure(train, first, series->length);
-    double length_s = (double)(series->length - first) * series->bin_s;
+    struct job_burst all = measure(train, 0, series->length);
+    double length_s = (double)series->length * series->bin_s;
 
     if (length_s < SHORTEST_STREAM_S || all.bytes < least_bytes_per_s * length_s)
         return false;
     pattern->steady = true;
     pattern->period_s = pattern->burst_bytes = pattern->first_burst_s = 0;
+    pattern->startup_read_bytes = pattern->startup_read_s = 0;
     pattern->burst_bytes_per_s = all.bytes / length_s;
     pattern->peak_is_lower_bound = all.bytes_per_s > 2 * pattern->burst_bytes_per_s;
     pattern->read_share = all.read_bytes / all.bytes;
@@ -223,8 +237,8 @@ int job_pattern_find(struct job_pattern *result, const struct job_series *series
         drop_minor_bursts(&train);
         result->bursts = (int)train.count;
         result->heavy =
-            (train.count >= FEWEST_BURSTS && describe_train(&train, &result->pattern)) ||
-            describe_stream(&train, first, SMALLEST_STREAM_SHARE * capacity_bytes_per_s,
+            (train.count >= FEWEST_BURSTS && describe_train(&train, &result->pattern) && explains_mean(&train, first, &result->pattern)) ||
+ describe_stream(&train, MINER_HEAVY_SHARE * capacity_bytes_per_s,
                             &result->pattern);
     }
     free(train.bursts);

@@ -8,7 +8,7 @@
 #include "knowledgebase/jobstats_cache.h"
 #include "knowledgebase/ost_list.h"
 
-#define VERSION "1" /* change it with anything that changes a measurement */
+#define VERSION "2" /* change it with anything that changes a measurement */
 #define HOUR_S 3600
 
 static const struct field job_fields[] = {

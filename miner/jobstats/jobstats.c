@@ -1,4 +1,4 @@
-/* Chooses the runs to measure, and sets what they show against the inference. */
+/* Sets what job_stats show of each application against the inference. */
 #include "miner/jobstats/jobstats.h"
 
 #include <math.h>
@@ -9,12 +9,10 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "knowledgebase/jobstats.h"
+#include "miner/jobstats/chosen_jobs.h"
 #include "miner/jobstats/job_traffic.h"
 #include "miner/math/median.h"
 
-/* Only the newest runs count, this many times miner.min_runs, so that a change shows soon. */
-#define RUNS_PER_MIN_RUN 3
-#define COVERED_SHARE 0.5 /* of a job's time */
 /* Below this share of traffic with a job's id, the lack of one says nothing. */
 #define RELIABLE_SHARE 0.5
 #define SHARE_SAMPLES 2e7 /* of the OSTs' counters, read to tell that share */
@@ -22,10 +20,8 @@
 
 struct jobstats_work {
     const struct miner_input *input;
-    struct job_stats_span *spans;
-    size_t span_count;
     struct job_measurement *jobs;
-    size_t job_count, job_capacity;
+    size_t job_count;
     bool *reliable;                        /* for each of input->filesystems */
     double *values;                        /* scratch for medians: one for each job */
     double *period_errors, *volume_errors; /* one for each application */
@@ -35,63 +31,41 @@ struct jobstats_work {
 
 int jobstats_last_s(struct kb *kb, double *last_s, struct error *err)
 {
-    struct job_stats_span *spans;
-    size_t count;
-    int rc = kb_job_stats_spans(kb, NULL, &spans, &count, err);
+    int rc = 0;
 
-    *last_s = rc == 0 && count > 0 ? (double)spans[count - 1].last_ms / 1000 : 0;
-    free(spans);
-    return rc;
-}
+    *last_s = 0;
+    for (int of_mdt = 0; of_mdt <= 1 && rc == 0; of_mdt++) {
+        struct job_stats_span *spans;
+        size_t count;
 
-/* The longest unbroken part of the run's job in which job_stats were read, if it is enough. */
-static bool cover(const struct jobstats_work *work, const struct run *run,
-                  struct job_measurement *job)
-{
-    *job = (struct job_measurement){.id = run->longest.id};
-    for (size_t i = 0; i < work->span_count; i++) {
-        double from_s = fmax(run->longest.start_s, (double)work->spans[i].first_ms / 1000);
-        double to_s = fmin(run->longest.end_s, (double)work->spans[i].last_ms / 1000);
-
-        if (to_s - from_s > job->to_s - job->from_s) {
-            job->from_s = from_s;
-            job->to_s = to_s;
-        }
+        rc = (of_mdt ? kb_job_metadata_spans : kb_job_stats_spans)(kb, NULL, &spans, &count, err);
+        if (rc == 0 && count > 0)
+            *last_s = fmax(*last_s, (double)spans[count - 1].last_ms / 1000);
+        free(spans);
     }
-    job->from_start = job->from_s == run->longest.start_s;
-    return job->id &&
-           job->to_s - job->from_s >= COVERED_SHARE * (run->longest.end_s - run->longest.start_s);
+    return rc;
 }
 
 static int choose_jobs(struct jobstats_work *work, struct error *err)
 {
-    const struct miner_input *input = work->input;
+    struct job_stats_span *spans;
+    struct chosen_job *chosen = NULL;
+    size_t span_count, count = 0;
+    int rc = kb_job_stats_spans(work->input->kb, NULL, &spans, &span_count, err);
 
-    if (kb_job_stats_spans(input->kb, NULL, &work->spans, &work->span_count, err) < 0)
-        return -1;
-    if (work->span_count == 0)
-        return 0;
-
-    double known_until_s = (double)work->spans[work->span_count - 1].last_ms / 1000;
-
-    for (size_t i = 0; i < input->filesystem_count; i++)
-        known_until_s = fmax(known_until_s, (double)input->filesystems[i].last_ms / 1000);
-    for (size_t app = 0; app < input->log->count; app++) {
-        const struct app_runs *runs = &input->log->apps[app];
-        int wanted = RUNS_PER_MIN_RUN * input->settings->miner.min_runs;
-        double shortest_s = run_false_start_s(runs);
-
-        for (size_t i = runs->count; i-- > 0 && wanted > 0;) {
-            if (runs->runs[i].end_s - runs->runs[i].start_s < shortest_s)
-                continue;
-            if (ARRAY_RESERVE(work->jobs, work->job_capacity, work->job_count + 1) < 0)
-                return error_no_memory(err);
-            wanted -= runs->runs[i].start_s < known_until_s;
-            if (cover(work, &runs->runs[i], &work->jobs[work->job_count]))
-                work->jobs[work->job_count++].app = app;
-        }
-    }
-    return 0;
+    if (rc == 0)
+        rc = chosen_jobs_list(work->input, spans, span_count, &chosen, &count, err);
+    if (rc == 0 && !(work->jobs = calloc(count + 1, sizeof *work->jobs)))
+        rc = error_no_memory(err);
+    for (size_t i = 0; work->jobs && i < count; i++)
+        work->jobs[work->job_count++] = (struct job_measurement){.id = chosen[i].id,
+                                                                 .app = chosen[i].app,
+                                                                 .from_s = chosen[i].from_s,
+                                                                 .to_s = chosen[i].to_s,
+                                                                 .from_start = chosen[i].from_start};
+    free(chosen);
+    free(spans);
+    return rc;
 }
 
 /* Adds the newest unbroken job_stats of `filesystem` (NULL: any), at most `reach_ms` of them. */
@@ -342,7 +316,6 @@ int jobstats_prepare(const struct miner_input *input, struct error *err)
 
     if (rc == 0)
         rc = job_traffic_read(input, work.jobs, work.job_count, true, err);
-    free(work.spans);
     free(work.jobs);
     return rc;
 }
@@ -356,7 +329,6 @@ int jobstats_revise(const struct miner_input *input, struct detections *detectio
     *report = (struct jobstats_report){0};
     if (rc == 0 && work.job_count > 0)
         rc = revise_all(&work, detections, err);
-    free(work.spans);
     free(work.jobs);
     free(work.reliable);
     free(work.values);

@@ -142,8 +142,7 @@ static double burst_s(const struct layout *layout, const struct io_phase *phase)
     return fabs(own_s - usual_s) > doubt_s ? own_s : usual_s;
 }
 
-/* Spreads a rate over [from_s, to_s). */
-static void add_rate(struct signature *signature, double from_s, double to_s, double bytes_per_s)
+void signature_add_rate(struct signature *signature, double from_s, double to_s, double bytes_per_s)
 {
     for (size_t i = (size_t)fmax(0, from_s); i < signature->seconds && (double)i < to_s; i++)
         signature->bytes_per_s[i] +=
@@ -171,7 +170,7 @@ static double add_burst(struct signature *signature, const struct layout *layout
                 double at_s =
                     from_s + (double)cell * cell_s + spread_s * ((shift + 0.5) / SHIFTS - 0.5);
 
-                add_rate(signature, at_s, at_s + cell_s,
+                signature_add_rate(signature, at_s, at_s + cell_s,
                          weight * burst->bytes_per_s[cell] / SHIFTS);
             }
         }

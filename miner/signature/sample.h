@@ -63,6 +63,11 @@ void prepared_release(struct prepared *prepared);
 /* Gives a signature its length, all silent. */
 int signature_allocate(struct signature *signature, double seconds);
 
+/* Spreads a rate over [from_s, to_s). */
+void signature_add_rate(struct signature *signature, double from_s, double to_s, double bytes_per_s);
+
+double signature_volume(const struct signature *signature);
+
 /* Wavelet, CLIQUE and generation (4.4.2 to 4.4.4). *agreed_bytes is the part of the result that
  * most samples show at once, at the same size. */
 int signature_by_clique(struct signature *signature, const struct prepared *prepared,

@@ -31,7 +31,7 @@ void signature_release(struct signature *signature)
     *signature = (struct signature){0};
 }
 
-static double volume_of(const struct signature *signature)
+double signature_volume(const struct signature *signature)
 {
     double bytes = 0;
 
@@ -59,7 +59,7 @@ static int by_iosi(struct signature *signature, struct sample_set *set,
         return rc;
     rc = signature_by_osts(&per_ost_signature, set);
     keep_better(signature, &per_ost_signature,
-                rc == 0 && volume_of(&per_ost_signature) >= MIN_EXPLAINED * agreed_bytes);
+                rc == 0 && signature_volume(&per_ost_signature) >= MIN_EXPLAINED * agreed_bytes);
     return rc;
 }
 
@@ -91,7 +91,7 @@ static int extract_on(struct signature *signature, struct kb *kb,
     if (rc == 0 && set.count >= SIGNATURE_MIN_RUNS &&
         from_samples(signature, &set, options->method) < 0)
         rc = error_no_memory(err);
-    signature->bytes = rc == 0 ? volume_of(signature) : 0;
+    signature->bytes = rc == 0 ? signature_volume(signature) : 0;
     signature->runs_covered = set.count;
     signature->step_s = set.step_s;
     TEXT_COPY(signature->filesystem, filesystem->name);

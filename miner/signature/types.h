@@ -33,4 +33,8 @@ struct signature {
     double step_s; /* of the counters */
     bool per_ost;  /* the bursts were followed on the OSTs */
     char filesystem[48];
+    /* Set by signature_check: */
+    bool from_pattern;     /* the runs showed too little of it, so it has the mined bursts */
+    bool disagrees;        /* mining gives the application another volume, so it is probably wrong */
+    double expected_bytes; /* that volume */
 };

@@ -12,6 +12,7 @@ test_description='iogate mine where job_stats name the job'
 #   step      seconds between readings       counters  0 leaves out the OSTs' own counters
 #   id        printf format of the run's id  hosts     ids that share a run's bytes, as with %H
 #   other     bytes per second with no id    startup   bytes per second read in a run's first 30 s
+#   first     1: writes only in its first 200 s  mdt       operations per second on an MDT
 #   steady    1: writes all the time         slow      1: every third burst takes twice as long
 job_stats() {
     local assignment options=()
@@ -42,14 +43,22 @@ job_stats() {
                 print t + s
             for (ost = 0; s % step == 0 && ost < 4; ost++)
                 report(ost, t + s)
+            if (mdt && s % step == 0) {
+                print "mdt.scratch-MDT0000.job_stats=\njob_stats:"
+                if (job)
+                    printf "- job_id: %d\n  snapshot_time: %d\n  open: { samples: %d, unit: reqs }\n",
+                        job, t + (s % slot > 1000 ? s - s % slot + 1000 : s), operations
+            }
             if (s % slot == 0)
                 clock = 0
             if (s < slot || s >= 7 * slot || s % slot >= 1000)
                 continue
+            operations *= job == int(s / slot)
             job = int(s / slot)
             bursting = clock % 100 >= 80
             pace = slow && bursting && int(clock / 100) % 3 == 1 ? 0.5 : 1
-            w = (steady || bursting) * pace * 1e8
+            w = first ? (s % slot < 200) * 5e8 : (steady || bursting) * pace * 1e8
+            operations += mdt
             r = (s % slot < 30) * startup
             clock += pace
             written += w; all_written += w; read += r; all_read += r
@@ -148,6 +157,24 @@ test_expect_success 'coarse readings keep the volume, and mark the rate as a low
     measure coarse step=30 &&
     apps_are coarse "$NEAR .[0] | .source == \"measured\" and .peak_is_lower_bound and
         (.burst_bytes | near(4e9; 0.05)) and (.period_s | near(100; 0.05))"
+'
+
+test_expect_success 'one long burst, or bursts in only a part of the run, give the mean and no period' '
+    measure early first=1 &&
+    apps_are early "$NEAR .[0] | .steady and (.mean_bytes_per_s | near(2e8; 0.01))" &&
+    site_jobs 1 6 heavy | awk -F"|" -v OFS="|" "\$2 == \"ann\" { \$5 += 900 } \$2 != \"bob\"" >longer.txt &&
+    job_stats startup=0 | sed "s/sum: \([0-9]*\)/sum: \10/" >large.txt &&
+    iogate --state partly import longer.txt large.txt && iogate --state partly mine &&
+    apps_are partly "$NEAR .[0] | .steady and (.mean_bytes_per_s | near(4e11 / 1900; 0.01))"
+'
+
+test_expect_success 'a pattern carries the metadata rate, and one can be heavy in that alone' '
+    measure both mdt=50 && apps_are both "$TRUE and (.metadata_ops_per_s | near(50; 0.02))" &&
+    { job_stats mdt=5000 counters=0 | awk "/^obdfilter/ { skip = 1 } /^mdt|^[0-9]/ { skip = 0 } !skip"; } >mdt.txt &&
+    iogate --state alone import jobs.txt mdt.txt && iogate --state alone mine &&
+    apps_are alone "$NEAR .[0] | .status == \"validated\" and .source == \"measured\" and
+        .filesystem == \"scratch\" and .mean_bytes_per_s == 0 and (.metadata_ops_per_s | near(5000; 0.02))" &&
+    test "$(iogate --state alone apps --json | jq length)" = 1
 '
 
 test_done

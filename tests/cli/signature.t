@@ -114,4 +114,15 @@ test_expect_success SHARED 'IOR on the crowded site' '
     score "$SHARED/data/synthetic/crowded" | at_least 0.9 3
 '
 
+test_expect_success SHARED 'bursts that mostly collide are all drawn, or the signature says that it is wrong' '
+    crowded=$SHARED/data/synthetic/crowded &&
+    iogate --state crowded import "$crowded/jobs.txt" "$crowded/traffic.csv.zst" &&
+    set -- --state crowded signature --user u40 --name plasmarb --nodes 64 &&
+    iogate "$@" >out 2>err && cat out && grep -E "^5\.[5-9]. TB in 5[0-4] bursts" out &&
+    grep "the mined ones" err &&
+    iogate --state crowded mine && iogate "$@" | test_cmp out - &&
+    iogate "$@" --method thesis --svg thesis.svg --csv 2>err >/dev/null &&
+    grep "doubtful: .* but mining finds 5" err && grep doubtful thesis.svg
+'
+
 test_done
