@@ -61,6 +61,7 @@ SCRIPT_TESTS = \
 	tests/cli/iogated.t \
 	tests/cli/job-operations.t \
 	tests/cli/limits.t \
+	tests/cli/mean-demand.t \
 	tests/cli/measured.t \
 	tests/cli/mine.t \
 	tests/cli/miner-math.t \

@@ -15,7 +15,7 @@
 #define FLOOR_SHARE 0.02
 #define SMALLEST_BURST_S 1.5 /* at capacity */
 
-#define SHORTEST_STREAM_S 120
+#define SHORTEST_STREAM_S 120 /* a shorter job must move as much as one of this length */
 #define LONGEST_PAUSE_S 3  /* a shorter silence does not end a burst */
 #define MINOR_SHARE 0.1    /* of the typical burst: logs and the like */
 #define STARTUP_SHARE 0.25 /* of the run: a start-up read is over by then */
@@ -204,7 +204,7 @@ static bool describe_stream(const struct job_bursts *train, double least_bytes_p
     struct job_burst all = measure(train, 0, series->length);
     double length_s = (double)series->length * series->bin_s;
 
-    if (length_s < SHORTEST_STREAM_S || all.bytes < least_bytes_per_s * length_s)
+    if (all.bytes < least_bytes_per_s * fmax(length_s, SHORTEST_STREAM_S))
         return false;
     pattern->steady = true;
     pattern->period_s = pattern->burst_bytes = pattern->first_burst_s = 0;

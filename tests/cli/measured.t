@@ -48,6 +48,10 @@ job_stats() {
                 if (job)
                     printf "- job_id: %d\n  snapshot_time: %d\n  open: { samples: %d, unit: reqs }\n",
                         job, t + (s % slot > 1000 ? s - s % slot + 1000 : s), operations
+                if (job) {
+                    line("read_bytes", 0)
+                    line("write_bytes", 0)
+                }
             }
             if (s % slot == 0)
                 clock = 0
@@ -169,7 +173,7 @@ test_expect_success 'one long burst, or bursts in only a part of the run, give t
 '
 
 test_expect_success 'a pattern carries the metadata rate, and one can be heavy in that alone' '
-    measure both mdt=50 && apps_are both "$TRUE and (.metadata_ops_per_s | near(50; 0.02))" &&
+    measure mixed mdt=50 && apps_are mixed "$TRUE and (.metadata_ops_per_s | near(50; 0.02))" &&
     { job_stats mdt=5000 counters=0 | awk "/^obdfilter/ { skip = 1 } /^mdt|^[0-9]/ { skip = 0 } !skip"; } >mdt.txt &&
     iogate --state alone import jobs.txt mdt.txt && iogate --state alone mine &&
     apps_are alone "$NEAR .[0] | .status == \"validated\" and .source == \"measured\" and
