@@ -13,8 +13,8 @@
 /* Two rates agree within a share and some standard errors. Contention lowers the estimate more
  * than its model allows, so that may be further below the bursts' mean than above it. */
 #define SHARE_ABOVE 0.25
-#define SHARE_BELOW 0.4
-#define AGREEMENT_ERRORS 2.5
+#define SHARE_BELOW 0.3
+#define AGREEMENT_ERRORS 2.25
 #define LONG_STEP_S 20.0 /* such samples cannot tell a stream from quick bursts */
 
 /* Reads and writes together. */
@@ -148,8 +148,8 @@ static bool agrees(const struct pattern *pattern, const struct app_runs *app,
     double noise = AGREEMENT_ERRORS * demand->error;
     double startup = pattern->startup_read_bytes / run_mean_job_s(app);
 
-    return demand->bytes_per_s >= mean - hypot(SHARE_BELOW * mean, noise) &&
-           demand->bytes_per_s <= mean + startup + hypot(SHARE_ABOVE * mean, noise);
+    return demand->bytes_per_s >= (1 - SHARE_BELOW) * mean - noise &&
+           demand->bytes_per_s <= (1 + SHARE_ABOVE) * mean + startup + noise;
 }
 
 static void make_steady(const struct mean_demands *demands, const struct attributed *found,

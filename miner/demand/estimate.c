@@ -228,7 +228,6 @@ static struct estimate check_term(struct checker *checker, const struct term *te
         .jobs = run_mean_jobs(term->app),
     };
 
-    estimate.error = term->error * estimate.rate / term->rate;
     sum_jobs(checker, term);
     estimate.outcome = check_runs(checker, term, &estimate);
 
@@ -248,6 +247,7 @@ static struct estimate check_term(struct checker *checker, const struct term *te
     if (estimate.outcome == ESTIMATE_ACCEPTED)
         estimate.rate *=
             (double)estimate.examined_runs / (estimate.examined_runs - estimate.quiet_runs);
+    estimate.error = term->error * estimate.rate / term->rate;
     return estimate;
 }
 

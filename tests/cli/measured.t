@@ -49,6 +49,7 @@ job_stats() {
                     printf "- job_id: %d\n  snapshot_time: %d\n  open: { samples: %d, unit: reqs }\n",
                         job, t + (s % slot > 1000 ? s - s % slot + 1000 : s), operations
                 if (job) {
+                    print "  samedir_rename: { samples: 0, unit: reqs }\n  crossdir_rename: { samples: 0, unit: reqs }"
                     line("read_bytes", 0)
                     line("write_bytes", 0)
                 }
@@ -175,10 +176,10 @@ test_expect_success 'one long burst, or bursts in only a part of the run, give t
 test_expect_success 'a pattern carries the metadata rate, and one can be heavy in that alone' '
     measure mixed mdt=50 && apps_are mixed "$TRUE and (.metadata_ops_per_s | near(50; 0.02))" &&
     { job_stats mdt=5000 counters=0 | awk "/^obdfilter/ { skip = 1 } /^mdt|^[0-9]/ { skip = 0 } !skip"; } >mdt.txt &&
-    iogate --state alone import jobs.txt mdt.txt && iogate --state alone mine &&
-    apps_are alone "$NEAR .[0] | .status == \"validated\" and .source == \"measured\" and
+    iogate --state operations import jobs.txt mdt.txt && iogate --state operations mine &&
+    apps_are operations "$NEAR .[0] | .status == \"validated\" and .source == \"measured\" and
         .filesystem == \"scratch\" and .mean_bytes_per_s == 0 and (.metadata_ops_per_s | near(5000; 0.02))" &&
-    test "$(iogate --state alone apps --json | jq length)" = 1
+    test "$(iogate --state operations apps --json | jq length)" = 1
 '
 
 test_done
