@@ -121,8 +121,8 @@ test_expect_success SHARED 'bursts that mostly collide are all drawn, or the sig
     iogate "$@" >out 2>err && cat out && grep -E "^5\.[5-9]. TB in 5[0-4] bursts" out &&
     grep "the mined ones" err &&
     iogate --state crowded mine && iogate "$@" | test_cmp out - &&
-    iogate "$@" --method thesis --svg thesis.svg --csv 2>err >/dev/null &&
-    grep "doubtful: .* but mining finds 5" err && grep doubtful thesis.svg
+    iogate "$@" --method median --svg median.svg --csv 2>err >/dev/null &&
+    grep "doubtful: .* but mining finds 5" err && grep doubtful median.svg
 '
 
 test_done
