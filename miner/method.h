@@ -17,7 +17,7 @@ struct miner_input {
     const struct run_log *log;
     const struct kb_filesystem *filesystems; /* those with traffic while jobs ran */
     size_t filesystem_count;
-    int threads; /* 0: one for each processor. No result depends on it. */
+    int threads;                       /* 0: one for each processor. No result depends on it. */
     struct progress_callback progress; /* told only on the thread that called the method */
 };
 

@@ -215,8 +215,9 @@ static int mine_history(const struct miner *miner, const struct mined_history *h
         return 0;
     if (history->has_counters)
         return fail_uncovered(&history->log, history->input.filesystems, err);
-    return error_set(err, "the job_stats, md_stats and Darshan logs cover none of the runs: check the "
- "job log's time zone, and that it has JobIDRaw");
+    return error_set(err,
+                     "the job_stats, md_stats and Darshan logs cover none of the runs: check the "
+                     "job log's time zone, and that it has JobIDRaw");
 }
 
 int miner_run(const struct miner *miner, struct miner_result *result, struct error *err)

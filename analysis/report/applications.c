@@ -56,7 +56,9 @@ static int plot_signature(const struct report *report, const struct run_log *log
                                         .filesystem = pattern->filesystem};
     struct signature signature = {0};
     struct signature_plot drawing;
-    int found = runs && pattern->burst_bytes_per_s > 0 ? signature_extract(&signature, report->kb, runs, &options, err) : 0;
+    int found = runs && pattern->burst_bytes_per_s > 0
+                    ? signature_extract(&signature, report->kb, runs, &options, err)
+                    : 0;
 
     if (found > 0) {
         if (app->override == APP_AS_MINED)

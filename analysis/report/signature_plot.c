@@ -9,9 +9,10 @@ void signature_plot_make(struct signature_plot *drawing, const struct signature 
 {
     snprintf(drawing->title, sizeof drawing->title, "%s of %s on %u node%s", key->name, key->user,
              key->nodes, text_plural(key->nodes));
-    if (signature->disagrees)
+    if (signature->disagrees && signature->expected_bytes > 0)
         text_append(drawing->title, sizeof drawing->title, " (doubtful: %s, but mining finds %s)",
-                    units_bytes(signature->bytes).text, units_bytes(signature->expected_bytes).text);
+                    units_bytes(signature->bytes).text,
+                    units_bytes(signature->expected_bytes).text);
     else if (signature->from_pattern)
         text_append(drawing->title, sizeof drawing->title, " (as mined)");
     drawing->series = (struct plot_series){

@@ -109,7 +109,9 @@ static int check_pin(const struct apps_request *request, const struct choice *ch
     if (!request->nodes && (choice->matches != 1 || pattern->key.nodes == 0))
         return error_set(err, "%zu applications of %s are named '%s'; give --nodes",
                          choice->matches, request->user, request->name);
-    if (!*pattern->filesystem || (pattern->burst_bytes_per_s > 0 ? pattern->footprint == 0 : !(pattern->metadata_ops_per_s > 0)))
+    if (!*pattern->filesystem ||
+        (pattern->burst_bytes_per_s > 0 ? pattern->footprint == 0
+                                        : !(pattern->metadata_ops_per_s > 0)))
         return error_set(err, "the miner has no pattern for this application; give --filesystem, "
                               "--rate and --footprint, and for bursts --period and --burst");
     if (pattern->steady == (pattern->burst_bytes > 0))

@@ -43,7 +43,8 @@ static int check(struct signature *signature, struct kb *kb, const struct settin
                  const struct app_runs *runs, const struct request *request, struct error *err)
 {
     struct progress progress = {0};
-    struct miner miner = {kb, settings, miner_method_find(NULL, err), .progress = {progress_report, &progress}};
+    struct miner miner = {kb, settings, miner_method_find(NULL, err),
+                          .progress = {progress_report, &progress}};
     struct application mined;
     int rc = signature_mined_app(&miner, &request->key, &mined, err);
 
@@ -113,7 +114,10 @@ static int present(const struct signature *signature, const struct request *requ
     signature_plot_make(&drawing, signature, &request->key, request->options.reads);
     if (request->svg && plot_svg_save(request->svg, &drawing.plot, err) < 0)
         return -1;
-    if (signature->disagrees)
+    if (signature->disagrees && signature->expected_bytes == 0)
+        diag_note("doubtful: mining finds no such I/O of this application, so the bursts may be "
+                  "other jobs'; see `iogate apps --explain`");
+    else if (signature->disagrees)
         diag_note("doubtful: this signature has %s, but mining finds %s in such a run; see `iogate "
                   "apps --explain`",
                   units_bytes(signature->bytes).text, units_bytes(signature->expected_bytes).text);

@@ -166,7 +166,8 @@ static int examine_filesystem(struct fs_attribution *work, const struct kb_files
         return error_no_memory(err);
     for (int round = 0; round < CONFLICT_ROUNDS && status > 0; round++) {
         status = run_round(work, round, err);
-        progress_tell(&input->progress, "rounds of attribution", status == 0 ? CONFLICT_ROUNDS : (size_t)round + 1, CONFLICT_ROUNDS);
+        progress_tell(&input->progress, "rounds of attribution",
+                      status == 0 ? CONFLICT_ROUNDS : (size_t)round + 1, CONFLICT_ROUNDS);
     }
     return status < 0 ? -1 : report(work, detections, err);
 }

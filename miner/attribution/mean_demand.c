@@ -64,7 +64,8 @@ static int estimate_one(void *arg, size_t task, int worker, struct error *err)
     const struct estimating *work = arg;
 
     if (worker == 0)
-        progress_tell(&work->input->progress, "estimates of mean demand", task, EVENT_KNOWN - EVENT_TOTAL);
+        progress_tell(&work->input->progress, "estimates of mean demand", task,
+                      EVENT_KNOWN - EVENT_TOTAL);
     return estimate_kind(&work->demands->of[EVENT_TOTAL + task], work->input, work->events,
                          EVENT_TOTAL + task, err);
 }

@@ -153,7 +153,7 @@ static void write_slices(FILE *out, const struct kb_burst_cache *slices, size_t 
 
 static void report(const struct miner_input *input, size_t done, size_t total)
 {
-    if ( total > 0)
+    if (total > 0)
         progress_tell(&input->progress, "days of traffic", done, total);
 }
 

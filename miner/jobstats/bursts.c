@@ -16,9 +16,9 @@
 #define SMALLEST_BURST_S 1.5 /* at capacity */
 
 #define SHORTEST_STREAM_S 120 /* a shorter job must move as much as one of this length */
-#define LONGEST_PAUSE_S 3  /* a shorter silence does not end a burst */
-#define MINOR_SHARE 0.1    /* of the typical burst: logs and the like */
-#define STARTUP_SHARE 0.25 /* of the run: a start-up read is over by then */
+#define LONGEST_PAUSE_S 3     /* a shorter silence does not end a burst */
+#define MINOR_SHARE 0.1       /* of the typical burst: logs and the like */
+#define STARTUP_SHARE 0.25    /* of the run: a start-up read is over by then */
 #define FEWEST_BURSTS 3
 #define PERIOD_TOLERANCE 0.3 /* of the period */
 #define MEAN_TOLERANCE 0.25
@@ -185,7 +185,8 @@ static bool describe_train(const struct job_bursts *train, struct pattern *patte
 }
 
 /* Whether the bursts, at their period, come to what the job moved from bin `first` on. */
-static bool explains_mean(const struct job_bursts *train, size_t first, const struct pattern *pattern)
+static bool explains_mean(const struct job_bursts *train, size_t first,
+                          const struct pattern *pattern)
 {
     double bytes = measure(train, first, train->series->length).bytes;
     double length_s = (double)(train->series->length - first) * train->series->bin_s;
@@ -237,9 +238,9 @@ int job_pattern_find(struct job_pattern *result, const struct job_series *series
         drop_minor_bursts(&train);
         result->bursts = (int)train.count;
         result->heavy =
-            (train.count >= FEWEST_BURSTS && describe_train(&train, &result->pattern) && explains_mean(&train, first, &result->pattern)) ||
- describe_stream(&train, MINER_HEAVY_SHARE * capacity_bytes_per_s,
-                            &result->pattern);
+            (train.count >= FEWEST_BURSTS && describe_train(&train, &result->pattern) &&
+             explains_mean(&train, first, &result->pattern)) ||
+            describe_stream(&train, MINER_HEAVY_SHARE * capacity_bytes_per_s, &result->pattern);
     }
     free(train.bursts);
     free(train.scratch);

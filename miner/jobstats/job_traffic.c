@@ -138,10 +138,12 @@ static int take_interval(void *arg, const struct job_interval *interval, struct 
     double bytes = (double)interval->read_bytes + (double)interval->write_bytes;
     struct job_measurement *job = owner(window, interval->job, start_s, end_s);
 
-    if (!job || bytes == 0 || interval->open_start || end_s <= window->from_s || end_s > window->to_s)
+    if (!job || bytes == 0 || interval->open_start || end_s <= window->from_s ||
+        end_s > window->to_s)
         return 0;
     if (strcmp(interval->target, window->target.name) != 0) {
-        if (!(interval->of_mdt ? target_parse_mdt : target_parse)(&window->target, interval->target))
+        if (!(interval->of_mdt ? target_parse_mdt : target_parse)(&window->target,
+                                                                  interval->target))
             return error_set(err, "job_stats are stored for '%s', which is no target",
                              interval->target);
         window->ost = ost_inventory_find(&window->inventory, window->settings, &window->target);
@@ -256,8 +258,7 @@ static int read_windows(const struct miner_input *input, struct job_window *wind
     size_t next = 0;
 
     while (next < count || window->open_count > 0) {
-        progress_tell(&input->progress, "measuring jobs",
-                                   next - window->open_count, count);
+        progress_tell(&input->progress, "measuring jobs", next - window->open_count, count);
         window->from_s = window->open_count > 0 ? window->to_s : floor(jobs[next].from_s);
         window->to_s = window->from_s + WINDOW_S;
         while (next < count && jobs[next].from_s < window->to_s)

@@ -58,11 +58,12 @@ static int choose_jobs(struct jobstats_work *work, struct error *err)
     if (rc == 0 && !(work->jobs = calloc(count + 1, sizeof *work->jobs)))
         rc = error_no_memory(err);
     for (size_t i = 0; work->jobs && i < count; i++)
-        work->jobs[work->job_count++] = (struct job_measurement){.id = chosen[i].id,
-                                                                 .app = chosen[i].app,
-                                                                 .from_s = chosen[i].from_s,
-                                                                 .to_s = chosen[i].to_s,
-                                                                 .from_start = chosen[i].from_start};
+        work->jobs[work->job_count++] =
+            (struct job_measurement){.id = chosen[i].id,
+                                     .app = chosen[i].app,
+                                     .from_s = chosen[i].from_s,
+                                     .to_s = chosen[i].to_s,
+                                     .from_start = chosen[i].from_start};
     free(chosen);
     free(spans);
     return rc;

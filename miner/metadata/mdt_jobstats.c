@@ -45,7 +45,8 @@ static int add_interval(void *arg, const struct job_interval *interval, struct e
     sums->all += (double)interval->metadata_ops;
     sums->named += interval->job ? (double)interval->metadata_ops : 0;
 
-    const struct chosen_job **job = bsearch(&key, sums->by_id, sums->count, sizeof(struct chosen_job *), compare_ids);
+    const struct chosen_job **job =
+        bsearch(&key, sums->by_id, sums->count, sizeof(struct chosen_job *), compare_ids);
 
     for (size_t i = 0; job && i < MAX_FILESYSTEMS; i++) {
         if (!*sums->filesystems[i])
@@ -76,12 +77,16 @@ static size_t busiest_filesystem(const struct job_operations *sums, size_t first
 static struct metadata_rate rate_of(const struct job_operations *sums, size_t first, size_t end,
                                     const struct settings *settings)
 {
-    size_t filesystem = busiest_filesystem(sums, first, end), count = end - first, heavy = 0, light = count;
-    struct metadata_rate rate = {
-        .app = sums->jobs[first].app, .confidence = 1, .examined_runs = (int)count, .from_jobstats = true};
+    size_t filesystem = busiest_filesystem(sums, first, end), count = end - first, heavy = 0,
+           light = count;
+    struct metadata_rate rate = {.app = sums->jobs[first].app,
+                                 .confidence = 1,
+                                 .examined_runs = (int)count,
+                                 .from_jobstats = true};
 
     for (size_t i = first; i < end; i++) {
-        double per_s = sums->operations[i][filesystem] / (sums->jobs[i].to_s - sums->jobs[i].from_s);
+        double per_s =
+            sums->operations[i][filesystem] / (sums->jobs[i].to_s - sums->jobs[i].from_s);
 
         sums->rates[per_s >= settings->forecast.heavy_ops_per_s ? heavy++ : --light] = per_s;
     }
@@ -91,7 +96,8 @@ static struct metadata_rate rate_of(const struct job_operations *sums, size_t fi
                          : median_of(sums->rates + heavy, count - heavy);
     TEXT_COPY(rate.filesystem, sums->filesystems[filesystem]);
     snprintf(rate.evidence, sizeof rate.evidence,
-             "job_stats show %.0f metadata operations a second, and heavy use in %zu of %zu measured run%s",
+             "job_stats show %.0f metadata operations a second, and heavy use in %zu of %zu "
+             "measured run%s",
              rate.ops_per_s, heavy, count, text_plural(count));
     return rate;
 }

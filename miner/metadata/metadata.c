@@ -57,8 +57,8 @@ static struct detection metadata_alone(const struct metadata_rate *rate, bool is
 static int apply(const struct metadata_work *work, const struct metadata_rate *rate,
                  struct error *err)
 {
-    bool is_heavy = rate->ops_per_s > 0 &&
-                    rate->ops_per_s >= work->input->settings->forecast.heavy_ops_per_s;
+    bool is_heavy =
+        rate->ops_per_s > 0 && rate->ops_per_s >= work->input->settings->forecast.heavy_ops_per_s;
     struct detection bytes, detection;
 
     detections_get(work->detections, rate->app, &bytes);
@@ -71,7 +71,8 @@ static int apply(const struct metadata_work *work, const struct metadata_rate *r
         detection = bytes;
         if (strcmp(bytes.pattern.filesystem, rate->filesystem) == 0)
             detection.pattern.metadata_ops_per_s = rate->ops_per_s;
-        text_append(detection.evidence, sizeof detection.evidence, "\nmetadata: %s", rate->evidence);
+        text_append(detection.evidence, sizeof detection.evidence, "\nmetadata: %s",
+                    rate->evidence);
     }
     return detections_put(work->detections, rate->app, &detection, err);
 }

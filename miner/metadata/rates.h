@@ -23,6 +23,7 @@ int md_stats_last_s(struct kb *kb, double *last_s, struct error *err);
 int md_stats_rates(const struct miner_input *input, metadata_rate_fn *visit, void *arg,
                    struct error *err);
 
-/* Measures them from the MDTs' job_stats, each application's on the file system that it uses most. */
+/* Measures them from the MDTs' job_stats, each application's on the file system that it uses most.
+ */
 int mdt_jobstats_rates(const struct miner_input *input, metadata_rate_fn *visit, void *arg,
                        struct error *err);

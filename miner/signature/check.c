@@ -1,5 +1,5 @@
-/* A signature follows each burst from the end of the last, and loses them where most collide. Mining
- * needs only some of them, in any run, so its volume is the surer. */
+/* A signature follows each burst from the end of the last, and loses them where most collide.
+ * Mining needs only some of them, in any run, so its volume is the surer. */
 #include "miner/signature/check.h"
 
 #include <math.h>
@@ -19,8 +19,8 @@ static int take_if_same(void *arg, const struct application *app, struct error *
     return 0;
 }
 
-int signature_mined_app(const struct miner *miner, const struct appkey *key, struct application *app,
-                        struct error *err)
+int signature_mined_app(const struct miner *miner, const struct appkey *key,
+                        struct application *app, struct error *err)
 {
     struct miner_result result;
     struct mining mining;

@@ -171,7 +171,7 @@ static double add_burst(struct signature *signature, const struct layout *layout
                     from_s + (double)cell * cell_s + spread_s * ((shift + 0.5) / SHIFTS - 0.5);
 
                 signature_add_rate(signature, at_s, at_s + cell_s,
-                         weight * burst->bytes_per_s[cell] / SHIFTS);
+                                   weight * burst->bytes_per_s[cell] / SHIFTS);
             }
         }
     }

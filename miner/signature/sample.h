@@ -64,7 +64,8 @@ void prepared_release(struct prepared *prepared);
 int signature_allocate(struct signature *signature, double seconds);
 
 /* Spreads a rate over [from_s, to_s). */
-void signature_add_rate(struct signature *signature, double from_s, double to_s, double bytes_per_s);
+void signature_add_rate(struct signature *signature, double from_s, double to_s,
+                        double bytes_per_s);
 
 double signature_volume(const struct signature *signature);
 

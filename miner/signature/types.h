@@ -34,7 +34,7 @@ struct signature {
     bool per_ost;  /* the bursts were followed on the OSTs */
     char filesystem[48];
     /* Set by signature_check: */
-    bool from_pattern;     /* the runs showed too little of it, so it has the mined bursts */
-    bool disagrees;        /* mining gives the application another volume, so it is probably wrong */
-    double expected_bytes; /* that volume */
+    bool from_pattern; /* the runs showed too little of it, so it has the mined bursts */
+    bool disagrees;    /* mining gives the application another volume, so it is probably wrong */
+    double expected_bytes; /* that volume; 0 if mining found none, which may be a miss */
 };
