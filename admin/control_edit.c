@@ -39,7 +39,7 @@ static void await_controller(const char *state_dir, uint64_t revision)
     struct delayed_list list;
 
     while (delayed_read(state_dir, &list, NULL) == 0) {
-        free(list.jobs);
+        delayed_release(&list);
         if (!delayed_is_current(&list, clock_now_s()))
             break;
         if (list.control_revision >= revision)

@@ -9,6 +9,8 @@
 #include "common/array.h"
 #include "common/text.h"
 
+#define LARGE_CAMPAIGN 5000L
+
 struct queue_limit {
     const char *name;
     long fallback; /* Slurm's default; 0 is no limit */
@@ -68,6 +70,32 @@ static void check_queue_limits(struct health *health, const struct slurm_conf *c
         health_row(health, HEALTH_OK, "the schedulers look well past %ld delayed jobs", delayed);
 }
 
+/* Separate jobs of one campaign count once for the gate, but each for Slurm. The gate has the main
+ * scheduler make full passes, which only partition_job_depth cuts short. Backfill gets past them
+ * if it tries only so many jobs of each user. */
+static void check_campaign_limits(struct health *health, const struct slurm_conf *conf)
+{
+    static const char *const per_user[] = {"bf_max_job_user", "bf_max_job_user_part", "bf_max_job_assoc"};
+    const char *parameters = slurm_conf_value(conf, "SchedulerParameters");
+    long tested = limit_in(parameters, &(struct queue_limit){"bf_max_job_test", 500});
+    long depth = limit_in(parameters, &(struct queue_limit){"partition_job_depth", 0});
+    long each = 2L * health->config->settings->policy.max_delayed_jobs;
+    bool gets_past = tested >= 2 * LARGE_CAMPAIGN;
+
+    for (size_t i = 0; i < ARRAY_LENGTH(per_user); i++) {
+        long limit = limit_in(parameters, &(struct queue_limit){per_user[i], 0});
+
+        gets_past |= limit > 0 && 2 * limit <= tested;
+    }
+    health_begin(health, "campaign_limits", NULL);
+    if (depth > 0 && depth < 2 * LARGE_CAMPAIGN)
+        health_row(health, HEALTH_WARNING, "a submit loop of %ld delayed jobs would hide the rest of its partition from the main scheduler: take partition_job_depth out of SchedulerParameters", depth);
+    else if (!gets_past)
+        health_row(health, HEALTH_WARNING, "a submit loop of %ld delayed jobs would hide the jobs behind it from backfill: put bf_max_job_user=%ld,bf_max_job_test=%ld in SchedulerParameters", tested, each, tested > 2 * each ? tested : 2 * each);
+    else
+        health_row(health, HEALTH_OK, "the schedulers look past a submit loop of %ld delayed jobs", LARGE_CAMPAIGN);
+}
+
 static void check_slurm(struct health *health, const char *conf_path, const char *slurmctld)
 {
     struct error err;
@@ -83,6 +111,7 @@ static void check_slurm(struct health *health, const char *conf_path, const char
     health_row(health, HEALTH_OK, "%s", conf_path);
     doctor_check_plugins(health, conf, conf_path, slurmctld);
     check_queue_limits(health, conf);
+    check_campaign_limits(health, conf);
     doctor_check_permissions(health, conf);
     slurm_conf_destroy(conf);
 }

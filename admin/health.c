@@ -293,7 +293,7 @@ static void check_gate(struct health *health)
     health_begin(health, "gate", STATE_DELAYED);
     if (delayed_read(health->config->state_dir, &gate, &err) == 0) {
         describe_gate(health, &gate);
-        free(gate.jobs);
+        delayed_release(&gate);
     } else if (errno == ENOENT) {
         health_row(health, HEALTH_PROBLEM,
                    "has never run here: set BurstBufferType=burst_buffer/iogate in "

@@ -105,14 +105,14 @@ static void print_gate(FILE *out, const char *state_dir, double now_s)
     for (size_t i = 0; i < gate.count; i++)
         if (gate.jobs[i].first_delayed_s > 0)
             longest_s = fmax(longest_s, now_s - gate.jobs[i].first_delayed_s);
-    free(gate.jobs);
+    delayed_release(&gate);
     if (!up)
         return;
     metric(out, "failing_open", *gate.failing_open != '\0',
            "Whether the gate admits jobs for lack of data.");
     metric(out, "failing_open_seconds_total", gate.failing_open_s,
            "Time spent so, since slurmctld started.");
-    metric(out, "jobs_delayed", (double)gate.count, "Jobs that wait now; an array counts once.");
+    metric(out, "jobs_delayed", (double)gate.count, "Jobs that wait now; a campaign counts once.");
     metric(out, "longest_delay_seconds", longest_s, "The longest wait among them so far.");
 }
 

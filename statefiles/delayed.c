@@ -11,11 +11,6 @@
 
 #define MISSED_HEARTBEATS 3
 
-struct delayed_reader {
-    struct delayed_list *list;
-    size_t capacity;
-};
-
 static const struct checked_file_format format = {STATE_DELAYED, "delayed-list", 1,
                                                   .durable = false};
 static const struct field head_fields[] = {
@@ -28,6 +23,39 @@ static const struct field head_fields[] = {
     {0},
 };
 
+static const struct field member_fields[] = {
+    FIELD(U32, delayed_member, group_id),
+    FIELD(U32, delayed_member, campaign_id),
+    {0},
+};
+
+static int add_member(struct delayed_list *list, struct delayed_member member)
+{
+    if (ARRAY_RESERVE(list->members, list->member_capacity, list->member_count + 1) < 0)
+        return -1;
+    list->members[list->member_count++] = member;
+    return 0;
+}
+
+int delayed_add(struct delayed_list *list, const struct decision *decision)
+{
+    if (decision->campaign_id && decision->campaign_id != decision->group_id)
+        return add_member(list, (struct delayed_member){decision->group_id, decision->campaign_id});
+    if (ARRAY_RESERVE(list->jobs, list->capacity, list->count + 1) < 0)
+        return -1;
+    list->jobs[list->count++] = *decision;
+    return 0;
+}
+
+void delayed_release(struct delayed_list *list)
+{
+    free(list->jobs);
+    free(list->members);
+    list->jobs = NULL;
+    list->members = NULL;
+    list->count = list->capacity = list->member_count = list->member_capacity = 0;
+}
+
 static void print_lines(FILE *out, const void *arg)
 {
     const struct delayed_list *list = arg;
@@ -35,6 +63,8 @@ static void print_lines(FILE *out, const void *arg)
     record_print_line(out, "head", head_fields, list);
     for (size_t i = 0; i < list->count; i++)
         record_print_line(out, "decision", decision_fields, &list->jobs[i]);
+    for (size_t i = 0; i < list->member_count; i++)
+        record_print_line(out, "member", member_fields, &list->members[i]);
 }
 
 int delayed_write(const char *state_dir, const struct delayed_list *list, struct error *err)
@@ -46,26 +76,31 @@ int delayed_write(const char *state_dir, const struct delayed_list *list, struct
 
 static int take_line(void *arg, const char *line, struct error *err)
 {
-    struct delayed_reader *reader = arg;
-    struct delayed_list *list = reader->list;
+    struct delayed_list *list = arg;
+    struct decision decision = {0};
 
     if (record_has_tag(line, "head"))
         return record_parse(line, head_fields, list, err);
+    if (record_has_tag(line, "member")) {
+        struct delayed_member member = {0};
+
+        if (record_parse(line, member_fields, &member, err) < 0)
+            return -1;
+        return add_member(list, member) < 0 ? error_no_memory(err) : 0;
+    }
     if (!record_has_tag(line, "decision"))
         return 0;
-    if (ARRAY_RESERVE(list->jobs, reader->capacity, list->count + 1) < 0)
-        return error_no_memory(err);
-    return decision_decode(&list->jobs[list->count++], line, err);
+    if (decision_decode(&decision, line, err) < 0)
+        return -1;
+    return delayed_add(list, &decision) < 0 ? error_no_memory(err) : 0;
 }
 
 int delayed_read(const char *state_dir, struct delayed_list *list, struct error *err)
 {
-    struct delayed_reader reader = {.list = list};
-
     *list = (struct delayed_list){0};
-    if (checked_file_read(state_dir, &format, take_line, &reader, err) == 0)
+    if (checked_file_read(state_dir, &format, take_line, list, err) == 0)
         return 0;
-    free(list->jobs);
+    delayed_release(list);
     *list = (struct delayed_list){0};
     return -1;
 }
@@ -77,6 +112,9 @@ bool delayed_is_current(const struct delayed_list *list, double now_s)
 
 const struct decision *delayed_find(const struct delayed_list *list, uint32_t id)
 {
+    for (size_t i = 0; i < list->member_count; i++)
+        if (list->members[i].group_id == id)
+            id = list->members[i].campaign_id;
     for (size_t i = 0; i < list->count; i++)
         if (list->jobs[i].job_id == id || list->jobs[i].group_id == id)
             return &list->jobs[i];

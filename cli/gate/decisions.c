@@ -20,7 +20,9 @@ static const char *const columns[] = {
     "+slowdown", "+tolerated_slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s",
     "+running_jobs", "+waiting_jobs", "+full_osts", "+slow_ost", "+pool",
     /* the demand */
-    "+basis", "+mean_bytes_per_s", "+metadata_ops_per_s", NULL};
+    "+basis", "+mean_bytes_per_s", "+metadata_ops_per_s", 
+    /* its campaign */
+    "jobs", "+campaign_running", "+task", "+measured_by", "+idle_cost", "+metadata_load", NULL};
 
 static void put_job(struct listing *listing, const struct decision *decision)
 {
@@ -71,7 +73,7 @@ static void put_verdict(struct listing *listing, const struct decision *decision
 static void put_balance(struct listing *listing, const struct decision *decision)
 {
     bool weighed = decision->slowdown > 0;
-    bool timed = decision->cause == CAUSE_STAGGER || decision->cause == CAUSE_DRAIN;
+    bool timed = decision->cause == CAUSE_STAGGER || decision->cause == CAUSE_DRAIN || decision->cause == CAUSE_SLOW_START || decision->cause == CAUSE_SPACING;
 
     listing_real(listing, weighed ? decision->slowdown : NAN);
     listing_real(listing, weighed ? decision->tolerated_slowdown : NAN);
@@ -92,6 +94,16 @@ static void put_demand(struct listing *listing, const struct pattern *pattern)
     listing_real(listing, pattern->metadata_ops_per_s);
 }
 
+static void put_campaign(struct listing *listing, const struct decision *decision)
+{
+    listing_integer(listing, decision->campaign_jobs > 0 ? decision->campaign_jobs : 1);
+    listing_integer(listing, decision->campaign_running);
+    listing_real(listing, decision->is_task ? (double)decision->task_id : NAN);
+    listing_text(listing, *decision->measured_by ? decision->measured_by : NULL);
+    listing_real(listing, decision->slowdown > 0 ? decision->idle_cost : NAN);
+    listing_real(listing, decision->metadata_load > 0 ? decision->metadata_load : NAN);
+}
+
 int decisions_list(enum listing_format format, const struct decision *decisions, size_t count,
                    struct error *err)
 {
@@ -103,6 +115,7 @@ int decisions_list(enum listing_format format, const struct decision *decisions,
         put_verdict(listing, &decisions[i]);
         put_balance(listing, &decisions[i]);
         put_demand(listing, &decisions[i].pattern);
+        put_campaign(listing, &decisions[i]);
     }
     return listing_finish(listing, err);
 }

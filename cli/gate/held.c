@@ -35,7 +35,7 @@ static int run(struct cli *cli)
     else
         return cli_fail(&err);
     status = decisions_list(cli->format, list.jobs, list.count, &err);
-    free(list.jobs);
+    delayed_release(&list);
     return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }
 

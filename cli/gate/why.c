@@ -21,34 +21,60 @@
 #define SHOWN_CHANGES 10
 
 /* A job's latest decisions, oldest first. */
-struct story {
-    struct decision changes[SHOWN_CHANGES];
+struct changes {
+    struct decision list[SHOWN_CHANGES];
     size_t count;
     size_t earlier;
+    const struct jobid *job;
+    uint32_t task_job_id; /* the task's own, once it has started */
 };
+
+/* Until a task starts, the decisions about its array are about it. */
+static bool concerns_task(struct changes *changes, const struct decision *decision)
+{
+    bool own = jobid_has_task(changes->job, decision->task_id);
+
+    if (changes->job->range_count == 0 || !decision->is_task)
+        return true;
+    if (own && decision->event == EVENT_STARTED)
+        changes->task_job_id = decision->job_id;
+    return own || (decision->delay && decision->event != EVENT_STARTED && !changes->task_job_id && decision->task_id < changes->job->tasks[0].first);
+}
 
 static int add_change(void *arg, const struct decision *decision, struct error *err)
 {
-    struct story *story = arg;
+    struct changes *changes = arg;
 
     (void)err;
-    if (story->count == SHOWN_CHANGES) {
-        memmove(story->changes, story->changes + 1, --story->count * sizeof *story->changes);
-        story->earlier++;
+    if (!concerns_task(changes, decision))
+        return 0;
+    if (changes->count == SHOWN_CHANGES) {
+        memmove(changes->list, changes->list + 1, --changes->count * sizeof *changes->list);
+        changes->earlier++;
     }
-    story->changes[story->count++] = *decision;
+    changes->list[changes->count++] = *decision;
     return 0;
 }
 
 /* A knowledge base that cannot be read must not hide why a job waits now. */
-static void read_story(const struct config *config, uint32_t id, struct story *story)
+static void read_changes(const struct config *config, uint32_t id, struct changes *changes)
 {
     struct error err;
     struct kb *kb = kb_open(config->state_dir, KB_READ, &config->settings->history, &err);
 
-    if (!kb || kb_decisions_each(kb, config->state_dir, id, add_change, story, &err) < 0)
+    if (!kb || kb_decisions_each(kb, config->state_dir, id, add_change, changes, &err) < 0)
         diag_warning("earlier decisions are missing: %s", err.text);
     kb_close(kb);
+}
+
+/* Slurm starts an array's tasks in order, unless one is released. */
+static bool task_has_started(const struct changes *changes, const struct decision *waiting)
+{
+    const struct jobid *job = changes->job;
+
+    if (job->range_count != 1 || !waiting->is_task || waiting->group_id != job->id || jobid_has_task(job, waiting->task_id))
+        return false;
+    return job->tasks[0].last < waiting->task_id || (changes->task_job_id && job->tasks[0].first == job->tasks[0].last);
 }
 
 static bool find_waiting(const char *state_dir, uint32_t id, struct decision *decision)
@@ -60,7 +86,7 @@ static bool find_waiting(const char *state_dir, uint32_t id, struct decision *de
         found = delayed_find(&list, id);
     if (found)
         *decision = *found;
-    free(list.jobs);
+    delayed_release(&list);
     return found != NULL;
 }
 
@@ -71,7 +97,9 @@ static void print_load(const struct decision *decision)
         return;
     }
     if (decision->cause == CAUSE_METADATA)
-        printf("Metadata load:  %.2f times the rate of a storm\n", decision->load);
+        printf("Metadata load:  %.2f of the capacity; the counters alone give %.2f\n", decision->load, decision->measured_load);
+    else if (decision->cause == CAUSE_SHARE_CAP || decision->cause == CAUSE_FAIR_SHARE)
+        printf("Share:          %.2f; all jobs together have at least %.2f\n", decision->load, decision->measured_load);
     else
         printf("Load:           %.2f; the load table alone gives %.2f\n", decision->load,
                decision->measured_load);
@@ -94,6 +122,8 @@ static void print_balance(const struct decision *decision)
     printf("Node-hours:     %.3g stalled for each hour that it runs; %.3g idled for each that it "
            "waits\n",
            decision->stalled_nodes, decision->idled_nodes);
+    if (decision->idle_cost > 0)
+        printf("Idle cost:      %.2f of its nodes are taken to stay idle while it waits\n", decision->idle_cost);
     printf("On its OSTs:    %d heavy job%s running, %d waiting\n", decision->running_jobs,
            text_plural(decision->running_jobs), decision->waiting_jobs);
     if (*decision->slow_ost)
@@ -103,13 +133,24 @@ static void print_balance(const struct decision *decision)
                text_plural(decision->full_osts));
 }
 
-static void print_decision(const struct decision *decision, bool waiting)
+static void print_campaign(const struct decision *decision, bool waiting)
+{
+    if (waiting && decision->campaign_jobs > 1)
+        printf("Campaign:       %d jobs wait as one, behind job %" PRIu32 ", and %d run\n", decision->campaign_jobs, decision->campaign_id, decision->campaign_running);
+    if (*decision->measured_by)
+        printf("Measured by:    %s\n", TEXT_ESCAPED(decision->measured_by));
+}
+
+static void print_decision(const struct decision *decision, const char *task, bool waiting)
 {
     const struct appkey *key = &decision->pattern.key;
     char text[EXPLAIN_SIZE];
 
     explain_cause(decision, text);
-    printf("Job:            %" PRIu32 "\n", decision->job_id);
+    if (task)
+        printf("Job:            %s\n", task);
+    else
+        printf("Job:            %" PRIu32 "\n", decision->job_id);
     printf("Decision:       %s (%s mode, at %s)\n", explain_verdict(decision),
            gate_mode_names[decision->mode], units_time(decision->time_s).text);
     printf("Because:        %s\n", text);
@@ -119,6 +160,7 @@ static void print_decision(const struct decision *decision, bool waiting)
     printf("Pattern:        %s, ", text);
     explain_basis(&decision->pattern, text);
     puts(text);
+    print_campaign(decision, waiting);
     print_load(decision);
     print_balance(decision);
     if (decision->first_delayed_s > 0) {
@@ -131,16 +173,16 @@ static void print_decision(const struct decision *decision, bool waiting)
         puts("Now:            the gate is not delaying it");
 }
 
-static void print_story(const struct story *story)
+static void print_changes(const struct changes *changes)
 {
     char cause[EXPLAIN_SIZE];
 
-    if (story->count > 1)
+    if (changes->count > 1)
         puts("History:");
-    if (story->earlier > 0)
-        printf("  (%zu earlier)\n", story->earlier);
-    for (size_t i = 0; story->count > 1 && i < story->count; i++) {
-        const struct decision *change = &story->changes[i];
+    if (changes->earlier > 0)
+        printf("  (%zu earlier)\n", changes->earlier);
+    for (size_t i = 0; changes->count > 1 && i < changes->count; i++) {
+        const struct decision *change = &changes->list[i];
 
         explain_cause(change, cause);
         printf("  %s  job %" PRIu32 " %s: %s\n", units_time(change->time_s).text, change->job_id,
@@ -151,33 +193,33 @@ static void print_story(const struct story *story)
 static int run(struct cli *cli)
 {
     int status = cli_parse(cli, NULL);
-    struct story story = {0};
+    struct jobid job;
+    struct changes changes = {.job = &job};
     struct decision latest;
     struct error err;
     bool waiting;
-    uint32_t id;
 
-    if (status != CLI_PROCEED || (status = jobid_parse(cli, cli->operands[0], &id)) != CLI_PROCEED)
+    if (status != CLI_PROCEED || (status = jobid_parse(cli, cli->operands[0], &job)) != CLI_PROCEED)
         return status;
     if (!why_sees_state(cli->config.state_dir))
-        return why_ask_slurm(cli, id);
-    waiting = find_waiting(cli->config.state_dir, id, &latest);
-    read_story(&cli->config, id, &story);
-    if (!waiting && story.count == 0) {
-        diag_error(
-            "the gate has made no decision about job %" PRIu32 ", so it is not delaying it. "
-            "It decides only about validated applications ('iogate apps'), when Slurm is about "
-            "to start them",
-            id);
+        return why_ask_slurm(cli, cli->operands[0], &job);
+    read_changes(&cli->config, job.id, &changes);
+    waiting = find_waiting(cli->config.state_dir, job.id, &latest) && !task_has_started(&changes, &latest);
+    if (!waiting && changes.count == 0) {
+        diag_error("the gate has made no decision about job %s, so it is not delaying it. It decides only about jobs that it expects to be heavy, when Slurm is about to start them", cli->operands[0]);
         return EXIT_FAILURE;
     }
+    if (waiting) {
+        latest.campaign_id = latest.group_id;
+        latest.job_id = latest.group_id == job.id ? latest.job_id : job.id;
+    }
     if (!waiting)
-        latest = story.changes[story.count - 1];
+        latest = changes.list[changes.count - 1];
     snapshot_recover_basis(cli->config.state_dir, &latest.pattern);
     if (cli->format != LISTING_TABLE)
         return decisions_list(cli->format, &latest, 1, &err) < 0 ? cli_fail(&err) : EXIT_SUCCESS;
-    print_decision(&latest, waiting);
-    print_story(&story);
+    print_decision(&latest, job.range_count ? cli->operands[0] : NULL, waiting);
+    print_changes(&changes);
     return EXIT_SUCCESS;
 }
 

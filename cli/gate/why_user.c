@@ -100,7 +100,7 @@ static int list_answer(enum listing_format format, const struct answer *answer, 
     return listing_finish(listing, err);
 }
 
-int why_ask_slurm(const struct cli *cli, uint32_t id)
+int why_ask_slurm(const struct cli *cli, const char *text, const struct jobid *job)
 {
     char jobs[32];
     const char *const argv[] = {"squeue", "--noheader", "--states=all", jobs, FORMAT, NULL};
@@ -109,11 +109,13 @@ int why_ask_slurm(const struct cli *cli, uint32_t id)
     char *lines;
     int status = 0;
 
-    snprintf(jobs, sizeof jobs, "--jobs=%" PRIu32, id);
+    snprintf(jobs, sizeof jobs, "--jobs=%" PRIu32, job->id);
+    if (job->range_count == 1 && job->tasks[0].first == job->tasks[0].last)
+        text_append(jobs, sizeof jobs, "_%" PRIu32, job->tasks[0].first);
     if (!(lines = subprocess_output(argv, SQUEUE_TIMEOUT_S, &err)))
-        status = error_prefix(&err, "cannot ask Slurm about job %" PRIu32, id);
+        status = error_prefix(&err, "cannot ask Slurm about job %s", text);
     else if (!pick_answer(lines, &answer))
-        status = error_set(&err, "Slurm shows you no job %" PRIu32, id);
+        status = error_set(&err, "Slurm shows you no job %s", text);
     else if (cli->format == LISTING_TABLE)
         print_answer(&answer);
     else

@@ -49,7 +49,12 @@ test_expect_success 'mode and release keep the loaded settings' '
     iogate --state state mode off &&
     iogate --state state release 12 13_4 "14_[1-9%2]" 15+1 &&
     grep "key=policy.max_delay.value=5400$" state/control &&
-    test "$(grep -c "^release.job_id=1[2-5]" state/control)" = 4
+    test "$(grep -c "^release.job_id=1[25]" state/control)" = 2 &&
+    grep "^release-tasks.job_id=13.*first_task=4.last_task=4" state/control &&
+    grep "^release-tasks.job_id=14.*first_task=1.last_task=9" state/control &&
+    for bad in 13_ "13_[4" "13_[9-4]" 13_4x "13_[1-9:0]" 13+ 13_99999999999; do
+        test_expect_code 2 iogate --state state release "$bad" || return 1
+    done
 '
 
 test_expect_success 'changes made at the same time are all kept' '

@@ -83,6 +83,15 @@ test_expect_success PLUGINS 'queue limits that delayed jobs would use up' '
     finds queue_limits warning "put default_queue_depth=400 in" --config many.yaml
 '
 
+test_expect_success PLUGINS 'queue limits that one submit loop would use up' '
+    conf && finds campaign_limits warning "put bf_max_job_user=100,bf_max_job_test=500 in" &&
+    conf SchedulerParameters=bf_max_job_user=100 && finds campaign_limits ok "" &&
+    conf SchedulerParameters=bf_max_job_user=500 && finds campaign_limits warning backfill &&
+    conf SchedulerParameters=bf_max_job_test=20000 && finds campaign_limits ok "" &&
+    conf SchedulerParameters=bf_max_job_user=100,partition_job_depth=200 &&
+    finds campaign_limits warning "take partition_job_depth out"
+'
+
 test_expect_success PLUGINS 'includes, continuations, quotes and letter case are followed' '
     printf "schedulerparameters = \"bf_continue,\\\\\r\nbf_max_job_test=60\"\r\n" >site-east.conf &&
     conf ClusterName=East "Include site-%c.conf" && finds queue_limits warning bf_max_job_test=110

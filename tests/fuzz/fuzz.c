@@ -235,7 +235,7 @@ static void fuzz_journal(char *text, size_t size)
     mkdir(STATE_CONTROLLER, 0700);
     seal(STATE_DELAYED, "delayed-list", text);
     if (delayed_read(".", &list, &err) == 0)
-        free(list.jobs);
+        delayed_release(&list);
 }
 
 /* What people type: the first line as each kind of value, and as a pattern for the rest. */

@@ -169,7 +169,7 @@ static void the_delayed_list_is_read_back(void **state)
     assert_string_equal(list.jobs[0].pattern.key.name, ocean.key.name);
     assert_true(delayed_is_current(&list, 1020));
     assert_false(delayed_is_current(&list, 1040));
-    free(list.jobs);
+    delayed_release(&list);
 }
 
 static void a_decision_tolerates_fields_of_other_releases(void **state)
@@ -217,7 +217,7 @@ static void words_of_a_later_release_are_kept(void **state)
     assert_contains(line, "\tcause=quota\trule=fair\t");
     assert_contains(line, "\tbasis=oracle");
     free(line);
-    free(list.jobs);
+    delayed_release(&list);
 
     put_checked(STATE_CONTROL, "control",
                 "head\tmode=audit\trevision=9\nsetting\tkey=policy.rule\tvalue=fair\n");
