@@ -11,3 +11,5 @@ libadmin_a_SOURCES = \
 	admin/storage_metrics.c admin/storage_metrics.h \
 	admin/throttle.c admin/throttle.h \
 	admin/top_query.c admin/top_query.h
+	admin/pin_check.c admin/pin_check.h \
+	admin/throttle.c admin/throttle.h

@@ -156,3 +156,13 @@ static inline bool compat_will_run(job_record_t *job, bitstr_t *nodes,
                              SELECT_MODE_WILL_RUN, preemptees, NULL, *reserved) == SLURM_SUCCESS;
 #endif
 }
+
+/* Gives the array's task array_task_id a record of its own. */
+static inline void compat_split_task(job_record_t *array)
+{
+#if COMPAT_RELEASE >= 2411
+    job_array_post_sched(array, true);
+#else
+    job_array_post_sched(array);
+#endif
+}

@@ -10,12 +10,14 @@
 #include "plugin/job_reason.h"
 #include "plugin/options.h"
 #include "plugin/reconcile.h"
+#include "plugin/released_tasks.h"
 #include "plugin/will_run.h"
 
 struct refusal {
     uint32_t job_id;
     time_t expected_start;
     char *reason;
+    bool is_array;
 };
 
 struct dispatch {
@@ -60,6 +62,9 @@ void dispatch_submitting(struct dispatch *dispatch, uint32_t job_id, bool immedi
         return;
     dispatch->submitted_id = job_id;
     dispatch->immediate_id = immediate ? job_id : 0;
+    gate_state_lock(dispatch->state);
+    dispatch->state->queue_changed = true;
+    gate_state_unlock(dispatch->state);
 }
 
 /* Refusing a later component would make Slurm requeue those that have begun. */
@@ -77,9 +82,10 @@ static int severity(const struct decision *decision)
     return decision->delay + decision_blocks_start(decision);
 }
 
-/* A question to the gate, whose pattern is the decision's, and its answer. job.id 0: none. */
+/* A question to the gate, and its answer. job.id 0: none. */
 struct answer {
     struct gate_job job;
+    struct pattern pattern;
     struct decision decision;
 };
 
@@ -88,19 +94,21 @@ static void ask_each_size(struct dispatch *dispatch, job_record_t *job, struct n
                           struct answer *worst)
 {
     struct gate_state *state = dispatch->state;
-    struct pattern pattern;
     struct answer answer;
 
-    while (jobrec_recognise(state, job, nodes, &pattern)) {
-        uint32_t size = jobrec_likely_nodes(nodes, &pattern);
+    for (;;) {
+        bool heavy = jobrec_recognise(state, job, nodes, &answer.pattern);
+        uint32_t size = jobrec_likely_nodes(nodes, &answer.pattern);
 
-        answer.job = jobrec_describe(state, job, &pattern, size);
+        if (!heavy && !jobrec_weighs(state, job, &answer.pattern, size))
+            break;
+        answer.job = jobrec_describe(state, job, &answer.pattern, size);
         if (dispatch->immediate_id == job->job_id)
             answer.job.exemption = "it fails unless it starts at once";
         gate_ask(state->gate, &answer.job, state->now_s, &answer.decision);
         if (!worst->job.id || severity(&answer.decision) > severity(&worst->decision)) {
             *worst = answer;
-            worst->job.pattern = &worst->decision.pattern;
+            worst->job.pattern = &worst->pattern;
         }
         if (answer.decision.delay || size <= nodes.least || size > nodes.most)
             break;
@@ -108,7 +116,7 @@ static void ask_each_size(struct dispatch *dispatch, job_record_t *job, struct n
     }
 }
 
-/* The most severe answer about any component. False if none is heavy within its `nodes`. */
+/* The most severe answer about any component. False if none is weighed within its `nodes`. */
 static bool ask(struct dispatch *dispatch, const struct components *components,
                 const struct node_range *nodes, struct answer *worst)
 {
@@ -204,7 +212,7 @@ static void remember_refusal(struct dispatch *dispatch, job_record_t *job)
     if (ARRAY_RESERVE(dispatch->refusals, dispatch->refusal_capacity, count + 1) < 0)
         return;
     dispatch->refusals[dispatch->refusal_count++] =
-        (struct refusal){job->job_id, dispatch_expected_start(dispatch), xstrdup(job->state_desc)};
+        (struct refusal){job->job_id, dispatch_expected_start(dispatch), xstrdup(job->state_desc), job->array_recs != NULL};
 }
 
 bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_only)
@@ -257,10 +265,27 @@ static void restore_reasons(struct dispatch *dispatch)
     dispatch->refusal_count = 0;
 }
 
+static void split_released_tasks(struct dispatch *dispatch)
+{
+    struct gate_state *state = dispatch->state;
+    bool any = false;
+
+    gate_state_lock(state);
+    for (size_t i = 0; i < dispatch->refusal_count; i++) {
+        if (dispatch->refusals[i].is_array)
+            any |= released_tasks_split(state->control, dispatch->refusals[i].job_id, state->now_s);
+    }
+    gate_state_unlock(state);
+    if (any)
+        schedule(true);
+}
+
 void dispatch_pass_ended(struct dispatch *dispatch)
 {
     if (!dispatch)
         return;
+    if (dispatch->refusal_count > 0)
+        split_released_tasks(dispatch);
     restore_reasons(dispatch);
     dispatch->submitted_id = 0;
     if (!compat_in_backfill())
@@ -292,15 +317,23 @@ static void explain_start(struct dispatch *dispatch, struct gate_job *started,
     decision->event = EVENT_STARTED;
 }
 
-static void charge(struct dispatch *dispatch, job_record_t *job, const struct pattern *pattern)
+/* A light job is measured too, but its start is not recorded. */
+static void start_job(struct dispatch *dispatch, job_record_t *job)
 {
     struct gate_state *state = dispatch->state;
-    struct gate_job started =
-        jobrec_describe(state, job, pattern, jobrec_allocated_nodes(job).least);
+    struct node_range nodes = jobrec_allocated_nodes(job);
+    struct pattern pattern;
+    bool heavy = jobrec_recognise(state, job, nodes, &pattern);
+    struct gate_job started = jobrec_describe(state, job, &pattern, nodes.least);
     job_record_t *rest = job->array_job_id ? find_job_record(job->array_job_id) : NULL;
     bool more_pending = rest && rest != job && IS_JOB_PENDING(rest);
     struct decision decision;
 
+    if (!heavy && !jobrec_weighs(state, job, &pattern, nodes.least)) {
+        forget_job(state, job);
+        gate_started(state->gate, &started, state->now_s, more_pending);
+        return;
+    }
     explain_start(dispatch, &started, &decision);
     gate_started(state->gate, &started, state->now_s, more_pending);
     gate_state_record(state, &decision);
@@ -313,7 +346,6 @@ static void charge(struct dispatch *dispatch, job_record_t *job, const struct pa
 
 void dispatch_started(struct dispatch *dispatch, job_record_t *job)
 {
-    struct pattern pattern;
     struct tag tag;
 
     /* A restarted controller repeats the call for jobs in their prolog, which reconcile_jobs
@@ -323,9 +355,8 @@ void dispatch_started(struct dispatch *dispatch, job_record_t *job)
     gate_state_lock(dispatch->state);
     if (options_tag(job, dispatch->state->now_s, &tag))
         gate_state_record_tag(dispatch->state, &tag);
-    if (dispatch->state->active &&
-        jobrec_recognise(dispatch->state, job, jobrec_allocated_nodes(job), &pattern))
-        charge(dispatch, job, &pattern);
+    if (dispatch->state->active)
+        start_job(dispatch, job);
     else
         forget_job(dispatch->state, job);
     gate_state_unlock(dispatch->state);
@@ -340,6 +371,7 @@ void dispatch_ended(struct dispatch *dispatch, job_record_t *job)
     state = dispatch->state;
     gate_state_lock(state);
     gate_ended(state->gate, job->job_id, state->now_s);
+    state->queue_changed = true;
     if (job_reason_says_delayed(job) || (!job->nodes && job_reason_present(job)))
         forget_job(state, job);
     gate_state_unlock(state);

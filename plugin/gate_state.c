@@ -16,6 +16,8 @@
 #include "statefiles/delayed.h"
 
 #define CLOCK_STEP_S 5
+#define HIDING_RECORDS 20
+#define FULL_PASS_INTERVAL_S 2
 #define FAILING_OPEN "admitting every job"
 #define THREAD_HANGS "the gate's thread hangs: check the state folder's file system"
 
@@ -39,6 +41,8 @@ struct gate_thread {
     struct error load_problem;
     struct delayed_list published;
     double published_s;
+    size_t delayed_records; /* in the last list */
+    double full_pass_s;
     struct logging_alarm failing_open;
     struct logging_alarm journal;
     struct logging_alarm list;
@@ -167,17 +171,34 @@ static void write_journal(struct gate_thread *thread)
     journal_queue_deliver(&queue, thread->inputs.state_dir, &thread->journal);
 }
 
-static bool collect_delayed(void *arg, const struct decision *decision)
+static bool collect_delayed(void *list, const struct decision *decision)
 {
     if (decision_blocks_start(decision))
-        journal_queue_append(arg, decision);
+        delayed_add(list, decision);
     return true;
+}
+
+/* After a submission or a job's end, Slurm tries only the first default_queue_depth jobs, and a
+ * campaign's delayed jobs can be all of those. */
+static bool needs_full_pass(struct gate_thread *thread)
+{
+    bool changed;
+
+    if (thread->delayed_records < HIDING_RECORDS || clock_steady_s() - thread->full_pass_s < FULL_PASS_INTERVAL_S)
+        return false;
+    pthread_mutex_lock(&thread->inputs.mutex);
+    changed = thread->state.queue_changed;
+    thread->state.queue_changed = false;
+    pthread_mutex_unlock(&thread->inputs.mutex);
+    if (changed)
+        thread->full_pass_s = clock_steady_s();
+    return changed;
 }
 
 static void write_list(struct gate_thread *thread, const char *problem)
 {
     struct delayed_list *list = &thread->published;
-    struct decisions delayed = {0};
+    
     struct error err = {""};
     bool due = clock_steady_s() - thread->published_s >= DELAYED_HEARTBEAT_S / 2.0 ||
                strncmp(problem, list->failing_open, sizeof list->failing_open - 1) != 0;
@@ -186,24 +207,23 @@ static void write_list(struct gate_thread *thread, const char *problem)
     due |= thread->list_outdated;
     thread->list_outdated = false;
     if (due && thread->state.mode == MODE_ENFORCE && thread->state.uid_index)
-        gate_each_pending(thread->state.gate, collect_delayed, &delayed);
+        gate_each_pending(thread->state.gate, collect_delayed, list);
     pthread_mutex_unlock(&thread->inputs.mutex);
     if (!due)
         return;
-    journal_queue_name_users(&delayed, &thread->names);
+    journal_queue_name_users(&(struct decisions){.items = list->jobs, .count = list->count}, &thread->names);
+    thread->delayed_records = list->count + list->member_count;
     list->written_s = clock_now_s();
     list->mode = thread->state.mode;
     list->snapshot_mined_s = uid_index_mined_s(thread->state.uid_index);
     if (*list->failing_open)
         list->failing_open_s += clock_steady_s() - thread->published_s;
     TEXT_COPY(list->failing_open, problem);
-    list->jobs = delayed.items;
-    list->count = delayed.count;
+    
     delayed_write(thread->inputs.state_dir, list, &err);
     logging_alarm(&thread->list, "unable to publish the delayed list", err.text);
     thread->published_s = clock_steady_s();
-    list->jobs = NULL;
-    free(delayed.items);
+    delayed_release(list);
 }
 
 /* Only this thread changes the mode and the snapshot, so it reads them without the lock. */
@@ -211,13 +231,18 @@ static void run_round(void *arg, bool last)
 {
     struct gate_thread *thread = arg;
     const char *problem = "";
+    uint64_t revision;
     bool wake;
 
     if (last) {
         write_journal(thread);
         return;
     }
+    revision = thread->published.control_revision;
     wake = inputs_refresh(&thread->inputs, update_state, thread);
+    /* A release may be of any job, and a review looks only at each campaign's first. */
+    wake |= thread->delayed_records > 0 && revision != thread->published.control_revision;
+    wake |= needs_full_pass(thread);
     wake |= refresh_load(thread);
     if (wake && thread->published_s > 0) /* a controller that is starting schedules anyway */
         schedule(true);
@@ -239,6 +264,7 @@ static void destroy(struct gate_thread *thread)
     load_view_destroy(thread->view);
     idmap_clear(&thread->state.planned);
     idmap_clear(&thread->state.qos_names);
+    idmap_clear(&thread->state.queued);
     idmap_clear(&thread->names.by_uid);
     user_lookup_clear(&thread->names.lookup);
     journal_queue_clear(&thread->queue);

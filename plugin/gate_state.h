@@ -16,6 +16,9 @@ struct gate_state {
     struct declared_limits limits;
     struct idmap planned;   /* the groups in backfill's last plan */
     struct idmap qos_names; /* copies by id, since Slurm guards its own by another lock */
+    struct idmap queued;    /* see queued_nodes.h */
+    char user[16];          /* the uid of the job that was last described */
+    bool queue_changed;     /* a job was submitted or has ended since the thread last looked */
     double now_s;           /* when the lock was taken */
     bool active;            /* false in mode off */
     bool needs_rescan; /* the mode or the snapshot has changed since job_list was last walked */

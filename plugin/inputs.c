@@ -6,8 +6,10 @@
 
 #include "common/clock.h"
 #include "common/text.h"
+#include "plugin/listed_users.h"
 
 #define RETRY_FILE_S 10
+#define RETRY_USER_S 60
 
 void inputs_init(struct inputs *inputs)
 {
@@ -21,6 +23,7 @@ void inputs_clear(struct inputs *inputs)
     uid_index_destroy(inputs->uid_index);
     free(inputs->current);
     user_lookup_clear(&inputs->lookup);
+    idmap_clear(&inputs->listed_uids);
     pthread_mutex_destroy(&inputs->mutex);
 }
 
@@ -44,8 +47,13 @@ static struct control *poll_control(struct inputs *inputs)
     if (!begin_read(inputs, file, STATE_CONTROL))
         return NULL;
     control = control_read(inputs->state_dir, &file->problem);
-    if (control)
+    if (control) {
+        const char *unknown = listed_users_resolve(&control->settings.policy, &inputs->listed_uids, &inputs->lookup);
+
+        logging_alarm(&inputs->unknown_listed_user, "the policy names a user unknown on this host", unknown ? unknown : "");
+        file->retry_s = unknown ? clock_steady_s() + RETRY_USER_S : 0;
         return control;
+    }
     if (errno == ENOENT)
         file->problem.text[0] = '\0';
     file->retry_s = clock_steady_s() + RETRY_FILE_S;

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "common/idmap.h"
 #include "common/state.h"
 #include "plugin/logging.h"
 #include "plugin/uid_index.h"
@@ -28,7 +29,9 @@ struct inputs {
     struct input_file snapshot;
     struct input_file history;
     struct user_lookup lookup;
+    struct idmap listed_uids; /* see listed_users.h */
     struct logging_alarm unknown_user;
+    struct logging_alarm unknown_listed_user;
     struct logging_alarm no_history;
 };
 

@@ -5,6 +5,8 @@
 
 #include "common/text.h"
 #include "plugin/options.h"
+#include "plugin/queued_nodes.h"
+#include "policy/campaign_key.h"
 #include "statefiles/explain.h"
 
 static int add_component(void *job, void *arg)
@@ -201,17 +203,46 @@ static const char *qos_name(struct gate_state *state, const job_record_t *job)
     return name;
 }
 
+/* By the size that was asked for, which stays the same when the job starts. */
+static uint64_t campaign_of(const job_record_t *job, const struct pattern *pattern)
+{
+    if (job->het_job_id)
+        return 0;
+    return campaign_key(pattern->key.user, pattern->key.name, jobrec_requested_nodes(job).least, job->array_job_id);
+}
+
+bool jobrec_weighs(const struct gate_state *state, const job_record_t *job, const struct pattern *pattern, uint32_t nodes)
+{
+    struct gate_job outline = {.id = job->job_id, .group_id = jobrec_group_id(job), .campaign = campaign_of(job, pattern),
+                               .pattern = pattern, .limit_s = limit_s(job), .nodes = nodes};
+
+    return state->uid_index && gate_weighs(state->gate, &outline, state->now_s);
+}
+
+static void add_tasks(const job_record_t *job, struct gate_job *described)
+{
+    bitstr_t *pending = job->array_recs && IS_JOB_PENDING(job) ? job->array_recs->task_id_bitmap : NULL;
+
+    described->is_task = pending || job->array_task_id != NO_VAL;
+    described->tasks = pending ? job->array_recs->task_cnt : 1;
+    if (described->is_task)
+        described->task_id = pending ? (uint32_t)bit_ffs(pending) : job->array_task_id;
+}
+
 struct gate_job jobrec_describe(struct gate_state *state, job_record_t *job,
                                 const struct pattern *pattern, uint32_t nodes)
 {
     struct gate_job described = {
         .id = job->job_id,
         .group_id = jobrec_group_id(job),
-        .pattern = pattern,
-        .limit_s = limit_s(job),
-        .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
+        .campaign = campaign_of(job, pattern),
+ .pattern = pattern,
+ .limit_s = limit_s(job),
+ .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
         .nodes = nodes,
-        .qos = qos_name(state, job),
+        .queued_nodes = queued_nodes_beside(&state->queued, job),
+ .user = state->user,
+ .qos = qos_name(state, job),
         .partition = job->part_ptr ? job->part_ptr->name : NULL,
         .account = job->account,
         .reservation = job->resv_ptr ? job->resv_ptr->name : NULL,
@@ -220,6 +251,8 @@ struct gate_job jobrec_describe(struct gate_state *state, job_record_t *job,
         .declared = pattern->basis == BASIS_DECLARED,
     };
 
+    snprintf(state->user, sizeof state->user, "%u", job->user_id);
+    add_tasks(job, &described);
     add_component_limits(state, job, &described);
     return described;
 }

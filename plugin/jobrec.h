@@ -53,6 +53,9 @@ struct node_range jobrec_allocated_nodes(const job_record_t *job);
 bool jobrec_recognise(const struct gate_state *state, const job_record_t *job,
                       struct node_range nodes, struct pattern *pattern);
 
+/* Whether the gate has to be asked about a job of that demand and size. */
+bool jobrec_weighs(const struct gate_state *state, const job_record_t *job, const struct pattern *pattern, uint32_t nodes);
+
 /* The node count of a job that has not been placed, and was recognised within `allowed`. */
 uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pattern);
 

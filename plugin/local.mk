@@ -14,10 +14,13 @@ libplugin_a_SOURCES = \
 	plugin/job_reason.c plugin/job_reason.h \
 	plugin/jobrec.c plugin/jobrec.h \
 	plugin/journal_queue.c plugin/journal_queue.h \
+	plugin/listed_users.c plugin/listed_users.h \
 	plugin/logging.c plugin/logging.h \
 	plugin/options.c plugin/options.h \
+	plugin/queued_nodes.c plugin/queued_nodes.h \
 	plugin/ranking.c plugin/ranking.h \
 	plugin/reconcile.c plugin/reconcile.h \
+	plugin/released_tasks.c plugin/released_tasks.h \
 	plugin/uid_index.c plugin/uid_index.h \
 	plugin/user_lookup.c plugin/user_lookup.h \
 	plugin/will_run.c plugin/will_run.h \

@@ -3,6 +3,7 @@
 
 #include "plugin/job_reason.h"
 #include "plugin/jobrec.h"
+#include "plugin/queued_nodes.h"
 
 static bool is_application(const struct gate_state *state, const job_record_t *job,
                            const struct pattern *pattern)
@@ -14,8 +15,11 @@ static bool is_application(const struct gate_state *state, const job_record_t *j
                                   : own;
     struct pattern now;
 
-    return nodes.most >= allowed.least && nodes.least <= allowed.most &&
-           jobrec_recognise(state, job, own, &now) && appkey_compare(&now.key, &pattern->key) == 0;
+    jobrec_recognise(state, job, own, &now);
+    if (pattern->basis == BASIS_RUNNING && !basis_is_forecast(now.basis) && now.basis != BASIS_DECLARED)
+        nodes = uid_index_band(state->uid_index, &now);
+    return state->uid_index && nodes.most >= allowed.least && nodes.least <= allowed.most && appkey_compare(&now.key, &pattern->key) == 0 &&
+           (basis_is_forecast(pattern->basis) || !basis_is_forecast(now.basis));
 }
 
 static bool all_eligible(const struct gate_state *state, const struct components *components)
@@ -78,7 +82,7 @@ static void resume_wait(struct gate_state *state, job_record_t *job)
     for (size_t i = 0; i < components.count && !asked.pattern; i++) {
         struct node_range allowed = jobrec_requested_nodes(components.jobs[i]);
 
-        if (jobrec_recognise(state, components.jobs[i], allowed, &pattern))
+        if (jobrec_recognise(state, components.jobs[i], allowed, &pattern) || jobrec_weighs(state, components.jobs[i], &pattern, allowed.least))
             asked = jobrec_describe(state, components.jobs[i], &pattern,
                                     jobrec_likely_nodes(allowed, &pattern));
     }
@@ -99,12 +103,11 @@ static int rescan_running(void *item, void *arg)
     struct pattern pattern;
     struct gate_job running;
 
-    if (!state->active || !jobrec_holds_nodes(job))
+    if (!state->active || !jobrec_holds_nodes(job) )
         return 0;
-    if (jobrec_recognise(state, job, jobrec_allocated_nodes(job), &pattern)) {
-        running = jobrec_describe(state, job, &pattern, jobrec_allocated_nodes(job).least);
-        gate_started(state->gate, &running, (double)job->start_time, true);
-    }
+    jobrec_recognise(state, job, jobrec_allocated_nodes(job), &pattern);
+    running = jobrec_describe(state, job, &pattern, jobrec_allocated_nodes(job).least);
+    gate_started(state->gate, &running, (double)job->start_time, true);
     return 0;
 }
 
@@ -120,6 +123,8 @@ static int rescan_pending(void *item, void *arg)
 void reconcile_jobs(struct gate_state *state)
 {
     gate_each_running(state->gate, state->now_s, check_running, NULL);
+    if (state->active)
+        queued_nodes_count(&state->queued);
     if (state->needs_rescan && job_list) {
         /* The running jobs come first: the waiting ones are judged against their demand. */
         list_for_each(job_list, rescan_running, state);

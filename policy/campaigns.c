@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-const struct started_job *campaigns_start(struct campaigns *campaigns, const struct gate_job *job,
+struct started_job *campaigns_start(struct campaigns *campaigns, const struct gate_job *job,
                                           double start_s)
 {
     struct campaign *campaign =

@@ -45,7 +45,7 @@ struct campaigns {
 };
 
 /* NULL when memory runs out. */
-const struct started_job *campaigns_start(struct campaigns *campaigns, const struct gate_job *job,
+struct started_job *campaigns_start(struct campaigns *campaigns, const struct gate_job *job,
                                           double start_s);
 void campaigns_end(struct campaigns *campaigns, uint32_t id, double now_s);
 

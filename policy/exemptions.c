@@ -7,9 +7,6 @@
 
 #include "common/text.h"
 
-/* Job ids come round again, so a release does not last for ever. It outlasts the longest delay. */
-#define RELEASE_LIFE_S (7 * 86400.0)
-
 /* Slurm folds the names of accounts and QOS to lower case, so letter case does not count. */
 static bool lists(const struct name_list *list, const char *name)
 {

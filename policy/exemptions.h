@@ -4,6 +4,9 @@
 #include "policy/job.h"
 #include "statefiles/control.h"
 
+/* Job ids come round again, so a release does not last for ever. It outlasts the longest delay. */
+#define RELEASE_LIFE_S (7 * 86400.0)
+
 /* The site's mode, or advise for a job that the roll-out has not reached. */
 enum gate_mode exemptions_mode(const struct control *control, const struct gate_job *job);
 

@@ -31,6 +31,7 @@ struct resource_sums {
 
 struct campaign_sums {
     size_t filesystems;
+    double observed_s; /* less than its age if it was found running */
     double job_seconds; /* fading likewise */
     /* Of this round: */
     double recent_jobs; /* that ran during the recent window, on average */
@@ -180,7 +181,7 @@ static void add_rise(struct campaign_sums *sums, size_t index, int resource,
     const struct fs_usage *usage = &round->loads->list[index].usage[resource];
     struct resource_sums *on = &sums->on[index][resource];
     double charged = round->measure->charged[index][resource], own = on->charged;
-    double fade = exp(-round->elapsed_s / (round->loads->view.span_s / 2)), surplus;
+    double fade = exp(-round->elapsed_s / (round->loads->view.span_s / 2)), surplus, served;
 
     if (isnan(on->baseline)) /* it began before the table, or the controller */
         on->baseline = baseline_of(usage, charged);
@@ -190,7 +191,9 @@ static void add_rise(struct campaign_sums *sums, size_t index, int resource,
     else if (surplus < 0 && own > 0 && usage->recent < SATURATED * usage->capacity)
         own = fmax(0, own + surplus * own / charged);
     on->risen = fade * on->risen + own * round->elapsed_s;
-    on->served = fade * on->served + usage->recent * round->elapsed_s;
+    /* Of jobs that ran before they were observed, the table's mean knows more. */
+    served = sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
+    on->served = fade * on->served + served * round->elapsed_s;
 }
 
 static struct measurement measurement_on(const struct campaign_sums *sums, size_t index,
@@ -202,8 +205,7 @@ static struct measurement measurement_on(const struct campaign_sums *sums, size_
 
     if (found.by == MEASURED_NOT && sums->job_seconds > 0 &&
         round->loads->list[index].usage[resource].capacity > 0)
-        return (struct measurement){MEASURED_BY_RISE, on->risen / sums->job_seconds,
-                                    sums->oldest_s};
+        return (struct measurement){MEASURED_BY_RISE, on->risen / sums->job_seconds, fmin(sums->oldest_s, sums->observed_s)};
     /* sstat counts pipes and cache hits too. If the jobs are at their I/O and the servers see none
      * of it, no later phase needs to be waited for. */
     if (found.by == MEASURED_BY_SSTAT && found.rate > most) {
@@ -275,6 +277,7 @@ static void end_round(struct campaign *campaign, const struct round *round)
         return;
     }
     sums->job_seconds *= exp(-round->elapsed_s / (round->loads->view.span_s / 2));
+    sums->observed_s += round->elapsed_s;
     sums->job_seconds += sums->recent_jobs * round->elapsed_s;
     for (size_t i = 0; i < sums->filesystems; i++) {
         for (int resource = 0; resource < RESOURCES; resource++)

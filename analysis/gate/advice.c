@@ -5,11 +5,16 @@
 #include <string.h>
 
 #include "common/text.h"
+#include "policy/campaign_key.h"
 #include "statefiles/explain.h"
+
+#define MAX_QUEUED 1000
 
 struct adviser {
     const struct advice_input *input;
     struct gate *gate;
+    const struct queued_job *queued[MAX_QUEUED]; /* the first that wait for nodes */
+    size_t queued_count;
     uint32_t spare_id; /* pending tasks have no ids yet; these count down from above Slurm's */
 };
 
@@ -29,14 +34,21 @@ static bool demand_of(const struct adviser *adviser, const struct queued_job *jo
 
 static struct gate_job describe(const struct queued_job *job, const struct pattern *demand)
 {
+    bool is_task = *job->task_ids;
+
     return (struct gate_job){
         .id = job->id,
         .group_id = job->group_id,
-        .pattern = demand,
+        .campaign = campaign_key(job->user, demand->key.name, job->nodes, is_task ? job->group_id : 0),
+ .pattern = demand,
         .limit_s = job->limit_s,
         .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
         .nodes = job->nodes,
-        .qos = job->qos,
+        .tasks = job->tasks,
+ .is_task = is_task,
+ .task_id = (uint32_t)strtoul(job->task_ids, NULL, 10),
+ .user = job->user,
+ .qos = job->qos,
         .account = job->account,
         .reservation = job->reservation,
         .interactive = !job->batch,
@@ -48,12 +60,14 @@ static struct gate_job describe(const struct queued_job *job, const struct patte
 static void charge_started(struct adviser *adviser, const struct queued_job *job)
 {
     struct pattern demand;
-    struct gate_job described = describe(job, &demand);
+    struct gate_job described;
     double now_s = adviser->input->now_s;
 
-    if (!demand_of(adviser, job, &demand) || job->state == QUEUED_PENDING || job->start_s == 0 ||
+    if (job->state == QUEUED_PENDING || job->start_s == 0 ||
         (job->state == QUEUED_ENDED && job->end_s == job->start_s))
         return;
+    demand_of(adviser, job, &demand);
+    described = describe(job, &demand);
     gate_started(adviser->gate, &described, job->start_s < now_s ? job->start_s : now_s, false);
     if (job->state == QUEUED_ENDED)
         gate_ended(adviser->gate, job->id,
@@ -73,6 +87,34 @@ static uint32_t startable_tasks(const struct queue *queue, const struct queued_j
     return room < job->tasks ? (uint32_t)room : job->tasks;
 }
 
+
+static uint32_t queued_nodes(const struct adviser *adviser, const struct queued_job *job, const char *partition)
+{
+    double nodes = 0;
+
+    for (size_t i = 0; i < adviser->queued_count; i++) {
+        const struct queued_job *other = adviser->queued[i];
+
+        if (strcmp(other->user, job->user) != 0 && strcspn(other->partitions, ",") == strlen(partition) && strncmp(other->partitions, partition, strlen(partition)) == 0)
+            nodes += (double)other->nodes * other->tasks;
+    }
+    return nodes < UINT32_MAX ? (uint32_t)nodes : UINT32_MAX;
+}
+
+static bool waits_for_nodes(const struct queued_job *job)
+{
+    return job->state == QUEUED_PENDING && (strcmp(job->reason, "Resources") == 0 || strcmp(job->reason, "Priority") == 0);
+}
+
+/* Its campaign may be known from the jobs that run, or be too new to start at full width. */
+static bool is_weighed(const struct adviser *adviser, const struct queued_job *job, struct pattern *demand)
+{
+    bool heavy = demand_of(adviser, job, demand);
+    struct gate_job described = describe(job, demand);
+
+    return heavy || gate_weighs(adviser->gate, &described, adviser->input->now_s);
+}
+
 static void judge(struct adviser *adviser, struct advice *advice)
 {
     const struct queued_job *job = advice->job;
@@ -86,6 +128,7 @@ static void judge(struct adviser *adviser, struct advice *advice)
     TEXT_COPY(partition, job->partitions);
     partition[strcspn(partition, ",")] = '\0';
     described.partition = partition;
+    described.queued_nodes = queued_nodes(adviser, job, partition);
     gate_ask(adviser->gate, &described, now_s, &advice->decision);
     decision = advice->decision;
     if (adviser->input->alone || !job->eligible) {
@@ -99,6 +142,7 @@ static void judge(struct adviser *adviser, struct advice *advice)
         advice->tasks_to_run++;
         described.id = job->id;
         described.first_delayed_s = 0;
+        described.task_id++;
         gate_ask(adviser->gate, &described, now_s, &decision);
     }
 }
@@ -136,7 +180,7 @@ int advice_give(const struct advice_input *input, struct advice **advice, size_t
                 struct error *err)
 {
     const struct queue *queue = input->queue;
-    struct adviser adviser = {input, open_gate(input), UINT32_MAX};
+    struct adviser adviser = {input, open_gate(input), .spare_id = UINT32_MAX};
     size_t pending = 0;
 
     for (size_t i = 0; i < queue->count; i++)
@@ -150,8 +194,14 @@ int advice_give(const struct advice_input *input, struct advice **advice, size_t
         const struct queued_job *job = &queue->jobs[i];
 
         charge_started(&adviser, job);
-        if (job->state == QUEUED_PENDING &&
-            demand_of(&adviser, job, &(*advice)[*count].decision.pattern))
+        if (waits_for_nodes(job) && adviser.queued_count < MAX_QUEUED)
+            adviser.queued[adviser.queued_count++] = job;
+    }
+    gate_review(adviser.gate, input->now_s); /* measures the running jobs */
+    for (size_t i = 0; i < queue->count; i++) {
+        const struct queued_job *job = &queue->jobs[i];
+
+        if (job->state == QUEUED_PENDING && is_weighed(&adviser, job, &(*advice)[*count].decision.pattern))
             (*advice)[(*count)++].job = job;
     }
     qsort(*advice, *count, sizeof **advice, compare_priorities);

@@ -9,11 +9,19 @@
 #include "common/text.h"
 #include "statefiles/delayed.h"
 
-static void add_releases(struct control *control, const struct cli *cli, const void *all)
+struct request {
+    const struct cli *cli;
+    bool all;
+};
+
+static void add_releases(struct control *control, const struct config *config, const void *arg)
 {
+    const struct request *request = arg;
+    const struct cli *cli = request->cli;
     struct jobid job;
 
-    if (*(const bool *)all)
+    (void)config;
+    if (request->all)
         control->release_all_s = clock_now_s();
     for (int i = 0; i < cli->operand_count && jobid_parse(cli, cli->operands[i], &job) == CLI_PROCEED; i++) {
         if (job.range_count == 0)
@@ -68,7 +76,7 @@ static int run(struct cli *cli)
     if (releases > CONTROL_MAX_RELEASES)
         return cli_usage(cli, "at most %d jobs or ranges of tasks can be released", CONTROL_MAX_RELEASES);
     delayed_read(cli->config.state_dir, &before, NULL); /* only for the report; empty on failure */
-    status = control_edit(cli, add_releases, &all);
+    status = cli_edit_control(cli, add_releases, &(struct request){cli, all});
     if (status == EXIT_SUCCESS && all)
         report_all(&before);
     for (int i = 0; status == EXIT_SUCCESS && i < cli->operand_count; i++) {
