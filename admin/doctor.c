@@ -75,7 +75,8 @@ static void check_queue_limits(struct health *health, const struct slurm_conf *c
  * if it tries only so many jobs of each user. */
 static void check_campaign_limits(struct health *health, const struct slurm_conf *conf)
 {
-    static const char *const per_user[] = {"bf_max_job_user", "bf_max_job_user_part", "bf_max_job_assoc"};
+    static const char *const per_user[] = {"bf_max_job_user", "bf_max_job_user_part",
+                                           "bf_max_job_assoc"};
     const char *parameters = slurm_conf_value(conf, "SchedulerParameters");
     long tested = limit_in(parameters, &(struct queue_limit){"bf_max_job_test", 500});
     long depth = limit_in(parameters, &(struct queue_limit){"partition_job_depth", 0});
@@ -89,11 +90,18 @@ static void check_campaign_limits(struct health *health, const struct slurm_conf
     }
     health_begin(health, "campaign_limits", NULL);
     if (depth > 0 && depth < 2 * LARGE_CAMPAIGN)
-        health_row(health, HEALTH_WARNING, "a submit loop of %ld delayed jobs would hide the rest of its partition from the main scheduler: take partition_job_depth out of SchedulerParameters", depth);
+        health_row(health, HEALTH_WARNING,
+                   "a submit loop of %ld delayed jobs would hide the rest of its partition from "
+                   "the main scheduler: take partition_job_depth out of SchedulerParameters",
+                   depth);
     else if (!gets_past)
-        health_row(health, HEALTH_WARNING, "a submit loop of %ld delayed jobs would hide the jobs behind it from backfill: put bf_max_job_user=%ld,bf_max_job_test=%ld in SchedulerParameters", tested, each, tested > 2 * each ? tested : 2 * each);
+        health_row(health, HEALTH_WARNING,
+                   "a submit loop of %ld delayed jobs would hide the jobs behind it from backfill: "
+                   "put bf_max_job_user=%ld,bf_max_job_test=%ld in SchedulerParameters",
+                   tested, each, tested > 2 * each ? tested : 2 * each);
     else
-        health_row(health, HEALTH_OK, "the schedulers look past a submit loop of %ld delayed jobs", LARGE_CAMPAIGN);
+        health_row(health, HEALTH_OK, "the schedulers look past a submit loop of %ld delayed jobs",
+                   LARGE_CAMPAIGN);
 }
 
 static void check_slurm(struct health *health, const char *conf_path, const char *slurmctld)

@@ -8,8 +8,7 @@ libadmin_a_SOURCES = \
 	admin/metrics.c admin/metrics.h \
 	admin/mine_slurm.c admin/mine_slurm.h \
 	admin/ost_groups.c admin/ost_groups.h \
+	admin/pin_check.c admin/pin_check.h \
 	admin/storage_metrics.c admin/storage_metrics.h \
 	admin/throttle.c admin/throttle.h \
 	admin/top_query.c admin/top_query.h
-	admin/pin_check.c admin/pin_check.h \
-	admin/throttle.c admin/throttle.h

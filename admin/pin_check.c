@@ -36,15 +36,19 @@ void pin_check(struct kb *kb, const struct config *config, const struct pattern 
     uint64_t uid;
 
     if (!getpwnam(key->user) && !units_parse_count(key->user, &uid))
-        diag_warning("this host knows no user '%s'; unless the controller does, the pin matches no job",
-                     TEXT_ESCAPED(key->user));
+        diag_warning(
+            "this host knows no user '%s'; unless the controller does, the pin matches no job",
+            TEXT_ESCAPED(key->user));
     if (!has_jobs && strchr(key->name, '*'))
-        diag_warning("a '*' is no wildcard here: only a job named exactly '%s' matches. To pin many names, give them one with names.fold",
+        diag_warning("a '*' is no wildcard here: only a job named exactly '%s' matches. To pin "
+                     "many names, give them one with names.fold",
                      TEXT_ESCAPED(key->name));
     if (osts == 0 && !settings_filesystem(config->settings, pinned->filesystem))
-        diag_warning("no file system '%s' is in the load table, the history or the configuration; until there is, its jobs are not delayed",
+        diag_warning("no file system '%s' is in the load table, the history or the configuration; "
+                     "until there is, its jobs are not delayed",
                      TEXT_ESCAPED(pinned->filesystem));
     if (osts > 0 && (size_t)pinned->footprint > osts)
-        diag_warning("a footprint of %d is more than the %zu OST%s of %s; the gate takes it for all of them",
-                     pinned->footprint, osts, text_plural(osts), TEXT_ESCAPED(pinned->filesystem));
+        diag_warning(
+            "a footprint of %d is more than the %zu OST%s of %s; the gate takes it for all of them",
+            pinned->footprint, osts, text_plural(osts), TEXT_ESCAPED(pinned->filesystem));
 }

@@ -2,8 +2,8 @@
  * file system may be added later. */
 #pragma once
 
-#include "readers/config.h"
 #include "knowledgebase/kb.h"
+#include "readers/config.h"
 #include "statefiles/pattern.h"
 
 /* Prints a warning for each. `has_jobs`: the history has an application of that user and name. */

@@ -212,7 +212,8 @@ static void remember_refusal(struct dispatch *dispatch, job_record_t *job)
     if (ARRAY_RESERVE(dispatch->refusals, dispatch->refusal_capacity, count + 1) < 0)
         return;
     dispatch->refusals[dispatch->refusal_count++] =
-        (struct refusal){job->job_id, dispatch_expected_start(dispatch), xstrdup(job->state_desc), job->array_recs != NULL};
+        (struct refusal){job->job_id, dispatch_expected_start(dispatch), xstrdup(job->state_desc),
+                         job->array_recs != NULL};
 }
 
 bool dispatch_admits(struct dispatch *dispatch, job_record_t *job, bool test_only)

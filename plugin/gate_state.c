@@ -184,7 +184,8 @@ static bool needs_full_pass(struct gate_thread *thread)
 {
     bool changed;
 
-    if (thread->delayed_records < HIDING_RECORDS || clock_steady_s() - thread->full_pass_s < FULL_PASS_INTERVAL_S)
+    if (thread->delayed_records < HIDING_RECORDS ||
+        clock_steady_s() - thread->full_pass_s < FULL_PASS_INTERVAL_S)
         return false;
     pthread_mutex_lock(&thread->inputs.mutex);
     changed = thread->state.queue_changed;
@@ -198,7 +199,7 @@ static bool needs_full_pass(struct gate_thread *thread)
 static void write_list(struct gate_thread *thread, const char *problem)
 {
     struct delayed_list *list = &thread->published;
-    
+
     struct error err = {""};
     bool due = clock_steady_s() - thread->published_s >= DELAYED_HEARTBEAT_S / 2.0 ||
                strncmp(problem, list->failing_open, sizeof list->failing_open - 1) != 0;
@@ -211,7 +212,8 @@ static void write_list(struct gate_thread *thread, const char *problem)
     pthread_mutex_unlock(&thread->inputs.mutex);
     if (!due)
         return;
-    journal_queue_name_users(&(struct decisions){.items = list->jobs, .count = list->count}, &thread->names);
+    journal_queue_name_users(&(struct decisions){.items = list->jobs, .count = list->count},
+                             &thread->names);
     thread->delayed_records = list->count + list->member_count;
     list->written_s = clock_now_s();
     list->mode = thread->state.mode;
@@ -219,7 +221,7 @@ static void write_list(struct gate_thread *thread, const char *problem)
     if (*list->failing_open)
         list->failing_open_s += clock_steady_s() - thread->published_s;
     TEXT_COPY(list->failing_open, problem);
-    
+
     delayed_write(thread->inputs.state_dir, list, &err);
     logging_alarm(&thread->list, "unable to publish the delayed list", err.text);
     thread->published_s = clock_steady_s();

@@ -48,9 +48,11 @@ static struct control *poll_control(struct inputs *inputs)
         return NULL;
     control = control_read(inputs->state_dir, &file->problem);
     if (control) {
-        const char *unknown = listed_users_resolve(&control->settings.policy, &inputs->listed_uids, &inputs->lookup);
+        const char *unknown =
+            listed_users_resolve(&control->settings.policy, &inputs->listed_uids, &inputs->lookup);
 
-        logging_alarm(&inputs->unknown_listed_user, "the policy names a user unknown on this host", unknown ? unknown : "");
+        logging_alarm(&inputs->unknown_listed_user, "the policy names a user unknown on this host",
+                      unknown ? unknown : "");
         file->retry_s = unknown ? clock_steady_s() + RETRY_USER_S : 0;
         return control;
     }

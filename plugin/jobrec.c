@@ -208,20 +208,27 @@ static uint64_t campaign_of(const job_record_t *job, const struct pattern *patte
 {
     if (job->het_job_id)
         return 0;
-    return campaign_key(pattern->key.user, pattern->key.name, jobrec_requested_nodes(job).least, job->array_job_id);
+    return campaign_key(pattern->key.user, pattern->key.name, jobrec_requested_nodes(job).least,
+                        job->array_job_id);
 }
 
-bool jobrec_weighs(const struct gate_state *state, const job_record_t *job, const struct pattern *pattern, uint32_t nodes)
+bool jobrec_weighs(const struct gate_state *state, const job_record_t *job,
+                   const struct pattern *pattern, uint32_t nodes)
 {
-    struct gate_job outline = {.id = job->job_id, .group_id = jobrec_group_id(job), .campaign = campaign_of(job, pattern),
-                               .pattern = pattern, .limit_s = limit_s(job), .nodes = nodes};
+    struct gate_job outline = {.id = job->job_id,
+                               .group_id = jobrec_group_id(job),
+                               .campaign = campaign_of(job, pattern),
+                               .pattern = pattern,
+                               .limit_s = limit_s(job),
+                               .nodes = nodes};
 
     return state->uid_index && gate_weighs(state->gate, &outline, state->now_s);
 }
 
 static void add_tasks(const job_record_t *job, struct gate_job *described)
 {
-    bitstr_t *pending = job->array_recs && IS_JOB_PENDING(job) ? job->array_recs->task_id_bitmap : NULL;
+    bitstr_t *pending =
+        job->array_recs && IS_JOB_PENDING(job) ? job->array_recs->task_id_bitmap : NULL;
 
     described->is_task = pending || job->array_task_id != NO_VAL;
     described->tasks = pending ? job->array_recs->task_cnt : 1;
@@ -236,13 +243,13 @@ struct gate_job jobrec_describe(struct gate_state *state, job_record_t *job,
         .id = job->job_id,
         .group_id = jobrec_group_id(job),
         .campaign = campaign_of(job, pattern),
- .pattern = pattern,
- .limit_s = limit_s(job),
- .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
+        .pattern = pattern,
+        .limit_s = limit_s(job),
+        .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
         .nodes = nodes,
         .queued_nodes = queued_nodes_beside(&state->queued, job),
- .user = state->user,
- .qos = qos_name(state, job),
+        .user = state->user,
+        .qos = qos_name(state, job),
         .partition = job->part_ptr ? job->part_ptr->name : NULL,
         .account = job->account,
         .reservation = job->resv_ptr ? job->resv_ptr->name : NULL,

@@ -54,7 +54,8 @@ bool jobrec_recognise(const struct gate_state *state, const job_record_t *job,
                       struct node_range nodes, struct pattern *pattern);
 
 /* Whether the gate has to be asked about a job of that demand and size. */
-bool jobrec_weighs(const struct gate_state *state, const job_record_t *job, const struct pattern *pattern, uint32_t nodes);
+bool jobrec_weighs(const struct gate_state *state, const job_record_t *job,
+                   const struct pattern *pattern, uint32_t nodes);
 
 /* The node count of a job that has not been placed, and was recognised within `allowed`. */
 uint32_t jobrec_likely_nodes(struct node_range allowed, const struct pattern *pattern);

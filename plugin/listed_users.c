@@ -28,7 +28,8 @@ static void resolve(struct resolver *resolver, char name[SETTINGS_NAME_SIZE])
     if (!*name || strcmp(name, "*") == 0)
         return;
     TEXT_COPY(user.name, name);
-    if (!uid && clock_steady_s() < resolver->deadline_s && user_lookup(resolver->lookup, &user) == LOOKUP_FOUND &&
+    if (!uid && clock_steady_s() < resolver->deadline_s &&
+        user_lookup(resolver->lookup, &user) == LOOKUP_FOUND &&
         (uid = idmap_obtain(resolver->known, key, sizeof *uid)))
         *uid = user.uid;
     if (uid)
@@ -37,7 +38,8 @@ static void resolve(struct resolver *resolver, char name[SETTINGS_NAME_SIZE])
         resolver->unknown = name;
 }
 
-const char *listed_users_resolve(struct policy_settings *policy, struct idmap *known, struct user_lookup *lookup)
+const char *listed_users_resolve(struct policy_settings *policy, struct idmap *known,
+                                 struct user_lookup *lookup)
 {
     struct resolver resolver = {known, lookup, clock_steady_s() + LOOKUP_BUDGET_S, NULL};
 

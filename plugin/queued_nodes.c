@@ -31,9 +31,12 @@ static int count_job(void *item, void *arg)
     struct counting *counting = arg;
     uint64_t nodes;
 
-    if (!IS_JOB_PENDING(job) || (job->state_reason != WAIT_RESOURCES && job->state_reason != WAIT_PRIORITY) || !job->details || !job->part_ptr)
+    if (!IS_JOB_PENDING(job) ||
+        (job->state_reason != WAIT_RESOURCES && job->state_reason != WAIT_PRIORITY) ||
+        !job->details || !job->part_ptr)
         return 0;
-    nodes = (uint64_t)MAX(1, job->details->min_nodes) * (job->array_recs ? MAX(1, job->array_recs->task_cnt) : 1);
+    nodes = (uint64_t)MAX(1, job->details->min_nodes) *
+            (job->array_recs ? MAX(1, job->array_recs->task_cnt) : 1);
     add(counting->counts, key_of(job, NO_VAL), nodes);
     add(counting->counts, key_of(job, job->user_id), nodes);
     return ++counting->jobs < MAX_COUNTED ? 0 : -1;
@@ -48,7 +51,8 @@ void queued_nodes_count(struct idmap *counts)
 
 uint32_t queued_nodes_beside(const struct idmap *counts, const job_record_t *job)
 {
-    const uint64_t *all = job->part_ptr && counts->count > 0 ? idmap_find(counts, key_of(job, NO_VAL)) : NULL;
+    const uint64_t *all =
+        job->part_ptr && counts->count > 0 ? idmap_find(counts, key_of(job, NO_VAL)) : NULL;
     const uint64_t *own = all ? idmap_find(counts, key_of(job, job->user_id)) : NULL;
 
     return all ? (uint32_t)MIN(*all - (own ? MIN(*own, *all) : 0), UINT32_MAX) : 0;

@@ -21,7 +21,8 @@ enum rank ranking_decide(struct gate_state *state, job_record_t *job)
     struct gate_job asked;
 
     if (!state->active || !jobrec_is_eligible(job, state->now_s) ||
-        !(jobrec_recognise(state, job, allowed, &pattern) || jobrec_weighs(state, job, &pattern, allowed.least))) {
+        !(jobrec_recognise(state, job, allowed, &pattern) ||
+          jobrec_weighs(state, job, &pattern, allowed.least))) {
         job_reason_clear_all(job);
         return RANK_PLAIN;
     }

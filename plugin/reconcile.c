@@ -16,9 +16,11 @@ static bool is_application(const struct gate_state *state, const job_record_t *j
     struct pattern now;
 
     jobrec_recognise(state, job, own, &now);
-    if (pattern->basis == BASIS_RUNNING && !basis_is_forecast(now.basis) && now.basis != BASIS_DECLARED)
+    if (pattern->basis == BASIS_RUNNING && !basis_is_forecast(now.basis) &&
+        now.basis != BASIS_DECLARED)
         nodes = uid_index_band(state->uid_index, &now);
-    return state->uid_index && nodes.most >= allowed.least && nodes.least <= allowed.most && appkey_compare(&now.key, &pattern->key) == 0 &&
+    return state->uid_index && nodes.most >= allowed.least && nodes.least <= allowed.most &&
+           appkey_compare(&now.key, &pattern->key) == 0 &&
            (basis_is_forecast(pattern->basis) || !basis_is_forecast(now.basis));
 }
 
@@ -82,7 +84,8 @@ static void resume_wait(struct gate_state *state, job_record_t *job)
     for (size_t i = 0; i < components.count && !asked.pattern; i++) {
         struct node_range allowed = jobrec_requested_nodes(components.jobs[i]);
 
-        if (jobrec_recognise(state, components.jobs[i], allowed, &pattern) || jobrec_weighs(state, components.jobs[i], &pattern, allowed.least))
+        if (jobrec_recognise(state, components.jobs[i], allowed, &pattern) ||
+            jobrec_weighs(state, components.jobs[i], &pattern, allowed.least))
             asked = jobrec_describe(state, components.jobs[i], &pattern,
                                     jobrec_likely_nodes(allowed, &pattern));
     }
@@ -103,7 +106,7 @@ static int rescan_running(void *item, void *arg)
     struct pattern pattern;
     struct gate_job running;
 
-    if (!state->active || !jobrec_holds_nodes(job) )
+    if (!state->active || !jobrec_holds_nodes(job))
         return 0;
     jobrec_recognise(state, job, jobrec_allocated_nodes(job), &pattern);
     running = jobrec_describe(state, job, &pattern, jobrec_allocated_nodes(job).least);

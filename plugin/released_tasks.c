@@ -8,7 +8,9 @@
 
 static bitstr_t *pending_tasks(const job_record_t *array)
 {
-    return array && IS_JOB_PENDING(array) && array->array_recs && array->array_recs->task_cnt > 1 ? array->array_recs->task_id_bitmap : NULL;
+    return array && IS_JOB_PENDING(array) && array->array_recs && array->array_recs->task_cnt > 1
+               ? array->array_recs->task_id_bitmap
+               : NULL;
 }
 
 /* The first pending task is next anyway. */
@@ -39,7 +41,8 @@ bool released_tasks_split(const struct control *control, uint32_t array_id, doub
     for (size_t i = 0; control && i < control->release_count; i++) {
         const struct control_release *release = &control->releases[i];
 
-        if (release->job_id != array_id || release->tasks.step == 0 || now_s - release->time_s >= RELEASE_LIFE_S)
+        if (release->job_id != array_id || release->tasks.step == 0 ||
+            now_s - release->time_s >= RELEASE_LIFE_S)
             continue;
         while (splits < MAX_SPLITS && split_one(array_id, release->tasks))
             splits++;

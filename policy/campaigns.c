@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 struct started_job *campaigns_start(struct campaigns *campaigns, const struct gate_job *job,
-                                          double start_s)
+                                    double start_s)
 {
     struct campaign *campaign =
         idmap_obtain(&campaigns->by_key, job_campaign(job), sizeof *campaign);

@@ -46,7 +46,7 @@ struct campaigns {
 
 /* NULL when memory runs out. */
 struct started_job *campaigns_start(struct campaigns *campaigns, const struct gate_job *job,
-                                          double start_s);
+                                    double start_s);
 void campaigns_end(struct campaigns *campaigns, uint32_t id, double now_s);
 
 /* Forgets the jobs that ended more than `ended_s` ago, and the campaigns that have had none running

@@ -137,7 +137,8 @@ void gate_started(struct gate *gate, const struct gate_job *job, double start_s,
 
     if (started && started->charge.end_s == 0) {
         /* It may have been pinned or mined since it started. */
-        if (!basis_is_forecast(job->pattern->basis) && basis_is_forecast(started->charge.pattern.basis)) {
+        if (!basis_is_forecast(job->pattern->basis) &&
+            basis_is_forecast(started->charge.pattern.basis)) {
             started->charge.pattern = *job->pattern;
             renew_charge(gate, job->id, started, start_s);
         }
@@ -148,7 +149,8 @@ void gate_started(struct gate *gate, const struct gate_job *job, double start_s,
     if (!(started = campaigns_start(&gate->campaigns, job, start_s)))
         return;
     /* One that is found running after a restart is part of the load already. */
-    if ((started->campaign->jobs == 1 || !started->campaign->sums) && gate->measure.time_s > 0 && start_s >= gate->measure.time_s)
+    if ((started->campaign->jobs == 1 || !started->campaign->sums) && gate->measure.time_s > 0 &&
+        start_s >= gate->measure.time_s)
         measure_baseline(started->campaign, &gate->loads, &gate->measure);
     renew_charge(gate, job->id, started, start_s);
 }

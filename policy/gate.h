@@ -40,7 +40,8 @@ bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
                struct decision *decision);
 
 /* Any job started at `start_s`: charges it if it is heavy, has it measured, and ends its wait. With
- * `more_pending`, other tasks of its array remain. A job that runs already only has an unknown demand replaced. */
+ * `more_pending`, other tasks of its array remain. A job that runs already only has an unknown
+ * demand replaced. */
 void gate_started(struct gate *gate, const struct gate_job *job, double start_s, bool more_pending);
 
 /* Reserves the demand of a wide job for which nodes are being kept idle until `start_s`, so that

@@ -31,7 +31,7 @@ struct resource_sums {
 
 struct campaign_sums {
     size_t filesystems;
-    double observed_s; /* less than its age if it was found running */
+    double observed_s;  /* less than its age if it was found running */
     double job_seconds; /* fading likewise */
     /* Of this round: */
     double recent_jobs; /* that ran during the recent window, on average */
@@ -192,7 +192,8 @@ static void add_rise(struct campaign_sums *sums, size_t index, int resource,
         own = fmax(0, own + surplus * own / charged);
     on->risen = fade * on->risen + own * round->elapsed_s;
     /* Of jobs that ran before they were observed, the table's mean knows more. */
-    served = sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
+    served =
+        sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
     on->served = fade * on->served + served * round->elapsed_s;
 }
 
@@ -205,7 +206,8 @@ static struct measurement measurement_on(const struct campaign_sums *sums, size_
 
     if (found.by == MEASURED_NOT && sums->job_seconds > 0 &&
         round->loads->list[index].usage[resource].capacity > 0)
-        return (struct measurement){MEASURED_BY_RISE, on->risen / sums->job_seconds, fmin(sums->oldest_s, sums->observed_s)};
+        return (struct measurement){MEASURED_BY_RISE, on->risen / sums->job_seconds,
+                                    fmin(sums->oldest_s, sums->observed_s)};
     /* sstat counts pipes and cache hits too. If the jobs are at their I/O and the servers see none
      * of it, no later phase needs to be waited for. */
     if (found.by == MEASURED_BY_SSTAT && found.rate > most) {

@@ -47,6 +47,28 @@ int delayed_add(struct delayed_list *list, const struct decision *decision)
     return 0;
 }
 
+int delayed_expand(struct delayed_list *list)
+{
+    size_t entries = list->count;
+
+    if (ARRAY_RESERVE(list->jobs, list->capacity, entries + list->member_count + 1) < 0)
+        return -1;
+    for (size_t i = 0; i < list->member_count; i++) {
+        for (size_t entry = 0; entry < entries; entry++) {
+            struct decision *copy = &list->jobs[list->count];
+
+            if (list->jobs[entry].group_id != list->members[i].campaign_id)
+                continue;
+            *copy = list->jobs[entry];
+            copy->job_id = copy->group_id = list->members[i].group_id;
+            list->count++;
+            break;
+        }
+    }
+    list->member_count = 0;
+    return 0;
+}
+
 void delayed_release(struct delayed_list *list)
 {
     free(list->jobs);

@@ -19,7 +19,7 @@ struct delayed_list {
     double snapshot_mined_s;   /* likewise; 0 without one */
     char failing_open[512];    /* why every job is admitted; empty if all is well */
     double failing_open_s;     /* for how long that has been so in all, since the gate started */
-    struct decision *jobs; /* one for each campaign */
+    struct decision *jobs;     /* one for each campaign */
     size_t count, capacity;
     struct delayed_member *members;
     size_t member_count, member_capacity;
@@ -27,6 +27,9 @@ struct delayed_list {
 
 /* Adds an entry or, if the job is not its campaign's first, a member. Fails without memory. */
 int delayed_add(struct delayed_list *list, const struct decision *decision);
+
+/* Gives each member a copy of its campaign's entry. Fails without memory. */
+int delayed_expand(struct delayed_list *list);
 
 /* Frees the entries and members. */
 void delayed_release(struct delayed_list *list);

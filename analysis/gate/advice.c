@@ -39,16 +39,17 @@ static struct gate_job describe(const struct queued_job *job, const struct patte
     return (struct gate_job){
         .id = job->id,
         .group_id = job->group_id,
-        .campaign = campaign_key(job->user, demand->key.name, job->nodes, is_task ? job->group_id : 0),
- .pattern = demand,
+        .campaign =
+            campaign_key(job->user, demand->key.name, job->nodes, is_task ? job->group_id : 0),
+        .pattern = demand,
         .limit_s = job->limit_s,
         .first_delayed_s = explain_comment_first_delayed_s(job->system_comment),
         .nodes = job->nodes,
         .tasks = job->tasks,
- .is_task = is_task,
- .task_id = (uint32_t)strtoul(job->task_ids, NULL, 10),
- .user = job->user,
- .qos = job->qos,
+        .is_task = is_task,
+        .task_id = (uint32_t)strtoul(job->task_ids, NULL, 10),
+        .user = job->user,
+        .qos = job->qos,
         .account = job->account,
         .reservation = job->reservation,
         .interactive = !job->batch,
@@ -87,15 +88,17 @@ static uint32_t startable_tasks(const struct queue *queue, const struct queued_j
     return room < job->tasks ? (uint32_t)room : job->tasks;
 }
 
-
-static uint32_t queued_nodes(const struct adviser *adviser, const struct queued_job *job, const char *partition)
+static uint32_t queued_nodes(const struct adviser *adviser, const struct queued_job *job,
+                             const char *partition)
 {
     double nodes = 0;
 
     for (size_t i = 0; i < adviser->queued_count; i++) {
         const struct queued_job *other = adviser->queued[i];
 
-        if (strcmp(other->user, job->user) != 0 && strcspn(other->partitions, ",") == strlen(partition) && strncmp(other->partitions, partition, strlen(partition)) == 0)
+        if (strcmp(other->user, job->user) != 0 &&
+            strcspn(other->partitions, ",") == strlen(partition) &&
+            strncmp(other->partitions, partition, strlen(partition)) == 0)
             nodes += (double)other->nodes * other->tasks;
     }
     return nodes < UINT32_MAX ? (uint32_t)nodes : UINT32_MAX;
@@ -103,11 +106,13 @@ static uint32_t queued_nodes(const struct adviser *adviser, const struct queued_
 
 static bool waits_for_nodes(const struct queued_job *job)
 {
-    return job->state == QUEUED_PENDING && (strcmp(job->reason, "Resources") == 0 || strcmp(job->reason, "Priority") == 0);
+    return job->state == QUEUED_PENDING &&
+           (strcmp(job->reason, "Resources") == 0 || strcmp(job->reason, "Priority") == 0);
 }
 
 /* Its campaign may be known from the jobs that run, or be too new to start at full width. */
-static bool is_weighed(const struct adviser *adviser, const struct queued_job *job, struct pattern *demand)
+static bool is_weighed(const struct adviser *adviser, const struct queued_job *job,
+                       struct pattern *demand)
 {
     bool heavy = demand_of(adviser, job, demand);
     struct gate_job described = describe(job, demand);
@@ -201,7 +206,8 @@ int advice_give(const struct advice_input *input, struct advice **advice, size_t
     for (size_t i = 0; i < queue->count; i++) {
         const struct queued_job *job = &queue->jobs[i];
 
-        if (job->state == QUEUED_PENDING && is_weighed(&adviser, job, &(*advice)[*count].decision.pattern))
+        if (job->state == QUEUED_PENDING &&
+            is_weighed(&adviser, job, &(*advice)[*count].decision.pattern))
             (*advice)[(*count)++].job = job;
     }
     qsort(*advice, *count, sizeof **advice, compare_priorities);

@@ -20,7 +20,7 @@ static const char *const columns[] = {
     "+slowdown", "+tolerated_slowdown", "+stalled_nodes", "+idled_nodes", "+due_in_s",
     "+running_jobs", "+waiting_jobs", "+full_osts", "+slow_ost", "+pool",
     /* the demand */
-    "+basis", "+mean_bytes_per_s", "+metadata_ops_per_s", 
+    "+basis", "+mean_bytes_per_s", "+metadata_ops_per_s",
     /* its campaign */
     "jobs", "+campaign_running", "+task", "+measured_by", "+idle_cost", "+metadata_load", NULL};
 
@@ -73,7 +73,8 @@ static void put_verdict(struct listing *listing, const struct decision *decision
 static void put_balance(struct listing *listing, const struct decision *decision)
 {
     bool weighed = decision->slowdown > 0;
-    bool timed = decision->cause == CAUSE_STAGGER || decision->cause == CAUSE_DRAIN || decision->cause == CAUSE_SLOW_START || decision->cause == CAUSE_SPACING;
+    bool timed = decision->cause == CAUSE_STAGGER || decision->cause == CAUSE_DRAIN ||
+                 decision->cause == CAUSE_SLOW_START || decision->cause == CAUSE_SPACING;
 
     listing_real(listing, weighed ? decision->slowdown : NAN);
     listing_real(listing, weighed ? decision->tolerated_slowdown : NAN);

@@ -22,7 +22,13 @@ static void note_circumstances(const struct delayed_list *list)
 
 static int run(struct cli *cli)
 {
-    int status = cli_parse(cli, NULL);
+    bool each_job = false;
+    const struct cli_option options[] = {
+        {"jobs", NULL, "a row for each job of a campaign, with the decision about its first",
+         .flag = &each_job},
+        {0},
+    };
+    int status = cli_parse(cli, options);
     struct delayed_list list;
     struct error err;
 
@@ -34,7 +40,9 @@ static int run(struct cli *cli)
         diag_note("no controller has run the gate on %s", cli->config.state_dir);
     else
         return cli_fail(&err);
-    status = decisions_list(cli->format, list.jobs, list.count, &err);
+    status = each_job && delayed_expand(&list) < 0
+                 ? error_no_memory(&err)
+                 : decisions_list(cli->format, list.jobs, list.count, &err);
     delayed_release(&list);
     return status < 0 ? cli_fail(&err) : EXIT_SUCCESS;
 }

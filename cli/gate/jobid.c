@@ -30,7 +30,8 @@ static bool take_range(const char **text, struct task_range *range)
     if (!take_number(text, &range->first))
         return false;
     range->last = range->first;
-    if (take(text, '-') && (!take_number(text, &range->last) || (take(text, ':') && !take_number(text, &range->step))))
+    if (take(text, '-') &&
+        (!take_number(text, &range->last) || (take(text, ':') && !take_number(text, &range->step))))
         return false;
     return range->first <= range->last && range->step > 0;
 }
@@ -41,7 +42,8 @@ static bool take_tasks(const char **text, struct jobid *job)
     uint32_t throttle;
 
     do {
-        if (job->range_count == JOBID_MAX_RANGES || !take_range(text, &job->tasks[job->range_count++]))
+        if (job->range_count == JOBID_MAX_RANGES ||
+            !take_range(text, &job->tasks[job->range_count++]))
             return false;
     } while (take(text, ','));
     return (!take(text, '%') || take_number(text, &throttle)) && (!bracket || take(text, ']'));

@@ -23,7 +23,8 @@ static void add_releases(struct control *control, const struct config *config, c
     (void)config;
     if (request->all)
         control->release_all_s = clock_now_s();
-    for (int i = 0; i < cli->operand_count && jobid_parse(cli, cli->operands[i], &job) == CLI_PROCEED; i++) {
+    for (int i = 0;
+         i < cli->operand_count && jobid_parse(cli, cli->operands[i], &job) == CLI_PROCEED; i++) {
         if (job.range_count == 0)
             control_release(control, job.id, clock_now_s());
         for (size_t range = 0; range < job.range_count; range++)
@@ -74,7 +75,8 @@ static int run(struct cli *cli)
         releases += job.range_count ? job.range_count : 1;
     }
     if (releases > CONTROL_MAX_RELEASES)
-        return cli_usage(cli, "at most %d jobs or ranges of tasks can be released", CONTROL_MAX_RELEASES);
+        return cli_usage(cli, "at most %d jobs or ranges of tasks can be released",
+                         CONTROL_MAX_RELEASES);
     delayed_read(cli->config.state_dir, &before, NULL); /* only for the report; empty on failure */
     status = cli_edit_control(cli, add_releases, &(struct request){cli, all});
     if (status == EXIT_SUCCESS && all)

@@ -38,7 +38,8 @@ static bool concerns_task(struct changes *changes, const struct decision *decisi
         return true;
     if (own && decision->event == EVENT_STARTED)
         changes->task_job_id = decision->job_id;
-    return own || (decision->delay && decision->event != EVENT_STARTED && !changes->task_job_id && decision->task_id < changes->job->tasks[0].first);
+    return own || (decision->delay && decision->event != EVENT_STARTED && !changes->task_job_id &&
+                   decision->task_id < changes->job->tasks[0].first);
 }
 
 static int add_change(void *arg, const struct decision *decision, struct error *err)
@@ -72,9 +73,11 @@ static bool task_has_started(const struct changes *changes, const struct decisio
 {
     const struct jobid *job = changes->job;
 
-    if (job->range_count != 1 || !waiting->is_task || waiting->group_id != job->id || jobid_has_task(job, waiting->task_id))
+    if (job->range_count != 1 || !waiting->is_task || waiting->group_id != job->id ||
+        jobid_has_task(job, waiting->task_id))
         return false;
-    return job->tasks[0].last < waiting->task_id || (changes->task_job_id && job->tasks[0].first == job->tasks[0].last);
+    return job->tasks[0].last < waiting->task_id ||
+           (changes->task_job_id && job->tasks[0].first == job->tasks[0].last);
 }
 
 static bool find_waiting(const char *state_dir, uint32_t id, struct decision *decision)
@@ -97,9 +100,11 @@ static void print_load(const struct decision *decision)
         return;
     }
     if (decision->cause == CAUSE_METADATA)
-        printf("Metadata load:  %.2f of the capacity; the counters alone give %.2f\n", decision->load, decision->measured_load);
+        printf("Metadata load:  %.2f of the capacity; the counters alone give %.2f\n",
+               decision->load, decision->measured_load);
     else if (decision->cause == CAUSE_SHARE_CAP || decision->cause == CAUSE_FAIR_SHARE)
-        printf("Share:          %.2f; all jobs together have at least %.2f\n", decision->load, decision->measured_load);
+        printf("Share:          %.2f; all jobs together have at least %.2f\n", decision->load,
+               decision->measured_load);
     else
         printf("Load:           %.2f; the load table alone gives %.2f\n", decision->load,
                decision->measured_load);
@@ -123,7 +128,8 @@ static void print_balance(const struct decision *decision)
            "waits\n",
            decision->stalled_nodes, decision->idled_nodes);
     if (decision->idle_cost > 0)
-        printf("Idle cost:      %.2f of its nodes are taken to stay idle while it waits\n", decision->idle_cost);
+        printf("Idle cost:      %.2f of its nodes are taken to stay idle while it waits\n",
+               decision->idle_cost);
     printf("On its OSTs:    %d heavy job%s running, %d waiting\n", decision->running_jobs,
            text_plural(decision->running_jobs), decision->waiting_jobs);
     if (*decision->slow_ost)
@@ -136,7 +142,8 @@ static void print_balance(const struct decision *decision)
 static void print_campaign(const struct decision *decision, bool waiting)
 {
     if (waiting && decision->campaign_jobs > 1)
-        printf("Campaign:       %d jobs wait as one, behind job %" PRIu32 ", and %d run\n", decision->campaign_jobs, decision->campaign_id, decision->campaign_running);
+        printf("Campaign:       %d jobs wait as one, behind job %" PRIu32 ", and %d run\n",
+               decision->campaign_jobs, decision->campaign_id, decision->campaign_running);
     if (*decision->measured_by)
         printf("Measured by:    %s\n", TEXT_ESCAPED(decision->measured_by));
 }
@@ -204,9 +211,13 @@ static int run(struct cli *cli)
     if (!why_sees_state(cli->config.state_dir))
         return why_ask_slurm(cli, cli->operands[0], &job);
     read_changes(&cli->config, job.id, &changes);
-    waiting = find_waiting(cli->config.state_dir, job.id, &latest) && !task_has_started(&changes, &latest);
+    waiting = find_waiting(cli->config.state_dir, job.id, &latest) &&
+              !task_has_started(&changes, &latest);
     if (!waiting && changes.count == 0) {
-        diag_error("the gate has made no decision about job %s, so it is not delaying it. It decides only about jobs that it expects to be heavy, when Slurm is about to start them", cli->operands[0]);
+        diag_error(
+            "the gate has made no decision about job %s, so it is not delaying it. It decides only "
+            "about jobs that it expects to be heavy, when Slurm is about to start them",
+            cli->operands[0]);
         return EXIT_FAILURE;
     }
     if (waiting) {

@@ -77,7 +77,7 @@ factor() { sprio -h -j "$1" -o %S | tr -d ' '; }
 factor_is() { [[ $(factor "$1") == "$2" ]]; }
 
 # held_are [JOB...]
-held_are() { [[ $(cluster_iogate held --json | jq -r '.[].id' | sort -n | xargs) == "$*" ]]; }
+held_are() { [[ $(cluster_iogate held --jobs --json | jq -r '.[].id' | sort -n | xargs) == "$*" ]]; }
 wait_held() { wait_until "$PATIENCE_S" held_are "$@"; }
 
 backfill_cycles() { sdiag | awk '/Total cycles:/ { cycles = $3 } END { print cycles }'; }

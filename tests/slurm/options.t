@@ -11,7 +11,7 @@ has_tag() { tags | grep -qxF -- "$1"; }
 wait_tag() { wait_until "$PATIENCE_S" has_tag "$1"; }
 
 # held_has JOB CONDITION: jq's CONDITION holds for the job's entry in `iogate held`.
-held_has() { cluster_iogate held --json | jq -e ".[] | select(.id | tonumber == $1) | $2"; }
+held_has() { cluster_iogate held --jobs --json | jq -e ".[] | select(.id | tonumber == $1) | $2"; }
 
 test_expect_success 'a cluster starts, with the SPANK plugin' 'start_enforcing'
 
