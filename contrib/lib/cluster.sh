@@ -271,7 +271,7 @@ cluster_grant_slurm_user() {
 
 # cluster_slurm_from YY.MM: this Slurm is of that release or a later one.
 cluster_slurm_from() {
-    [[ $(sinfo --version) =~ \ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] * 100 + 10#${BASH_REMATCH[2]} >= ${1/./}))
+    [[ $(PATH=$PATH:/usr/sbin slurmctld -V) =~ \ ([0-9]+)\.([0-9]+) ]] && ((BASH_REMATCH[1] * 100 + 10#${BASH_REMATCH[2]} >= ${1/./}))
 }
 
 # A LINE replaces the default with the same key. Nodes, partitions and controllers are added,
@@ -316,8 +316,10 @@ cluster_listens() { grep -qE "^ *[0-9]+: [0-9A-F]+:$(printf %04X "$1") [0-9A-F:]
 # Slurm's clients retry a closed port for a long time, so look at the port first.
 cluster_controller_answers() { cluster_listens "$CLUSTER_PORT" && scontrol ping | grep -q ' UP$'; }
 
+# cluster_controller_start [OPTION]: OPTION keeps it in the foreground in place of -D.
 cluster_controller_start() {
-    cluster_daemon slurmctld ${CLUSTER_PRELOAD:+"LD_PRELOAD=$CLUSTER_PRELOAD"} slurmctld -D </dev/null
+    cluster_daemon slurmctld ${CLUSTER_PRELOAD:+"LD_PRELOAD=$CLUSTER_PRELOAD"} \
+        slurmctld "${1:--D}" </dev/null
     cluster_await slurmctld cluster_controller_answers
 }
 

@@ -93,14 +93,18 @@ test_expect_success 'fifty reconfigurations keep the delay and start no more thr
     test "$(threads_named iogate-gate) $(threads_named iogate-submit)" = "1 1"
 '
 
-# Before 23.11 such a mistake ends the controller. Its clients need a file that they can read.
+# Before 23.11, or with -D, such a mistake ends the controller. As a service it carries on. Its
+# clients need a file that they can read.
 test_expect_success SURVIVES_TYPO 'a reconfiguration that fails keeps the gate' '
+    cluster_controller_stop &&
+    NOTIFY_SOCKET=$CLUSTER_DIR/no-systemd cluster_controller_start --systemd &&
     cp "$SLURM_CONF" valid.conf && echo Typo=1 >>"$SLURM_CONF" &&
-    test_when_finished "cp valid.conf $SLURM_CONF" &&
+    test_when_finished "cp valid.conf $SLURM_CONF && cluster_controller_restart" &&
     (
         SLURM_CONF=$PWD/valid.conf &&
         test_must_fail scontrol reconfigure &&
-        later=$(submit heavy) && wait_delayed "$later" && scancel "$later" &&
+        later=$(submit heavy) && wait_until "$PATIENCE_S" has_verdict "$later" &&
+        is_delayed "$later" && scancel "$later" &&
         wait_for_schedulers && is_delayed "$job" &&
         test "$(waiting_since "$job")" = "$since"
     )
