@@ -32,7 +32,8 @@ int reading_sample(struct reading *reading, const struct counter_sample *sample,
     int count;
 
     ++*(sample->kind == COUNTER_BYTES ? &reading->report->samples : &reading->report->stats);
-    if (sample->kind != COUNTER_BYTES || !reading->increments)
+    if (sample->kind != COUNTER_BYTES || !reading->increments ||
+        reading->increments->changes >= INCREMENTS_CHANGES_JUDGED)
         return DELIVER(reading, counters, sample, err);
     count = increments_add(reading->increments, reading->options->bytes, sample, counters, err);
     reading->report->samples += count - 1;
@@ -121,6 +122,10 @@ int reading_next_line(struct reading *reading, struct error *err)
             continue;
         if (more <= 0)
             return more;
+        if (non_data_ruled_out(reading->lines.text, reading->lines.length)) {
+            reading->non_data_lines = 0;
+            return 1;
+        }
         if ((passed = reading_pass_non_data(reading, reading->lines.text, err)) <= 0)
             return passed < 0 ? -1 : 1;
     }

@@ -4,6 +4,9 @@
 #include "readers/io/names.h"
 #include "readers/options.h"
 
+/* So many changes of counters are enough to tell. */
+#define INCREMENTS_CHANGES_JUDGED 10000
+
 struct increments {
     struct names targets;
     size_t changes; /* from one sample of a target to its next */

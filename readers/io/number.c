@@ -84,10 +84,14 @@ static const char *skip_groups(const char *text)
 static enum number_status parse_formatted(const char *text, uint64_t *value)
 {
     size_t width = strspn(text, DIGITS);
+
+    if (width > 0 && (text[width] == '-' || text[width] == ':')) /* a date or a duration */
+        return NUMBER_INVALID;
+
     const char *end = skip_groups(text);
     bool zero_fraction = (*end == '.' || *end == ',') && end[1] && !end[1 + strspn(end + 1, "0")];
 
-    if (is_missing(text))
+    if (width == 0 && is_missing(text))
         return NUMBER_MISSING;
     if (is_scientific(text))
         return parse_scientific(text, value);
@@ -108,8 +112,8 @@ enum number_status number_parse(const char *text, uint64_t *value)
     uint64_t sum = 0;
     size_t width = 0;
 
-    for (; text[width] >= '0' && text[width] <= '9'; width++)
-        sum = sum * 10 + (text[width] - '0');
+    for (unsigned digit; (digit = (unsigned char)text[width] - '0') <= 9; width++)
+        sum = sum * 10 + digit;
     if (width == 0 || width > 19 || text[width])
         return parse_formatted(text + (*text == '+'), value);
     *value = sum;

@@ -164,13 +164,30 @@ static int parse_date(struct timestamp_parser *parser, const struct parts *parts
     return error_set(err, "is ambiguous without a four-digit year: write dates as YYYY-MM-DD");
 }
 
+static int set_day(struct timestamp_parser *parser, const struct tm *date, struct error *err)
+{
+    struct tm start = {.tm_year = date->tm_year, .tm_mon = date->tm_mon, .tm_mday = date->tm_mday};
+    int year = 1900 + date->tm_year, day = (year * 100 + date->tm_mon + 1) * 100 + date->tm_mday;
+    int64_t day_s;
+
+    if (day == parser->day)
+        return 0;
+    day_s = timegm(&start);
+    if (start.tm_mday != date->tm_mday)
+        return error_set(err, "is not a date in the calendar");
+    if (year < 1974 || year > LAST_YEAR)
+        return error_set(err, "is not between the years 1974 and %d", LAST_YEAR);
+    parser->day = day;
+    parser->day_s = day_s;
+    return 0;
+}
+
 static int parse_calendar(struct timestamp_parser *parser, const char *text, struct timestamp *time,
                           struct error *err)
 {
     struct parts parts = {.clock_s = -1};
     struct tm date = {0};
     int64_t epoch_s[2];
-    int day;
 
     if (matches(text, "%Y-%m-%dT%H:%M:%S", &date)) /* Slurm's, and so nearly all */
         parts.clock_s = (date.tm_hour * 60 + date.tm_min) * 60 + date.tm_sec;
@@ -180,13 +197,9 @@ static int parse_calendar(struct timestamp_parser *parser, const char *text, str
         return error_set(err, "has no time of day");
     else if (parse_date(parser, &parts, &date, err) < 0)
         return -1;
-    day = date.tm_mday;
-    date.tm_hour = date.tm_min = date.tm_sec = 0;
-    epoch_s[0] = timegm(&date) + parts.clock_s - parts.offset_s;
-    if (date.tm_mday != day)
-        return error_set(err, "is not a date in the calendar");
-    if (date.tm_year < 1974 - 1900 || date.tm_year > LAST_YEAR - 1900)
-        return error_set(err, "is not between the years 1974 and %d", LAST_YEAR);
+    if (set_day(parser, &date, err) < 0)
+        return -1;
+    epoch_s[0] = parser->day_s + parts.clock_s - parts.offset_s;
     time->count = parts.has_offset ? 1 : zone_resolve(parser->zone, epoch_s[0], epoch_s);
     if (time->count == 0)
         return error_set(err,

@@ -23,6 +23,8 @@ struct timestamp_parser {
     enum date_order order; /* as shown by an earlier date such as 28/01/2018 */
     char last_text[48];    /* consecutive rows mostly share their time */
     struct timestamp last;
+    int day; /* and more of them their date: YYYYMMDD, and its start as if in UTC */
+    int64_t day_s;
 };
 
 /* Takes epoch seconds, milli-, micro- or nanoseconds, and a date with a time of day and perhaps

@@ -55,9 +55,12 @@ int job_entry_open(struct job_entry *entry, const char *line, struct error *err)
 }
 
 /* Reads the number that follows `key`, which ends with its colon. */
-static bool get_number(const char *text, const char *key, uint64_t *value)
+static inline bool get_number(const char *text, const char *key, uint64_t *value)
 {
-    const char *at = strstr(text, key);
+    /* Every counter starts with "{ samples:", and that need not be searched for. */
+    const char *at = strncmp(text, "{ ", 2) == 0 && strncmp(text + 2, key, strlen(key)) == 0
+                         ? text + 2
+                         : strstr(text, key);
     const char *first = at ? skip_blanks(at + strlen(key)) : "";
 
     *value = 0;

@@ -328,7 +328,7 @@ static bool opens_bare_entries(const struct lctl *lctl, const char *text)
            (host->block.kind != BLOCK_JOB_STATS || host->block.date_ms != lctl->date_ms);
 }
 
-static int read_line(struct lctl *lctl, char *line, struct error *err)
+static int route_line(struct lctl *lctl, char *line, struct error *err)
 {
     char *text = line + prefix_length(line);
     bool is_parameter = parameter_length(text) > 0;
@@ -352,6 +352,15 @@ static int read_line(struct lctl *lctl, char *line, struct error *err)
     if (!opens)
         return block_add_line(&host->block, text, err);
     return (is_parameter ? read_parameter : read_title)(lctl, host, text, err);
+}
+
+/* Nearly every line is a counter of job_stats, which opens nothing. */
+static int read_line(struct lctl *lctl, char *line, struct error *err)
+{
+    bool is_counter = *line == ' ' && line[lctl->reading->lines.length - 1] == '}';
+
+    return is_counter && !job_entry_starts(line) ? block_add_line(&lctl->local.block, line, err)
+                                                 : route_line(lctl, line, err);
 }
 
 static struct block *block_at(struct lctl *lctl, size_t place)

@@ -12,7 +12,7 @@ struct counters_target {
     char name[TARGET_NAME_SIZE];
     bool is_metadata;
     struct counter_sample last; /* time_ms is 0 while there is none to go by */
-    size_t last_length;         /* of what ended its row */
+    size_t time_length; /* of its text, if that ends the row */
 };
 
 static bool is_metadata_target(const char *name)
@@ -70,7 +70,7 @@ static bool resolve_repeat(const struct reader_options *options, const struct co
 }
 
 /* Returns 1, 0 for no value, or -1. */
-static int parse_counter(struct counters *counters, const char *column, const char *text,
+static inline int parse_counter(struct counters *counters, const char *column, const char *text,
                          uint64_t *value, struct error *err)
 {
     enum number_status status = number_parse(text, value);
@@ -95,10 +95,12 @@ static bool may_be_cut(const struct counters_target *target, const struct counte
     const struct counter_sample *last = &target->last;
     int which = row->last == row->write_bytes;
 
-    if (!last->time_ms || strlen(row->last) < target->last_length)
-        return true;
-    return (which || row->last == row->read_bytes) && sample->time_ms > last->time_ms &&
-           sample->values[which] < last->values[which];
+    if (!last->time_ms || row->last == row->target)
+        return !last->time_ms;
+    if (row->last == row->time)
+        return strlen(row->time) < target->time_length;
+    /* The newest row may come first. */
+    return sample->values[which] < last->values[which] / (sample->time_ms < last->time_ms ? 10 : 1);
 }
 
 int counters_add(struct counters *counters, const struct counter_row *row, struct error *err)
@@ -138,7 +140,8 @@ int counters_add(struct counters *counters, const struct counter_row *row, struc
         reading_skip(reading, READING_CUT_LINE);
         return 0;
     }
-    target->last_length = row->last ? strlen(row->last) : 0;
+    if (row->last == row->time)
+        target->time_length = strlen(row->time);
     target->last = sample;
     return reading_sample(reading, &sample, err);
 }

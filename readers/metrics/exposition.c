@@ -1,4 +1,5 @@
 /* Prometheus's text exposition format and OpenMetrics, as the Lustre exporters print them. */
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -9,7 +10,6 @@
 #include "readers/metrics/scrape.h"
 
 #define BLANKS " \t"
-#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 struct exposition {
     struct scrape scrape;
@@ -27,10 +27,20 @@ struct sample_line {
     const char *time; /* or NULL */
 };
 
+/* The length of a leading name, which may also have the marks `a` and `b`. */
+static size_t name_length(const char *text, char a, char b)
+{
+    const char *end = text;
+
+    while (isalnum((unsigned char)*end) || *end == '_' || (*end && (*end == a || *end == b)))
+        end++;
+    return (size_t)(end - text);
+}
+
 /* The length of the "oss1: " that pdsh and clush put in front, or 0. */
 static size_t host_length(const char *line)
 {
-    size_t length = strspn(line, NAME_LETTERS ".-");
+    size_t length = name_length(line, '.', '-');
 
     return length > 0 && line[length] == ':' && line[length + 1] == ' ' ? length + 2 : 0;
 }
@@ -56,7 +66,7 @@ static char *unquote(char *at)
 static char *parse_labels(char *at, struct sample_line *line)
 {
     while (*(at += strspn(at, BLANKS ",")) != '}') {
-        char *label = at, *end = at + strspn(at, NAME_LETTERS), *value = end + strspn(end, BLANKS);
+        char *label = at, *end = at + name_length(at, 0, 0), *value = end + strspn(end, BLANKS);
 
         if (end == label || *value != '=')
             return NULL;
@@ -72,7 +82,7 @@ static char *parse_labels(char *at, struct sample_line *line)
 
 static bool parse_line(char *text, struct sample_line *line)
 {
-    char *end = text + strspn(text, NAME_LETTERS ":"), *at = end + strspn(end, BLANKS), *rest;
+    char *end = text + name_length(text, ':', 0), *at = end + strspn(end, BLANKS), *rest;
 
     line->series.name = text;
     line->identity = hash_bytes(line->identity, text, end - text);
@@ -195,7 +205,7 @@ static int take_line(struct exposition *exposition, char *text, struct error *er
         return 0;
     }
     if (!is_lustre(text)) {
-        text[strspn(text, NAME_LETTERS)] = '\0';
+        text[name_length(text, 0, 0)] = '\0';
         reading_found(reading, text);
         return 0;
     }
@@ -241,7 +251,7 @@ static bool detect_exposition(const struct reading *reading, const char *line)
     (void)reading;
     line += host_length(line);
     return strncmp(line, "# HELP ", 7) == 0 || strncmp(line, "# TYPE ", 7) == 0 ||
-           (is_lustre(line) && line[strspn(line, NAME_LETTERS)] == '{');
+           (is_lustre(line) && line[name_length(line, 0, 0)] == '{');
 }
 
 const struct format format_exposition = {
