@@ -27,6 +27,7 @@ UNIT_TESTS = \
 	tests/unit/reader_lustre \
 	tests/unit/reader_matrix \
 	tests/unit/reader_sacct \
+	tests/unit/reader_squeue \
 	tests/unit/reader_times \
 	tests/unit/signature \
 	tests/unit/site \

@@ -12,7 +12,7 @@ struct counters_target {
     char name[TARGET_NAME_SIZE];
     bool is_metadata;
     struct counter_sample last; /* time_ms is 0 while there is none to go by */
-    size_t time_length; /* of its text, if that ends the row */
+    size_t time_length;         /* of its text, if that ends the row */
 };
 
 static bool is_metadata_target(const char *name)
@@ -71,7 +71,7 @@ static bool resolve_repeat(const struct reader_options *options, const struct co
 
 /* Returns 1, 0 for no value, or -1. */
 static inline int parse_counter(struct counters *counters, const char *column, const char *text,
-                         uint64_t *value, struct error *err)
+                                uint64_t *value, struct error *err)
 {
     enum number_status status = number_parse(text, value);
     double real;

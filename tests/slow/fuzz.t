@@ -58,6 +58,9 @@ sqlite3 lmt.sqlite3 "PRAGMA page_size = 512;
 { darshan_header 7 4 60 && darshan_file 1 0 0,1 4096 0 30 && darshan_file 2 -1 3 1 5 9; } >darshan.txt
 gzip <"$DATA/counter-reset/ost_data.csv" >csv.gz
 zstd <"$DATA/counter-reset/ost_data.csv" >csv.zst
+xz -0 <"$DATA/counter-reset/ost_data.csv" >csv.xz
+bzip2 -1 <"$DATA/counter-reset/ost_data.csv" >csv.bz2
+tar cf logs.tar -b 1 csv.gz -C "$DATA" sacct-suspended
 iconv -t UTF-16 <"$DATA/counter-reset/ost_data.csv" >csv.utf16
 iogate --state state import "$DATA/counter-reset/ost_data.csv" "$DATA/server-dump/pdsh.txt" >/dev/null
 sqlite3 state/knowledge.db "SELECT writefile('block', substr(data, 1, length(data) - 4)) FROM block;
@@ -67,22 +70,23 @@ iogate --state state --config "$SOURCE/etc/iogate.yaml" mode advise >/dev/null 2
 sed '1d; $d' state/control >control.lines
 echo 'unsigned plugin_version = 0x160508;' | cc -shared -nostdlib -s -Wl,-z,noseparate-code -xc -o plugin.so -
 
-fuzz traffic-csv input "$DATA/counter-reset/ost_data.csv" \
+fuzz traffic-csv input "$DATA/counter-reset/ost_data.csv" "$DATA"/{fixed-width,prompt-line}/traffic* \
     'Title\n"Time";"Target";"Read bytes";"Write bytes"\r\n14.11.2023 23:13;a;1.234.567;1,2E+03\r\n' \
     'time,ost,read_bytes,write_bytes\n14-Nov-2023 11:13:20 PM +01:00,a,1,2\n2023-10-29 02:30,a,1,2\n'
-fuzz compression input csv.gz csv.zst csv.utf16
+fuzz compression input csv.{gz,zst,xz,bz2,utf16} logs.tar
 fuzz lmt input lmt.sqlite3
 fuzz lctl input "$DATA"/{server-dump,stats-missing-read,boot-relative-clock}/*.txt
+fuzz lctl-layouts input "$DATA"/{live-lustre,upstream-formats}/*.txt "$DATA"/fixed-width/lctl*
 fuzz job_stats input "$DATA"/jobstats-{expiry,new-lines,no-space}/*.txt
-fuzz sacct input "$DATA"/sacct-*/*.txt \
+fuzz sacct input "$DATA"/{sacct-*,prompt-line}/*.txt "$DATA"/fixed-width/sacct* \
     'JobID|JobName|Start|End|NodeList\n1|a|1700000000|1700000060|a,r[1-2]n[01-16,20]\n'
-fuzz sacct-json input "$DATA"/job-logs/*.json
+fuzz sacct-json input "$DATA"/{job-logs,upstream-formats}/*.json
 fuzz jobcomp input "$DATA/job-logs/jobcomp.txt"
 fuzz swf input "$DATA/job-logs/jobs.swf"
-fuzz exposition input "$DATA"/prometheus-dialects/*.prom
-fuzz influx input "$DATA/prometheus-dialects/telegraf.lp"
+fuzz exposition input "$DATA"/*/*.prom
+fuzz influx input "$DATA"/*/*.lp
 fuzz diskstats input '1700000000\n   8       0 sda 1 2 3 4 5 6 7 8 9 10 11\n 8 1 sda1 1 2 3 4 5 6 7 8 9 10 11\n'
-fuzz darshan input darshan.txt
+fuzz darshan input darshan.txt "$DATA"/darshan-layouts/*
 fuzz darshan-store store darshan.txt
 fuzz probe-csv input 'time,target,task,operation,bytes,concurrency,layout,seconds\n1700000000.5,a,0,read,9,2,shared,0.1\n' \
     'Time;Target;Task;Operation;Bytes;Concurrency;Layout;Seconds\n14.11.2023 23:13;a-OST0001;1;Write;1;1;separate;1,5\n'
