@@ -15,7 +15,7 @@ libsimulator_a_SOURCES = \
 	simulator/model/state.h \
 	simulator/model/storage.c simulator/model/storage.h \
 	simulator/model/summary.c simulator/model/summary.h \
-	simulator/model/types.h \
+	simulator/model/types.c simulator/model/types.h \
 	simulator/random.c simulator/random.h \
 	simulator/workload/generate.c simulator/workload/generate.h \
 	simulator/workload/trace.c simulator/workload/trace.h \

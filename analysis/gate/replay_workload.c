@@ -11,7 +11,8 @@
 #include "common/clock.h"
 #include "common/idmap.h"
 #include "common/text.h"
-#include "knowledgebase/jobs.h"
+#include "knowledgebase/job_io.h"
+#include "knowledgebase/metadata_levels.h"
 #include "knowledgebase/ost_list.h"
 #include "policy/match.h"
 
@@ -26,7 +27,7 @@ struct workload_reader {
     const struct settings *settings;
     double latest_s; /* that a job can end */
     double first_s, last_s;
-    size_t sacct_jobs, job_stats_jobs;
+    size_t other_jobs, job_stats_jobs;
 };
 
 static int compare_texts(const void *a, const void *b)
@@ -67,21 +68,27 @@ static bool keep_texts(struct replay_workload *workload, const struct job_record
 }
 
 static void set_io(struct workload_reader *reader, const struct job_record *record,
-                   struct cluster_job *job, struct recorded_job *recorded)
+                   const struct job_io *io, struct cluster_job *job)
 {
     struct replay_workload *workload = reader->workload;
     const struct measured_run *run = slowdowns_run(&workload->slowdowns, record);
 
-    job->unmeasured = true;
-    recorded->from_sacct = false;
+    job->unmeasured = io->source == IO_UNKNOWN;
+    reader->job_stats_jobs += io->source == IO_JOB_STATS;
+    reader->other_jobs += !job->unmeasured && io->source != IO_JOB_STATS;
     if (run) {
         job->truth = run->pattern;
         job->runtime_s *= 1 - run->stalled_share;
         workload->pattern_jobs++;
+    } else if (!job->unmeasured) {
+        job->bytes = fmax(0, io->read_bytes) + fmax(0, io->write_bytes);
+        job->metadata_ops = fmax(0, io->metadata_ops);
+        workload->byte_jobs++;
     }
 }
 
-static int add_job(void *arg, const struct job_record *record, struct error *err)
+static int add_job(void *arg, const struct job_record *record, const struct job_io *io,
+                   struct error *err)
 {
     struct workload_reader *reader = arg;
     struct replay_workload *workload = reader->workload;
@@ -108,10 +115,12 @@ static int add_job(void *arg, const struct job_record *record, struct error *err
                                               .submit_s = requeue ? start_s - queued_s : start_s,
                                               .runtime_s = end_s - start_s,
                                               .limit_s = (double)record->limit_s};
-    workload->recorded[at] = (struct recorded_job){.start_s = start_s, .end_s = end_s};
-    if (!keep_texts(workload, record, &workload->jobs[at], &workload->recorded[at]))
+    workload->recorded[at] = (struct recorded_job){
+        .start_s = start_s, .end_s = end_s, .from_sacct = io->source == IO_SACCT};
+    if (!keep_texts(workload, record, &workload->jobs[at], &workload->recorded[at]) ||
+        !(workload->jobs[at].filesystem = keep_text(workload, io->filesystem)))
         return error_no_memory(err);
-    set_io(reader, record, &workload->jobs[at], &workload->recorded[at]);
+    set_io(reader, record, io, &workload->jobs[at]);
     workload->mean_queued_s +=
         ((requeue ? 0 : queued_s) - workload->mean_queued_s) / ((double)at + 1);
     reader->first_s = fmin(reader->first_s, start_s);
@@ -141,7 +150,6 @@ static int count_nodes(struct replay_workload *workload, struct error *err)
     return 0;
 }
 
-/* Jobs that are known only by their bytes count on the main file system. */
 static void add_jobs_to_balance(const struct replay_workload *workload, size_t index,
                                 struct traffic_balance *balance)
 {
@@ -153,10 +161,35 @@ static void add_jobs_to_balance(const struct replay_workload *workload, size_t i
             traffic_balance_add(balance, BALANCE_CERTAIN, run->start_s, run->end_s,
                                 pattern_mean_bytes_per_s(job->truth) * job->runtime_s +
                                     job->truth->startup_read_bytes);
-        else if (job->bytes > 0 && index == workload->cluster.main_filesystem)
+        else if (job->bytes > 0 && cluster_job_filesystem(&workload->cluster, job) == (int)index)
             traffic_balance_add(balance, run->from_sacct ? BALANCE_CLAIMED : BALANCE_CERTAIN,
                                 run->start_s, run->end_s, job->bytes);
     }
+}
+
+static int take_levels(void *levels, const char *filesystem, const struct metadata_minute *minutes,
+                       size_t count, struct error *err)
+{
+    (void)filesystem;
+    (void)err;
+    *(struct metadata_levels *)levels = metadata_levels_of(minutes, count);
+    return 0;
+}
+
+/* A storm level says what is unusual, and not what the MDT can serve, so it slows no job here. */
+static int read_metadata_capacity(const struct workload_reader *reader,
+                                  struct cluster_filesystem *filesystem, struct error *err)
+{
+    struct metadata_levels levels = {NAN, NAN, 0};
+    int64_t end_minute = (int64_t)(fmin(reader->last_s, clock_now_s()) / 60) + 1;
+    int status =
+        kb_metadata_minutes(reader->kb, filesystem->name, end_minute - METADATA_LEARNING_MINUTES,
+                            METADATA_LEARNING_MINUTES, take_levels, &levels, err);
+    struct metadata_capacity capacity =
+        metadata_capacity_of(reader->settings, filesystem->name, &levels);
+
+    filesystem->metadata_ops_per_s = capacity.origin == CAPACITY_ASSUMED ? 0 : capacity.ops_per_s;
+    return status;
 }
 
 static int add_filesystem(const struct workload_reader *reader, const struct kb_filesystem *stored,
@@ -177,10 +210,10 @@ static int add_filesystem(const struct workload_reader *reader, const struct kb_
     ost_list_release(&osts);
     if (made->osts * made->ost_bytes_per_s > main->osts * main->ost_bytes_per_s)
         workload->cluster.main_filesystem = index;
-    return status < 0
-               ? -1
-               : traffic_balance_read(&workload->recorded_filesystems[index].balance, reader->kb,
-                                      stored, reader->first_s, reader->last_s, err);
+    if (status < 0 || read_metadata_capacity(reader, made, err) < 0)
+        return -1;
+    return traffic_balance_read(&workload->recorded_filesystems[index].balance, reader->kb, stored,
+                                reader->first_s, reader->last_s, err);
 }
 
 static void use_counters(struct replay_workload *workload)
@@ -297,8 +330,10 @@ static int mark_heavy(const struct workload_reader *reader, struct error *err)
         struct cluster_job *job = &workload->jobs[i];
         const struct array_total *array = idmap_find(&arrays, job->group_id);
 
-        job->heavy = job->bytes >= least * job->runtime_s ||
-                     (array && array->bytes >= least * (array->last_s - array->first_s));
+        job->heavy =
+            job->bytes >= least * job->runtime_s ||
+            job->metadata_ops >= reader->settings->forecast.heavy_ops_per_s * job->runtime_s ||
+            (array && array->bytes >= least * (array->last_s - array->first_s));
     }
     idmap_clear(&arrays);
     return status;
@@ -314,7 +349,7 @@ static int read_all(struct workload_reader *reader, struct error *err)
     struct kb_job_filter jobs = {(int64_t)selection->from_s, .to_s = (int64_t)selection->to_s};
 
     if (slowdowns_measure(slowdowns, reader->kb, reader->settings, &runs, err) < 0 ||
-        kb_jobs_each(reader->kb, &jobs, add_job, reader, err) < 0)
+        kb_job_io_each(reader->kb, &jobs, false, add_job, reader, err) < 0)
         return -1;
     if (workload->pattern_jobs + workload->byte_jobs == 0)
         return error_set(err, slowdowns->pattern_count
@@ -328,9 +363,9 @@ static int read_all(struct workload_reader *reader, struct error *err)
     workload->cluster.snapshot = workload->snapshot;
     workload->cluster.jobs = workload->jobs;
     workload->cluster.nodes = selection->nodes;
-    if (reader->sacct_jobs + reader->job_stats_jobs > 0)
+    if (reader->other_jobs + reader->job_stats_jobs > 0)
         workload->cluster.source =
-            reader->sacct_jobs > reader->job_stats_jobs ? CLUSTER_SACCT : CLUSTER_JOB_STATS;
+            reader->other_jobs > reader->job_stats_jobs ? CLUSTER_SACCT : CLUSTER_JOB_STATS;
     if ((!selection->nodes && count_nodes(workload, err) < 0) || read_filesystems(reader, err) < 0)
         return -1;
     return mark_heavy(reader, err);

@@ -9,13 +9,16 @@
 #include "policy/campaign_key.h"
 #include "policy/gate.h"
 #include "policy/match.h"
-#include "simulator/model/jobs.h"
 #include "simulator/model/monitor.h"
 
 #define USUAL_BUSY_LOAD 0.5
 #define USUAL_LICENCES 4
 /* From a job's end until the forecast knows of it: the most that iogated allows itself. */
 #define HISTORY_LAG_S 300.0
+/* The plugin's thread gives the gate the load every few seconds, which takes time for each running
+ * job. Here that is done as often only while it matters, and if the jobs are few. */
+#define IDLE_REVIEW_S 30.0
+#define JOBS_PER_REVIEW_S 50.0
 #define QUEUE_SCAN 100 /* records */
 
 struct admission {
@@ -28,7 +31,8 @@ struct admission {
     struct io_history *history;         /* NULL where no job is measured */
     struct sim_job *ended, **ended_end; /* not yet in the history, oldest first */
     int *running;                       /* a baseline's jobs, by file system */
-    size_t waiting;                     /* records of the queue that were refused */
+    double reviewed_s;
+    size_t waiting; /* records of the queue that were refused */
 };
 
 static double setting_for(const struct cluster_options *options, const struct control *control)
@@ -46,6 +50,7 @@ static int add_to_history(struct admission *admission, const struct cluster_job 
                           const struct cluster_outcome *outcome, double origin_s)
 {
     const struct cluster_workload *workload = admission->cluster->workload;
+    int filesystem = cluster_job_filesystem(workload, job);
     bool exact = workload->source == CLUSTER_JOB_STATS;
     struct ended_job ended = {.user = job->user,
                               .name = job->name,
@@ -57,11 +62,11 @@ static int add_to_history(struct admission *admission, const struct cluster_job 
 
     if (!job->user || !job->name || job->unmeasured)
         return 0;
-    if (outcome->ideal_io_s == 0) /* too few to be played */
-        ended.write_bytes += job->bytes;
-    if (exact && workload->filesystem_count > 0)
-        ended.filesystem = job->truth ? job->truth->filesystem
-                                      : workload->filesystems[workload->main_filesystem].name;
+    /* What was too little to be played counts all the same. */
+    ended.write_bytes += outcome->bytes == 0 ? job->bytes : 0;
+    ended.metadata_ops += outcome->metadata_ops == 0 ? job->metadata_ops : 0;
+    if (exact && filesystem >= 0)
+        ended.filesystem = workload->filesystems[filesystem].name;
     return io_history_add(admission->history, &ended);
 }
 
@@ -150,14 +155,23 @@ double admission_load_span_s(const struct admission *admission)
     return admission->monitor ? shape->window_s * shape->windows : 0;
 }
 
-static const struct load_view *refresh_load(struct admission *admission)
+/* True if a delayed job may now go. `deciding`: a job waits, or is about to be asked about. */
+static bool review(struct admission *admission, bool deciding)
 {
+    const struct sim_state *cluster = admission->cluster;
+    double interval_s = deciding ? (double)cluster->by_limit.count / JOBS_PER_REVIEW_S : INFINITY;
+    const struct load_view *view;
     bool changed;
-    const struct load_view *view = monitor_view(admission->monitor, &changed);
 
-    if (changed && admission->gate)
-        gate_set_load(admission->gate, view, NULL);
-    return view;
+    if ((!deciding && admission->policy != CLUSTER_DEFAULT) ||
+        cluster->now_s < admission->reviewed_s + fmin(interval_s, IDLE_REVIEW_S))
+        return false;
+    view = monitor_view(admission->monitor, &changed);
+    if (!changed)
+        return false;
+    admission->reviewed_s = cluster->now_s;
+    gate_set_load(admission->gate, view, NULL);
+    return gate_review(admission->gate, cluster->now_s);
 }
 
 /* The plugin's thread has Slurm schedule as soon as a delayed job may go. */
@@ -165,10 +179,7 @@ bool admission_sample(struct admission *admission, double start_s, const double 
 {
     if (admission->monitor)
         monitor_sample(admission->monitor, start_s, moved);
-    if (admission->policy != CLUSTER_DEFAULT || admission->waiting == 0)
-        return false;
-    refresh_load(admission);
-    return gate_review(admission->gate, admission->cluster->now_s);
+    return admission->policy == CLUSTER_DEFAULT && review(admission, admission->waiting > 0);
 }
 
 int admission_review(struct admission *admission)
@@ -176,17 +187,14 @@ int admission_review(struct admission *admission)
     const struct sim_state *cluster = admission->cluster;
     struct sim_job *job;
 
-    if (!admission->gate)
-        return 0;
     while ((job = admission->ended) && job->outcome.end_s + HISTORY_LAG_S <= cluster->now_s) {
         if (!(admission->ended = job->next))
             admission->ended_end = &admission->ended;
         if (add_to_history(admission, job->job, &job->outcome, cluster->origin_s) < 0)
             return -1;
     }
-    if (admission->policy == CLUSTER_DEFAULT || admission->waiting > 0)
-        refresh_load(admission);
-    gate_review(admission->gate, cluster->now_s);
+    if (admission->gate)
+        review(admission, admission->waiting > 0);
     return 0;
 }
 
@@ -261,7 +269,7 @@ static bool gate_admits(struct admission *admission, const struct sim_job *sim, 
     if (!gate_weighs(admission->gate, &job, now_s))
         return true;
     job.queued_nodes = queued_nodes(admission->cluster, sim);
-    refresh_load(admission);
+    review(admission, true);
     gate_ask(admission->gate, &job, now_s, &decision);
     gate_note(admission->gate, &job, now_s, &decision);
     *cause = decision.cause;
@@ -271,7 +279,8 @@ static bool gate_admits(struct admission *admission, const struct sim_job *sim, 
 static double filesystem_load(struct admission *admission, int index)
 {
     const struct cluster_filesystem *filesystems = admission->cluster->workload->filesystems;
-    const struct load_ost *osts = refresh_load(admission)->osts;
+    bool changed;
+    const struct load_ost *osts = monitor_view(admission->monitor, &changed)->osts;
     double bytes_per_s = 0;
 
     for (int i = 0; i < index; i++)
@@ -293,8 +302,8 @@ static int baseline_filesystem(const struct admission *admission, const struct c
     if (!pattern && workload->snapshot && job->user && job->name)
         pattern = snapshot_match(workload->snapshot, job->user, job->name, job->nodes);
     if (pattern)
-        return cluster_filesystem_of(workload, pattern);
-    return job->heavy && workload->filesystem_count > 0 ? (int)workload->main_filesystem : -1;
+        return cluster_filesystem_index(workload, pattern->filesystem);
+    return job->heavy ? cluster_job_filesystem(workload, job) : -1;
 }
 
 /* A baseline has the maximum delay, and nothing else of the gate. */

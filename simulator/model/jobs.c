@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define JITTER 0.015 /* of the period: one standard deviation */
 /* A steady flow is played as bursts of this length, with nothing between them. */
@@ -12,28 +11,19 @@
 #define SHORTEST_PERIOD_S 1.0
 
 /* What is assumed of a job of which only the bytes are known: the middle of what the scenarios
- * draw. The last two are shares of an OST's capacity. */
+ * draw. The last two are shares of a target's capacity. */
 #define ASSUMED_PERIOD_S 600.0
 #define ASSUMED_IO_SHARE 0.125
 #define ASSUMED_OST_SHARE 0.55
-#define LEAST_OST_SHARE 0.1
+#define LEAST_TARGET_SHARE 0.1
 #define MAX_ASSUMED_BURSTS 32
 #define LIGHT_BURSTS 2
-
-int cluster_filesystem_of(const struct cluster_workload *workload, const struct pattern *pattern)
-{
-    for (size_t i = 0; pattern && i < workload->filesystem_count; i++) {
-        if (strcmp(workload->filesystems[i].name, pattern->filesystem) == 0)
-            return (int)i;
-    }
-    return -1;
-}
 
 /* Alone, a job gets no more from a target than it has, and its bursts are longer for that. */
 static struct io_phases phases_of_pattern(const struct cluster_workload *workload,
                                           const struct pattern *truth)
 {
-    struct io_phases io = {cluster_filesystem_of(workload, truth),
+    struct io_phases io = {cluster_filesystem_index(workload, truth->filesystem),
                            .first_burst_s = truth->first_burst_s};
 
     if (io.filesystem < 0)
@@ -64,28 +54,45 @@ static struct io_phases phases_of_pattern(const struct cluster_workload *workloa
     return io;
 }
 
-/* Less than a second of one OST is not worth an event. */
-static struct io_phases phases_of_bytes(const struct cluster_workload *workload,
-                                        const struct cluster_job *job)
+static void assume_bursts(struct io_phases *io, const struct cluster_filesystem *filesystem,
+                          const struct cluster_job *job)
 {
-    const struct cluster_filesystem *filesystem = &workload->filesystems[workload->main_filesystem];
+    double mean = job->bytes / job->runtime_s, capacity = filesystem->ost_bytes_per_s;
+    double peak = fmax(mean / ASSUMED_IO_SHARE, LEAST_TARGET_SHARE * capacity);
 
-    if (workload->filesystem_count == 0 || !(job->bytes >= filesystem->ost_bytes_per_s) ||
-        job->runtime_s <= 0)
+    io->osts = (int)fmin(ceil(peak / ASSUMED_OST_SHARE / capacity), filesystem->osts);
+    io->ost_bytes_per_s = fmin(capacity, peak / io->osts);
+    io->burst_s = io->period_s * fmin(1, mean / io->osts / io->ost_bytes_per_s);
+}
+
+/* Less than a second of one target is not worth an event. */
+static struct io_phases phases_of_totals(const struct cluster_workload *workload,
+                                         const struct cluster_job *job)
+{
+    struct io_phases io = {.filesystem = cluster_job_filesystem(workload, job)};
+
+    if (io.filesystem < 0 || job->runtime_s <= 0)
         return (struct io_phases){.filesystem = -1};
 
-    double mean = job->bytes / job->runtime_s, capacity = filesystem->ost_bytes_per_s;
-    double peak = fmax(mean / ASSUMED_IO_SHARE, LEAST_OST_SHARE * capacity);
+    const struct cluster_filesystem *filesystem = &workload->filesystems[io.filesystem];
+    double mdt_s =
+        filesystem->metadata_ops_per_s > 0 ? job->metadata_ops / filesystem->metadata_ops_per_s : 0;
     double bursts = fmin(ceil(job->runtime_s / ASSUMED_PERIOD_S),
                          job->heavy ? MAX_ASSUMED_BURSTS : LIGHT_BURSTS);
-    struct io_phases io = {(int)workload->main_filesystem,
-                           (int)fmin(ceil(peak / ASSUMED_OST_SHARE / capacity), filesystem->osts),
-                           .period_s = job->runtime_s / bursts};
 
-    io.ost_bytes_per_s = fmin(capacity, peak / io.osts);
-    io.burst_s = io.period_s * fmin(1, mean / io.osts / io.ost_bytes_per_s);
+    io.period_s = job->runtime_s / bursts;
+    if (job->bytes >= filesystem->ost_bytes_per_s)
+        assume_bursts(&io, filesystem, job);
+    if (mdt_s >= 1) {
+        double burst_s = fmin(io.period_s, fmax(io.burst_s, mdt_s / LEAST_TARGET_SHARE / bursts));
+
+        io.ost_bytes_per_s *= io.burst_s / burst_s;
+        io.burst_s = burst_s;
+        io.metadata_ops_per_s = filesystem->metadata_ops_per_s * fmin(1, mdt_s / bursts / burst_s);
+    }
     /* In the middle of each period, so that the job's end cuts none short. */
     io.first_burst_s = (io.period_s - io.burst_s) / 2;
+    io.filesystem = io.burst_s > 0 ? io.filesystem : -1;
     return io;
 }
 
@@ -180,7 +187,7 @@ static int do_io(struct sim_state *cluster, struct sim_job *job, double length_s
 int sim_job_start(struct sim_state *cluster, struct sim_job *job)
 {
     struct io_phases io = job->job->truth ? phases_of_pattern(cluster->workload, job->job->truth)
-                                          : phases_of_bytes(cluster->workload, job->job);
+                                          : phases_of_totals(cluster->workload, job->job);
     struct job_progress *progress =
         calloc(1, sizeof *progress + ((size_t)io.osts + 1) * sizeof *progress->stripes);
 

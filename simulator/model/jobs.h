@@ -14,6 +14,3 @@ int sim_job_end_burst(struct sim_state *cluster, struct sim_job *job);
 /* What the servers have seen of a job so far. */
 void sim_job_moved(const struct sim_state *cluster, const struct sim_job *job, double *bytes,
                    double *metadata_ops);
-
-/* The index of a pattern's file system in the workload; -1 if it is not there, or for NULL. */
-int cluster_filesystem_of(const struct cluster_workload *workload, const struct pattern *pattern);

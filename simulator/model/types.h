@@ -33,8 +33,9 @@ struct cluster_job {
     const struct pattern *known; /* what the gate is told; NULL: it has to find out */
     /* Each may be NULL. Without a user and a name, a job has no forecast and no campaign. */
     const char *user, *name, *qos, *partition, *account, *reservation;
-    /* Without `truth`, it moves these on the main file system, in bursts of an assumed shape. */
-    double bytes;
+    /* Without `truth`, it moves these in bursts of an assumed shape. */
+    double bytes, metadata_ops;
+    const char *filesystem; /* of those; NULL, or one that is not listed: the main one */
     double local_bytes; /* pipes and cache hits: sacct counts them, and the storage sees nothing */
     float irregularity; /* of its bursts and pauses: the deviation of their logarithms */
     bool unmeasured;    /* the site has no record of its I/O */
@@ -71,7 +72,7 @@ struct cluster_workload {
     size_t filesystem_count;
     const struct cluster_job *jobs;
     size_t job_count;
-    size_t main_filesystem; /* of the jobs that have only `bytes` */
+    size_t main_filesystem; /* an index */
     enum cluster_source source;
     const struct snapshot *snapshot;     /* what was mined; may be NULL */
     const struct cluster_past_job *past; /* by end */
@@ -118,3 +119,9 @@ struct cluster_summary {
     double longest_light_delay_s;
     double setting; /* the one that was used; NAN if the policy has none */
 };
+
+/* The index of a file system in the workload; -1 if it is not there. */
+int cluster_filesystem_index(const struct cluster_workload *workload, const char *name);
+
+/* That of the file system which a job uses; -1 for none. */
+int cluster_job_filesystem(const struct cluster_workload *workload, const struct cluster_job *job);

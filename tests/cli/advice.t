@@ -100,12 +100,18 @@ test_expect_success 'it says so too where the slowdown is small, but the simulat
     iogate --state mild replay --policy none 2>&1 | grep "under half of the measured excess"
 '
 
-test_expect_success 'it lists who would have waited, within the configured maximum' '
+# The longest that a user's jobs waited with none of them starting. A wait for nodes adds to it.
+# shellcheck disable=SC2016,SC2034 # jq's variables, for the test below
+LONGEST_STANDSTILL='([group_by(.user)[] | map({arrival, start: (.arrival + .delay_s)}) |
+    sort_by(.start) | . as $jobs | keys[] |
+    $jobs[.].start - ([$jobs[.].arrival, $jobs[:.][].start] | max)] | max)'
+
+test_expect_success 'it lists who would have waited, no campaign standing still past the maximum' '
     echo "policy: {max_delay: 10m, aid: {impact_factor: 1.1}}" >tight.yaml &&
     waited=$(site --config tight.yaml replay --policy aid --json | jq ".[1].delayed_jobs") &&
-    holds "length == $waited and length > 0 and (map(.delay_s) | max) <= 660" \
+    holds "length == $waited and length > 0 and $LONGEST_STANDSTILL <= 720" \
         --config tight.yaml replay --policy aid --jobs &&
-    jq -r ".[].id" out >ids && cut -d, -f1 runs.csv >heavy && ! grep -vxFf heavy ids
+    jq -r ".[] | select(.cause != \"slow-start\").id" out >ids && cut -d, -f1 runs.csv >heavy && ! grep -vxFf heavy ids
 '
 
 test_expect_success 'the jobs of an exempt reservation would not have waited' '
@@ -142,6 +148,33 @@ END
     iogate --state future replay --policy default --json 2>err | jq -e ".[1].jobs == $jobs + 1" &&
     grep "left out 1 job.*77777" err &&
     iogate --state future report --output - | grep "to 2026-01-0[67]"
+'
+
+# Jobs with serial names that write 1 GB/s each for an hour: one alone, then eight at a time.
+write_sacct() {
+    echo "JobID|User|JobName|NNodes|Start|End|State|TRESUsageOutTot"
+    for job in $(seq 80); do
+        start=$((1767571200 + (job + 6) / 8 * 20000))
+        echo "$job|ann|run_$job|4|$start|$((start + 3600))|COMPLETED|"
+        echo "$job.batch||batch|1|$start|$((start + 3600))|COMPLETED|fs/disk=3600000000000"
+    done
+}
+
+test_expect_success 'a site with only the bytes of sacct is replayed, by the forecast' '
+    write_sacct >steps.txt && iogate --state bare import steps.txt &&
+    echo "policy: {slow_start: 0}" >forecast.yaml &&
+    iogate --config forecast.yaml --state bare replay --policy default --capacity 8GB/s --json 2>err |
+        jq -e ".[0].heavy_jobs == 80 and .[0].mean_io_slowdown > 2 and .[1].delayed_jobs > 0 and
+            .[1].saved_node_hours > 0 and .[0].unexplained_share == null" &&
+    grep "of 80 of them only the bytes are known" err && ! grep "only assumed" err &&
+    iogate --state bare replay --policy none 2>&1 | grep "only assumed to deliver 16.0 GB/s"
+'
+
+test_expect_success 'bytes that the servers never saw slow nobody' '
+    { echo time,target,read_bytes,write_bytes &&
+        seq -f "%.0f,scratch-OST0000,0,0" 1767571200 300 1767760000; } >idle.csv &&
+    iogate --state bare import idle.csv &&
+    iogate --state bare replay --policy none --json | jq -e ".[0].stalled_node_hours < 1"
 '
 
 test_expect_success 'a cluster smaller than a job is warned of' '

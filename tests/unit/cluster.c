@@ -205,6 +205,7 @@ static void the_forecast_knows_only_what_was_measured_and_has_ended(void **state
 {
     (void)state;
     assert_true(successor_waits(CLUSTER_JOB_STATS, "run_2", 1800));
+    assert_true(successor_waits(CLUSTER_SACCT, "run_2", 1800));
     assert_false(successor_waits(CLUSTER_COUNTERS, "run_2", 1800));
     assert_false(successor_waits(CLUSTER_JOB_STATS, "run_2", 150));
 }
