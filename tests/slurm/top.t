@@ -52,6 +52,7 @@ test_expect_success 'job_stats get their names from the queue' '
 test_expect_success ROOT 'PrivateData leaves another user their own rows and one for the rest' '
     cp "$BUILD/iogate" "$CLUSTER_DIR/" &&
     nobodys_top | jq -e "map([.job, .user, .name]) == [[null, null, \"(other users)\"], [null, \"nobody\", \"tar.65534\"]]" &&
+    test_expect_code 1 nobodys_top --at now && chmod o+r "$CLUSTER_STATE"/knowledge.db* &&
     nobodys_top --at now --by user >out && grep "other users" out && ! grep -e root -e writer out
 '
 
