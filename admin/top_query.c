@@ -20,6 +20,7 @@
 /* In a storm the controller may hang too, and the ids alone are better than a long wait. */
 #define SLURM_TIMEOUT_S 5
 #define QUEUE_EVERY_S 10
+#define OLD_READING_S 60
 #define SSTAT_EVERY_S 30
 #define SSTAT_FIRST_INTERVAL_S 2
 
@@ -106,16 +107,20 @@ static void name_jobs(struct top_query *query, struct top *top, bool is_history)
     }
     if ((unnamed = top_unnamed_jobs(top)) > 0)
         note(query, "%zu job%s without a user and name: %.300s", unnamed, text_plural(unnamed),
-             query->queue_failed ? query->queue_error.text
-             : is_history        ? "add sacct's log of that time with 'iogate import'"
-                                 : "ended, of another cluster, or hidden from this user by "
-                                   "PrivateData");
+             is_history            ? "add sacct's log of that time with 'iogate import'"
+             : query->queue_failed ? query->queue_error.text
+                                   : "ended, of another cluster, or hidden from this user by "
+                                     "PrivateData");
 }
 
 static void note_limits(struct top_query *query, const struct top *top)
 {
     if (top->source == TOP_SSTAT)
         note(query, "no job_stats, so these figures are sstat's: " SSTAT_LIMITS);
+    else if (top->source == TOP_RUN_TOTALS)
+        note(query,
+             "no job_stats of that time, so these are the means of whole ended runs, without "
+             "metadata; sacct counts pipes, cached reads and local disks too");
     else if (!top->has_metadata)
         note(query, "metadata operations are unknown: collect mdt.*.job_stats too");
     else if (!top->has_bytes)
@@ -128,6 +133,9 @@ int top_query_view(struct top_query *query, const struct load_view *view, struct
     int found = top_from_view(top, view, query->filesystem, clock_now_s(), err);
 
     query->note_count = 0;
+    if (found > 0 && clock_now_s() - top->to_s > OLD_READING_S)
+        note(query, "the newest job_stats are %s old",
+             units_duration(clock_now_s() - top->to_s).text);
     if (found > 0) {
         note_limits(query, top);
         name_jobs(query, top, false);
@@ -203,24 +211,33 @@ int top_query_now(struct top_query *query, struct top *top, struct error *err)
     return error_set(err, "%s, and %s; for a stored time, use --at", lack.text, cause.text);
 }
 
+/* iogated stores what it reads only at its next flush. */
+static bool is_still_unstored(const struct top_query *query, double from_s, double to_s,
+                              double last_s)
+{
+    return from_s >= last_s && to_s <= clock_now_s() &&
+           clock_now_s() - last_s < 2 * query->config->settings->history.flush_interval_s;
+}
+
 static int query_history(struct top_query *query, struct kb *kb, double at_s, double window_s,
                          struct top *top, struct error *err)
 {
-    const struct history_settings *history = &query->config->settings->history;
+    const char *filesystem = query->filesystem;
     double first_s, last_s, end_s = at_s;
-    int found = top_history_range(kb, query->filesystem, &first_s, &last_s, err);
+    int stored = top_history_range(kb, filesystem, &first_s, &last_s, err), found = stored;
 
-    if (found == 0)
-        return error_set(
-            err, "no job_stats%s%s are stored: collect them with iogated, or import them",
-            query->filesystem ? " of " : "", query->filesystem ? query->filesystem : "");
-    /* iogated has yet to store the last moments. */
-    if (isnan(at_s) ||
-        (at_s - window_s >= last_s && clock_now_s() - last_s < 2 * history->flush_interval_s &&
-         at_s <= clock_now_s()))
-        end_s = last_s;
+    if (isnan(at_s) || is_still_unstored(query, at_s - window_s, at_s, last_s))
+        end_s = stored > 0 ? last_s : clock_now_s();
     if (found > 0)
-        found = top_from_history(top, kb, query->filesystem, end_s - window_s, end_s, err);
+        found = top_from_history(top, kb, filesystem, end_s - window_s, end_s, err);
+    if (found == 0)
+        found = top_from_runs(top, kb, filesystem, end_s - window_s, end_s, err);
+    if (found == 0 && !stored)
+        return error_set(
+            err,
+            "no job_stats%s%s are stored, nor the I/O of a run of that time: collect "
+            "job_stats with iogated, or import them or sacct's TRESUsageInTot and TRESUsageOutTot",
+            filesystem ? " of " : "", filesystem ? filesystem : "");
     if (found == 0)
         return error_set(err,
                          "job_stats were not read in the %s before %s; the stored ones lie "
@@ -228,7 +245,7 @@ static int query_history(struct top_query *query, struct kb *kb, double at_s, do
                          units_duration(window_s).text, units_time(end_s).text,
                          units_time(first_s).text, units_time(last_s).text);
     if (found > 0 && (end_s != at_s || top->to_s - top->from_s < 0.9 * window_s))
-        note(query, "the stored job_stats give this for %s to %s", units_time(top->from_s).text,
+        note(query, "the history gives this for %s to %s", units_time(top->from_s).text,
              units_time(top->to_s).text);
     return found < 0 ? -1 : 0;
 }

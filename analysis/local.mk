@@ -39,5 +39,6 @@ libanalysis_a_SOURCES = \
 	analysis/storage/straggler_evidence.c analysis/storage/straggler_evidence.h \
 	analysis/storage/stragglers.c analysis/storage/stragglers.h \
 	analysis/storage/top.c analysis/storage/top.h \
+	analysis/storage/top_names.c analysis/storage/top_names.h \
 	analysis/storage/top_sources.c analysis/storage/top_sources.h \
 	analysis/storage/trend.c analysis/storage/trend.h

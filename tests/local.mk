@@ -33,6 +33,7 @@ UNIT_TESTS = \
 	tests/unit/site \
 	tests/unit/statefiles \
 	tests/unit/tags \
+	tests/unit/top \
 	tests/unit/tracker
 
 TEST_HELPERS = \

@@ -13,7 +13,7 @@
 /* The targets' own counters are read at other moments than job_stats, so a small rest is noise. */
 #define LEAST_UNEXPLAINED_SHARE 0.2
 
-const char *const top_source_names[] = {"job_stats", "sstat", "sacct"};
+const char *const top_source_names[] = {"job_stats", "sstat", "run_totals"};
 
 struct top_row *top_add_row(struct top *top)
 {

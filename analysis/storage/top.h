@@ -17,7 +17,7 @@
 enum top_source {
     TOP_JOB_STATS,
     TOP_SSTAT,
-    TOP_SACCT, /* the mean of each whole run */
+    TOP_RUN_TOTALS,
 };
 
 extern const char *const top_source_names[];

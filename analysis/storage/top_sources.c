@@ -1,24 +1,15 @@
-/* The rows of `iogate top` from the load table, from sstat and from the history; and their names.
- */
+/* The rows of `iogate top` from the load table, from sstat and from the history. */
 #include "analysis/storage/top_sources.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <pwd.h>
 #include <search.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/array.h"
-#include "common/text.h"
 #include "common/units.h"
-#include "knowledgebase/jobs.h"
+#include "knowledgebase/job_io.h"
 #include "knowledgebase/jobstats.h"
-
-/* A job's cached writes reach the servers after its end, and the clocks differ. */
-#define RUN_SLACK_S 300
-#define MAX_USER_LOOKUPS 1000
 
 static bool is_wanted(const char *name, const char *filesystem)
 {
@@ -301,110 +292,42 @@ int top_from_history(struct top *top, struct kb *kb, const char *filesystem, dou
     return status < 0 || top_name_from_history(top, kb, err) < 0 ? -1 : 1;
 }
 
-/* The first of a job's rows, which top_count_jobs has sorted; or where it would be. */
-static size_t first_row(const struct top *top, uint32_t job_id)
+struct run_walk {
+    struct top *top;
+    const char *filesystem;
+};
+
+static int add_run(void *arg, const struct job_record *job, const struct job_io *io,
+                   struct error *err)
 {
-    size_t low = 0, high = top->count;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (top->rows[middle].job_id < job_id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static bool is_row_of(const struct top *top, size_t index, uint32_t job_id)
-{
-    return job_id != 0 && index < top->count && top->rows[index].job_id == job_id;
-}
-
-static void name_row(struct top *top, struct top_row *row, const struct job_record *job)
-{
-    row->label = top_keep_text(top, job->label);
-    row->user = top_keep_text(top, job->user);
-    row->name = top_keep_text(top, job->name);
-    row->account = top_keep_text(top, job->account);
-    row->nodes = job->nodes;
-}
-
-/* Runs come in order of start, so of two with one id the later stays. */
-static int name_from_run(void *arg, const struct job_record *job, struct error *err)
-{
-    struct top *top = arg;
+    const struct run_walk *walk = arg;
+    double weight = weight_per_s(walk->top, job->start_s * 1000, job->end_s * 1000);
+    struct top_row *row;
     uint64_t id;
 
-    (void)err;
-    if (!units_parse_count(job->id, &id) || id > UINT32_MAX)
+    if (io->source == IO_UNKNOWN || weight == 0 || !is_wanted(io->filesystem, walk->filesystem) ||
+        !units_parse_count(job->id, &id) || id > UINT32_MAX)
         return 0;
-    for (size_t i = first_row(top, id); is_row_of(top, i, id); i++)
-        if (!top->rows[i].in_queue && (!top->rows[i].user || (double)job->start_s < top->to_s))
-            name_row(top, &top->rows[i], job);
+    if (!(row = top_add_row(walk->top)))
+        return error_no_memory(err);
+    row->job_id = id;
+    row->read_bytes_per_s = weight * fmax(0, io->read_bytes);
+    row->write_bytes_per_s = weight * fmax(0, io->write_bytes);
+    top_name_row(walk->top, row, job);
     return 0;
 }
 
-int top_name_from_history(struct top *top, struct kb *kb, struct error *err)
+int top_from_runs(struct top *top, struct kb *kb, const char *filesystem, double from_s,
+                  double to_s, struct error *err)
 {
-    struct kb_job_filter filter = {.from_s = (int64_t)top->from_s - RUN_SLACK_S,
-                                   .to_s = (int64_t)top->to_s + RUN_SLACK_S,
-                                   .with_running = true};
+    struct kb_job_filter filter = {.from_s = (int64_t)from_s, .to_s = (int64_t)ceil(to_s)};
 
-    return top_unnamed_jobs(top) ? kb_jobs_each(kb, &filter, name_from_run, top, err) : 0;
-}
-
-void top_name_from_queue(struct top *top, const struct queue *queue)
-{
-    for (const struct queued_job *job = queue->jobs; job < queue->jobs + queue->count; job++) {
-        char label[48];
-
-        /* A job that began later has only been given the same id. */
-        if (job->state == QUEUED_PENDING || job->start_s > top->to_s + RUN_SLACK_S)
-            continue;
-        snprintf(label, sizeof label, "%" PRIu32 "%s%.20s",
-                 *job->task_ids ? job->group_id : job->id, *job->task_ids ? "_" : "",
-                 job->task_ids);
-        for (size_t i = first_row(top, job->id); is_row_of(top, i, job->id); i++) {
-            top->rows[i].in_queue = true;
-            name_row(top, &top->rows[i],
-                     &(struct job_record){.label = label,
-                                          .user = job->user,
-                                          .name = job->name,
-                                          .account = job->account,
-                                          .nodes = job->nodes});
-        }
-    }
-}
-
-size_t top_unnamed_jobs(const struct top *top)
-{
-    size_t count = 0;
-
-    for (size_t i = 0; i < top->count; i++)
-        count += top->rows[i].job_id && top->rows[i].jobs && !top->rows[i].user;
-    return count;
-}
-
-void top_name_processes(struct top *top)
-{
-    struct idmap users = {0};
-
-    for (size_t i = 0; i < top->count; i++) {
-        struct top_row *row = &top->rows[i];
-        const char *dot = row->job_id == 0 && row->name ? strrchr(row->name, '.') : NULL, **user;
-        const struct passwd *entry;
-        uint64_t uid;
-
-        if (!dot || !units_parse_count(dot + 1, &uid) || uid >= UINT32_MAX ||
-            !(user = idmap_obtain(&users, uid, sizeof *user)))
-            continue;
-        if (!*user) {
-            entry = users.count <= MAX_USER_LOOKUPS ? getpwuid(uid) : NULL;
-            *user = top_keep_text(top, entry ? entry->pw_name : dot + 1);
-        }
-        row->user = *user;
-    }
-    idmap_clear(&users);
+    top->source = TOP_RUN_TOTALS;
+    top->has_bytes = true;
+    top->from_s = from_s;
+    top->to_s = to_s;
+    if (kb_job_io_each(kb, &filter, false, add_run, &(struct run_walk){top, filesystem}, err) < 0)
+        return -1;
+    top_count_jobs(top);
+    return top->count > 0;
 }

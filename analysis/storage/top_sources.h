@@ -1,8 +1,7 @@
 /* Fills a zeroed struct top with one row for each job, or other Lustre id, and file system. */
 #pragma once
 
-#include "analysis/storage/top.h"
-#include "knowledgebase/kb.h"
+#include "analysis/storage/top_names.h"
 #include "loadtable/view.h"
 #include "readers/slurm/sstat.h"
 
@@ -24,10 +23,6 @@ int top_from_history(struct top *top, struct kb *kb, const char *filesystem, dou
 int top_history_range(struct kb *kb, const char *filesystem, double *first_s, double *last_s,
                       struct error *err);
 
-/* These fill in the jobs that have no user yet, from the stored runs and from the queue. */
-int top_name_from_history(struct top *top, struct kb *kb, struct error *err);
-void top_name_from_queue(struct top *top, const struct queue *queue);
-size_t top_unnamed_jobs(const struct top *top);
-
-/* Gives a user to Lustre's ids of the form PROGRAM.UID. */
-void top_name_processes(struct top *top);
+/* For a time without job_stats: the ended runs whose totals are known, each spread evenly. */
+int top_from_runs(struct top *top, struct kb *kb, const char *filesystem, double from_s,
+                  double to_s, struct error *err);

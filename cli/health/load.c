@@ -28,6 +28,8 @@ static const char *const ost_columns[] = {
     "+metadata_ops_per_s",
     "+metadata_load",
     "troubles",
+    "+recent_bytes_per_s",
+    "+sustained_bytes_per_s",
     NULL,
 };
 
@@ -83,6 +85,8 @@ static void list_ost(struct listing *listing, const struct load_ost *ost)
     list_figure(listing, ost->condition.metadata_ops_per_s);
     list_figure(listing, ost->condition.metadata_load);
     list_word(listing, osts_troubles(&ost->condition).text);
+    listing_rate(listing, ost->known ? ost->recent_bytes_per_s : NAN);
+    listing_rate(listing, ost->known ? ost->sustained_bytes_per_s : NAN);
 }
 
 static void list_pool(struct listing *listing, const struct ost_group *group)

@@ -42,6 +42,14 @@ test_expect_success 'a window holds the known totals, by job and by user' '
     test_expect_code 1 gate top --at 2026-12-29T01:22:00 --filesystem home
 '
 
+test_expect_success 'without job_stats, a past time has the means of the runs that sacct measured' '
+    fresh "" && printf "%s\n" "JobID|User|JobName|NNodes|Start|End|State|TRESUsageInTot|TRESUsageOutTot" \
+        "1|ana|big|2|1700000000|1700000100|COMPLETED||" "1.0||big|2|1700000000|1700000100|COMPLETED|fs/disk=0|fs/disk=5000000000" \
+        "2|ben|late|1|1700000500|1700000600|COMPLETED||" "2.0||late|1|1700000500|1700000600|COMPLETED|fs/disk=7|fs/disk=9" >jobs.txt &&
+    gate import jobs.txt && top_is "map([.name, .write_bytes_per_s, .source]) == [[\"big\", 5e7, \"run_totals\"]]" --at 1700000050 &&
+    grep "means of whole" notes
+'
+
 # Fifteen users with one job each, one of which floods; a login node; and requests without an id.
 start_site() {
     fresh "{filesystems: [{name: fs, metadata_capacity: 20000}], load: {window: 2s}, history: {flush_interval: 0.5s}}" &&
