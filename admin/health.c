@@ -64,6 +64,11 @@ static void check_knowledge(struct health *health)
     if (!kb || kb_summary(kb, &has, &err) < 0)
         health_row(health, HEALTH_PROBLEM, "%s; check its permissions, or restore it from a backup",
                    err.text);
+    else if (has.future_s > 0)
+        health_row(
+            health, HEALTH_WARNING,
+            "it has records from the future, up to %s: remove them with 'iogate prune --from now'",
+            units_time((double)has.future_s).text);
     else if (has.jobs == 0)
         health_row(health, HEALTH_WARNING,
                    "no jobs, traffic of %zu OST%s: add sacct's log with 'iogate import'",

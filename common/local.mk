@@ -10,6 +10,7 @@ libcommon_a_SOURCES = \
 	common/hash.c common/hash.h \
 	common/hostlist.c common/hostlist.h \
 	common/idmap.c common/idmap.h \
+	common/job_sample.c common/job_sample.h \
 	common/jobid_pattern.c common/jobid_pattern.h \
 	common/log_limit.c common/log_limit.h \
 	common/operations.c common/operations.h \

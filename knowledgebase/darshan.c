@@ -8,6 +8,7 @@
 #include "common/array.h"
 #include "common/text.h"
 #include "knowledgebase/db/views.h"
+#include "knowledgebase/newest.h"
 #include "knowledgebase/traffic.h"
 
 #define LAST_EPOCH_S 253402300799.0
@@ -84,12 +85,11 @@ int kb_darshan_logs(struct kb *kb, const char *job, double from_s, double to_s,
 
 int kb_darshan_last_s(struct kb *kb, double *last_s, struct error *err)
 {
-    int64_t end_s = 0;
-    int found =
-        db_integer(kb, db_query(kb, err, "SELECT max(end_s) FROM darshan_log", ""), &end_s, err);
+    int64_t end_ms;
+    int status = newest_ms(kb, "SELECT " NEWEST_LOG, NULL, &end_ms, err);
 
-    *last_s = (double)end_s;
-    return found < 0 ? -1 : 0;
+    *last_s = (double)end_ms / 1000;
+    return status;
 }
 
 static struct darshan_file_row file_of(sqlite3_stmt *row)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/clock.h"
 #include "common/jobid_pattern.h"
 #include "knowledgebase/series/jobstats_chunk.h"
 
@@ -216,6 +217,9 @@ static int find_spans(struct kb *kb, enum chunk_kind kind, const char *filesyste
         int64_t first_ms = sqlite3_column_int64(row, 0);
 
         if (*count == 0 || first_ms - (*spans)[*count - 1].last_ms > kb->max_gap_ms) {
+            if (*count > 0 && (double)first_ms / 1000 > clock_now_s() + KB_FUTURE_S &&
+                (double)(*spans)[*count - 1].last_ms / 1000 < clock_now_s() + KB_FUTURE_S)
+                continue; /* from a wrong clock */
             if (ARRAY_RESERVE(*spans, capacity, *count + 1) < 0) {
                 sqlite3_reset(row);
                 return error_no_memory(err);

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/text.h"
@@ -98,12 +99,66 @@ static int migrate_a_copy(struct kb *kb, struct error *err)
         return error_set(
             err, "%s has an older schema, and cannot be copied (%s); `iogate mine` migrates it",
             kb->path.text, sqlite3_errstr(code));
-    return schema_migrate(kb, kb->migrations, err);
+    if (schema_migrate(kb, kb->migrations, err) < 0)
+        return -1;
+    kb->unlocked_mtime = (struct timespec){0};
+    return 0;
+}
+
+static char *immutable_uri(const char *path)
+{
+    sqlite3_str *uri = sqlite3_str_new(NULL);
+
+    sqlite3_str_appendall(uri, "file:");
+    for (; *path; path++)
+        sqlite3_str_appendf(uri, "%%%02X", (unsigned char)*path);
+    sqlite3_str_appendall(uri, "?immutable=1");
+    return sqlite3_str_finish(uri);
+}
+
+/* The sqlite3 shell removes the log's files when it is the last to close, a copy may lack them, and
+ * this reader cannot make them. So no writer has the file open; db_row notices if one comes. A log
+ * that is there is read through private memory. */
+static int attach_without_locks(struct kb *kb, struct error *err)
+{
+    struct stat file;
+    char *uri;
+    int code;
+
+    detach(kb);
+    if (stat(kb->path.text, &file) < 0)
+        return error_errno(err, "cannot read %s", kb->path.text);
+    kb->unlocked_mtime = file.st_mtim;
+    if (stat(state_path(kb->state_dir, STATE_KNOWLEDGE "-wal").text, &file) == 0 &&
+        file.st_size > 0)
+        return attach(kb, kb->path.text, SQLITE_OPEN_READONLY, DB_WITHOUT_LOCKS, err) < 0
+                   ? -1
+                   : db_script(kb, "PRAGMA locking_mode = EXCLUSIVE", err);
+    if (!(uri = immutable_uri(kb->path.text)))
+        return error_no_memory(err);
+    code = sqlite3_open_v2(uri, &kb->db,
+                           SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+    sqlite3_free(uri);
+    return code == SQLITE_OK ? 0 : db_fail(kb, err);
+}
+
+/* Returns the schema's version, or -1. */
+static int attach_to_read(struct kb *kb, bool frozen, struct error *err)
+{
+    int version, code;
+
+    if (attach(kb, kb->path.text, SQLITE_OPEN_READONLY, frozen ? DB_WITHOUT_LOCKS : NULL, err) < 0)
+        return -1;
+    version = schema_version(kb, kb->migrations, err);
+    code = sqlite3_errcode(kb->db);
+    if (version >= 0 || frozen || (code != SQLITE_READONLY && code != SQLITE_CANTOPEN))
+        return version;
+    return attach_without_locks(kb, err) < 0 ? -1 : schema_version(kb, kb->migrations, err);
 }
 
 static int migrate_to_read(struct kb *kb, bool frozen, struct error *err)
 {
-    if (frozen || access(kb->path.text, W_OK) < 0)
+    if (frozen || access(kb->path.text, W_OK) < 0 || access(kb->state_dir, W_OK) < 0)
         return migrate_a_copy(kb, err);
     detach(kb);
     return open_to_write(kb, err);
@@ -117,14 +172,10 @@ static int open_to_read(struct kb *kb, struct error *err)
 
     if (frozen)
         kb->path = copy;
-    if (access(kb->path.text, R_OK) == 0) {
-        if (attach(kb, kb->path.text, SQLITE_OPEN_READONLY, frozen ? DB_WITHOUT_LOCKS : NULL, err) <
-            0)
-            return -1;
-        version = schema_version(kb, kb->migrations, err);
-    } else if (errno != ENOENT) {
+    if (access(kb->path.text, R_OK) == 0)
+        version = attach_to_read(kb, frozen, err);
+    else if (errno != ENOENT)
         return error_errno(err, "cannot read %s", kb->path.text);
-    }
     if (version < 0 || version == schema_latest(kb->migrations))
         return version < 0 ? -1 : 0;
     if ((version == 0 ? open_in_memory(kb, err) : migrate_to_read(kb, frozen, err)) < 0)

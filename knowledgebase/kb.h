@@ -7,6 +7,9 @@
 /* The copy that db/frozen.h makes. It is read where a folder has no live knowledge base. */
 #define KB_FROZEN_FILE "frozen.db"
 
+/* A record that is dated this far ahead is from a wrong clock or time zone. */
+#define KB_FUTURE_S 600
+
 struct kb;
 
 enum kb_access {

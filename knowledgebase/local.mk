@@ -18,6 +18,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/import/counts.h \
 	knowledgebase/import/import.c knowledgebase/import/import.h \
 	knowledgebase/import/import_chunks.c knowledgebase/import/import_chunks.h \
+	knowledgebase/import/replace.c knowledgebase/import/replace.h \
 	knowledgebase/import/staged_darshan.c knowledgebase/import/staged_darshan.h \
 	knowledgebase/import/staged_jobs.h \
 	knowledgebase/import/staged_probes.h \
@@ -29,6 +30,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/jobstats_totals.c knowledgebase/jobstats_totals.h \
 	knowledgebase/kb.c knowledgebase/kb.h \
 	knowledgebase/metadata_levels.c knowledgebase/metadata_levels.h \
+	knowledgebase/newest.c knowledgebase/newest.h \
 	knowledgebase/ost_health.c knowledgebase/ost_health.h \
 	knowledgebase/ost_inventory.c knowledgebase/ost_inventory.h \
 	knowledgebase/ost_list.c knowledgebase/ost_list.h \
@@ -36,13 +38,16 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/probes.c knowledgebase/probes.h \
 	knowledgebase/prune.c knowledgebase/prune.h \
 	knowledgebase/query.c knowledgebase/query.h \
+	knowledgebase/remove.c knowledgebase/remove.h \
 	knowledgebase/series/block.c knowledgebase/series/block.h \
 	knowledgebase/series/chunk.c knowledgebase/series/chunk.h \
+	knowledgebase/series/chunk_data.c knowledgebase/series/chunk_data.h \
 	knowledgebase/series/grid.c \
 	knowledgebase/series/interval.h \
 	knowledgebase/series/jobstats_chunk.c knowledgebase/series/jobstats_chunk.h \
 	knowledgebase/series/jobstats_chunk_codec.c \
 	knowledgebase/series/limits.c \
+	knowledgebase/series/remove.c knowledgebase/series/remove.h \
 	knowledgebase/series/samples.c knowledgebase/series/samples.h \
 	knowledgebase/series/series.c knowledgebase/series/series.h \
 	knowledgebase/series/store.c knowledgebase/series/store.h \

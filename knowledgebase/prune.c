@@ -2,7 +2,7 @@
 #include "knowledgebase/prune.h"
 
 #include "common/array.h"
-#include "knowledgebase/series/store.h"
+#include "knowledgebase/newest.h"
 
 #define HOUR_S 3600
 #define VACUUM_PAGES "512"
@@ -52,16 +52,16 @@ static const char *const steps[] = {
 
 int kb_history_end_s(struct kb *kb, int64_t *end_s, struct error *err)
 {
-    sqlite3_stmt *row = db_query(kb, err,
-                                 "SELECT max(time_s) FROM (SELECT max(end_s) AS time_s FROM job"
-                                 " UNION SELECT max(last_ms) / 1000 FROM target"
-                                 " UNION SELECT max(last_ms) / 1000 FROM sheet"
-                                 " UNION SELECT max(end_s) FROM darshan_log"
-                                 " UNION SELECT max(time_us) / 1000000 FROM probe)",
-                                 "");
+    int64_t end_ms;
+    int status = newest_ms(
+        kb,
+        "SELECT max(time_ms) FROM (SELECT " NEWEST_JOB " AS time_ms UNION SELECT " NEWEST_SAMPLE
+        " UNION SELECT " NEWEST_LOG " UNION SELECT max(last_ms) FROM sheet WHERE last_ms <= ?1"
+        " UNION SELECT max(time_us) / 1000 FROM probe WHERE time_us <= ?1 * 1000)",
+        NULL, &end_ms, err);
 
-    *end_s = 0;
-    return db_integer(kb, row, end_s, err) < 0 ? -1 : 0;
+    *end_s = end_ms / 1000;
+    return status;
 }
 
 int kb_pruned_before_s(struct kb *kb, int64_t *before_s, struct error *err)

@@ -1,8 +1,24 @@
 /* Counts what is stored. */
 #include "knowledgebase/summary.h"
 
+#include "common/clock.h"
 #include "common/text.h"
-#include "knowledgebase/db/db.h"
+#include "knowledgebase/newest.h"
+
+static int leave_out_future(struct kb *kb, struct kb_summary *summary, struct error *err)
+{
+    int64_t last_s = summary->last_sample_ms / 1000, last_job_ms;
+
+    last_s = summary->last_job_s > last_s ? summary->last_job_s : last_s;
+    if ((double)last_s <= clock_now_s() + KB_FUTURE_S)
+        return 0;
+    summary->future_s = last_s;
+    if (newest_ms(kb, "SELECT " NEWEST_SAMPLE, NULL, &summary->last_sample_ms, err) < 0 ||
+        newest_ms(kb, "SELECT " NEWEST_JOB, NULL, &last_job_ms, err) < 0)
+        return -1;
+    summary->last_job_s = last_job_ms / 1000;
+    return 0;
+}
 
 int kb_summary(struct kb *kb, struct kb_summary *summary, struct error *err)
 {
@@ -36,5 +52,5 @@ int kb_summary(struct kb *kb, struct kb_summary *summary, struct error *err)
     };
     TEXT_COPY(summary->method, db_text(row, 11));
     sqlite3_reset(row);
-    return 0;
+    return leave_out_future(kb, summary, err);
 }

@@ -16,6 +16,7 @@ struct kb_summary {
     size_t targets;
     int64_t first_sample_ms;
     int64_t last_sample_ms;
+    int64_t future_s; /* the newest run or sample, if it is after now. Those above leave it out. */
     size_t applications;
     size_t validated_applications;
     double mined_s;

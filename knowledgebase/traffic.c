@@ -5,6 +5,7 @@
 
 #include "common/array.h"
 #include "common/text.h"
+#include "knowledgebase/newest.h"
 #include "knowledgebase/series/series.h"
 
 /* The usual step is the median of some intervals from each of several places in the history. */
@@ -46,7 +47,9 @@ static int find_step(struct kb *kb, struct kb_filesystem *filesystem, struct err
 
     for (int i = 0; i < STEP_PLACES && count > 0 && status == 0; i++) {
         const struct stored_target *target = &targets[(size_t)i * count / STEP_PLACES];
-        int64_t into_ms = (target->last_ms - target->first_ms) * i / STEP_PLACES;
+        int64_t last_ms =
+            target->last_ms < filesystem->last_ms ? target->last_ms : filesystem->last_ms;
+        int64_t into_ms = (last_ms - target->first_ms) * i / STEP_PLACES;
 
         status = take_steps(kb, target, target->first_ms + into_ms, &steps, err);
     }
@@ -63,7 +66,7 @@ static int list_filesystems(struct kb *kb, struct kb_filesystem **filesystems, s
 {
     sqlite3_stmt *row =
         db_query(kb, err,
-                 "SELECT filesystem, count(*), min(first_ms), max(last_ms) FROM target"
+                 "SELECT filesystem, count(*), min(first_ms) FROM target"
                  " WHERE first_ms IS NOT NULL GROUP BY filesystem ORDER BY filesystem",
                  "");
     size_t capacity = 0;
@@ -73,13 +76,14 @@ static int list_filesystems(struct kb *kb, struct kb_filesystem **filesystems, s
         struct kb_filesystem filesystem = {
             .target_count = (size_t)sqlite3_column_int64(row, 1),
             .first_ms = sqlite3_column_int64(row, 2),
-            .last_ms = sqlite3_column_int64(row, 3),
         };
 
         TEXT_COPY(filesystem.name, db_text(row, 0));
-        status = ARRAY_RESERVE(*filesystems, capacity, *count + 1) < 0
-                     ? error_no_memory(err)
-                     : find_step(kb, &filesystem, err);
+        if (ARRAY_RESERVE(*filesystems, capacity, *count + 1) < 0)
+            status = error_no_memory(err);
+        else if ((status = newest_ms(kb, "SELECT " NEWEST_SAMPLE, filesystem.name,
+                                     &filesystem.last_ms, err)) == 0)
+            status = find_step(kb, &filesystem, err);
         if (status < 0)
             break;
         (*filesystems)[(*count)++] = filesystem;

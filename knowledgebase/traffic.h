@@ -11,7 +11,7 @@
 struct kb_filesystem {
     char name[FILESYSTEM_NAME_SIZE];
     size_t target_count;
-    int64_t first_ms; /* its first and last sample */
+    int64_t first_ms; /* its first and last sample, but for any that stand alone in the future */
     int64_t last_ms;
     int64_t step_ms; /* the usual time between samples; 0 if no interval is known */
 };

@@ -17,6 +17,7 @@
 struct request {
     struct reader_options files;
     bool per_interval, per_second;
+    bool replaces;
     bool sacct;
     struct prometheus_options prometheus;
     const char *since;
@@ -81,12 +82,12 @@ static int import_all(const struct cli *cli, struct request *request)
     request->files.resolve_boot = resolve_boot;
     request->files.boot_arg = kb;
     for (int i = 0; i < cli->operand_count; i++)
-        if (importer_file(kb, cli->operands[i], &request->files, &err) < 0)
+        if (importer_file(kb, request->replaces, cli->operands[i], &request->files, &err) < 0)
             code = cli_fail(&err);
-    if (request->sacct && importer_sacct(kb, request->since_s, &err) < 0)
+    if (request->sacct && importer_sacct(kb, request->replaces, request->since_s, &err) < 0)
         code = cli_fail(&err);
-    if (request->prometheus.url &&
-        importer_prometheus(kb, &request->prometheus, request->since_s, &err) < 0)
+    if (request->prometheus.url && importer_prometheus(kb, request->replaces, &request->prometheus,
+                                                       request->since_s, &err) < 0)
         code = cli_fail(&err);
     if (kb_io_history_publish(kb, cli->config.state_dir, cli->config.settings, &err) < 0)
         diag_warning("the forecasts are not up to date: %s", err.text);
@@ -108,6 +109,9 @@ static int run(struct cli *cli)
         {"per-interval", NULL, "the files hold bytes since the row before, not counters",
          .flag = &request.per_interval},
         {"per-second", NULL, "the files hold bytes per second", .flag = &request.per_second},
+        {"replace", NULL,
+         "correct the history: remove what is stored for the same targets and times, or jobs",
+         .flag = &request.replaces},
         {"sacct", NULL, "ask Slurm's accounting for the jobs", .flag = &request.sacct},
         {"prometheus", "URL", "ask this server for the traffic", .value = &prometheus->url},
         {"since", "DURATION", "how far back to ask (default: where it stopped, or 30d)",
@@ -116,7 +120,7 @@ static int run(struct cli *cli)
          .value = &prometheus->selector},
         {"ca-file", "FILE", "trust the certificates in it", .value = &prometheus->ca_file},
         {"token-file", "FILE", "send the bearer token in it", .value = &prometheus->token_file},
-        {"job-stats", NULL, "ask Prometheus for each job's bytes too",
+        {"job-stats", NULL, "ask Prometheus for each job's bytes and operations too",
          .flag = &prometheus->job_stats},
         {0},
     };

@@ -2,6 +2,7 @@
 #include "cli/history/importer.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/clock.h"
@@ -12,6 +13,7 @@
 #include "knowledgebase/bookmark.h"
 #include "readers/slurm/sacct_run.h"
 
+#define REPLACE "'iogate import --replace'"
 #define DAY_S INT64_C(86400)
 #define FIRST_IMPORT_S (30 * DAY_S)
 
@@ -20,6 +22,7 @@ struct origin {
     const char *name;
     int (*read)(const struct origin *origin, const struct record_sink *sink,
                 struct reader_report *report, struct error *err);
+    bool replaces;
     const char *path;
     const struct reader_options *options;
     struct prometheus *prometheus;
@@ -36,8 +39,30 @@ static void print_count(size_t count, const char *what, size_t added)
         printf(", %zu %s%s (%zu new)", count, what, text_plural(count), added);
 }
 
-static void print_doubts(const char *name, const struct reader_report *report,
-                         const struct kb_import_counts *counts)
+static void print_corrections(const char *name, const struct kb_import_counts *counts)
+{
+    const char *side = counts->shift_s > 0 ? "later" : "earlier";
+    struct units_text shift = units_duration((double)llabs(counts->shift_s));
+
+    if (counts->shifted_jobs > 0)
+        diag_note("%s: replaced %zu run%s stored %s %s, as from another time zone; run 'iogate "
+                  "mine' again",
+                  name, counts->shifted_jobs, text_plural(counts->shifted_jobs), shift.text, side);
+    if (counts->doubtful_jobs > 0)
+        diag_warning("%s: has %zu job%s stored %s %s too, with the same id and length; unless that "
+                     "is a requeue, " REPLACE " removes the stored run",
+                     name, counts->doubtful_jobs, text_plural(counts->doubtful_jobs), shift.text,
+                     side);
+    if (counts->completed_samples > 0)
+        diag_note("%s: corrected %zu sample%s that had been stored cut short", name,
+                  counts->completed_samples, text_plural(counts->completed_samples));
+    if (counts->replaced_samples > 0)
+        diag_note("%s: replaced %zu stored sample%s", name, counts->replaced_samples,
+                  text_plural(counts->replaced_samples));
+}
+
+static void print_warnings(const char *name, const struct reader_report *report,
+                           const struct kb_import_counts *counts)
 {
     if (*report->warning)
         diag_warning("%s: %s", name, report->warning);
@@ -47,8 +72,16 @@ static void print_doubts(const char *name, const struct reader_report *report,
                      name);
     if (counts->conflicting_samples > 0)
         diag_warning("%s: kept the stored counters at %zu instant%s where this file has others; "
-                     "check its time zone",
+                     "check its time zone. If the file is right, " REPLACE " corrects the history",
                      name, counts->conflicting_samples, text_plural(counts->conflicting_samples));
+    if (counts->misfit_samples > 0)
+        diag_warning("%s: %zu samples contradict the stored ones around them; check the time zone, "
+                     "then give the right file to " REPLACE,
+                     name, counts->misfit_samples);
+    if (counts->future_records > 0)
+        diag_warning("%s: has %zu record%s from the future; check the clock and the time zone. "
+                     "'iogate prune --from now' removes all such",
+                     name, counts->future_records, text_plural(counts->future_records));
 }
 
 static size_t count_records(const struct reader_report *report)
@@ -70,7 +103,8 @@ static void print_summary(const char *name, const struct reader_report *report,
         printf("; skipped %s", report->skipped);
     putchar('\n');
     fflush(stdout);
-    print_doubts(name, report, counts);
+    print_corrections(name, counts);
+    print_warnings(name, report, counts);
 }
 
 static int import_once(struct kb *kb, struct origin *origin, const char *title, struct error *err)
@@ -83,6 +117,8 @@ static int import_once(struct kb *kb, struct origin *origin, const char *title, 
 
     if (!import)
         return error_prefix(err, "%s", title);
+    if (origin->replaces)
+        kb_import_replace(import);
     sink = kb_import_sink(import);
     status = origin->read(origin, &sink, &report, err);
     if (status == 0 && kb_import_commit(import, &counts, err) < 0)
@@ -100,10 +136,11 @@ static int read_file(const struct origin *origin, const struct record_sink *sink
     return reader_read_file(origin->path, origin->options, sink, report, err);
 }
 
-int importer_file(struct kb *kb, const char *path, const struct reader_options *options,
-                  struct error *err)
+int importer_file(struct kb *kb, bool replaces, const char *path,
+                  const struct reader_options *options, struct error *err)
 {
-    struct origin origin = {.read = read_file, .path = path, .options = options};
+    struct origin origin = {
+        .read = read_file, .replaces = replaces, .path = path, .options = options};
 
     return import_once(kb, &origin, strcmp(path, "-") == 0 ? "standard input" : path, err);
 }
@@ -153,9 +190,9 @@ static int read_sacct(const struct origin *origin, const struct record_sink *sin
                      err);
 }
 
-int importer_sacct(struct kb *kb, double since_s, struct error *err)
+int importer_sacct(struct kb *kb, bool replaces, double since_s, struct error *err)
 {
-    struct origin origin = {"sacct", read_sacct, .bookmark = "sacct", .overlap_s = DAY_S};
+    struct origin origin = {"sacct", read_sacct, replaces, .bookmark = "sacct", .overlap_s = DAY_S};
 
     return import_days(kb, &origin, since_s, err);
 }
@@ -167,10 +204,10 @@ static int read_prometheus(const struct origin *origin, const struct record_sink
                                    sink, report, err);
 }
 
-int importer_prometheus(struct kb *kb, const struct prometheus_options *options, double since_s,
-                        struct error *err)
+int importer_prometheus(struct kb *kb, bool replaces, const struct prometheus_options *options,
+                        double since_s, struct error *err)
 {
-    struct origin origin = {"Prometheus", read_prometheus, .overlap_s = 600};
+    struct origin origin = {"Prometheus", read_prometheus, replaces, .overlap_s = 600};
     uint64_t hash = hash_text(HASH_START, options->url); /* which may hold a password */
     int status;
 

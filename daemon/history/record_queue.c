@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/job_sample.h"
 
 union record {
     struct counter_sample counters;
@@ -60,10 +61,13 @@ int record_queue_add(struct record_queue *queue, enum queue_kind kind, const voi
 {
     size_t before = queue->size;
     union record copy;
+    char packed[JOB_SAMPLE_PACKED_MAX];
+    size_t size = kind == QUEUE_JOB_COUNTERS ? job_sample_pack(record, packed) : sizes[kind];
     bool added;
 
     memcpy(&copy, record, sizes[kind]);
-    added = append(queue, &(char){(char)kind}, 1) && append(queue, record, sizes[kind]) &&
+    added = append(queue, &(char){(char)kind}, 1) &&
+            append(queue, kind == QUEUE_JOB_COUNTERS ? packed : record, size) &&
             append_text(queue, *first_text(&copy, kind));
     if (kind == QUEUE_JOB_COUNTERS)
         added = added && append_text(queue, copy.job.jobid);
@@ -107,8 +111,12 @@ static int replay_one(const char **at, const struct record_sink *sink, struct er
     enum queue_kind kind = (unsigned char)**at;
     union record record;
 
-    memcpy(&record, *at + 1, sizes[kind]);
-    *at += 1 + sizes[kind];
+    if (kind == QUEUE_JOB_COUNTERS) {
+        *at += 1 + job_sample_unpack(&record.job, *at + 1);
+    } else {
+        memcpy(&record, *at + 1, sizes[kind]);
+        *at += 1 + sizes[kind];
+    }
     *first_text(&record, kind) = next_text(at);
     switch (kind) {
     case QUEUE_COUNTERS:

@@ -123,6 +123,15 @@ sqlite3_stmt *db_query_once(struct kb *kb, struct error *err, const char *sql, c
     return statement;
 }
 
+static bool changed_unlocked(const struct kb *kb)
+{
+    struct stat file;
+
+    return kb->unlocked_mtime.tv_sec && stat(kb->path.text, &file) == 0 &&
+           (file.st_mtim.tv_sec != kb->unlocked_mtime.tv_sec ||
+            file.st_mtim.tv_nsec != kb->unlocked_mtime.tv_nsec);
+}
+
 int db_row(struct kb *kb, sqlite3_stmt *statement, struct error *err)
 {
     if (!statement)
@@ -135,6 +144,9 @@ int db_row(struct kb *kb, sqlite3_stmt *statement, struct error *err)
     if (code != SQLITE_DONE)
         db_describe_failure(kb, err);
     sqlite3_reset(statement);
+    if (changed_unlocked(kb))
+        return error_set(err, "%s changed while it was read without its log; try again",
+                         kb->path.text);
     return code == SQLITE_DONE ? 0 : -1;
 }
 

@@ -4,6 +4,7 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <time.h>
 
 #include "common/settings.h"
 #include "common/state.h"
@@ -20,6 +21,7 @@ struct kb {
     char jobid_pattern[SETTINGS_JOBID_PATTERN_SIZE];
     const char *const *migrations;
     struct block_codec *codec;
+    struct timespec unlocked_mtime; /* of a live file that is read without locks; else 0 */
     double waiting_since_s;
     double writing_since_s;
     struct {

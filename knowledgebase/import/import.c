@@ -5,19 +5,24 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/clock.h"
 #include "common/diag.h"
 #include "knowledgebase/import/batch.h"
 #include "knowledgebase/import/import_chunks.h"
+#include "knowledgebase/import/replace.h"
 #include "knowledgebase/import/staged_darshan.h"
 #include "knowledgebase/import/staged_jobs.h"
 #include "knowledgebase/import/staged_probes.h"
 #include "knowledgebase/import/staged_steps.h"
+#include "knowledgebase/series/remove.h"
 
 #define MAX_TARGETS 65536
 /* 64 MiB: an hour of 1,000 targets at 2 s, so that their blocks are written whole. */
 #define MAX_BUFFERED_SAMPLES ((size_t)1 << 21)
 /* Input in order of time gains nothing from waiting longer than this. */
 #define MAX_ORDERED_SAMPLES 8192
+/* A few may be a reset, or two collectors whose clocks differ a little. */
+#define LEAST_MISFITS 3
 
 struct target_buffer {
     struct target_name target;
@@ -27,6 +32,7 @@ struct target_buffer {
     int64_t id;       /* 0 until it is needed */
     int64_t first_ms; /* of what was staged; last_ms is -1 for nothing */
     int64_t last_ms;
+    struct samples_fit fit;
 };
 
 struct kb_import {
@@ -39,6 +45,8 @@ struct kb_import {
     struct target_buffer *latest;
     size_t buffered;
     struct samples known; /* scratch */
+    int64_t future_ms;
+    bool replaces;
     bool has_jobs, has_steps;
     bool has_darshan;
     bool has_probes;
@@ -56,9 +64,15 @@ struct kb_import *kb_import_begin(struct kb *kb, struct error *err)
         return NULL;
     }
     import->kb = kb;
+    import->future_ms = (int64_t)(clock_now_s() + KB_FUTURE_S) * 1000;
     import->chunks.kb = kb;
     import->batch = (struct batch){.kb = kb, .lock_fd = -1};
     return import;
+}
+
+void kb_import_replace(struct kb_import *import)
+{
+    import->replaces = true;
 }
 
 void kb_import_destroy(struct kb_import *import)
@@ -77,6 +91,7 @@ void kb_import_destroy(struct kb_import *import)
         staged_probes_reset(import->kb, NULL);
     for (size_t i = 0; i < import->buffer_count; i++) {
         samples_clear(&import->buffers[i]->samples);
+        samples_clear(&import->buffers[i]->fit.cut);
         free(import->buffers[i]);
     }
     samples_clear(&import->known);
@@ -111,12 +126,15 @@ static int stage_hour(struct kb_import *import, struct target_buffer *buffer, st
         .own_batch = import->batch.id,
         .first_ms = items->time_ms,
         .last_ms = items[count - 1].time_ms,
+        .only_own = import->replaces,
     };
 
     import->known.count = 0;
-    if (store_load(import->kb, place, &import->known, err) < 0)
+    if (import->replaces && place.own_batch == 0)
+        place.own_batch = -1; /* it has none yet, and 0 is that of merged blocks */
+    if (store_load(import->kb, place, &import->known, err) < 0 ||
+        samples_subtract(items, &count, &import->known, &buffer->fit, err) < 0)
         return -1;
-    count = samples_subtract(items, count, &import->known, &import->counts.conflicting_samples);
     if (count == 0)
         return 0;
     if (place.first_ms < buffer->first_ms)
@@ -246,6 +264,7 @@ static int take_sample(void *arg, const struct counter_sample *sample, struct er
 
     if (import->closed)
         return refuse_closed(err);
+    import->counts.future_records += sample->time_ms > import->future_ms;
     if (sample->kind != COUNTER_BYTES)
         return import_chunks_add_sample(&import->chunks, sample, err);
     if (sample->time_ms < 0 || sample->time_ms >= SAMPLE_TIME_LIMIT_MS)
@@ -289,6 +308,8 @@ static int take_job(void *arg, const struct job_record *job, struct error *err)
 
     if (open_stage(import, &import->has_jobs, staged_jobs_reset, err) < 0)
         return -1;
+    import->counts.future_records +=
+        (job->end_s ? job->end_s : job->start_s) > import->future_ms / 1000;
     return staged_jobs_add(import->kb, job, err);
 }
 
@@ -305,6 +326,7 @@ static int take_job_sample(void *arg, const struct job_sample *sample, struct er
 {
     struct kb_import *import = arg;
 
+    import->counts.future_records += sample->time_ms > import->future_ms;
     return import->closed ? refuse_closed(err)
                           : import_chunks_add_job(&import->chunks, sample, err);
 }
@@ -330,6 +352,7 @@ static int take_darshan(void *arg, const struct darshan_log *log, struct error *
 
     if (open_stage(import, &import->has_darshan, staged_darshan_reset, err) < 0)
         return -1;
+    import->counts.future_records += (int64_t)log->end_s > import->future_ms / 1000;
     return staged_darshan_add(import->kb, log, err);
 }
 
@@ -339,6 +362,7 @@ static int take_probe(void *arg, const struct probe_sample *sample, struct error
 
     if (open_stage(import, &import->has_probes, staged_probes_reset, err) < 0)
         return -1;
+    import->counts.future_records += sample->time_s * 1000 > (double)import->future_ms;
     return staged_probes_add(import->kb, sample, err);
 }
 
@@ -357,11 +381,53 @@ struct record_sink kb_import_sink(struct kb_import *import)
     };
 }
 
+/* The stored sample wins at its instant while it is there. It gives way if it is the new one cut
+ * short, unless other conflicts suggest that this is chance. */
+static int resolve_conflicts(struct kb_import *import, const struct target_buffer *buffer,
+                             struct error *err)
+{
+    struct kb_import_counts *counts = &import->counts;
+    const struct samples_fit *fit = &buffer->fit;
+
+    if (fit->outside >= LEAST_MISFITS && fit->outside > fit->between / 4)
+        counts->misfit_samples += fit->outside;
+    if (fit->conflicts > 0) {
+        counts->conflicting_samples += fit->conflicts + fit->cut.count;
+        counts->new_samples -= fit->cut.count;
+        return 0;
+    }
+    for (size_t i = 0; i < fit->cut.count; i++) {
+        struct series_removal removal = {fit->cut.items[i].time_ms,
+                                         .to_ms = fit->cut.items[i].time_ms + 1};
+
+        if (series_remove_blocks(import->kb, buffer->id, &removal, err) < 0)
+            return -1;
+        counts->completed_samples += removal.samples;
+    }
+    return 0;
+}
+
+static int remove_replaced(struct kb_import *import, struct error *err)
+{
+    struct kb *kb = import->kb;
+
+    if (replace_blocks(kb, import->batch.id, &import->counts, err) < 0 ||
+        (import->chunks.staged && replace_chunks(kb, &import->counts, err) < 0))
+        return -1;
+    return replace_rows(kb, import->has_jobs, import->has_darshan, import->has_probes, err);
+}
+
 static int publish(struct kb_import *import, struct error *err)
 {
+    if ((import->has_jobs &&
+         replace_shifted_jobs(import->kb, import->replaces, &import->counts, err) < 0) ||
+        (import->replaces && remove_replaced(import, err) < 0))
+        return -1;
     for (size_t i = 0; i < import->buffer_count; i++) {
         const struct target_buffer *buffer = import->buffers[i];
 
+        if (resolve_conflicts(import, buffer, err) < 0)
+            return -1;
         if (buffer->last_ms >= 0 &&
             db_run(import->kb, err,
                    "UPDATE target SET first_ms = min(ifnull(first_ms, ?1), ?1),"

@@ -13,6 +13,10 @@ struct kb_import;
 /* A handle runs one import at a time. */
 struct kb_import *kb_import_begin(struct kb *kb, struct error *err);
 
+/* Lets this import win over what is stored: it replaces each target's samples in the times that it
+ * covers, and the runs, logs and probes that it has too. Call it before the first record. */
+void kb_import_replace(struct kb_import *import);
+
 /* Takes records in any order. */
 struct record_sink kb_import_sink(struct kb_import *import);
 

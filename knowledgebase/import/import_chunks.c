@@ -9,11 +9,10 @@
 #include "common/array.h"
 #include "common/hash.h"
 #include "common/text.h"
-#include "knowledgebase/series/jobstats_chunk.h"
+#include "knowledgebase/series/chunk_data.h"
 
 #define MAX_BUFFERED_BYTES ((size_t)32 << 20)
 #define CHUNK_BYTES 2048 /* with its first allocations */
-#define STATS_STEP_MS 60000
 #define SMALL_CHUNK_BYTES 16384
 
 #define STORED_CHUNKS "FROM sheet WHERE kind = ? AND target = ? AND first_ms BETWEEN ? AND ?"
@@ -25,59 +24,10 @@
     "  WHERE (filesystem, pool) IN (SELECT filesystem, pool FROM staged_pool))"           \
     " GROUP BY filesystem, pool, target HAVING count(*) = 1)"
 
-/* A chunk in memory. It uses `jobs` or `stats`, by its kind. */
 struct pending_chunk {
-    enum chunk_kind kind;
-    char target[TARGET_NAME_SIZE];
     int64_t period_ms;
-    struct jobstats_chunk jobs;
-    struct samples stats;
+    struct chunk_data data;
 };
-
-static void clear_chunk(struct pending_chunk *pending)
-{
-    jobstats_chunk_clear(&pending->jobs);
-    samples_clear(&pending->stats);
-}
-
-/* Of a minute's samples the first is kept, so the order of imports does not matter. */
-static int normalize(struct pending_chunk *pending, struct error *err)
-{
-    struct samples *stats = &pending->stats;
-    size_t kept = 0;
-
-    jobstats_chunk_normalize(&pending->jobs);
-    if (stats->count > 1 && samples_sort(stats, 0, NULL, err) < 0)
-        return -1;
-    for (size_t i = 0; i < stats->count; i++)
-        if (kept == 0 || stats->items[i].time_ms / STATS_STEP_MS !=
-                             stats->items[kept - 1].time_ms / STATS_STEP_MS)
-            stats->items[kept++] = stats->items[i];
-    stats->count = kept;
-    return 0;
-}
-
-typedef int save_fn(struct kb *kb, const struct chunk *chunk, struct error *err);
-
-static int save_chunk(struct kb *kb, const struct pending_chunk *pending, save_fn *save,
-                      struct error *err)
-{
-    struct chunk chunk = {pending->kind, pending->target, .whole = true};
-    const struct samples *stats = &pending->stats;
-    void *owned = NULL;
-    int status;
-
-    if (chunk_has_jobs(pending->kind)) {
-        owned = jobstats_chunk_encode(&pending->jobs, &chunk, err);
-    } else {
-        chunk.first_ms = stats->items[0].time_ms;
-        chunk.last_ms = stats->items[stats->count - 1].time_ms;
-        chunk.data = block_encode(kb->codec, stats->items, stats->count, &chunk.size, err);
-    }
-    status = chunk.data ? save(kb, &chunk, err) : -1;
-    free(owned);
-    return status;
-}
 
 static int reset_tables(struct kb *kb, struct error *err)
 {
@@ -101,7 +51,7 @@ static int use_tables(struct import_chunks *chunks, struct error *err)
 static void drop_chunks(struct import_chunks *chunks)
 {
     for (size_t i = 0; i < chunks->count; i++) {
-        clear_chunk(chunks->pending[i]);
+        chunk_data_clear(&chunks->pending[i]->data);
         free(chunks->pending[i]);
     }
     chunks->count = 0;
@@ -117,9 +67,8 @@ int import_chunks_stage(struct import_chunks *chunks, struct error *err)
     if (use_tables(chunks, err) < 0 || db_script(chunks->kb, "BEGIN", err) < 0)
         return -1;
     for (size_t i = 0; i < chunks->count && status == 0; i++) {
-        status = normalize(chunks->pending[i], err);
-        if (status == 0)
-            status = save_chunk(chunks->kb, chunks->pending[i], chunk_stage, err);
+        chunk_data_normalize(&chunks->pending[i]->data);
+        status = chunk_data_save(chunks->kb, &chunks->pending[i]->data, chunk_stage, err);
     }
     drop_chunks(chunks);
     return db_end(chunks->kb, status, err);
@@ -137,9 +86,9 @@ static int compare_place(const struct pending_chunk *pending, const struct chunk
 {
     if (pending->period_ms != place->first_ms)
         return pending->period_ms < place->first_ms ? -1 : 1;
-    if (pending->kind != place->kind)
-        return pending->kind < place->kind ? -1 : 1;
-    return strcmp(pending->target, place->target);
+    if (pending->data.kind != place->kind)
+        return pending->data.kind < place->kind ? -1 : 1;
+    return strcmp(pending->data.target, place->target);
 }
 
 static struct pending_chunk *insert_chunk(struct import_chunks *chunks, size_t at,
@@ -152,16 +101,15 @@ static struct pending_chunk *insert_chunk(struct import_chunks *chunks, size_t a
         free(pending);
         return NULL;
     }
-    pending->kind = place->kind;
+    pending->data = chunk_data_like(place);
     pending->period_ms = place->first_ms;
-    TEXT_COPY(pending->target, place->target);
     memmove(&chunks->pending[at + 1], &chunks->pending[at],
             (chunks->count++ - at) * sizeof(struct pending_chunk *));
     chunks->buffered_bytes += CHUNK_BYTES;
     return chunks->pending[at] = pending;
 }
 
-/* Sets *draft to the one for that place. The caller must add to it. */
+/* Sets *pending to the one for that place. The caller must add to it. */
 static int find_chunk(struct import_chunks *chunks, enum chunk_kind kind, const char *target,
                       int64_t time_ms, struct pending_chunk **pending, struct error *err)
 {
@@ -212,7 +160,7 @@ int import_chunks_add_job(struct import_chunks *chunks, const struct job_sample 
         return -1;
     copy_id(reading.id, sample->jobid);
     chunks->buffered_bytes += sizeof reading;
-    return jobstats_chunk_add(&pending->jobs, &reading, err);
+    return jobstats_chunk_add(&pending->data.jobs, &reading, err);
 }
 
 int import_chunks_add_census(struct import_chunks *chunks, const struct job_census *census,
@@ -224,7 +172,7 @@ int import_chunks_add_census(struct import_chunks *chunks, const struct job_cens
                    census->time_ms, &pending, err) < 0)
         return -1;
     chunks->buffered_bytes += sizeof census->time_ms;
-    return jobstats_chunk_add_census(&pending->jobs, census->time_ms, err);
+    return jobstats_chunk_add_census(&pending->data.jobs, census->time_ms, err);
 }
 
 int import_chunks_add_sample(struct import_chunks *chunks, const struct counter_sample *counters,
@@ -240,11 +188,12 @@ int import_chunks_add_sample(struct import_chunks *chunks, const struct counter_
     if (find_chunk(chunks, (enum chunk_kind)counters->kind, counters->target, sample.time_ms,
                    &pending, err) < 0)
         return -1;
-    stats = &pending->stats;
+    stats = &pending->data.stats;
     if (stats->count > 0) {
         int64_t last_ms = stats->items[stats->count - 1].time_ms;
 
-        if (last_ms <= sample.time_ms && last_ms / STATS_STEP_MS == sample.time_ms / STATS_STEP_MS)
+        if (last_ms <= sample.time_ms &&
+            last_ms / CHUNK_STATS_STEP_MS == sample.time_ms / CHUNK_STATS_STEP_MS)
             return 0;
     }
     if (samples_reserve(stats, 1, err) < 0)
@@ -269,16 +218,6 @@ int import_chunks_add_pool(struct import_chunks *chunks, const struct pool_recor
     return 0;
 }
 
-static int decode(struct kb *kb, struct pending_chunk *pending, const struct chunk *chunk,
-                  struct error *err)
-{
-    int status = chunk_has_jobs(chunk->kind)
-                     ? jobstats_chunk_decode(&pending->jobs, chunk, err)
-                     : block_decode(kb->codec, chunk->data, chunk->size, &pending->stats, err);
-
-    return status < 0 ? chunk_damaged(kb, chunk, err) : 0;
-}
-
 /* Where the stored chunks start that `part` is merged with. The one before it is among them while
  * it is not much larger, so an idle entry is stored once, yet no flush encodes much more than it
  * brings: a large target's ten minutes are millions of readings. */
@@ -299,7 +238,7 @@ static int merge_from_ms(struct kb *kb, const struct chunk *part, int64_t *from_
 }
 
 /* Moves those chunks out of the table, into `pending`. */
-static int take_stored(struct kb *kb, struct pending_chunk *pending, const struct chunk *part,
+static int take_stored(struct kb *kb, struct chunk_data *pending, const struct chunk *part,
                        struct error *err)
 {
     int64_t from_ms = chunk_period_ms(part->kind, part->first_ms), to_ms = from_ms + HOUR_MS - 1;
@@ -316,17 +255,18 @@ static int take_stored(struct kb *kb, struct pending_chunk *pending, const struc
     while ((status = db_row(kb, row, err)) > 0) {
         struct chunk chunk = chunk_of(row);
 
-        if ((status = decode(kb, pending, &chunk, err)) < 0)
+        if ((status = chunk_data_decode(kb, pending, &chunk, err)) < 0)
             break;
     }
     sqlite3_reset(row);
-    if (status < 0 || normalize(pending, err) < 0)
+    if (status < 0)
         return -1;
+    chunk_data_normalize(pending);
     return db_run(kb, err, "DELETE " STORED_CHUNKS, "isii", (int64_t)part->kind, part->target,
                   from_ms, to_ms);
 }
 
-static int merge(struct kb *kb, struct pending_chunk *pending, const struct chunk *part,
+static int merge(struct kb *kb, struct chunk_data *pending, const struct chunk *part,
                  struct kb_import_counts *counts, struct error *err)
 {
     if (take_stored(kb, pending, part, err) < 0)
@@ -335,15 +275,14 @@ static int merge(struct kb *kb, struct pending_chunk *pending, const struct chun
     struct jobstats_chunk known = {.count = pending->jobs.count};
     size_t known_stats = pending->stats.count;
 
-    if (decode(kb, pending, part, err) < 0)
+    if (chunk_data_decode(kb, pending, part, err) < 0)
         return -1;
     known.readings = pending->jobs.readings;
     for (size_t i = known.count; i < pending->jobs.count; i++)
         counts->new_job_samples += !jobstats_chunk_covers(&known, &pending->jobs.readings[i]);
-    if (normalize(pending, err) < 0)
-        return -1;
+    chunk_data_normalize(pending);
     counts->new_stats += pending->stats.count - known_stats;
-    return save_chunk(kb, pending, chunk_store, err);
+    return chunk_data_save(kb, pending, chunk_store, err);
 }
 
 int import_chunks_publish(struct import_chunks *chunks, struct kb_import_counts *counts,
@@ -358,11 +297,10 @@ int import_chunks_publish(struct import_chunks *chunks, struct kb_import_counts 
     row = db_query_once(chunks->kb, err, "SELECT * FROM staged_sheet", "");
     while ((status = db_row(chunks->kb, row, err)) > 0) {
         struct chunk part = chunk_of(row);
-        struct pending_chunk pending = {.kind = part.kind};
+        struct chunk_data pending = chunk_data_like(&part);
 
-        TEXT_COPY(pending.target, part.target);
         status = merge(chunks->kb, &pending, &part, counts, err);
-        clear_chunk(&pending);
+        chunk_data_clear(&pending);
         if (status < 0)
             break;
     }

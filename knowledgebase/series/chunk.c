@@ -58,7 +58,7 @@ bool chunk_in_range(const struct kb_traffic_filter *filter, int64_t start_ms, in
            (!filter->to_ms || start_ms < filter->to_ms);
 }
 
-static bool is_selected(const struct kb_traffic_filter *filter, const char *name)
+bool chunk_target_is_selected(const struct kb_traffic_filter *filter, const char *name)
 {
     struct target_name target;
 
@@ -126,7 +126,7 @@ int chunk_each(struct kb *kb, enum chunk_kind kind, const struct kb_traffic_filt
     if (kb_view_begin(kb, err) < 0)
         return -1;
     while (status == 0 && (status = next_target(kb, kind, target, err)) > 0)
-        status = is_selected(filter, target)
+        status = chunk_target_is_selected(filter, target)
                      ? visit_rows(kb, select_chunks(kb, kind, target, filter, err), visit, arg, err)
                      : 0;
     kb_view_end(kb);

@@ -47,6 +47,8 @@ typedef int chunk_fn(void *arg, const struct chunk *chunk, bool first, struct er
 int chunk_each(struct kb *kb, enum chunk_kind kind, const struct kb_traffic_filter *filter,
                chunk_fn *visit, void *arg, struct error *err);
 
+bool chunk_target_is_selected(const struct kb_traffic_filter *filter, const char *name);
+
 /* Whether the interval, or the instant, lies in the filter's range at least in part. */
 bool chunk_in_range(const struct kb_traffic_filter *filter, int64_t start_ms, int64_t end_ms);
 

@@ -183,3 +183,43 @@ void jobstats_chunk_normalize(struct jobstats_chunk *jobs)
             jobs->readings[kept++] = jobs->readings[i];
     jobs->count = kept;
 }
+
+/* Narrows a reading to the side of the range on which it starts, or else ends. False if none. */
+static bool clip(const struct jobstats_chunk *jobs, struct job_reading *reading, int64_t from_ms,
+                 int64_t to_ms)
+{
+    if (reading->first_ms < from_ms) {
+        int64_t census_ms = jobstats_chunk_census_before(jobs, from_ms);
+
+        /* One that stayed the same throughout the range still did. */
+        if (reading->last_ms < to_ms)
+            reading->last_ms = census_ms > reading->first_ms ? census_ms : reading->first_ms;
+        return true;
+    }
+    reading->first_ms = reading->last_ms;
+    for (size_t i = jobs->census_count; i-- > 0 && jobs->censuses_ms[i] >= to_ms;)
+        if (jobs->censuses_ms[i] < reading->first_ms)
+            reading->first_ms = jobs->censuses_ms[i];
+    return reading->last_ms >= to_ms;
+}
+
+size_t jobstats_chunk_remove(struct jobstats_chunk *jobs, int64_t from_ms, int64_t to_ms)
+{
+    size_t kept = 0, touched = 0;
+
+    for (size_t i = 0; i < jobs->count; i++) {
+        struct job_reading reading = jobs->readings[i];
+        bool inside = reading.last_ms >= from_ms && reading.first_ms < to_ms;
+
+        touched += inside;
+        if (!inside || clip(jobs, &reading, from_ms, to_ms))
+            jobs->readings[kept++] = reading;
+    }
+    jobs->count = kept;
+    kept = 0;
+    for (size_t i = 0; i < jobs->census_count; i++)
+        if (jobs->censuses_ms[i] < from_ms || jobs->censuses_ms[i] >= to_ms)
+            jobs->censuses_ms[kept++] = jobs->censuses_ms[i];
+    jobs->census_count = kept;
+    return touched;
+}

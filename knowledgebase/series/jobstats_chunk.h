@@ -45,6 +45,10 @@ void jobstats_chunk_normalize(struct jobstats_chunk *jobs);
 int64_t jobstats_chunk_census_before(const struct jobstats_chunk *jobs, int64_t time_ms);
 bool jobstats_chunk_covers(const struct jobstats_chunk *jobs, const struct job_reading *reading);
 
+/* Drops from a normalized one what was read in [from_ms, to_ms). Returns how many readings that
+ * touched. */
+size_t jobstats_chunk_remove(struct jobstats_chunk *jobs, int64_t from_ms, int64_t to_ms);
+
 /* Fills in the times and data of `chunk` from a normalized one. Free the result, which holds the
  * data. */
 void *jobstats_chunk_encode(const struct jobstats_chunk *jobs, struct chunk *chunk,

@@ -1,7 +1,6 @@
 /* Sorting and comparing runs of samples. */
 #include "knowledgebase/series/samples.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -27,7 +26,7 @@ void samples_clear(struct samples *samples)
     *samples = (struct samples){0};
 }
 
-static bool counters_differ(const struct sample *a, const struct sample *b)
+bool samples_differ(const struct sample *a, const struct sample *b)
 {
     return a->read_bytes != b->read_bytes || a->write_bytes != b->write_bytes;
 }
@@ -74,7 +73,7 @@ int samples_sort(struct samples *samples, size_t from, size_t *conflicts, struct
             if (i == 0 || next->time_ms != samples->items[samples->count - 1].time_ms)
                 samples->items[samples->count++] = *next;
             else if (conflicts)
-                *conflicts += counters_differ(next, &samples->items[samples->count - 1]);
+                *conflicts += samples_differ(next, &samples->items[samples->count - 1]);
         }
     }
     free(copy);
@@ -82,22 +81,70 @@ int samples_sort(struct samples *samples, size_t from, size_t *conflicts, struct
     return status;
 }
 
-size_t samples_subtract(struct sample *items, size_t count, const struct samples *known,
-                        size_t *conflicts)
+/* Whether `part` is `whole` without some of its last digits, or without all of them. */
+static bool is_start_of(uint64_t part, uint64_t whole)
 {
-    size_t kept = 0;
+    while (whole > part)
+        whole /= 10;
+    return whole == part;
+}
+
+static bool is_cut_from(const struct sample *part, const struct sample *whole)
+{
+    return is_start_of(part->read_bytes, whole->read_bytes) &&
+           is_start_of(part->write_bytes, whole->write_bytes);
+}
+
+static bool rises(const struct sample *from, const struct sample *to)
+{
+    return from->read_bytes <= to->read_bytes && from->write_bytes <= to->write_bytes;
+}
+
+int samples_subtract(struct sample *items, size_t *count, const struct samples *known,
+                     struct samples_fit *fit, struct error *err)
+{
+    const struct sample *next = known->items;
+    size_t kept = 0, k = 0;
+    bool differed = false; /* only a file's last sample is cut, so two in a row are not */
 
     if (known->count == 0)
-        return count;
-    for (size_t i = 0, k = 0; i < count; i++) {
-        while (k < known->count && known->items[k].time_ms < items[i].time_ms)
-            k++;
-        if (k < known->count && known->items[k].time_ms == items[i].time_ms)
-            *conflicts += counters_differ(&known->items[k], &items[i]);
-        else
-            items[kept++] = items[i];
+        return 0;
+    for (const struct sample *item = items; item < items + *count; item++) {
+        for (; k < known->count && next->time_ms < item->time_ms; k++)
+            next++;
+
+        bool is_known = k < known->count && next->time_ms == item->time_ms;
+        bool differs = is_known && samples_differ(next, item);
+        bool completes = differs && !differed && is_cut_from(next, item);
+
+        if (!is_known && k > 0 && k < known->count && rises(next - 1, next)) {
+            fit->between++;
+            fit->outside += !rises(next - 1, item) || !rises(item, next);
+        }
+        fit->conflicts += differs && !completes && (differed || !is_cut_from(item, next));
+        differed = differs;
+        if (completes && samples_reserve(&fit->cut, 1, err) < 0)
+            return -1;
+        if (completes)
+            fit->cut.items[fit->cut.count++] = *next;
+        if (!is_known || completes)
+            items[kept++] = *item;
     }
-    return kept;
+    *count = kept;
+    return 0;
+}
+
+size_t samples_remove(struct samples *samples, int64_t from_ms, int64_t to_ms)
+{
+    size_t from = samples_before(samples->items, samples->count, from_ms);
+    size_t to = samples_before(samples->items, samples->count, to_ms);
+
+    if (to <= from)
+        return 0;
+    memmove(samples->items + from, samples->items + to,
+            (samples->count - to) * sizeof *samples->items);
+    samples->count -= to - from;
+    return to - from;
 }
 
 size_t samples_before(const struct sample *items, size_t count, int64_t time_ms)

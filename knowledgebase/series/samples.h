@@ -1,6 +1,7 @@
 /* One target's counter samples in memory. For this folder only. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -33,9 +34,24 @@ void samples_clear(struct samples *samples);
  * `conflicts`, which may be NULL, the dropped ones whose counters differed. */
 int samples_sort(struct samples *samples, size_t from, size_t *conflicts, struct error *err);
 
-/* Drops from the sorted `items` the instants that `known` has, and returns how many remain. */
-size_t samples_subtract(struct sample *items, size_t count, const struct samples *known,
-                        size_t *conflicts);
+bool samples_differ(const struct sample *a, const struct sample *b);
+
+/* How new samples fit among those that are known. */
+struct samples_fit {
+    size_t conflicts; /* other counters at the same instant */
+    size_t between;   /* samples between two known ones, whose counters rise */
+    size_t outside;   /* those of them whose counters are not between too */
+    /* The instants where the known sample is the new one cut short; the new one is kept. */
+    struct samples cut;
+};
+
+/* Drops from the sorted `items` the instants that `known` has, and lowers *count to match. Adds to
+ * `fit`. */
+int samples_subtract(struct sample *items, size_t *count, const struct samples *known,
+                     struct samples_fit *fit, struct error *err);
+
+/* Drops the sorted samples in [from_ms, to_ms), and returns how many. */
+size_t samples_remove(struct samples *samples, int64_t from_ms, int64_t to_ms);
 
 /* How many of the sorted `items` are earlier than `time_ms`. */
 size_t samples_before(const struct sample *items, size_t count, int64_t time_ms);

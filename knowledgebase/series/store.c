@@ -64,12 +64,12 @@ static int load_row(struct kb *kb, sqlite3_stmt *row, int64_t hour, struct sampl
 
 int store_load(struct kb *kb, struct store_place place, struct samples *samples, struct error *err)
 {
-    sqlite3_stmt *row =
-        db_query(kb, err,
-                 "SELECT id, data FROM block WHERE hour = ? AND target = ?"
-                 " AND (batch = ? OR " BLOCK_IS_PUBLISHED ")"
-                 " AND last_ms >= ? AND first_ms <= ? ORDER BY batch, id",
-                 "iiiii", place.hour, place.target, place.own_batch, place.first_ms, place.last_ms);
+    sqlite3_stmt *row = db_query(kb, err,
+                                 "SELECT id, data FROM block WHERE hour = ? AND target = ?"
+                                 " AND (batch = ? OR NOT ? AND " BLOCK_IS_PUBLISHED ")"
+                                 " AND last_ms >= ? AND first_ms <= ? ORDER BY batch, id",
+                                 "iiiiii", place.hour, place.target, place.own_batch,
+                                 (int64_t)place.only_own, place.first_ms, place.last_ms);
     size_t from = samples->count;
     size_t blocks = 0;
     int status;
@@ -99,17 +99,23 @@ int store_insert(struct kb *kb, int64_t target, int64_t batch, const struct samp
                   items[count - 1].time_ms, data, size);
 }
 
+int store_rewrite(struct kb *kb, int64_t hour, int64_t target, const struct samples *samples,
+                  struct error *err)
+{
+    if (db_run(kb, err, "DELETE FROM block WHERE hour = ? AND target = ? AND " BLOCK_IS_PUBLISHED,
+               "ii", hour, target) < 0)
+        return -1;
+    return samples->count > 0 ? store_insert(kb, target, 0, samples->items, samples->count, err)
+                              : 0;
+}
+
 static int merge_blocks(struct kb *kb, int64_t hour, int64_t target, struct error *err)
 {
     struct samples samples = {0};
     int status = store_load(kb, store_hour(hour, target), &samples, err);
 
     if (status == 0)
-        status = db_run(kb, err,
-                        "DELETE FROM block WHERE hour = ? AND target = ? AND " BLOCK_IS_PUBLISHED,
-                        "ii", hour, target);
-    if (status == 0 && samples.count > 0)
-        status = store_insert(kb, target, 0, samples.items, samples.count, err);
+        status = store_rewrite(kb, hour, target, &samples, err);
     samples_clear(&samples);
     return status;
 }

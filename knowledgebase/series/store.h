@@ -26,6 +26,7 @@ struct store_place {
     int64_t own_batch; /* seen although it is staged; 0 for none */
     int64_t first_ms;  /* only blocks that overlap these, inclusive */
     int64_t last_ms;
+    bool only_own; /* leaves out those that are published */
 };
 
 /* All that is published of a target in an hour. */
@@ -37,6 +38,10 @@ int store_load(struct kb *kb, struct store_place place, struct samples *samples,
 /* Adds one block. */
 int store_insert(struct kb *kb, int64_t target, int64_t batch, const struct sample *items,
                  size_t count, struct error *err);
+
+/* Puts one block, or none if there are no samples, in place of what is published there. */
+int store_rewrite(struct kb *kb, int64_t hour, int64_t target, const struct samples *samples,
+                  struct error *err);
 
 /* Puts the file and the block's id in front of the codec's message. Worth -1. */
 #define store_damaged(kb, id, err) \

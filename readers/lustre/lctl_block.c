@@ -24,7 +24,7 @@ static int add_sample(struct block *block, enum counter_kind kind, uint64_t firs
                       struct error *err)
 {
     struct lustre_record record = {
-        LUSTRE_COUNTERS, block->target,
+        LUSTRE_COUNTERS, .target = block->target,
         .counters = {kind, .values = {first, second}, .cleared_ms = cleared_ms(&block->stats)}};
 
     reading_of(block)->error_line = block->line;

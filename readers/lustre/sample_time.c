@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/job_sample.h"
 #include "common/text.h"
 
 /* A date is cut to the second and is taken a moment before its dump. While it agrees this well
@@ -51,15 +52,42 @@ static int64_t collector_ms(const struct sample_time *timing)
     ((sample).target = record.target->name, (sample).time_ms = time_ms, \
      reading_##kind(timing->reading, &(sample), err))
 
+static struct job_sample job_of(const struct lustre_record *record)
+{
+    struct job_sample job;
+    size_t size;
+
+    if (!record->is_packed)
+        return *record->job;
+    size = job_sample_unpack(&job, record->packed_job);
+    job.jobid = record->packed_job + size;
+    return job;
+}
+
+static bool pack_job(struct lustre_record *record)
+{
+    struct job_sample job = job_of(record);
+    char numbers[JOB_SAMPLE_PACKED_MAX];
+    size_t size = job_sample_pack(&job, numbers), id_size = strlen(job.jobid) + 1;
+
+    record->is_packed = true;
+    if ((record->packed_job = malloc(size + id_size)))
+        memcpy(mempcpy(record->packed_job, numbers, size), job.jobid, id_size);
+    return record->packed_job != NULL;
+}
+
 static int deliver(struct sample_time *timing, struct lustre_record record, int64_t time_ms,
                    struct error *err)
 {
+    struct job_sample job;
+
     timing->latest_ms = time_ms;
     switch (record.kind) {
     case LUSTRE_COUNTERS:
         return DELIVER(sample, record.counters);
     case LUSTRE_JOB:
-        return DELIVER(job_sample, record.job);
+        job = job_of(&record);
+        return DELIVER(job_sample, job);
     default:
         return DELIVER(census, record.census);
     }
@@ -68,7 +96,7 @@ static int deliver(struct sample_time *timing, struct lustre_record record, int6
 static int keep(struct lustre_records *records, struct lustre_record record, struct error *err)
 {
     if (ARRAY_RESERVE(records->items, records->capacity, records->count + 1) < 0 ||
-        (record.kind == LUSTRE_JOB && !(record.job.jobid = strdup(record.job.jobid))))
+        (record.kind == LUSTRE_JOB && !pack_job(&record)))
         return error_no_memory(err);
     records->items[records->count++] = record;
     return 0;
@@ -78,7 +106,7 @@ void lustre_records_clear(struct lustre_records *records)
 {
     for (size_t i = 0; i < records->count; i++)
         if (records->items[i].kind == LUSTRE_JOB)
-            free((char *)records->items[i].job.jobid);
+            free(records->items[i].packed_job);
     free(records->items);
     *records = (struct lustre_records){0};
 }
@@ -110,7 +138,7 @@ static int deliver_space(struct sample_time *timing, struct lustre_target *targe
                          struct error *err)
 {
     struct lustre_record record = {
-        LUSTRE_COUNTERS, target,
+        LUSTRE_COUNTERS, .target = target,
         .counters = {COUNTER_SPACE, .values = {target->free_bytes, target->total_bytes}}};
 
     if (!target->has_space || target->total_bytes == 0 || time_ms == 0)
@@ -179,7 +207,7 @@ int sample_time_add(struct sample_time *timing, struct lustre_record record, int
 int sample_time_add_job(struct sample_time *timing, struct job_dump *dump,
                         const struct job_sample *sample, struct error *err)
 {
-    struct lustre_record record = {LUSTRE_JOB, dump->target, .job = *sample};
+    struct lustre_record record = {LUSTRE_JOB, .target = dump->target, .job = sample};
 
     dump->entries++;
     if (timing->reading->options->collector_ms) {
@@ -215,7 +243,7 @@ int sample_time_end_dump(struct sample_time *timing, struct job_dump *dump, bool
                          struct error *err)
 {
     struct lustre_record census = {
-        LUSTRE_CENSUS, dump->target,
+        LUSTRE_CENSUS, .target = dump->target,
         .census = {.entries = dump->entries, .of_mdt = dump->target->is_mdt}};
     int64_t time_ms = dump_time_ms(timing, dump);
     int status = 0;

@@ -16,16 +16,18 @@ struct lustre_record {
         LUSTRE_JOB,
         LUSTRE_CENSUS,
     } kind;
+    bool is_packed;
     struct lustre_target *target;
     union { /* sample_time sets their target and time_ms */
         struct counter_sample counters;
-        struct job_sample job;
+        const struct job_sample *job;
+        char *packed_job; /* in its place while it waits: the numbers, then the id */
         struct job_census census;
     };
     int64_t uptime_ms; /* while it waits */
 };
 
-/* Owns the ids of its job samples. */
+/* Owns its job samples. */
 struct lustre_records {
     struct lustre_record *items;
     size_t count;
