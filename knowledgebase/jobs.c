@@ -8,13 +8,27 @@
     " eligible_s, end_s, limit_s"
 #define COLUMNS "start_s, id, cluster, " DETAILS
 
-/* A stored run changes only to gain its end or its user, and never loses either. */
+/* Whether the stored run may be the new one from a line that was cut short. */
+#define STARTS(text) " AND substr(excluded." text ", 1, length(" text ")) = " text
+#define REACHES(number) " AND excluded." number " >= " number
+/* clang-format off */
+#define IS_CUT \
+    "(label, name, account, partition, qos, reservation, state, nodes, end_s, limit_s, user) !=" \
+    " (excluded.label, excluded.name, excluded.account, excluded.partition, excluded.qos," \
+    " excluded.reservation, excluded.state, excluded.nodes, excluded.end_s, excluded.limit_s," \
+    " excluded.user)" \
+    STARTS("label") STARTS("user") STARTS("name") STARTS("account") STARTS("partition") \
+    STARTS("qos") STARTS("reservation") STARTS("state") \
+    REACHES("nodes") REACHES("submit_s") REACHES("eligible_s") REACHES("end_s") REACHES("limit_s")
+/* clang-format on */
+
+/* A stored run changes only to gain its end, its user or what was cut off, and never loses any. */
 #define COMPLETE_IF_LACKING                                                                    \
     " ON CONFLICT (start_s, id, cluster) DO UPDATE SET (" DETAILS ") = (excluded.label,"       \
     " coalesce(nullif(excluded.user, ''), user), excluded.name, excluded.account,"             \
     " excluded.partition, excluded.qos, excluded.reservation, excluded.state, excluded.nodes," \
     " excluded.submit_s, excluded.eligible_s, excluded.end_s, excluded.limit_s)"               \
-    " WHERE (end_s = 0 AND excluded.end_s != 0)"                                               \
+    " WHERE (end_s = 0 AND excluded.end_s != 0) OR (" IS_CUT ")"                               \
     " OR (user = '' AND excluded.user != '' AND (end_s = 0 OR excluded.end_s != 0))"
 
 int staged_jobs_reset(struct kb *kb, struct error *err)

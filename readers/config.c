@@ -10,8 +10,11 @@
 #include <yaml.h>
 
 #include "common/array.h"
+#include "common/diag.h"
 #include "common/state.h"
 #include "common/text.h"
+#include "readers/config_usable.h"
+#include "readers/io/zone.h"
 
 #define MAX_FILE_BYTES (1 << 20)
 
@@ -25,6 +28,8 @@ struct seen_key {
 struct walk {
     yaml_parser_t parser;
     yaml_event_t event;
+    const char *path;
+    bool thorough;
     const unsigned char *text;
     size_t line; /* to blame */
     struct settings *settings;
@@ -138,6 +143,19 @@ static int read_sequence(struct walk *walk, const char *list)
     return -1;
 }
 
+static int read_value(struct walk *walk, const char *key, const char *text)
+{
+    if (settings_set(walk->settings, key, text, walk->err) < 0)
+        return -1;
+    if (strcasecmp(key, "history.timezone") == 0 && zone_check(text, walk->err) < 0)
+        return error_prefix(walk->err, "%s", key);
+    if (walk->thorough && config_may_mean_minutes(key, text))
+        diag_warning("%s:%zu: %s has no unit, so it is %s seconds, not minutes as in Slurm; write "
+                     "%ss or %sm",
+                     walk->path, walk->line, key, text, text, text);
+    return 0;
+}
+
 static int read_node(struct walk *walk, const char *key)
 {
     enum settings_shape shape = settings_shape(key, NULL);
@@ -148,7 +166,7 @@ static int read_node(struct walk *walk, const char *key)
     if (shape == SETTINGS_VALUE && !scalar(walk))
         return error_set(walk->err, "%s takes a single value", key);
     if (shape == SETTINGS_VALUE)
-        return settings_set(walk->settings, key, scalar(walk), walk->err);
+        return read_value(walk, key, scalar(walk));
     if (is_null(walk))
         return 0; /* everything below it is commented out */
     if (shape == SETTINGS_LIST && walk->event.type != YAML_SEQUENCE_START_EVENT)
@@ -171,16 +189,21 @@ static int read_stream(struct walk *walk)
             (advance(walk) < 0 || read_node(walk, "") < 0))
             return -1;
     } while (walk->event.type != YAML_STREAM_END_EVENT);
-    if (settings_check(walk->settings, key, walk->err) == 0)
+    if (settings_check(walk->settings, key, walk->err) == 0 &&
+        (!walk->thorough || config_check_usable(walk->settings, key, walk->err) == 0))
         return 0;
     walk->line = line_of(walk, key) ? line_of(walk, key) : 1;
     return error_prefix(walk->err, "%s", key);
 }
 
-static struct settings *parse(const char *path, const unsigned char *text, size_t length,
-                              struct error *err)
+static struct settings *parse(const char *path, bool thorough, const unsigned char *text,
+                              size_t length, struct error *err)
 {
-    struct walk walk = {.text = text, .settings = settings_create(), .err = err};
+    struct walk walk = {.path = path,
+                        .thorough = thorough,
+                        .text = text,
+                        .settings = settings_create(),
+                        .err = err};
 
     if (!walk.settings || !yaml_parser_initialize(&walk.parser)) {
         free(walk.settings);
@@ -199,7 +222,7 @@ static struct settings *parse(const char *path, const unsigned char *text, size_
     return walk.settings;
 }
 
-struct settings *config_read(const char *path, struct error *err)
+struct settings *config_read(const char *path, bool thorough, struct error *err)
 {
     unsigned char *text = malloc(MAX_FILE_BYTES + 1);
     FILE *file = text ? fopen(path, "re") : NULL;
@@ -211,7 +234,7 @@ struct settings *config_read(const char *path, struct error *err)
     else if (length > MAX_FILE_BYTES)
         error_format(err, "%s: a configuration may be 1 MiB at most", path);
     else
-        settings = parse(path, text, length, err);
+        settings = parse(path, thorough, text, length, err);
     if (!settings && err && length > 0 && memmem(text, length, "\xc2\xa0", 2))
         text_append(err->text, sizeof err->text,
                     "; the file has a no-break space, which YAML does not take for a blank");
@@ -230,7 +253,7 @@ int config_open(struct config *config, const char *path, const char *state_dir, 
         (access(IOGATE_DEFAULT_CONFIG, F_OK) == 0 || errno != ENOENT))
         path = IOGATE_DEFAULT_CONFIG;
     config->path = path;
-    config->settings = path ? config_read(path, err) : settings_create();
+    config->settings = path ? config_read(path, false, err) : settings_create();
     if (!config->settings)
         return path ? -1 : error_no_memory(err);
     return 0;

@@ -11,8 +11,10 @@ struct config {
 };
 
 /* Takes the values of --config and --state, either of which may be NULL. The compiled default
- * file applies only where the state folder is the compiled default too. */
+ * file applies only where the state folder is the compiled default too. An error names the file,
+ * line and cause. */
 int config_open(struct config *config, const char *path, const char *state_dir, struct error *err);
 
-/* Returns new settings, or NULL with an error that names the file, line and cause. */
-struct settings *config_read(const char *path, struct error *err);
+/* Returns new settings, or NULL. `thorough` is for putting them into effect: it fails too where a
+ * source cannot work on this host, and warns of what may not be meant. */
+struct settings *config_read(const char *path, bool thorough, struct error *err);

@@ -1,5 +1,6 @@
 libreaders_a_SOURCES = \
 	readers/config.c readers/config.h \
+	readers/config_usable.c readers/config_usable.h \
 	readers/darshan/binary.c \
 	readers/darshan/layout.c readers/darshan/layout.h \
 	readers/darshan/text.c \

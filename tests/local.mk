@@ -52,6 +52,7 @@ SCRIPT_TESTS = \
 	tests/cli/cases.t \
 	tests/cli/classify.t \
 	tests/cli/control.t \
+	tests/cli/corrections.t \
 	tests/cli/diagnose.t \
 	tests/cli/doctor.t \
 	tests/cli/exports.t \

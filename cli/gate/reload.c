@@ -26,9 +26,15 @@ static int run(struct cli *cli)
         {0},
     };
     int status = cli_parse(cli, options);
+    struct error err;
 
     if (status != CLI_PROCEED)
         return status;
+    if (cli->config.path) {
+        free(cli->config.settings);
+        if (!(cli->config.settings = config_read(cli->config.path, true, &err)))
+            return cli_fail(&err);
+    }
     status = check ? EXIT_SUCCESS : cli_edit_control(cli, take_settings, NULL);
     if (status == EXIT_SUCCESS)
         printf("%s %s\n", check ? "checked" : "loaded",

@@ -67,41 +67,54 @@ static int sample_at(struct kb *kb, int64_t target, int64_t batch, struct sample
     return status;
 }
 
-static int is_stored(struct kb *kb, int64_t target, struct sample sample, int64_t shift_ms,
-                     struct error *err)
+/* Whether those counters are there `shift_ms` later, as sample_at finds them. */
+static int has_counters(struct kb *kb, int64_t target, int64_t batch, struct sample sample, int64_t shift_ms, struct error *err)
 {
-    struct sample stored = {.time_ms = sample.time_ms + shift_ms};
-    int found = sample_at(kb, target, 0, &stored, err);
+    struct sample there = {.time_ms = sample.time_ms + shift_ms};
+    int found = sample_at(kb, target, batch, &there, err);
 
-    return found > 0 ? !samples_differ(&stored, &sample) : found;
+    return found > 0 ? !samples_differ(&there, &sample) : found;
 }
 
-/* Moves `span` onto stored samples that start and end with the same counters: 1, 0 if there are
- * none, or -1. Summer time may begin or end within it. */
-static int find_copy(struct kb *kb, int64_t batch, struct covered *span, struct error *err)
+/* Moves `span` by `shift_ms` if the stored samples there start and end with the counters of `ends`:
+ * 1, else 0, or -1. Summer time may begin or end within it. */
+static int try_shift(struct kb *kb, const struct sample ends[2], int64_t shift_ms, struct covered *span, struct error *err)
 {
     static const int64_t summer_ms[] = {0, HOUR_MS, -HOUR_MS};
-    struct sample first = {.time_ms = span->first_ms}, last = {.time_ms = span->last_ms};
+    int found = has_counters(kb, span->target, 0, ends[0], shift_ms, err);
 
-    if (sample_at(kb, span->target, batch, &first, err) < 0 ||
-        sample_at(kb, span->target, batch, &last, err) < 0)
-        return -1;
-    for (int i = 1; i <= 2 * ZONE_STEPS + 1 && samples_differ(&first, &last); i++) {
-        int64_t shift_ms = (i % 2 ? -1 : 1) * (i / 2) * ZONE_STEP_MS;
-        int starts = is_stored(kb, span->target, first, shift_ms, err);
-
-        for (size_t s = 0; starts > 0 && s < ARRAY_LENGTH(summer_ms); s++) {
-            int ends = is_stored(kb, span->target, last, shift_ms + summer_ms[s], err);
-
-            span->first_ms = first.time_ms + shift_ms;
-            span->last_ms = last.time_ms + shift_ms + summer_ms[s];
-            if (ends != 0)
-                return ends;
-        }
-        if (starts < 0)
-            return -1;
+    if (found <= 0)
+        return found;
+    for (size_t i = 0; i < ARRAY_LENGTH(summer_ms); i++) {
+        if ((found = has_counters(kb, span->target, 0, ends[1], shift_ms + summer_ms[i], err)) == 0)
+            continue;
+        span->first_ms = ends[0].time_ms + shift_ms;
+        span->last_ms = ends[1].time_ms + shift_ms + summer_ms[i];
+        break;
     }
-    return 0;
+    return found;
+}
+
+/* Moves `span` onto a copy of its samples in another time zone: 1, 0 if there is none, or -1. */
+static int find_copy(struct kb *kb, int64_t batch, struct covered *span, struct error *err)
+{
+    struct sample ends[2] = {{.time_ms = span->first_ms}, {.time_ms = span->last_ms}};
+    int in_place, found = 0;
+
+    if (sample_at(kb, span->target, batch, &ends[0], err) < 0 ||
+        sample_at(kb, span->target, batch, &ends[1], err) < 0 ||
+        (in_place = try_shift(kb, ends, 0, span, err)) < 0)
+        return -1;
+    if (!samples_differ(&ends[0], &ends[1]))
+        return 0;
+    for (int i = 2; i <= 2 * ZONE_STEPS + 1 && found == 0; i++) {
+        int64_t shift_ms = (i % 2 ? -1 : 1) * (i / 2) * ZONE_STEP_MS;
+        /* A target that was idle at both ends only looks as if it were stored twice. */
+        int idle = in_place ? has_counters(kb, span->target, batch, ends[shift_ms < 0], shift_ms, err) : 0;
+
+        found = idle == 0 ? try_shift(kb, ends, shift_ms, span, err) : idle < 0 ? -1 : 0;
+    }
+    return found || !in_place ? found : try_shift(kb, ends, 0, span, err);
 }
 
 static int remove_span(struct kb *kb, struct covered span, struct kb_import_counts *counts,

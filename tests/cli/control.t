@@ -138,4 +138,23 @@ test_expect_success 'output that cannot be written is a failure' '
     test_expect_code 1 iogate --state state mode >/dev/full
 '
 
+test_expect_success 'what could not work is refused, by reload --check too' '
+    refused "history:\n  timezone: Europe/Berlim" "bad.yaml:2: history.timezone" &&
+    refused "sources: [{command: x, interval: 1m}]\nhistory: {max_gap: 30s}" "history.max_gap" &&
+    refused "sources: [{type: diskstats, filesystem: my disks}]" "is not a file system" &&
+    refused "sources: [{type: spool, path: $PWD/none}]" "No such file" &&
+    refused "sources: [{type: lustre, path: bad.yaml}]" "is not a folder" &&
+    refused "sources: [{type: exporter, url: \"http://127.0.0.1:9O90\"}]" "url is malformed" &&
+    refused "sources: [{type: exporter, url: \"http://127.0.0.1\", token_file: $PWD/none}]" "No such file" &&
+    refused "sources:\n- {type: prometheus, url: \"http://127.0.0.1\", selector: a=b}" "bad.yaml:2: sources.0: the selector" &&
+    test_expect_code 1 iogate --state state --config bad.yaml reload --check
+'
+
+test_expect_success 'a duration without a unit is seconds, with a warning where Slurm has minutes' '
+    printf "sources: [{command: x, interval: 5}]\npolicy: {max_delay: 240}\n" >bare.yaml &&
+    iogate --state bare --config bare.yaml reload 2>err &&
+    grep "bare.yaml:2: policy.max_delay has no unit, so it is 240 seconds" err && ! grep interval err &&
+    iogate --state bare metrics | grep -x "iogate_max_delay_seconds 240"
+'
+
 test_done

@@ -156,7 +156,7 @@ static void fuzz_matrix(char *text, size_t size)
 static void fuzz_config(char *text, size_t size)
 {
     write_input(text, size);
-    free(config_read(INPUT, &err));
+    free(config_read(INPUT, false, &err));
 }
 
 static void fuzz_slurm_conf(char *text, size_t size)

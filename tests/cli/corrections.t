@@ -1,0 +1,156 @@
+#!/usr/bin/env bash
+test_description='no ordinary mistake damages the history for good'
+# shellcheck disable=SC2016,SC2034 # sharness evaluates the quoted tests
+. "$(dirname "$0")/../lib/setup.sh"
+. "$SOURCE/tests/lib/small-site.sh"
+
+CUT=$SOURCE/tests/data/cut-last-line
+gate() { iogate --state state "$@"; }
+fresh() { rm -rf state && gate import "$@"; }
+
+listings() {
+    local command
+    for command in jobs traffic 'traffic --jobs' 'traffic --metadata'; do
+        # shellcheck disable=SC2086 # the command has several words
+        iogate --state "$1" $command --csv || return 1
+    done
+    iogate --state "$1" query 'SELECT * FROM targets ORDER BY 1' --csv
+}
+
+# is_as_from FILE...: the history is that of importing these alone.
+is_as_from() {
+    rm -rf clean && iogate --state clean import "$@" >/dev/null &&
+        listings clean >expected && listings state >actual && test_cmp expected actual
+}
+
+# local_times SEPARATOR COLUMNS ZONE: writes those columns of epoch times in ZONE.
+local_times() {
+    TZ=$3 python3 -c 'import json, sys, time
+print(input())
+for line in sys.stdin:
+    row = line.split(sys.argv[1])
+    for i in json.loads(sys.argv[2]):
+        row[i] = time.strftime("%FT%T", time.localtime(int(row[i])))
+    print(*row, sep=sys.argv[1], end="")' "$1" "$2"
+}
+
+# counters FIRST LAST STEP: two OSTs that never rest.
+counters() {
+    echo time,target,read_bytes,write_bytes
+    seq "$1" "$3" "$2" | awk -v t="$EPOCH" '{ for (o = 0; o < 2; o++)
+        printf "%d,scratch-OST000%d,%d,%.0f\n", t + $1, o, 7 * $1, 1000003 * $1 + o }'
+}
+
+# dumps FIRST LAST [FACTOR]: an MDT each minute, with one job that works and one that rests.
+dumps() {
+    seq "$1" "$2" | awk -v t="$EPOCH" -v f="${3:-1}" '{ now = t + 60 * $1
+        printf "%d\nmdt.scratch-MDT0000.md_stats=\nsnapshot_time %d.0 secs.nsecs\n", now, now
+        printf "open %d samples [reqs]\nmdt.scratch-MDT0000.job_stats=\njob_stats:\n", f * $1
+        for (job = 1; job <= 2; job++)
+            printf "- job_id: %d\n  open: { samples: %d }\n  crossdir_rename: { samples: 0 }\n",
+                job, job == 1 ? f * $1 : 5 }'
+}
+
+test_expect_success 'a job log in the right zone replaces its copy in the wrong one' '
+    site_jobs 1 20 app | local_times "|" "[3, 4]" Europe/Berlin >jobs.txt &&
+    fresh --timezone UTC jobs.txt && gate import --timezone Europe/Berlin jobs.txt 2>err &&
+    grep "replaced 40 runs stored 1h later" err && is_as_from --timezone Europe/Berlin jobs.txt
+'
+
+test_expect_success 'also across the start of summer time, and where both copies are stored' '
+    EPOCH=1774730000 site_jobs 1 20 app | local_times "|" "[3, 4]" Europe/Berlin >spring.txt &&
+    fresh --timezone UTC spring.txt && iogate --state both import --timezone Europe/Berlin spring.txt &&
+    sqlite3 state/knowledge.db "ATTACH \"both/knowledge.db\" AS b; INSERT INTO job SELECT * FROM b.job" &&
+    gate import --timezone Europe/Berlin spring.txt && is_as_from --timezone Europe/Berlin spring.txt
+'
+
+test_expect_success 'a job that may have been requeued is kept, until --replace' '
+    site_jobs 1 1 app | head -n 2 >first.txt && EPOCH=$((EPOCH + 3600)) site_jobs 1 1 app | head -n 2 >second.txt &&
+    fresh first.txt second.txt 2>err && grep "requeue.*import --replace" err &&
+    gate jobs --json | jq -e "length == 2" &&
+    gate import --replace second.txt && is_as_from second.txt
+'
+
+for case in "60 America/Los_Angeles kept" "60 Asia/Kolkata kept" "70 Europe/Berlin contradict"; do
+    read -r step zone warning <<<"$case"
+    test_expect_success "traffic of $zone, every $step s, is corrected as the warning says" '
+        counters 0 40000 $step | local_times , "[0]" $zone >local.csv &&
+        fresh --timezone UTC local.csv && gate import --timezone $zone local.csv 2>err &&
+        grep "$warning.*iogate import --replace" err &&
+        gate import --replace --timezone $zone local.csv && is_as_from --timezone $zone local.csv
+    '
+done
+
+test_expect_success '--replace keeps the times that its file does not cover, and all if it fails' '
+    counters 0 40000 60 >all.csv && { counters 0 600 60 && counters 39000 39600 60 | tail -n +2; } >ends.csv &&
+    fresh all.csv && gate import --replace ends.csv && is_as_from all.csv &&
+    site_traffic 1 3 >idle.csv && awk -F, -v t=$EPOCH "NR == 1 || \$1 < t + 5000 && \$1 > t + 900" idle.csv >middle.csv &&
+    fresh idle.csv && gate import --replace middle.csv && is_as_from idle.csv && fresh all.csv &&
+    { counters 30 9000 60 && echo "$EPOCH,scratch-OST0000,0,oops"; } >bad.csv &&
+    test_expect_code 1 gate import --replace bad.csv && is_as_from all.csv
+'
+
+test_expect_success '--replace corrects job_stats and metadata in the middle of a history' '
+    dumps 1 6 >before && dumps 7 25 9 >wrong && dumps 7 25 >right && dumps 26 40 >after &&
+    fresh before wrong after && gate import --replace right && is_as_from before right after
+'
+
+test_expect_success 'the finished file corrects a sample and a run that were stored cut short' '
+    { cat "$CUT/cut.csv" && echo; } >cut.csv && fresh cut.csv "$CUT/cut-sacct.txt" &&
+    gate import "$CUT/full.csv" "$CUT/sacct.txt" 2>err && grep "corrected 1 sample" err &&
+    gate traffic --total --json | jq -e ".[0].write_bytes == 4000000" &&
+    gate import cut.csv "$CUT/cut-sacct.txt" && is_as_from "$CUT/full.csv" "$CUT/sacct.txt"
+'
+
+test_expect_success 'and stats that lacked their last lines' '
+    dumps 1 3 | sed "/^open /a close 9000 samples [reqs]" >whole && sed "/^open 2 /q" whole >part &&
+    fresh part whole && is_as_from whole
+'
+
+test_expect_success 'records from the future are named, move no range, and can be removed' '
+    future=$(($(date +%s) + 365 * 86400)) && site_jobs 1 9 app >jobs.txt &&
+    EPOCH=$future counters 0 5 5 >future.csv && EPOCH=$future dumps 1 2 >future.lctl &&
+    printf "JobID|User|NNodes|Start|End|JobName\n77777|zz|4|$EPOCH|4294967294|other\n" >future.txt &&
+    fresh jobs.txt all.csv && gate prune --older-than 2h --dry-run >pruned &&
+    gate import future.csv future.lctl future.txt 2>err && test "$(grep -c "prune --from now" err)" = 3 &&
+    gate status --json | grep "prune --from now" &&
+    gate prune --older-than 2h --dry-run | test_cmp pruned - &&
+    TZ=UTC gate report --output report.html && grep -q "to 2026-01-05" report.html &&
+    gate prune --from now --dry-run | grep "would remove 1 job, 9 samples" &&
+    gate prune --from now && is_as_from jobs.txt all.csv
+'
+
+test_expect_success 'prune takes out a range, a target or a job, and nothing else' '
+    fresh jobs.txt all.csv before right &&
+    gate prune --only traffic --from $((EPOCH + 420)) --to $((EPOCH + 9000)) &&
+    awk -F, -v t=$EPOCH "NR == 1 || \$1 < t + 420 || \$1 >= t + 9000" all.csv >rest.csv &&
+    is_as_from jobs.txt rest.csv before &&
+    gate prune --target scratch-ost0001 && gate prune --job 1003 &&
+    grep -v OST0001 rest.csv >one.csv && grep -v "^1003|" jobs.txt >fewer.txt &&
+    is_as_from fewer.txt one.csv before &&
+    test_expect_code 2 gate prune --only jobs && test_expect_code 2 gate prune --job 1 --target a-OST0000
+'
+
+if ((EUID == 0)) && command -v setpriv >/dev/null; then READER=(setpriv --reuid 65534 --regid 65534 --clear-groups); fi
+
+# read_only_jobs: the number of jobs in $copy, as seen by one who cannot write there.
+read_only_jobs() {
+    chmod -R a+rX,a-w "$copy/state" &&
+        "${READER[@]}" "$copy/iogate" --state "$copy/state" jobs --json | jq length &&
+        chmod -R u+w "$copy/state"
+}
+
+test_expect_success 'a reader opens it after the documented backup, and opens read-only copies' '
+    copy=$(mktemp -d -t "iogate?%.XXXXXX") && test_when_finished "chmod -R u+w \"$copy\"; rm -rf \"$copy\"" &&
+    chmod 755 "$copy" && cp "$BUILD/iogate" "$copy" && iogate --state "$copy/state" import jobs.txt &&
+    sqlite3 "$copy/state/knowledge.db" "VACUUM INTO \"backup.db\"" && ! test -e "$copy/state/knowledge.db-shm" &&
+    test "$(read_only_jobs)" = 18 &&
+    sqlite3 "$copy/state/knowledge.db" ".dbconfig no_ckpt_on_close on" "DELETE FROM job WHERE id = 1" &&
+    rm "$copy/state/knowledge.db-shm" && test "$(read_only_jobs)" = 17 &&
+    rm "$copy"/state/* && cp backup.db "$copy/state/knowledge.db" && test "$(read_only_jobs)" = 18 &&
+    rm "$copy"/state/* && tar -C "$copy/state" -xf "$SOURCE/tests/released/0.1/state.tar.zst" &&
+    rm -f "$copy"/state/knowledge.db-* && old=$(sqlite3 "$copy/state/knowledge.db" "SELECT count(*) FROM job WHERE end_s") &&
+    test "$(read_only_jobs)" = "$old" && test "$(sqlite3 "$copy/state/knowledge.db" "PRAGMA user_version")" = 1
+'
+
+test_done
