@@ -9,6 +9,7 @@
 #include "common/clock.h"
 #include "knowledgebase/db/db.h"
 #include "knowledgebase/decisions.h"
+#include "knowledgebase/newest.h"
 #include "knowledgebase/server_bytes.h"
 #include "statefiles/pattern.h"
 
@@ -140,11 +141,11 @@ static int add_forgotten(struct kb *kb, const struct appkey_rules *rules,
 /* Counted from the newest run, so that an old log still forecasts; but not from a future one. */
 static int oldest_end_s(struct kb *kb, double max_age_s, int64_t *from_s, struct error *err)
 {
-    int64_t newest_s = 0;
-    int status =
-        db_integer(kb, db_query(kb, err, "SELECT max(start_s) FROM job", ""), &newest_s, err);
+    int64_t start_ms;
+    int status = newest_ms(kb, "SELECT max(start_s) * 1000 FROM job WHERE start_s <= ?1 / 1000",
+                           NULL, &start_ms, err);
 
-    *from_s = (int64_t)fmax(0, fmin((double)newest_s, clock_now_s()) - max_age_s);
+    *from_s = (int64_t)fmax(0, fmin((double)start_ms / 1000, clock_now_s()) - max_age_s);
     return status;
 }
 
@@ -169,8 +170,9 @@ int kb_recent_jobs_fingerprint(struct kb *kb, int64_t *fingerprint, struct error
     return db_integer(kb,
                       db_query(kb, err,
                                "SELECT count(*) + sum(end_s) FROM job"
-                               " WHERE start_s > (SELECT max(start_s) FROM job) - 31 * 86400",
-                               ""),
+                               " WHERE start_s > (SELECT max(start_s) FROM job WHERE start_s <= ?)"
+                               " - 31 * 86400",
+                               "d", clock_now_s()),
                       fingerprint, err);
 }
 

@@ -45,8 +45,8 @@ static const char *const steps[] = {
     /* A tag has the time of its run's start, give or take a day. */
     "DELETE FROM tag WHERE time_s + 86400 <"
     " (SELECT min(?1, ifnull(min(start_s), ?1)) FROM job WHERE start_s < ?1 AND end_s > 0)",
-    /* Those of the other file systems are dropped by the miner, which knows their times. */
-    "DELETE FROM digest WHERE filesystem NOT IN"
+    /* A slice is a day. */
+    "DELETE FROM digest WHERE slice < ?1 / 86400 OR filesystem NOT IN"
     " (SELECT filesystem FROM target WHERE last_ms >= ?1 * 1000)",
 };
 

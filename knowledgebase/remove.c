@@ -37,7 +37,11 @@ static int remove_rows(struct kb *kb, const struct kb_removal *removal, const ch
 
 static int remove_tables(struct kb *kb, struct kb_removal *removal, struct error *err)
 {
-    static const char *const jobs[] = {"SELECT count(*) " JOBS, "DELETE " JOBS, NULL};
+    static const char *const jobs[] = {
+        "SELECT count(*) " JOBS,
+        "DELETE FROM job_usage WHERE (start_s, id, cluster) IN (SELECT start_s, id, cluster " JOBS
+        ")",
+        "DELETE " JOBS, NULL};
     static const char *const logs[] = {"SELECT count(*) " LOGS,
                                        "DELETE FROM darshan_file WHERE log IN (SELECT id " LOGS ")",
                                        "DELETE " LOGS, NULL};

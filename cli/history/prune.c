@@ -18,6 +18,7 @@
 #include "common/target.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "knowledgebase/ended_jobs.h"
 #include "knowledgebase/prune.h"
 #include "knowledgebase/remove.h"
 
@@ -87,6 +88,9 @@ static int remove_part(const struct config *config, struct kb_removal *removal, 
                             &config->settings->history, err);
     int status = kb ? kb_remove(kb, removal, err) : -1;
 
+    if (status == 0 && !removal->dry_run &&
+        kb_io_history_publish(kb, config->state_dir, config->settings, err) < 0)
+        diag_warning("the forecasts are not up to date: %s", err->text);
     kb_close(kb);
     if (status == 0)
         printf("%s %zu job%s, %zu sample%s, %zu Darshan log%s and %zu probe%s\n",

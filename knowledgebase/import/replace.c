@@ -68,7 +68,8 @@ static int sample_at(struct kb *kb, int64_t target, int64_t batch, struct sample
 }
 
 /* Whether those counters are there `shift_ms` later, as sample_at finds them. */
-static int has_counters(struct kb *kb, int64_t target, int64_t batch, struct sample sample, int64_t shift_ms, struct error *err)
+static int has_counters(struct kb *kb, int64_t target, int64_t batch, struct sample sample,
+                        int64_t shift_ms, struct error *err)
 {
     struct sample there = {.time_ms = sample.time_ms + shift_ms};
     int found = sample_at(kb, target, batch, &there, err);
@@ -78,7 +79,8 @@ static int has_counters(struct kb *kb, int64_t target, int64_t batch, struct sam
 
 /* Moves `span` by `shift_ms` if the stored samples there start and end with the counters of `ends`:
  * 1, else 0, or -1. Summer time may begin or end within it. */
-static int try_shift(struct kb *kb, const struct sample ends[2], int64_t shift_ms, struct covered *span, struct error *err)
+static int try_shift(struct kb *kb, const struct sample ends[2], int64_t shift_ms,
+                     struct covered *span, struct error *err)
 {
     static const int64_t summer_ms[] = {0, HOUR_MS, -HOUR_MS};
     int found = has_counters(kb, span->target, 0, ends[0], shift_ms, err);
@@ -110,7 +112,8 @@ static int find_copy(struct kb *kb, int64_t batch, struct covered *span, struct 
     for (int i = 2; i <= 2 * ZONE_STEPS + 1 && found == 0; i++) {
         int64_t shift_ms = (i % 2 ? -1 : 1) * (i / 2) * ZONE_STEP_MS;
         /* A target that was idle at both ends only looks as if it were stored twice. */
-        int idle = in_place ? has_counters(kb, span->target, batch, ends[shift_ms < 0], shift_ms, err) : 0;
+        int idle =
+            in_place ? has_counters(kb, span->target, batch, ends[shift_ms < 0], shift_ms, err) : 0;
 
         found = idle == 0 ? try_shift(kb, ends, shift_ms, span, err) : idle < 0 ? -1 : 0;
     }
@@ -176,6 +179,8 @@ int replace_rows(struct kb *kb, bool jobs, bool logs, bool probes, struct error 
 {
     if (jobs && db_script(kb,
                           "DELETE FROM job WHERE (start_s, id, cluster) IN"
+                          " (SELECT start_s, id, cluster FROM staged_job);"
+                          "DELETE FROM job_usage WHERE (start_s, id, cluster) IN"
                           " (SELECT start_s, id, cluster FROM staged_job)",
                           err) < 0)
         return -1;
@@ -209,6 +214,9 @@ int replace_rows(struct kb *kb, bool jobs, bool logs, bool probes, struct error 
               MOVED_TOO("submit_s")
 /* A requeued job shows the same id at another time too, but keeps or renews its submit time. */
 #define IS_PLAINLY_SHIFTED "j.submit_s - s.submit_s = " SHIFT " OR j.submit_s = 0 OR s.submit_s = 0"
+
+#define SHIFTED_RUNS \
+    "(start_s, id, cluster) IN (SELECT start_s, id, cluster FROM same_id WHERE shifted)"
 
 static int list_same_ids(struct kb *kb, struct error *err)
 {
@@ -253,10 +261,9 @@ int replace_shifted_jobs(struct kb *kb, bool surely, struct kb_import_counts *co
         counts->doubtful_jobs = shifted;
         return 0;
     }
-    status = db_run(kb, err,
-                    "DELETE FROM job WHERE (start_s, id, cluster) IN"
-                    " (SELECT start_s, id, cluster FROM same_id WHERE shifted)",
-                    "");
+    status = db_script(
+        kb, "DELETE FROM job_usage WHERE " SHIFTED_RUNS "; DELETE FROM job WHERE " SHIFTED_RUNS,
+        err);
     counts->shifted_jobs = (size_t)sqlite3_changes(kb->db);
     return status;
 }

@@ -94,9 +94,9 @@ int series_remove_chunks(struct kb *kb, enum chunk_kind kind, const char *target
     struct chunk_data data = {.kind = kind};
     int status;
 
-    /* The cache's fingerprints rely on chunks only growing. */
+    /* The caches' fingerprints rely on chunks only growing. */
     if (chunk_has_jobs(kind) && !removal->dry_run &&
-        db_run(kb, err, "DELETE FROM measurement", "") < 0)
+        db_script(kb, "DELETE FROM measurement; DELETE FROM hour_cache", err) < 0)
         return -1;
     do {
         status = remove_in_chunk(kb, &data, target, &after_ms, removal, err);

@@ -105,7 +105,6 @@ static int add_counter(struct job_entry *entry, const char *key, const char *val
     if ((*key == 'r' && strcmp(key, "read_bytes") == 0) ||
         (*key == 'w' && strcmp(key, "write_bytes") == 0))
         return add_bytes(entry, key, values, err);
-    entry->has_renames |= *key == 'c' && strcmp(key, "crossdir_rename") == 0;
     return 0;
 }
 

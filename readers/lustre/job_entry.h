@@ -10,7 +10,6 @@ struct job_entry {
     char id[JOB_ENTRY_ID_MAX + 1];
     bool has_read;
     bool has_write;
-    bool has_renames;         /* crossdir_rename, the last counter that every MDT has */
     size_t counters;          /* lines of them */
     struct job_sample sample; /* without target, jobid and time_ms */
 };

@@ -99,23 +99,26 @@ static void drop_entry(struct block *block)
     block->dropped_entry = true;
 }
 
-/* Every entry has every counter, so a `last` one with fewer was cut off. */
+/* Every entry has every counter, so a `last` one with fewer was cut off; unless they vary, as when
+ * grep has removed the idle ones. */
 static int close_entry(struct block *block, bool last, struct error *err)
 {
     struct job_entry *entry = &block->entry;
+    struct lustre_target *target = block->target;
 
     if (!block->in_entry)
         return 0;
-    if (!(block->target->is_mdt ? entry->has_renames : entry->has_write) ||
-        (last && entry->counters < block->usual_counters)) {
+    if (!(target->is_mdt ? entry->counters > 0 : entry->has_write) ||
+        (last && !target->counters_vary && entry->counters < target->usual_counters)) {
         reading_skip(reading_of(block), CUT_SHORT);
         drop_entry(block);
         return 0;
     }
     block->in_entry = false;
-    block->usual_counters = entry->counters;
+    target->counters_vary |= !last && entry->counters < target->usual_counters;
+    target->usual_counters = entry->counters;
     entry->sample.jobid = entry->id;
-    entry->sample.of_mdt = block->target->is_mdt;
+    entry->sample.of_mdt = target->is_mdt;
     return sample_time_add_job(block->timing, &block->dump, &entry->sample, err);
 }
 

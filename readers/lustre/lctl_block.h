@@ -34,7 +34,6 @@ struct block {
     struct job_entry entry;
     bool in_entry;
     bool dropped_entry;
-    size_t usual_counters; /* in the entry before */
     const char **members;
     size_t member_count;
     size_t member_capacity;

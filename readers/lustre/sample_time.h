@@ -37,6 +37,8 @@ struct lustre_records {
 struct lustre_target {
     char name[TARGET_NAME_SIZE];
     bool is_mdt;
+    size_t usual_counters; /* in its entry of job_stats before */
+    bool counters_vary;
     int counters; /* how many its last stats had */
     /* Private: */
     int64_t stats_ms; /* its last stats and its last job_stats, by its server's clock */

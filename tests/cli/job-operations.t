@@ -78,6 +78,11 @@ test_expect_success 'an entry that is cut off is left out' '
     grep "cut short" out && totals_are ".[\"7\"].metadata_ops == 251"
 '
 
+test_expect_success 'a dump without its idle counters is read' '
+    rm -rf state && { as_lctl 1 | grep -v "_rename\|samples: 0" && as_job_stats 1 | sed "1d; s/id: 7/id: 8/"; } |
+        iogate --state state import - && totals_are "map(.metadata_ops) == [251, 251]"
+'
+
 test_expect_success 'iogated records the job_stats of a server that has only an MDT' '
     fresh "{sources: [{type: lustre, path: root, interval: 0.2s}], history: {flush_interval: 0.2s}}" &&
     mdt=root/proc/fs/lustre/mdt/fs-MDT0000 && mkdir -p $mdt && as_job_stats 1 >$mdt/job_stats &&
