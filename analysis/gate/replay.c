@@ -91,7 +91,7 @@ static void sum_traffic(const struct replay_workload *workload,
                         const struct cluster_filesystem *filesystems,
                         struct replay_figures *figures)
 {
-    double unexplained_bytes = 0;
+    double unexplained_bytes = 0, known_s = 0;
 
     for (size_t i = 0; i < workload->cluster.filesystem_count; i++) {
         const struct recorded_filesystem *recorded = &workload->recorded_filesystems[i];
@@ -99,12 +99,13 @@ static void sum_traffic(const struct replay_workload *workload,
 
         figures->capacity_assumed |= recorded->capacity_assumed;
         figures->served_bytes += recorded->totals.served_bytes;
+        known_s += recorded->totals.known_s;
         unexplained_bytes += recorded->totals.unexplained_bytes;
         figures->unexplained_busy_s +=
             traffic_balance_unexplained_s(&recorded->balance, BUSY_SHARE * capacity);
     }
     figures->unexplained_share =
-        figures->served_bytes > 0 ? unexplained_bytes / figures->served_bytes : NAN;
+        known_s > 0 ? unexplained_bytes / fmax(1, figures->served_bytes) : NAN;
 }
 
 static enum replay_check check(const struct replay_figures *figures)

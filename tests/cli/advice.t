@@ -172,9 +172,9 @@ test_expect_success 'a site with only the bytes of sacct is replayed, by the for
 
 test_expect_success 'bytes that the servers never saw slow nobody' '
     { echo time,target,read_bytes,write_bytes &&
-        seq -f "%.0f,scratch-OST0000,0,0" 1767571200 300 1767760000; } >idle.csv &&
+        seq -f "%.0f,scratch-OST0000,0,0" 1767571200 300 1767780000; } >idle.csv &&
     iogate --state bare import idle.csv &&
-    iogate --state bare replay --policy none --json | jq -e ".[0].stalled_node_hours < 1"
+    iogate --state bare replay --policy none --json | jq -e ".[0].stalled_node_hours < 1 and .[0].unexplained_share == 0"
 '
 
 test_expect_success 'a cluster smaller than a job is warned of' '
