@@ -9,6 +9,7 @@
     X(import) \
     X(mine) \
     X(apps) \
+    X(backtest) \
     X(replay) \
     HEADING("Operate the gate") \
     X(status) \

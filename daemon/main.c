@@ -16,6 +16,7 @@
 #include "common/text.h"
 #include "common/units.h"
 #include "daemon/load/sstat_poller.h"
+#include "daemon/forecast/forecaster.h"
 #include "daemon/options.h"
 #include "daemon/sources/sources.h"
 #include "daemon/throttle/throttler.h"
@@ -42,6 +43,7 @@ struct daemon {
     struct recorder *recorder;
     struct throttler *throttler;
     struct sstat_poller *sstat;
+    struct forecaster *forecaster;
     struct sources sources;
     struct file_version control_version;
     uint64_t reloads;
@@ -102,6 +104,7 @@ static void reload(struct daemon *daemon)
         diag_error("out of memory: some OSTs keep their old windows and bands");
     recorder_configure(daemon->recorder, config.settings, emptied != 0);
     throttler_configure(daemon->throttler, config.settings);
+    forecaster_configure(daemon->forecaster, config.settings);
     if (emptied)
         daemon->warm_deadline_s = clock_steady_s() + WARM_START_WAIT_S;
     if (sources_configure(&daemon->sources, config.settings, &err) < 0)
@@ -196,6 +199,7 @@ static int start(struct daemon *daemon, struct error *err)
     daemon->recorder = recorder_start(config->state_dir, config->settings, daemon->tracker, err);
     if (!daemon->recorder ||
         !(daemon->sstat = sstat_poller_start(config->state_dir, daemon->tracker, err)) ||
+        !(daemon->forecaster = forecaster_start(config->state_dir, config->settings, err)) ||
         !(daemon->throttler = throttler_start(config->state_dir, config->settings, err)))
         return -1;
     daemon->sources = (struct sources){.tracker = daemon->tracker, .recorder = daemon->recorder};
@@ -213,6 +217,7 @@ static int finish(struct daemon *daemon, struct error *err)
     sources_ended = sources_stop(&daemon->sources);
     result = recorder_finish(daemon->recorder, err);
     throttler_stop(daemon->throttler);
+    forecaster_stop(daemon->forecaster);
     if (sources_ended) {
         recorder_destroy(daemon->recorder);
         tracker_destroy(daemon->tracker);

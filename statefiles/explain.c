@@ -207,7 +207,7 @@ static void explain_forecast(const struct pattern *pattern, char *text)
     else if (pattern->likeness == LIKE_NAME)
         text_append(text, EXPLAIN_SIZE, " named %s", TEXT_ESCAPED(like));
     else
-        text_append(text, EXPLAIN_SIZE, " of %s size",
+        snprintf(text, EXPLAIN_SIZE, "like %d of your recent jobs of %s size", pattern->runs,
                     pattern->likeness == LIKE_SIZE ? "a like" : "any");
 }
 

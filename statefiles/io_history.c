@@ -14,6 +14,8 @@
 #include "statefiles/rules.h"
 
 #define MAX_FILESYSTEMS 64
+/* After this long without a run, a group of any name takes one of a familiar program too. */
+#define STALE_S (10 * 86400)
 
 struct keyed_summary {
     uint64_t key;
@@ -166,7 +168,7 @@ static int add_user(struct io_history *history, const char *user)
     return 0;
 }
 
-static int add_run(struct io_history *history, uint64_t key, struct io_summary run)
+static int add_run(struct io_history *history, uint64_t key, struct io_summary run, bool mixed)
 {
     struct keyed_summary *group = obtain(history, key);
     size_t count = group && group->runs ? group->summary.runs : 0;
@@ -180,7 +182,24 @@ static int add_run(struct io_history *history, uint64_t key, struct io_summary r
             return -1;
         group->runs = runs;
     }
-    group->summary = io_summary_add(group->runs, count, run);
+    group->summary = io_summary_add(group->runs, count, run, mixed);
+    return 0;
+}
+
+static int add_to_groups(struct io_history *history, const struct io_keys *keys, struct io_summary run)
+{
+    const struct io_summary *program = io_history_find(history, keys->of[GROUP_LIKE_NAME]);
+    bool familiar = keys->named && program && program->runs >= IO_HISTORY_FIRST_RUNS;
+
+    for (int group = 0; group < GROUP_COUNT; group++) {
+        bool any_name = group >= GROUP_SIZE;
+        const struct io_summary *known = any_name && familiar ? io_history_find(history, keys->of[group]) : NULL;
+
+        if (!keys->of[group] || (known && (double)run.last_end_s - known->last_end_s < STALE_S))
+            continue;
+        if (add_run(history, keys->of[group], run, any_name || !keys->named) < 0)
+            return -1;
+    }
     return 0;
 }
 
@@ -199,18 +218,14 @@ int io_history_add(struct io_history *history, const struct ended_job *job)
         .node_ops_per_s = (float)(job->metadata_ops / seconds / nodes),
         .runtime_s = (float)seconds,
         .read_share = bytes > 0 ? (float)(job->read_bytes / bytes) : 0,
-        .nodes = nodes,
         .last_end_s = (uint32_t)fmax(0, job->end_s),
         .filesystem = filesystem_index(history, job->filesystem ? job->filesystem : ""),
     };
     io_history_keys(history, job->user, job->name, nodes, &key, &keys);
     if (!io_history_find(history, keys.of[GROUP_USER]) && add_user(history, key.user) < 0)
         return -1;
-    for (int group = 0; group < GROUP_COUNT; group++)
-        if (keys.of[group] && add_run(history, keys.of[group], run) < 0)
-            return -1;
     history->newest_s = run.last_end_s > history->newest_s ? run.last_end_s : history->newest_s;
-    return 0;
+    return add_to_groups(history, &keys, run);
 }
 
 static uint64_t forget_key(const struct appkey *key, uint32_t nodes)
@@ -285,8 +300,8 @@ static void print_lines(FILE *out, const void *arg)
         const struct io_summary *io = &history->groups[i].summary;
 
         if (is_written(io, from_s))
-            fprintf(out, "group\t%" PRIx64 " %d %d %" PRIu32 " %" PRIu32 " %.5g %.4g %.0f %.2g\n",
-                    history->groups[i].key, io->runs, io->filesystem, io->nodes, io->last_end_s,
+            fprintf(out, "group\t%" PRIx64 " %d %d %" PRIu32 " %.5g %.4g %.0f %.2g\n",
+                    history->groups[i].key, io->runs, io->filesystem, io->last_end_s,
                     io->node_bytes_per_s, io->node_ops_per_s, io->runtime_s, io->read_share);
     }
 }
@@ -301,11 +316,11 @@ static int take_group(struct io_history *history, const char *text, struct error
     char *end;
     uint64_t key = strtoull(text, &end, 16);
     struct keyed_summary *group;
-    double column[8];
+    double column[7];
 
     for (size_t i = 0; i < ARRAY_LENGTH(column); i++) {
         column[i] = strtod(text = end, &end);
-        if (end == text || column[i] < 0 || (i < 4 && !(column[i] <= UINT32_MAX)))
+        if (end == text || column[i] < 0 || (i < 3 && !(column[i] <= UINT32_MAX)))
             return error_set(err, "column %zu of a group is not a valid number", i + 2);
     }
     if (column[1] >= (double)history->filesystem_count)
@@ -315,15 +330,14 @@ static int take_group(struct io_history *history, const char *text, struct error
     group->summary = (struct io_summary){
         .runs = (uint8_t)fmin(column[0], UINT8_MAX),
         .filesystem = (uint8_t)column[1],
-        .nodes = (uint32_t)column[2],
-        .last_end_s = (uint32_t)column[3],
-        .node_bytes_per_s = (float)column[4],
-        .node_ops_per_s = (float)column[5],
-        .runtime_s = (float)column[6],
-        .read_share = (float)column[7],
+        .last_end_s = (uint32_t)column[2],
+        .node_bytes_per_s = (float)column[3],
+        .node_ops_per_s = (float)column[4],
+        .runtime_s = (float)column[5],
+        .read_share = (float)column[6],
     };
     history->forgotten += group->summary.runs == 0;
-    history->newest_s = (uint32_t)fmax(history->newest_s, column[3]);
+    history->newest_s = (uint32_t)fmax(history->newest_s, column[2]);
     return 0;
 }
 

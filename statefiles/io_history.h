@@ -10,6 +10,9 @@
 
 /* The file holds no more groups than this: the most recent. */
 #define IO_HISTORY_MAX_GROUPS 600000
+/* A job of a new name is more like its user's programs in general than like the one that runs most.
+ * So only this many runs of each program count toward the groups of any name. */
+#define IO_HISTORY_FIRST_RUNS 3
 
 struct ended_job {
     const char *user;
@@ -27,7 +30,7 @@ enum io_group {
     GROUP_LIKE_NAME_NODES, /* of one like name and node count; all default names are alike */
     GROUP_LIKE_NAME,
     GROUP_SIZE, /* of any name, within a factor of two in size */
-    GROUP_USER,
+    GROUP_USER, /* of any name and size */
     GROUP_COUNT,
 };
 

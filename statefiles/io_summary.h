@@ -1,6 +1,7 @@
 /* The typical job among the last few of a group. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,7 +13,6 @@ struct io_summary {
     float node_ops_per_s;   /* metadata operations, on each node; NAN if unknown */
     float runtime_s;
     float read_share;
-    uint32_t nodes;
     uint32_t last_end_s;
     uint8_t runs;       /* that it was taken from */
     uint8_t filesystem; /* see io_history_filesystem */
@@ -24,5 +24,6 @@ struct io_run {
 };
 
 /* Adds a run to the `count` in `runs`, which has room for min(count + 1, IO_SUMMARY_RUNS), and
- * summarises them. The result's `runs` is their new count. */
-struct io_summary io_summary_add(struct io_run *runs, size_t count, struct io_summary run);
+ * summarises them. The result's `runs` is their new count. With `mixed` they may be of different
+ * programs. */
+struct io_summary io_summary_add(struct io_run *runs, size_t count, struct io_summary run, bool mixed);

@@ -34,7 +34,7 @@ bool apps_selects(const struct apps_request *request, const struct appkey_rules 
 
 /* One sentence on the node-hours that have no usable key. */
 struct usage_text {
-    char text[256];
+    char text[384];
 };
 
 struct usage_text apps_usage_text(const struct key_usage *usage, int min_runs);

@@ -8,6 +8,7 @@
 #include "common/diag.h"
 #include "common/text.h"
 #include "common/units.h"
+#include "knowledgebase/ended_jobs.h"
 #include "miner/publish.h"
 
 static void summarise_jobstats(const struct jobstats_report *report)
@@ -67,7 +68,8 @@ int mine_conclude(const struct miner *miner, const char *state_dir,
 
     TEXT_COPY(mining.method, miner_method_name(miner->method));
     if (miner_result_store(result, miner->kb, &mining, err) < 0 ||
-        miner_publish(miner->kb, state_dir, err) < 0)
+        miner_publish(miner->kb, state_dir, err) < 0 ||
+        kb_io_history_publish(miner->kb, state_dir, miner->settings, err) < 0)
         return -1;
     summarise(&miner->settings->miner, result);
     return 0;

@@ -1,5 +1,6 @@
 noinst_PROGRAMS = contrib/bench/decide
 noinst_PROGRAMS += contrib/bench/dump
+noinst_PROGRAMS += contrib/bench/match
 noinst_PROGRAMS += contrib/bench/osts
 noinst_PROGRAMS += contrib/bench/site
 noinst_PROGRAMS += contrib/bench/storage
