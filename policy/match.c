@@ -11,7 +11,8 @@
 /* A closer match gives way to a looser one that is this much newer: a program's I/O behaviour lasts
  * 4 to 10 days (Costa et al., SC21). */
 #define OUTDATED_S (10 * 86400.0)
-/* One program of another name and size is no evidence. So many runs are of two programs at least. */
+/* One program of another name and size is no evidence. So many runs are of two programs at least.
+ */
 #define LEAST_UNRELATED_RUNS (IO_HISTORY_FIRST_RUNS + 1)
 
 static const int basis_rank[] = {
@@ -88,7 +89,8 @@ static int closest_group(const struct match_sources *sources, const struct io_ke
         if (!(group == GROUP_NAME_NODES ? settings->bases.history : settings->bases.similar))
             continue;
         found = io_history_find(sources->history, keys->of[group]);
-        if (found && found->last_end_s >= oldest_s && (group != GROUP_USER || found->runs >= LEAST_UNRELATED_RUNS) &&
+        if (found && found->last_end_s >= oldest_s &&
+            (group != GROUP_USER || found->runs >= LEAST_UNRELATED_RUNS) &&
             (!*summary || found->last_end_s > (*summary)->last_end_s + OUTDATED_S)) {
             *summary = found;
             closest = group;

@@ -208,7 +208,7 @@ static void explain_forecast(const struct pattern *pattern, char *text)
         text_append(text, EXPLAIN_SIZE, " named %s", TEXT_ESCAPED(like));
     else
         snprintf(text, EXPLAIN_SIZE, "like %d of your recent jobs of %s size", pattern->runs,
-                    pattern->likeness == LIKE_SIZE ? "a like" : "any");
+                 pattern->likeness == LIKE_SIZE ? "a like" : "any");
 }
 
 void explain_basis(const struct pattern *pattern, char text[EXPLAIN_SIZE])

@@ -186,14 +186,16 @@ static int add_run(struct io_history *history, uint64_t key, struct io_summary r
     return 0;
 }
 
-static int add_to_groups(struct io_history *history, const struct io_keys *keys, struct io_summary run)
+static int add_to_groups(struct io_history *history, const struct io_keys *keys,
+                         struct io_summary run)
 {
     const struct io_summary *program = io_history_find(history, keys->of[GROUP_LIKE_NAME]);
     bool familiar = keys->named && program && program->runs >= IO_HISTORY_FIRST_RUNS;
 
     for (int group = 0; group < GROUP_COUNT; group++) {
         bool any_name = group >= GROUP_SIZE;
-        const struct io_summary *known = any_name && familiar ? io_history_find(history, keys->of[group]) : NULL;
+        const struct io_summary *known =
+            any_name && familiar ? io_history_find(history, keys->of[group]) : NULL;
 
         if (!keys->of[group] || (known && (double)run.last_end_s - known->last_end_s < STALE_S))
             continue;

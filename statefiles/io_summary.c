@@ -79,7 +79,8 @@ static double relative_weight(const struct io_run *runs, size_t count, double ru
     return fmin(1, runtime_s / fmin(FULL_RUN_S, MEDIAN_BY(runtime_s)->runtime_s));
 }
 
-struct io_summary io_summary_add(struct io_run *runs, size_t count, struct io_summary run, bool mixed)
+struct io_summary io_summary_add(struct io_run *runs, size_t count, struct io_summary run,
+                                 bool mixed)
 {
     struct io_summary summary;
 

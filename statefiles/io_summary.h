@@ -26,4 +26,5 @@ struct io_run {
 /* Adds a run to the `count` in `runs`, which has room for min(count + 1, IO_SUMMARY_RUNS), and
  * summarises them. The result's `runs` is their new count. With `mixed` they may be of different
  * programs. */
-struct io_summary io_summary_add(struct io_run *runs, size_t count, struct io_summary run, bool mixed);
+struct io_summary io_summary_add(struct io_run *runs, size_t count, struct io_summary run,
+                                 bool mixed);

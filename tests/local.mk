@@ -21,6 +21,7 @@ UNIT_TESTS = \
 	tests/unit/policy_default \
 	tests/unit/policy_exemptions \
 	tests/unit/policy_gate \
+	tests/unit/policy_match \
 	tests/unit/reader_counters \
 	tests/unit/reader_formats \
 	tests/unit/reader_input \
@@ -56,6 +57,7 @@ SCRIPT_TESTS = \
 	tests/cli/diagnose.t \
 	tests/cli/doctor.t \
 	tests/cli/exports.t \
+	tests/cli/forecast.t \
 	tests/cli/generate.t \
 	tests/cli/import.t \
 	tests/cli/includes.t \
@@ -88,6 +90,7 @@ SCRIPT_TESTS = \
 SLURM_TESTS = \
 	tests/slurm/advise.t \
 	tests/slurm/demo.t \
+	tests/slurm/forecast.t \
 	tests/slurm/gate-faults.t \
 	tests/slurm/gate-jobs.t \
 	tests/slurm/gate-names.t \

@@ -17,7 +17,8 @@ struct usage_text apps_usage_text(const struct key_usage *usage, int min_runs)
     snprintf(out.text, sizeof out.text,
              "%.1f%% of the node-hours have no usable key (a generic name, or no user); another "
              "%.1f%% belong "
-             "to applications with fewer than %d runs.\nThese are counted in hindsight: 'iogate backtest' "
+             "to applications with fewer than %d runs.\nThese are counted in hindsight: 'iogate "
+             "backtest' "
              "says what was known as each job started",
              usage->generic_node_s * percent, usage->rare_node_s * percent, min_runs);
     return out;

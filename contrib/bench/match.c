@@ -1,5 +1,6 @@
-/* What a forecast costs the controller: match DIR [HISTORIES]. Each history is a user, name and node
- * count with five runs. A child writes the file, so that the memory shown is the reader's alone. */
+/* What a forecast costs the controller: match DIR [HISTORIES]. Each history is a user, name and
+ * node count with five runs. A child writes the file, so that the memory shown is the reader's
+ * alone. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +35,8 @@ static void name_job(struct job_names *job, int program, const char *prefix, int
     int own = program % PROGRAMS_OF_USER;
 
     snprintf(job->user, sizeof job->user, "user%d", program / PROGRAMS_OF_USER);
-    snprintf(job->name, sizeof job->name, "%s_%c%c_%04d", prefix, 'g' + own / 10, 'g' + own % 10, serial);
+    snprintf(job->name, sizeof job->name, "%s_%c%c_%04d", prefix, 'g' + own / 10, 'g' + own % 10,
+             serial);
     job->nodes = 1U << program % 7;
 }
 
@@ -47,8 +49,9 @@ static int write_history(const char *folder, int histories, struct error *err)
         struct job_names job;
 
         name_job(&job, i % histories, "simulation", 1);
-        if (io_history_add(history, &(struct ended_job){job.user, job.name, NULL, job.nodes, 1.7e9 + i,
-                                                        1.7e9 + i + 3600, 1e9, 1e6 * i, NAN}) < 0)
+        if (io_history_add(history,
+                           &(struct ended_job){job.user, job.name, NULL, job.nodes, 1.7e9 + i,
+                                               1.7e9 + i + 3600, 1e9, 1e6 * i, NAN}) < 0)
             status = error_no_memory(err);
     }
     if (status == 0)
@@ -71,7 +74,9 @@ static void time_asks(const struct match_sources *sources, int histories, const 
     for (int i = 0; i < ASKS; i++) {
         const struct job_names *job = &jobs[i % PREPARED];
 
-        match_demand(sources, &(struct match_job){job->user, job->name, .nodes = {job->nodes, job->nodes}}, &demand);
+        match_demand(sources,
+                     &(struct match_job){job->user, job->name, .nodes = {job->nodes, job->nodes}},
+                     &demand);
         known += demand.runs > 0;
     }
     printf("%-20s %.2f us a forecast; %d%% had evidence\n", title, 1e6 * (cpu_s() - start_s) / ASKS,
@@ -93,7 +98,8 @@ int main(int argc, char **argv)
         return 1;
     }
     getrusage(RUSAGE_SELF, &usage);
-    printf("%d histories read in %.2f CPU s, with a peak of %ld MB\n", histories, cpu_s(), usage.ru_maxrss / 1024);
+    printf("%d histories read in %.2f CPU s, with a peak of %ld MB\n", histories, cpu_s(),
+           usage.ru_maxrss / 1024);
     if ((settings = settings_create())) {
         struct match_sources sources = {settings, .history = history};
 

@@ -20,12 +20,12 @@ job() {
     echo "$1.batch||batch|1|$((T + $4))|$((T + $5))|COMPLETED|fs/disk=0|fs/disk=$6"
 }
 
-# job_stats TIME BYTES: job 7 has written that much.
+# job_stats TIME LAST_ACTIVITY BYTES: of job 7.
 job_stats() {
     printf '%s\n' "$((T + $1))" obdfilter.scratch-OST0000.job_stats= job_stats: '- job_id: 7' \
-        "  snapshot_time: $((T + $1))" \
+        "  snapshot_time: $((T + $2))" \
         '  read_bytes: { samples: 0, unit: bytes, min: 0, max: 0, sum: 0 }' \
-        "  write_bytes: { samples: $2, unit: bytes, min: 1, max: 1, sum: $2 }"
+        "  write_bytes: { samples: $3, unit: bytes, min: 1, max: 1, sum: $3 }"
 }
 
 test_expect_success 'the steps of a real sacct add up, as text and as JSON' '
@@ -54,9 +54,7 @@ test_expect_success 'units, fs/lustre, marks of no value and bad figures' '
 test_expect_success 'each run of a requeued job has its own bytes' '
     { echo "$HEADER" && job 7 a 1 0 100 11 REQUEUED && job 7 a 1 300 400 22; } >requeued &&
     fresh requeued && test "$(written)" = "11 22" &&
-    for time in 0 50 100 200 300 350 400 450; do
-        job_stats $time $((time < 50 ? 0 : time < 350 ? 500 : 1200))
-    done >stats &&
+    { job_stats 0 0 0 && job_stats 100 90 500 && job_stats 300 90 500 && job_stats 400 390 1200; } >stats &&
     site import stats && test "$(written)" = "500 700"
 '
 

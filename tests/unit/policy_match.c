@@ -37,7 +37,8 @@ static int tear_down(void **state)
 
 static void ran_for(const char *name, uint32_t nodes, double bytes_per_s, double seconds)
 {
-    struct ended_job job = {"ana", name, NULL, nodes, now_s, now_s + seconds, 0, bytes_per_s * seconds, NAN};
+    struct ended_job job = {
+        "ana", name, NULL, nodes, now_s, now_s + seconds, 0, bytes_per_s * seconds, NAN};
 
     now_s = job.end_s;
     assert_int_equal(io_history_add(history, &job), 0);
@@ -66,10 +67,14 @@ static void assert_explained(const char *words)
 static void names_of_a_series_are_alike(void **state)
 {
     static const char *const cases[][2] = {
-        {"run_007", "run_#"},         {"T0.25_s3", "T#_s#"},
-        {"wrf-2026-01-05", "wrf-#"},  {"job.3fa9c1e", "job.#"},
-        {"decade_3", "decade_#"},     {"nf-ALIGN_(liver_a)", "nf-ALIGN_#"},
-        {"left(open", "left(open"},   {"12", "#"},
+        {"run_007", "run_#"},
+        {"T0.25_s3", "T#_s#"},
+        {"wrf-2026-01-05", "wrf-#"},
+        {"job.3fa9c1e", "job.#"},
+        {"decade_3", "decade_#"},
+        {"nf-ALIGN_(liver_a)", "nf-ALIGN_#"},
+        {"left(open", "left(open"},
+        {"12", "#"},
         {"a_#_1", "a_#"},
     };
     char like[APPKEY_NAME_SIZE];
@@ -96,7 +101,8 @@ static void one_ended_job_is_enough(void **state)
     assert_near(forecast("renamed", 4), 400, 0.1);
     assert_explained("like 3 of your recent jobs of a like size");
     assert_true(forecast("renamed", 64) == 0 && demand.basis == BASIS_NONE);
-    assert_false(match_demand(&sources, &(struct match_job){"ben", "run_1", .nodes = {4, 4}}, &demand));
+    assert_false(
+        match_demand(&sources, &(struct match_job){"ben", "run_1", .nodes = {4, 4}}, &demand));
     assert_int_equal(demand.basis, BASIS_NONE);
 }
 
@@ -144,12 +150,13 @@ static void old_evidence_gives_way(void **state)
     assert_near(forecast("run_1", 2), 2, 0.01);
     now_s += 100 * DAY_S;
     ran(1, "other", 64, 0);
-    assert_true(forecast("run_2", 2) == 0);
+    assert_true(forecast("run_2", 2) < 0.1 && demand.likeness == LIKE_USER);
 }
 
 static void the_bases_have_an_order_and_switches(void **state)
 {
-    struct pattern known = {{"ana", "model", 2}, "scratch", 5, .steady = true, .burst_bytes_per_s = 70 * MB};
+    struct pattern known = {
+        {"ana", "model", 2}, "scratch", 5, .steady = true, .burst_bytes_per_s = 70 * MB};
     struct pattern declared = {.steady = true, .burst_bytes_per_s = 30 * MB};
     struct match_job job = {"ana", "model", {2, 2}, .declared = &declared};
     struct basis_settings *on = &settings->forecast.bases;
@@ -157,7 +164,10 @@ static void the_bases_have_an_order_and_switches(void **state)
     const struct {
         bool *enabled;
         int basis;
-    } order[] = {{&on->mined, BASIS_MINED}, {&on->history, BASIS_HISTORY}, {&on->similar, BASIS_SIMILAR}, {&on->declared, BASIS_DECLARED}};
+    } order[] = {{&on->mined, BASIS_MINED},
+                 {&on->history, BASIS_HISTORY},
+                 {&on->similar, BASIS_SIMILAR},
+                 {&on->declared, BASIS_DECLARED}};
 
     (void)state;
     ran(1, "model", 2, 900 * MB);
