@@ -159,7 +159,8 @@ static int history_open(struct mined_history *history, const struct miner *miner
 
     *history = (struct mined_history){0};
     if (miner_input_open(&history->input, miner, err) < 0 ||
-        run_log_group(&history->log, miner->kb, &miner->settings->names, err) < 0 ||
+        run_log_group_telling(&history->log, miner->kb, &miner->settings->names, &miner->progress,
+                              err) < 0 ||
         find_traffic_end(miner, &history->input, &traffic_end_s, err) < 0 ||
         check_history(&history->log, traffic_end_s > 0, err) < 0)
         return -1;

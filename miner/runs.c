@@ -10,11 +10,13 @@
 #include "knowledgebase/apps.h"
 #include "knowledgebase/decisions.h"
 #include "knowledgebase/jobs.h"
+#include "knowledgebase/summary.h"
 #include "miner/publish.h"
 
 #define FALSE_START_S 300.0
 #define FALSE_START_SHARE 0.1 /* of the upper quartile of the newest runs */
 #define NEWEST_RUNS 32
+#define PROGRESS_JOBS 4096
 
 struct grouping {
     struct run_log *log;
@@ -24,6 +26,8 @@ struct grouping {
     size_t capacity;
     uint32_t *slots; /* a hash table of the applications' places in the log, counting from 1 */
     size_t slot_count;
+    const struct progress_callback *progress;
+    size_t total; /* of the jobs; 0 if nobody is told */
 };
 
 /* Serves every struct that starts with its key. */
@@ -121,61 +125,70 @@ static int key_job(struct grouping *grouping, const struct job_record *job, stru
     return appkey_of_job(key, grouping->rules, job->user, job->name, job->nodes);
 }
 
-static void join_run(struct run *run, const struct job_record *job)
+static void join_run(struct run *run, struct job_span job, uint32_t nodes)
 {
-    double start_s = (double)job->start_s;
-    double end_s = (double)job->end_s;
-    uint64_t id;
-
-    run->end_s = fmax(run->end_s, end_s);
-    run->job_time_s += end_s - start_s;
-    run->node_s += (end_s - start_s) * job->nodes;
+    run->end_s = fmax(run->end_s, job.end_s);
+    run->job_time_s += job.end_s - job.start_s;
+    run->node_s += (job.end_s - job.start_s) * nodes;
     run->jobs++;
-    if (end_s - start_s > run->longest.end_s - run->longest.start_s) {
-        run->longest.id = units_parse_count(job->id, &id) && id <= UINT32_MAX ? (uint32_t)id : 0;
-        run->longest.start_s = start_s;
-        run->longest.end_s = end_s;
-    }
+    if (job.end_s - job.start_s > run->longest.end_s - run->longest.start_s)
+        run->longest = job;
 }
 
 static int add_job(void *arg, const struct job_record *job, struct error *err)
 {
     struct grouping *grouping = arg;
     struct run_log *log = grouping->log;
-    double start_s = (double)job->start_s;
-    double end_s = (double)job->end_s;
+    struct job_span span = {.start_s = (double)job->start_s, .end_s = (double)job->end_s};
     struct appkey key;
+    uint64_t id;
 
-    if (end_s <= start_s)
+    if (log->jobs % PROGRESS_JOBS == PROGRESS_JOBS - 1 && log->jobs < grouping->total)
+        progress_tell(grouping->progress, "reading jobs", log->jobs, grouping->total);
+    if (units_parse_count(job->id, &id) && id <= UINT32_MAX)
+        span.id = (uint32_t)id;
+    if (span.end_s <= span.start_s)
         return 0;
     int usable = key_job(grouping, job, &key, err);
     if (usable < 0)
         return -1;
     struct app_runs *app = find_or_add(grouping, &key);
-    if (!app || add_span(app, (struct job_span){start_s, end_s}) < 0)
+    if (!app || add_span(app, span) < 0)
         return error_no_memory(err);
 
     app->generic = !usable;
-    join_run(&app->runs[app->count - 1], job);
+    join_run(&app->runs[app->count - 1], span, job->nodes);
+    log->recurring += app->job_count == 2;
 
     if (log->jobs++ == 0)
-        log->first_s = start_s;
-    log->last_s = fmax(log->last_s, end_s);
+        log->first_s = span.start_s;
+    log->last_s = fmax(log->last_s, span.end_s);
     return 0;
 }
 
-int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
-                  struct error *err)
+int run_log_group_telling(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
+                          const struct progress_callback *progress, struct error *err)
 {
-    struct grouping grouping = {.log = log, .kb = kb, .rules = rules};
+    struct kb_summary summary = {0};
 
     *log = (struct run_log){0};
+    if (progress->report && kb_summary(kb, &summary, err) < 0)
+        return -1;
+
+    struct grouping grouping = {
+        .log = log, .kb = kb, .rules = rules, .progress = progress, .total = summary.jobs};
     int rc = kb_jobs_each(kb, &(struct kb_job_filter){0}, add_job, &grouping, err);
     free(grouping.slots);
     snapshot_destroy(grouping.known);
     if (log->count > 0)
         qsort(log->apps, log->count, sizeof(*log->apps), compare_keys);
     return rc;
+}
+
+int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
+                  struct error *err)
+{
+    return run_log_group_telling(log, kb, rules, &(struct progress_callback){0}, err);
 }
 
 int run_log_read(struct run_log *log, struct kb *kb, struct error *err)
@@ -219,11 +232,13 @@ void run_log_expire(struct run_log *log, double from_s)
     size_t kept = 0;
 
     log->first_s = log->last_s;
+    log->recurring = 0;
     for (size_t i = 0; i < log->count; i++) {
         if (!drop_old_runs(log, &log->apps[i], from_s))
             continue;
 
         struct app_runs app = log->apps[i];
+        log->recurring += app.job_count > 1;
         log->apps[i] = log->apps[kept];
         log->apps[kept++] = app;
     }

@@ -4,7 +4,14 @@
 #include <stddef.h>
 
 #include "common/appkey.h"
+#include "common/progress.h"
 #include "knowledgebase/kb.h"
+
+struct job_span {
+    double start_s;
+    double end_s;
+    uint32_t id; /* JobIDRaw; 0 if the log lacks it */
+};
 
 /* One observation of an application. Its jobs that overlap, such as the tasks of an array, see
  * the same traffic and so make one run. */
@@ -13,17 +20,8 @@ struct run {
     double end_s;
     double job_time_s; /* summed over its jobs */
     size_t jobs;
-    double node_s; /* summed over its jobs */
-    struct {
-        uint32_t id; /* JobIDRaw; 0 if the log lacks it */
-        double start_s;
-        double end_s;
-    } longest; /* of its jobs */
-};
-
-struct job_span {
-    double start_s;
-    double end_s;
+    double node_s;           /* summed over its jobs */
+    struct job_span longest; /* of its jobs */
 };
 
 struct app_runs {
@@ -39,7 +37,8 @@ struct run_log {
     struct app_runs *apps; /* sorted by key */
     size_t count;
     size_t jobs;
-    double first_s; /* the first start and the last end */
+    size_t recurring; /* applications with more than one job, which alone can be tested */
+    double first_s;   /* the first start and the last end */
     double last_s;
     size_t expired_count; /* applications after the `count` others; see run_log_expire */
 };
@@ -48,6 +47,10 @@ struct run_log {
  * failure too. */
 int run_log_group(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
                   struct error *err);
+
+/* The same, telling how far it has come. */
+int run_log_group_telling(struct run_log *log, struct kb *kb, const struct appkey_rules *rules,
+                          const struct progress_callback *progress, struct error *err);
 
 /* The same by the rules of the last mining, so that the keys are those of `iogate apps`. */
 int run_log_read(struct run_log *log, struct kb *kb, struct error *err);

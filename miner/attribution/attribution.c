@@ -82,7 +82,7 @@ static int examine_app(void *arg, size_t app, int worker, struct error *err)
         .events = &work->events,
         .settings = &input->settings->miner,
         .app = &input->log->apps[app],
-        .tests = TESTS_PER_APP * (double)input->log->count,
+        .tests = TESTS_PER_APP * (double)input->log->recurring,
     };
 
     if (work->entries[app].finished)

@@ -56,7 +56,7 @@ static struct contrast contrast_of(const struct checker *checker, struct job_spa
 {
     const struct regression *fit = checker->fit;
     double shift_s = side * (job.end_s - job.start_s);
-    struct job_span beside = {job.start_s + shift_s, job.end_s + shift_s};
+    struct job_span beside = {.start_s = job.start_s + shift_s, .end_s = job.end_s + shift_s};
     double in = sum_in(checker, fit->weight_sums, job);
     double out = sum_in(checker, fit->weight_sums, beside);
 
@@ -268,8 +268,7 @@ static void check_terms(struct checker *checker, struct estimates *estimates)
         checker->known_sums[bin + 1] = checker->known_sums[bin] + !isnan(total);
         checker->total_sums[bin + 1] = checker->total_sums[bin] + (isnan(total) ? 0 : total);
     }
-    for (size_t app = 0; app < fit->log->count; app++)
-        checker->tests += fit->log->apps[app].job_count > 1 ? TESTS_PER_APP : 0;
+    checker->tests = TESTS_PER_APP * (double)fit->log->recurring;
     for (const struct term *term = fit->terms; term < fit->terms + fit->count; term++)
         if (term->app && term->app->job_count > 1)
             estimates->items[estimates->count++] = check_term(checker, term);

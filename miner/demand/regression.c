@@ -142,7 +142,8 @@ static struct job_span phase_of(struct job_span job, int phase)
 {
     double length_s = (job.end_s - job.start_s) / PHASES;
 
-    return (struct job_span){job.start_s + phase * length_s, job.start_s + (phase + 1) * length_s};
+    return (struct job_span){.start_s = job.start_s + phase * length_s,
+                             .end_s = job.start_s + (phase + 1) * length_s};
 }
 
 static void add_to_profile(struct regression *fit, struct job_span span, double rate)

@@ -1,4 +1,5 @@
-/* Which jobs are measured: the longest of each of an application's newest runs. */
+/* Which jobs are measured: the longest of each of an application's newest runs. Where its jobs
+ * overlap in one run that goes on and on, some of them that do not overlap count as runs. */
 #pragma once
 
 #include "knowledgebase/jobstats.h"

@@ -182,4 +182,13 @@ test_expect_success 'a pattern carries the metadata rate, and one can be heavy i
     test "$(iogate --state operations apps --json | jq length)" = 1
 '
 
+test_expect_success 'jobs that always overlap are measured one by one' '
+    awk -F"|" -v OFS="|" "\$2 == \"ann\" { \$5 += 1100 } \$2 != \"bob\"" jobs.txt >chain.txt &&
+    job_stats steady=1 counters=0 >chain-stats.txt && echo "miner: {min_runs: 3}" >three.yaml &&
+    iogate --state chain import chain.txt chain-stats.txt &&
+    iogate --config three.yaml --state chain mine &&
+    apps_are chain "$NEAR .[0] | .status == \"validated\" and .runs == 1 and .examined_runs == 3 and
+        (.mean_bytes_per_s | near(2e11 / 2100; 0.01))"
+'
+
 test_done
