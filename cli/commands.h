@@ -6,6 +6,7 @@
 /* clang-format off */
 #define COMMANDS(HEADING, X) \
     HEADING("Get started") \
+    X(assess) \
     X(import) \
     X(mine) \
     X(apps) \
@@ -15,6 +16,7 @@
     X(status) \
     X(held) \
     X(why) \
+    X(waits) \
     X(release) \
     X(throttle) \
     X(mode) \

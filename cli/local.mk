@@ -10,6 +10,8 @@ iogate_SOURCES = \
 	cli/cli.c cli/cli.h \
 	cli/commands.h \
 	cli/gate/advise.c \
+	cli/gate/assess.c \
+	cli/gate/assess_inputs.c cli/gate/assess_inputs.h \
 	cli/gate/backtest.c \
 	cli/gate/calibrate.c \
 	cli/gate/decisions.c cli/gate/decisions.h \
@@ -21,6 +23,7 @@ iogate_SOURCES = \
 	cli/gate/replay.c cli/gate/replay.h \
 	cli/gate/replay_decisions.c \
 	cli/gate/replay_policies.c \
+	cli/gate/waits.c \
 	cli/gate/why.c \
 	cli/gate/why_user.c cli/gate/why_user.h \
 	cli/health/heatmap.c cli/health/heatmap.h \

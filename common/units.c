@@ -197,6 +197,40 @@ struct units_text units_time(double epoch_s)
     return out;
 }
 
+struct units_text units_amount(double value)
+{
+    struct units_text out = {"-"};
+    char digits[24];
+
+    if (!(fabs(value) < 1e18))
+        return out;
+    if (fabs(value) < 9.95) {
+        snprintf(out.text, sizeof out.text, "%g", round(value * 10) / 10 + 0.0);
+        return out;
+    }
+
+    int length = snprintf(digits, sizeof digits, "%.0f", fabs(value));
+    TEXT_COPY(out.text, value < 0 ? "-" : "");
+    for (int i = 0; i < length; i++)
+        text_append(out.text, sizeof out.text, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "",
+                    digits[i]);
+    return out;
+}
+
+struct units_text units_percent(double share)
+{
+    struct units_text out = {"-"};
+    double size = fabs(100 * share);
+
+    if (size < 1e9)
+        snprintf(out.text, sizeof out.text, "%.*f%%",
+                 size < 0.005 || size >= 9.95 ? 0
+                 : size < 0.095               ? 2
+                                              : 1,
+                 size < 0.005 ? 0 : 100 * share);
+    return out;
+}
+
 struct units_text units_exact(double value)
 {
     struct units_text out = {"-"};

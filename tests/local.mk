@@ -7,6 +7,7 @@ UNIT_TESTS = \
 	tests/unit/cluster \
 	tests/unit/common \
 	tests/unit/conditions \
+	tests/unit/enforcement_gain \
 	tests/unit/job_load \
 	tests/unit/kb_block \
 	tests/unit/kb_jobstats \
@@ -48,6 +49,7 @@ TEST_HELPERS = \
 SCRIPT_TESTS = \
 	tests/cli/advice.t \
 	tests/cli/apps.t \
+	tests/cli/assess.t \
 	tests/cli/attribution.t \
 	tests/cli/campaigns.t \
 	tests/cli/cases.t \

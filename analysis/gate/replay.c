@@ -9,6 +9,8 @@
 #define MAX_BACKGROUND_SHARE 0.8
 /* More OSTs than this would only take longer, where their number is a guess. */
 #define MAX_ASSUMED_OSTS 32
+#define MOST_SAMPLES 250000
+#define LONGEST_SAMPLE_S 30.0
 
 /* Two slowdowns disagree beyond this factor. So do their excesses over 1, from which the gain
  * comes, beyond theirs, unless they are as close as the timing of runs is exact. */
@@ -66,6 +68,15 @@ static int choose_setting(const struct cluster_workload *cluster, struct cluster
     return status;
 }
 
+/* Reading the simulated counters is most of the work, so a long history is read less often. */
+static double sample_length_s(const struct replay_workload *workload)
+{
+    double span_s =
+        workload->recorded[workload->cluster.job_count - 1].start_s - workload->recorded->start_s;
+
+    return fmin(LONGEST_SAMPLE_S, 5 * floor(span_s / MOST_SAMPLES / 5));
+}
+
 static int run_policy(const struct replay_workload *workload,
                       const struct cluster_workload *cluster, const struct replay_options *given,
                       enum cluster_policy policy, struct replay_figures *figures, struct error *err)
@@ -73,6 +84,7 @@ static int run_policy(const struct replay_workload *workload,
     struct cluster_options options = {.policy = policy,
                                       .control = given->control,
                                       .seed = given->seed,
+                                      .sample_s = sample_length_s(workload),
                                       .progress = workload->selection.progress};
     struct cluster_summary *summary = &figures->policies[policy];
 

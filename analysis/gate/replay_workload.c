@@ -351,7 +351,7 @@ static int read_all(struct workload_reader *reader, struct error *err)
     if (slowdowns_measure(slowdowns, reader->kb, reader->settings, &runs, err) < 0 ||
         kb_job_io_each(reader->kb, &jobs, false, add_job, reader, err) < 0)
         return -1;
-    if (workload->pattern_jobs + workload->byte_jobs == 0)
+    if ((workload->lacks_io = workload->pattern_jobs + workload->byte_jobs == 0))
         return error_set(err, slowdowns->pattern_count
                                   ? "no job of a heavy application started in that time"
                                   : "no job's I/O is known; run 'iogate mine' first, or import "

@@ -39,6 +39,7 @@ struct replay_workload {
     double mean_queued_s; /* the real wait before a job arrives in the simulation */
     size_t pattern_jobs;  /* whose I/O is their application's pattern */
     size_t byte_jobs;     /* of which only the bytes are known */
+    bool lacks_io;        /* there are neither, which is why reading failed */
     bool has_counters;    /* else the one file system is assumed, from the jobs' bytes */
     /* Of the main file system, in bytes a second: as configured, learned or assumed, and what it is
      * seen or claimed to have served for half an hour. */

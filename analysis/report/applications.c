@@ -81,10 +81,7 @@ int report_applications(const struct report *report, struct error *err)
         qsort(apps, count, sizeof *apps, heaviest_first);
     while (heavy < count && apps[heavy].status == APP_VALIDATED)
         heavy++;
-    if (heavy == 0) {
-        html_paragraph(report->out,
-                       "No application is validated. 'iogate apps --explain' says why.");
-    } else {
+    if (heavy > 0) {
         html_paragraph(
             report->out,
             "%zu application%s validated as heavy. These moved most in the mined history; "

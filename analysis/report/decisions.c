@@ -3,91 +3,94 @@
 #include <stdlib.h>
 
 #include "analysis/gate/advice_accuracy.h"
+#include "analysis/gate/waits.h"
 #include "analysis/report/plot.h"
 #include "analysis/report/sections.h"
-#include "common/idmap.h"
 #include "common/text.h"
 #include "common/units.h"
-#include "knowledgebase/decisions.h"
-#include "statefiles/explain.h"
 
-#define LISTED 200
+#define LISTED_CAMPAIGNS 100
+#define LISTED_WAITS 15
 #define PLOT_HEIGHT_PX 300
 
-struct delay {
-    struct decision first; /* that said "delay" */
-    struct decision last;  /* its start, once that has come */
-};
+#define WAIT_HEADINGS "Jobs that waited", "Mean wait", "Longest", "Node-hours", "Advised to wait"
 
-struct delays {
-    const struct report *report;
-    struct idmap jobs; /* of struct delay: the LISTED highest ids */
-    size_t delayed, advised;
-    struct idmap seen; /* every id that has been counted */
-};
-
-static int take_decision(void *arg, const struct decision *decision, struct error *err)
+static void list_figures(FILE *out, const struct wait_group *group)
 {
-    struct delays *delays = arg;
-    struct delay *delay = idmap_find(&delays->jobs, decision->group_id);
-
-    if (decision->time_s < delays->report->from_s || decision->time_s > delays->report->to_s)
-        return 0;
-    if (delay && delay->last.event != EVENT_STARTED)
-        delay->last = *decision;
-    if (!decision->delay || idmap_find(&delays->seen, decision->group_id))
-        return 0;
-    if (!idmap_obtain(&delays->seen, decision->group_id, 1) ||
-        !(delay = idmap_obtain(&delays->jobs, decision->group_id, sizeof *delay)))
-        return error_no_memory(err);
-    *delay = (struct delay){*decision, *decision};
-    ++*(decision_enforced(decision) ? &delays->delayed : &delays->advised);
-    if (delays->jobs.count > LISTED)
-        idmap_remove(&delays->jobs, delays->jobs.entries[0].id);
-    return 0;
+    html_cell(out, "%s", units_amount((double)group->jobs).text);
+    html_cell(out, "%s", units_duration(group->total_s / (double)group->jobs).text);
+    html_cell(out, "%s", units_duration(group->jobs ? group->longest_s : NAN).text);
+    html_cell(out, "%s", units_amount(group->node_hours).text);
+    html_cell(out, "%s", units_amount((double)group->advised_jobs).text);
 }
 
-static void list_delay(FILE *out, const struct delay *delay)
+static int list_waits(const struct report *report, enum wait_grouping grouping, struct error *err)
 {
-    const struct decision *first = &delay->first, *last = &delay->last;
-    char cause[EXPLAIN_SIZE];
+    bool by_user = grouping == WAITS_BY_USER;
+    struct waits waits;
+    int status = waits_read(&waits, report->kb, report->state_dir, grouping, report->from_s,
+                            report->to_s, err);
 
+    if (waits.count > 1 || (waits.count == 1 && (by_user || *waits.groups->account))) {
+        html_table_start(report->out,
+                         (const char *[]){by_user ? "User" : "Account", WAIT_HEADINGS, NULL});
+        for (size_t i = 0; i < waits.count && i < LISTED_WAITS; i++) {
+            const char *who = by_user ? waits.groups[i].user : waits.groups[i].account;
+
+            html_row_start(report->out);
+            html_cell(report->out, "%s", *who ? who : "(unknown)");
+            list_figures(report->out, &waits.groups[i]);
+        }
+        html_table_end(report->out);
+    }
+    if (waits.count > LISTED_WAITS)
+        html_paragraph(report->out, "'iogate waits' lists all %zu.", waits.count);
+    waits_release(&waits);
+    return status;
+}
+
+int report_waits(const struct report *report, struct error *err)
+{
+    return list_waits(report, WAITS_BY_USER, err) < 0 ? -1
+                                                      : list_waits(report, WAITS_BY_ACCOUNT, err);
+}
+
+static void list_campaign(FILE *out, const struct wait_group *campaign)
+{
     html_row_start(out);
-    html_cell(out, "%u", first->group_id);
-    html_cell(out, "%s", first->pattern.key.user);
-    html_cell(out, "%s", first->pattern.key.name);
-    html_cell(out, "%s", units_time(first->time_s).text);
-    explain_cause(first, cause);
-    html_cell(out, "%s", cause);
-    explain_cause(last, cause);
-    if (!decision_enforced(first))
-        html_cell(out, "advice only");
-    else if (last->event == EVENT_STARTED)
-        html_cell(out, "started after %s: %s", units_duration(last->time_s - first->time_s).text,
-                  cause);
+    html_cell(out, "%u", campaign->job_id);
+    html_cell(out, "%s", campaign->user);
+    html_cell(out, "%s", campaign->name);
+    html_cell(out, "%s", units_time(campaign->first_s).text);
+    html_cell(out, "%s", campaign->why);
+    if (campaign->jobs > 0)
+        html_cell(out, "%zu job%s waited, up to %s", campaign->jobs, text_plural(campaign->jobs),
+                  units_duration(campaign->longest_s).text);
+    else if (campaign->advised_jobs > 0)
+        html_cell(out, "advice only, for %zu job%s", campaign->advised_jobs,
+                  text_plural(campaign->advised_jobs));
     else
         html_cell(out, "no start recorded");
 }
 
 int report_delays(const struct report *report, struct error *err)
 {
-    struct delays delays = {.report = report};
-    int status = kb_decisions_each(report->kb, report->state_dir, 0, take_decision, &delays, err);
+    struct waits waits;
+    int status = waits_read(&waits, report->kb, report->state_dir, WAITS_BY_CAMPAIGN,
+                            report->from_s, report->to_s, err);
 
-    html_paragraph(
-        report->out,
-        "The gate delayed %zu job%s, and advised delaying %zu more. An array counts once.%s",
-        delays.delayed, text_plural(delays.delayed), delays.advised,
-        delays.seen.count > LISTED ? " The newest are listed." : "");
-    if (delays.jobs.count > 0) {
-        html_table_start(report->out,
-                         (const char *[]){"Job", "User", "Name", "From", "Why", "Outcome", NULL});
-        for (size_t i = delays.jobs.count; i-- > 0;)
-            list_delay(report->out, delays.jobs.entries[i].object);
+    if (waits.count > 0) {
+        html_paragraph(report->out,
+                       "A campaign is an array, or one user's like jobs. The gate delayed %zu, or "
+                       "advised that. The newest come first.",
+                       waits.count);
+        html_table_start(report->out, (const char *[]){"First job", "User", "Name", "From", "Why",
+                                                       "Outcome", NULL});
+        for (size_t i = 0; i < waits.count && i < LISTED_CAMPAIGNS; i++)
+            list_campaign(report->out, &waits.groups[i]);
         html_table_end(report->out);
     }
-    idmap_clear(&delays.jobs);
-    idmap_clear(&delays.seen);
+    waits_release(&waits);
     return status;
 }
 
@@ -105,6 +108,8 @@ static void list_groups(FILE *out, const struct advice_accuracy *accuracy)
     for (int group = 0; group < ADVICE_GROUPS; group++) {
         const struct advice_accuracy_figures *figures = &accuracy->groups[group];
 
+        if (figures->runs == 0)
+            continue;
         html_row_start(out);
         html_cell(out, "%s", advice_titles[group]);
         html_cell(out, "%zu", figures->runs);
@@ -119,8 +124,9 @@ static void list_groups(FILE *out, const struct advice_accuracy *accuracy)
     else
         html_paragraph(out,
                        "If the advice meant nothing, 'delay' would come out this much slower than "
-                       "'run' with a chance of %.2g.",
-                       accuracy->p_value);
+                       "'run' with a chance of %s.",
+                       accuracy->p_value < 1e-4 ? "under 0.01%"
+                                                : units_percent(accuracy->p_value).text);
 }
 
 /* As the thesis's figure 5.7d. */
@@ -151,7 +157,7 @@ static int plot_runs(FILE *out, const struct advice_accuracy *accuracy, struct e
             series[plot.series_count++] = (struct plot_series){
                 advice_titles[group], PLOT_POINTS, loads + first, slowdowns + first, used - first};
     }
-    if (used > 0)
+    if (used > 1)
         plot_svg(out, &plot, REPORT_WIDTH_PX, PLOT_HEIGHT_PX);
     free(loads);
     return 0;
@@ -165,11 +171,7 @@ int report_advice_accuracy(const struct report *report, struct error *err)
     int status = advice_accuracy_read(&accuracy, report->kb, report->state_dir, report->settings,
                                       &filter, err);
 
-    if (status == 0 && accuracy.count == 0) {
-        html_paragraph(
-            report->out,
-            "The job log has none of the jobs that the gate decided about in this time yet.");
-    } else if (status == 0) {
+    if (status == 0 && accuracy.count > 0) {
         list_groups(report->out, &accuracy);
         status = plot_runs(report->out, &accuracy, err);
     }

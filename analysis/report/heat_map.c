@@ -206,7 +206,7 @@ static int write_map(const struct report *report, struct heat_map *map, size_t m
 int report_heat_maps(const struct report *report, struct error *err)
 {
     struct kb_filesystem *filesystems = NULL;
-    size_t count = 0, drawn = 0;
+    size_t count = 0;
     int status = kb_filesystems(report->kb, &filesystems, &count, err);
 
     for (size_t i = 0; status == 0 && i < count; i++) {
@@ -218,10 +218,7 @@ int report_heat_maps(const struct report *report, struct error *err)
             continue;
         status =
             write_map(report, &map, (size_t)fmax(1, fmin(MAX_ROWS, (double)ALL_ROWS / count)), err);
-        drawn++;
     }
-    if (drawn == 0)
-        html_paragraph(report->out, "No traffic is stored for this time.");
     free(filesystems);
     return status;
 }

@@ -1,8 +1,11 @@
-/* The report's sections, and the markup that they share. */
+/* The report's sections. One that has nothing to say writes nothing, and is left out. */
 #pragma once
 
 #include <stdio.h>
 
+#include "analysis/gate/assessment.h"
+#include "analysis/report/html.h"
+#include "analysis/storage/storms.h"
 #include "common/progress.h"
 #include "knowledgebase/kb.h"
 
@@ -14,22 +17,15 @@ struct report {
     double from_s, to_s;
     double now_s;
     struct progress_callback progress;
+    /* report_write sets these for the sections. */
+    const struct assessment *assessment;
+    const struct storm_list *storms;
 };
 
 #define REPORT_WIDTH_PX 960
 
 typedef int report_section_fn(const struct report *report, struct error *err);
 
-report_section_fn report_heat_maps, report_applications, report_delays, report_advice_accuracy,
-    report_trends, report_stragglers;
-
-/* All text is escaped here, so a section never prints a value by itself. */
-void html_element(FILE *out, const char *tag, const char *format, ...) PRINTF_LIKE(3, 4);
-
-/* `headings` ends with NULL. */
-void html_table_start(FILE *out, const char *const *headings);
-void html_row_start(FILE *out);
-void html_table_end(FILE *out);
-
-#define html_cell(out, ...) html_element(out, "td", __VA_ARGS__)
-#define html_paragraph(out, ...) html_element(out, "p", __VA_ARGS__)
+report_section_fn report_verdict, report_users, report_storms, report_waits, report_enforcement,
+    report_heat_maps, report_applications, report_delays, report_advice_accuracy, report_trends,
+    report_stragglers;

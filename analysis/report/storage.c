@@ -78,10 +78,12 @@ static int draw_groups(struct charts *charts, const struct observations *set, co
         status = trend_make(&trend,
                             (struct stretch){set->items + first, observations_in_group(set, first)},
                             TREND_SHORT_S, TREND_LONG_S, err);
-        if (status == 0)
+        /* One moment makes no trend. */
+        if (status == 0 && trend.all.items[trend.all.count - 1].time_s > trend.all.items->time_s) {
             status = draw(charts, &trend, source, err);
+            charts->drawn++;
+        }
         trend_release(&trend);
-        charts->drawn++;
     }
     return status;
 }
@@ -144,12 +146,10 @@ int report_trends(const struct report *report, struct error *err)
     if (kb_events(report->kb, &charts.events, &charts.event_count, err) == 0 &&
         draw_runs(&charts, report, err) == 0)
         status = draw_probes(&charts, report->kb, err);
-    html_paragraph(
-        report->out,
-        charts.drawn
-            ? "Where the short mean stays below the long one, the storage has become slower. "
-              "The plots reach back before the report's time."
-            : "There are neither timed runs nor probes yet.");
+    if (charts.drawn > 0)
+        html_paragraph(report->out,
+                       "Where the short mean stays below the long one, the storage has become "
+                       "slower. The plots reach back before the report's time.");
     free(charts.events);
     return status;
 }
@@ -162,9 +162,6 @@ int report_stragglers(const struct report *report, struct error *err)
                                  report->now_s, err);
 
     if (status < 0 || found.count == 0) {
-        html_paragraph(out, found.observed ? "No OST was slow against its peers."
-                                           : "Nothing tells the OSTs apart: that takes probes, "
-                                             "service times or Darshan logs.");
         free(found.items);
         return status;
     }

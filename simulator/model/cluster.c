@@ -269,6 +269,7 @@ static double sample_length_s(const struct sim_state *cluster)
     double length_s = fmin(
         LONGEST_SAMPLE_S, SAMPLE_S * fmax(1, ceil((double)cluster->ost_count / OSTS_PER_SAMPLE_S)));
 
+    length_s = fmax(length_s, cluster->options->sample_s);
     if (cluster->options->on_traffic)
         return length_s;
     if (admission_load_span_s(cluster->admission) == 0)

@@ -103,6 +103,7 @@ struct cluster_options {
     cluster_traffic_fn *on_traffic; /* may be NULL */
     void *traffic_arg;
     struct progress_callback progress;
+    double sample_s; /* the least time between readings of the counters */
 };
 
 struct cluster_summary {

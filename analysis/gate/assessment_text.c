@@ -1,0 +1,235 @@
+/* Words an assessment. */
+#include "analysis/gate/assessment_text.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "common/text.h"
+#include "common/units.h"
+
+#define NAMED_USERS 3
+
+static void begin(struct assessment_text *text, const char *topic)
+{
+    text->paragraphs[text->count++] = (struct paragraph){.topic = topic};
+}
+
+PRINTF_LIKE(2, 3) static void say(struct assessment_text *text, const char *format, ...)
+{
+    struct paragraph *paragraph = &text->paragraphs[text->count - 1];
+    size_t used = strlen(paragraph->text);
+    va_list args;
+
+    va_start(args, format);
+    vsnprintf(paragraph->text + used, sizeof paragraph->text - used, format, args);
+    va_end(args);
+}
+
+static void word_verdict(struct assessment_text *text, const struct assessment *assessment)
+{
+    const struct gain *least = &assessment->gains[0], *most = least;
+
+    begin(text, "Verdict");
+    for (size_t i = 1; i < assessment->gain_count; i++) {
+        least = assessment->gains[i].saved_node_hours < least->saved_node_hours
+                    ? &assessment->gains[i]
+                    : least;
+        most = assessment->gains[i].saved_node_hours > most->saved_node_hours
+                   ? &assessment->gains[i]
+                   : most;
+    }
+    if (assessment->verdict == VERDICT_NO_DATA && assessment->jobs == 0)
+        say(text, "Cannot tell: there are no finished jobs to judge.");
+    else if (assessment->verdict == VERDICT_NO_DATA)
+        say(text, assessment->has_counters
+                      ? "Cannot tell: none of the traffic could be tied to a job."
+                      : "Cannot tell: the job log does not say how much I/O any job did.");
+    else if (assessment->verdict == VERDICT_UNEXPLAINED)
+        say(text, "Cannot tell yet: much of the traffic belongs to no job that iogate could name.");
+    else if (assessment->verdict == VERDICT_NO &&
+             most->saved_node_hours < ASSESSMENT_LEAST_GAIN * assessment->node_hours)
+        say(text, "It would not help here. Gating would save under %s of your node-hours.",
+            units_percent(ASSESSMENT_LEAST_GAIN).text);
+    else if (assessment->verdict == VERDICT_NO)
+        say(text, "It would not help here. Jobs would wait for longer than they gain.");
+    else if (assessment->verdict == VERDICT_DEPENDS)
+        say(text,
+            "It depends on your storage's bandwidth, which iogate had to guess. Gating would save "
+            "between %s and %s node-hours.",
+            units_amount(fmax(0, least->saved_node_hours)).text,
+            units_amount(most->saved_node_hours).text);
+    else
+        say(text, "It would help. Gating would save %s %s node-hours, %s of all.",
+            assessment->gain_count > 1 ? "at least" : "about",
+            units_amount(least->saved_node_hours).text,
+            units_percent(least->saved_node_hours / assessment->node_hours).text);
+}
+
+static void word_history(struct assessment_text *text, const struct assessment *assessment)
+{
+    begin(text, "History");
+    say(text, "%s job%s from %.10s to %.10s", units_amount((double)assessment->jobs).text,
+        text_plural(assessment->jobs), units_time(assessment->from_s).text,
+        units_time(assessment->to_s).text);
+    if (assessment->node_hours > 0)
+        say(text, ", %s node-hours", units_amount(assessment->node_hours).text);
+    say(text, ".");
+}
+
+static void word_users(struct assessment_text *text, const struct assessment *assessment)
+{
+    begin(text, "Who");
+    say(text, "The jobs moved %s.", units_bytes(assessment->by_bytes.total).text);
+    for (size_t i = 0; i < assessment->by_bytes.count && i < NAMED_USERS; i++) {
+        const struct user_total *user = &assessment->by_bytes.users[i];
+
+        say(text, "%s %.32s%s %s (%.32s)",
+            i == 0                                                        ? ""
+            : i + 1 == assessment->by_bytes.count || i + 1 == NAMED_USERS ? " and"
+                                                                          : ",",
+            *user->user ? user->user : "an unknown user", i ? "" : " moved",
+            units_percent(user->amount / assessment->by_bytes.total).text, user->largest_name);
+    }
+    say(text, "%s", assessment->by_bytes.count ? "." : "");
+}
+
+static void word_foresight(struct assessment_text *text, const struct assessment *assessment)
+{
+    begin(text, "Foresight");
+    if (isnan(assessment->known_share))
+        say(text, "No single job was heavy, so there was nothing to foresee.");
+    else if (assessment->known_by_mining)
+        say(text,
+            "%s of the heavy applications' I/O came after enough runs to know them. The simulation "
+            "knows them from the start, so it flatters.",
+            units_percent(assessment->known_share).text);
+    else
+        say(text,
+            "From earlier jobs, the gate would have known of %s of the heavy jobs' I/O before they "
+            "started.",
+            units_percent(assessment->known_share).text);
+    if (!isnan(assessment->innocent_share) && !assessment->known_by_mining)
+        say(text, " It would have taken %s of the light jobs for heavy.",
+            units_percent(assessment->innocent_share).text);
+}
+
+static void word_contention(struct assessment_text *text, const struct assessment *assessment)
+{
+    const struct gain *gain = assessment_gain(assessment);
+
+    begin(text, "Contention");
+    say(text, "Simulated at %s, ", units_rate(gain->capacity_bytes_per_s).text);
+    if (gain->contended_s < 1)
+        say(text, "jobs never competed for bandwidth.");
+    else
+        say(text,
+            "jobs competed for the storage for %s, %s of the time. That stalled them for %s "
+            "node-hours.",
+            units_duration(gain->contended_s).text,
+            units_percent(fmin(1, gain->contended_s / (assessment->to_s - assessment->from_s)))
+                .text,
+            units_amount(gain->stalled_node_hours).text);
+    if (!isnan(assessment->measured_slowdown))
+        say(text,
+            " Heavy jobs' I/O took %.2f times as long as it need; the simulation makes it %.2f%s.",
+            assessment->measured_slowdown, gain->slowdown,
+            assessment->check == REPLAY_AGREES || assessment->check == REPLAY_UNEXPLAINED
+                ? ""
+                : ", so distrust it");
+}
+
+static void word_gain(struct assessment_text *text, const struct assessment *assessment)
+{
+    const struct gain *gain = assessment_gain(assessment);
+
+    begin(text, "Gain, cost");
+    if (gain->delayed_jobs == 0)
+        say(text, "No job would have waited, and nothing would be gained.");
+    else
+        say(text,
+            "Gating would %s %s node-hours. %s job%s would wait, %s on average: %s node-hours, "
+            "which are lost only if no other job is queued. Mean turnaround would %s by %s.",
+            gain->saved_node_hours < 0 ? "lose" : "save",
+            units_amount(fabs(gain->saved_node_hours)).text,
+            units_amount((double)gain->delayed_jobs).text, text_plural(gain->delayed_jobs),
+            units_duration(gain->mean_delay_s).text, units_amount(gain->waited_node_hours).text,
+            gain->turnaround_change > 0 ? "rise" : "fall",
+            units_percent(fabs(gain->turnaround_change)).text);
+    if (assessment->gain_count == 1)
+        return;
+    say(text, " That bandwidth is a guess.");
+    for (size_t i = 0; i < assessment->gain_count; i += 2)
+        say(text, "%s %s the gain is %s node-hours%s", i ? " at" : " At",
+            units_rate(assessment->gains[i].capacity_bytes_per_s).text,
+            units_amount(fmax(0, assessment->gains[i].saved_node_hours)).text, i ? "." : ", and");
+}
+
+static void word_unexplained(struct assessment_text *text, const struct assessment *assessment)
+{
+    begin(text, "Unexplained");
+    if (isnan(assessment->unexplained_share)) {
+        say(text, "Unknown, without the servers' counters. sacct misses login nodes and data "
+                  "movers, and counts pipes and cache hits too.");
+        return;
+    }
+    say(text, "%s of the servers' traffic is accounted for by no job.",
+        units_percent(assessment->unexplained_share).text);
+    if (assessment->unexplained_busy_s > 0)
+        say(text, " For %s that alone kept the storage busy, which the simulation does not show.",
+            units_duration(assessment->unexplained_busy_s).text);
+}
+
+static void word_storms(struct assessment_text *text, const struct storm_list *storms)
+{
+    begin(text, "Metadata");
+    say(text, "%zu storm%s, %s in all, which the gain above leaves out.", storms->total,
+        text_plural(storms->total), units_duration(storms->total_s).text);
+    if (*storms->largest->cause.text)
+        say(text, " In the largest, %.200s.", storms->largest->cause.text);
+}
+
+static void word_next(struct assessment_text *text, const struct assessment *assessment,
+                      const struct storm_list *storms)
+{
+    begin(text, "Next");
+    if (assessment->verdict <= VERDICT_UNEXPLAINED)
+        say(text, "Give iogate each job's bytes: 'iogate assess --sacct' reads them if Slurm has "
+                  "JobAcctGatherType set. "
+                  "Lustre's job_stats serve too, and a file of sacct's output if it has the steps "
+                  "(no -X), TRESUsageInTot and TRESUsageOutTot.");
+    else if (assessment->verdict == VERDICT_DEPENDS)
+        say(text, "Run this again with '--capacity RATE', the bandwidth of the whole file system, "
+                  "such as 40GB/s. "
+                  "If you do not know it, 'iogate probe FOLDER' times each OST.");
+    else if (assessment->verdict == VERDICT_YES)
+        say(text,
+            "Run iogated and the plugin in advise mode for a week, which delays no job. Then see "
+            "'iogate report'.%s",
+            assessment->gain_count > 1 ? " '--capacity RATE' narrows these figures." : "");
+    else
+        say(text,
+            "Leave the gate out%s. If the file system is slow all the same, 'iogate top' names the "
+            "jobs that load it.",
+            storms->total > 0 ? ", unless those storms hurt" : "");
+}
+
+void assessment_word(struct assessment_text *text, const struct assessment *assessment,
+                     const struct storm_list *storms)
+{
+    text->count = 0;
+    word_verdict(text, assessment);
+    if (assessment->jobs > 0)
+        word_history(text, assessment);
+    if (assessment->verdict != VERDICT_NO_DATA) {
+        word_users(text, assessment);
+        word_foresight(text, assessment);
+        word_contention(text, assessment);
+        word_gain(text, assessment);
+        word_unexplained(text, assessment);
+    }
+    if (storms->total > 0)
+        word_storms(text, storms);
+    word_next(text, assessment, storms);
+}
