@@ -155,7 +155,8 @@ policy:
   tolerated_slowdown: 1.3
   # and would stall more node-hours than the wait idles. This is the share of a waiting job's nodes
   # that backfill is taken to leave idle. Lower: less contention, and longer waits. With auto it
-  # is 1 while no other user's job is queued for nodes, and falls as those could use them all.
+  # is 1 while no other user's job is queued for nodes, falls to 0.05 as those could use them all,
+  # and rises again with the number of jobs that wait behind it in its campaign.
   idle_cost: auto
   # The output that one node can hold in its cache while the job computes on. 0: jobs wait for
   # their writes, as checkpoints do.

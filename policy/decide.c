@@ -1,6 +1,7 @@
 /* Run or delay: asks the rule, and applies what overrides its answer. */
 #include <math.h>
 
+
 #include "common/text.h"
 #include "policy/demand.h"
 #include "policy/exemptions.h"
@@ -41,7 +42,7 @@ static struct standing standing_of(const struct gate *gate, const struct gate_jo
     standing.heavy = demand_is_heavy(demand, campaign ? campaign->running + 1 : 1, settings,
                                      fs_loads_named(&gate->loads, demand->filesystem));
     /* There is nothing to wait for if nothing can be measured. */
-    if (!*gate->loads.problem && gate->loads.view.recent_s > 0 && settings->forecast.bases.running)
+    if (!*gate->loads.problem && gate->loads.view.recent_s > 0 && demand_is_measured(settings))
         standing.slow_start_s = slow_start_wait_s(campaign, job, &settings->policy, now_s);
     return standing;
 }
@@ -136,10 +137,10 @@ static void describe_campaign(const struct gate *gate, const struct gate_job *jo
                               const struct standing *standing, struct decision *decision)
 {
     const struct pending *pending = idmap_find(&gate->pending.jobs, job->group_id);
+    const struct pending_campaign *waiting = idmap_find(&gate->pending.campaigns, job_campaign(job));
 
-    decision->campaign_jobs = (int)(pending      ? pending->campaign->jobs
-                                    : job->tasks ? job->tasks
-                                                 : 1);
+    decision->campaign_jobs = (int)((waiting ? waiting->jobs : 0) + (pending ? 0 : job->tasks ? job->tasks : 1));
+    decision->campaign_jobs += decision->campaign_jobs == 0;
     decision->campaign_running = standing->campaign ? (int)standing->campaign->running : 0;
     TEXT_COPY(decision->measured_by, measured_by_names[standing->measured_by]);
 }

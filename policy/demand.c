@@ -15,8 +15,18 @@
 /* A mined pattern stands while the measured rate is within this factor of what it leads to expect.
  */
 #define MINED_TOLERANCE 2.0
+/* Jobs that contend get less than they ask for, by up to this factor. */
+#define CONTENTION_LOSS 3.0
+
+/* I/O is steady if no interval has had more than this many times its mean. */
+#define STEADY_PEAK 1.5
 
 const char *const measured_by_names[] = {"", "job_stats", "sstat", "server load"};
+
+bool demand_is_measured(const struct settings *settings)
+{
+    return settings->forecast.bases.running && settings->policy.rule == POLICY_DEFAULT;
+}
 
 /* How long a job must run before little I/O means a light job, and not a compute phase. */
 static double settling_s(const struct pattern *forecast, double limit_s,
@@ -43,7 +53,7 @@ static bool fits_pattern(const struct pattern *mined, int resource,
     if (resource == RESOURCE_BANDWIDTH)
         high += fmax(0, mined->startup_read_bytes) / window_s;
     return measured->rate <= high * MINED_TOLERANCE &&
-           (!settled || measured->rate >= low / MINED_TOLERANCE);
+           (!settled || measured->rate >= low / MINED_TOLERANCE / CONTENTION_LOSS);
 }
 
 /* More than was forecast counts at once, and less by degrees. NAN if the forecast stands. */
@@ -57,7 +67,7 @@ static double corrected_rate(const struct pattern *forecast, int resource,
         (expected == 0 && measured->rate == 0))
         return NAN;
     if (forecast->basis == BASIS_MINED && expected > 0)
-        return fits_pattern(forecast, resource, measured, settled == 1) ? NAN : measured->rate;
+        return  fits_pattern(forecast, resource, measured, settled == 1) ? NAN : measured->rate;
     if (measured->rate >= expected)
         return measured->rate;
     return settled < 0.5 ? NAN : expected + (2 * settled - 1) * (measured->rate - expected);
@@ -76,7 +86,7 @@ static void set_bandwidth(struct pattern *demand, double rate, const struct camp
     demand->steady = true;
     demand->period_s = demand->burst_bytes = 0;
     demand->burst_bytes_per_s = rate;
-    demand->peak_is_lower_bound = campaign->peak_bytes_per_s > 2 * rate;
+    
     if (campaign->osts > 0)
         demand->footprint = (int)fmin(campaign->osts, LOAD_MAX_OSTS);
     else if (fs) /* at least as many as that rate needs */
@@ -85,13 +95,23 @@ static void set_bandwidth(struct pattern *demand, double rate, const struct camp
             ceil(fmin(1, rate / fs->usage[RESOURCE_BANDWIDTH].capacity) * (double)fs->count));
 }
 
-int demand_of(struct pattern *demand, const struct pattern *forecast, double limit_s,
+/* A mean says nothing of bursts, and most heavy jobs have them. job_stats can show otherwise. */
+static void assume_bursts(struct pattern *demand, const struct campaign *campaign, const struct settings *settings)
+{
+    double rate = pattern_mean_bytes_per_s(demand);
+    bool seen_steady = campaign && demand->basis == BASIS_RUNNING && campaign->peak_bytes_per_s > 0 && campaign->peak_bytes_per_s < STEADY_PEAK * rate;
+
+    if (demand->steady && basis_is_forecast(demand->basis))
+        demand->peak_is_lower_bound = !seen_steady && rate >= match_heavy_bytes_per_s(settings, demand->filesystem);
+}
+
+static int correct(struct pattern *demand, const struct pattern *forecast, double limit_s,
               const struct campaign *campaign, const struct control *control,
               const struct fs_loads *loads)
 {
     const struct settings *settings = &control->settings;
     bool corrects =
-        campaign && forecast->basis != BASIS_PINNED && settings->forecast.bases.running &&
+        campaign && forecast->basis != BASIS_PINNED && demand_is_measured(settings) &&
         (control_enforces_basis(control, BASIS_RUNNING) || basis_is_forecast(forecast->basis));
     const struct fs_load *fs;
     double rates[RESOURCES] = {NAN, NAN};
@@ -124,6 +144,14 @@ int demand_of(struct pattern *demand, const struct pattern *forecast, double lim
         return campaign->measured[RESOURCE_METADATA].by;
     set_bandwidth(demand, rates[RESOURCE_BANDWIDTH], campaign, fs);
     return campaign->measured[RESOURCE_BANDWIDTH].by;
+}
+
+int demand_of(struct pattern *demand, const struct pattern *forecast, double limit_s, const struct campaign *campaign, const struct control *control, const struct fs_loads *loads)
+{
+    int measured_by = correct(demand, forecast, limit_s, campaign, control, loads);
+
+    assume_bursts(demand, campaign, &control->settings);
+    return measured_by;
 }
 
 static double share_of(const struct pattern *demand, double jobs, const struct fs_load *fs,

@@ -6,6 +6,9 @@
 #include "policy/fs_load.h"
 #include "statefiles/control.h"
 
+/* Whether running jobs correct forecasts at all. AID's rule stays as published. */
+bool demand_is_measured(const struct settings *settings);
+
 /* `campaign` is NULL if none of it has run. Returns enum measured_by: what replaced the forecast.
  */
 int demand_of(struct pattern *demand, const struct pattern *forecast, double limit_s,

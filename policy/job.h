@@ -37,3 +37,11 @@ static inline uint32_t job_nodes(const struct gate_job *job)
 {
     return job->nodes ? job->nodes : job->pattern->key.nodes;
 }
+
+/* Nothing is known of its program, though perhaps of its user's others. */
+static inline bool pattern_is_unknown(const struct pattern *forecast)
+{
+    return forecast->basis == BASIS_NONE ||
+           (forecast->basis == BASIS_SIMILAR && forecast->likeness != LIKE_NAME);
+}
+

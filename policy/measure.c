@@ -16,6 +16,8 @@
 /* If this share of the capacity stays in use when a campaign's jobs have ended, it was not theirs.
  */
 #define LEFT_OVER 0.25
+/* sstat's figure is not storage traffic if it is this many times all that the servers counted. */
+#define INFLATED 1.5
 
 /* One campaign on one resource of one file system. */
 struct resource_sums {
@@ -32,7 +34,8 @@ struct resource_sums {
 struct campaign_sums {
     size_t filesystems;
     double observed_s;  /* less than its age if it was found running */
-    double job_seconds; /* fading likewise */
+    bool inflated; /* sstat has counted far more than the servers did */
+    double job_seconds; /* fading like the sums */
     /* Of this round: */
     double recent_jobs; /* that ran during the recent window, on average */
     double rise_weight; /* how likely it is to have caused a rise that no charge explains */
@@ -46,6 +49,7 @@ struct round {
     struct measure *measure;
     double rise_weight;
     double elapsed_s, now_s;
+    double fade; /* what is left of the sums after elapsed_s */
 };
 
 static struct campaign_sums *sums_of(struct campaign *campaign, const struct fs_loads *loads)
@@ -138,14 +142,19 @@ static void count_job(struct started_job *job, uint32_t id, double age_s, const 
 
 /* Jobs start all the time, so a rise says little of a single one, and nothing new of a mined one.
  */
-static double rise_weight_of(const struct started_job *job, double age_s, double span_s)
+static double rise_weight_of(const struct started_job *job, double age_s, const struct load_view *view)
 {
     const struct pattern *forecast = &job->charge.pattern;
 
-    if (age_s > YOUNG_SHARE * span_s || (job->campaign->jobs < 2 && !job->campaign->is_array) ||
+    if (job->campaign->sums->inflated)
+        return fmax(1, job->charge.nodes);
+    /* Where jobs are measured one by one, its history will do until it is. */
+    if (view->job_count > 0 && !pattern_is_unknown(forecast))
+        return 0;
+    if (age_s > YOUNG_SHARE * view->span_s || (job->campaign->jobs < 2 && !job->campaign->is_array) ||
         !(basis_is_forecast(forecast->basis) || forecast->basis == BASIS_DECLARED))
         return 0;
-    return fmax(1, job->charge.nodes) * (forecast->basis == BASIS_NONE ? 1 : KNOWN_WEIGHT);
+    return fmax(1, job->charge.nodes) * (pattern_is_unknown(forecast) ? 1 : KNOWN_WEIGHT);
 }
 
 static void add_job(struct started_job *job, uint32_t id, const struct charge *charge,
@@ -157,7 +166,7 @@ static void add_job(struct started_job *job, uint32_t id, const struct charge *c
     struct campaign_sums *sums = job->campaign->sums;
     double age_s = (job->charge.end_s > 0 ? job->charge.end_s : round->now_s) - job->charge.start_s;
     double seen = charge_share_seen(&job->charge, view->recent_s, round->now_s);
-    double rise_weight = seen * rise_weight_of(job, age_s, view->span_s);
+    double rise_weight = seen * rise_weight_of(job, age_s, view);
 
     count_job(job, id, age_s, round);
     sums->recent_jobs += seen;
@@ -181,7 +190,7 @@ static void add_rise(struct campaign_sums *sums, size_t index, int resource,
     const struct fs_usage *usage = &round->loads->list[index].usage[resource];
     struct resource_sums *on = &sums->on[index][resource];
     double charged = round->measure->charged[index][resource], own = on->charged;
-    double fade = exp(-round->elapsed_s / (round->loads->view.span_s / 2)), surplus, served;
+    double surplus, served;
 
     if (isnan(on->baseline)) /* it began before the table, or the controller */
         on->baseline = baseline_of(usage, charged);
@@ -190,11 +199,11 @@ static void add_rise(struct campaign_sums *sums, size_t index, int resource,
         own += surplus * sums->rise_weight / round->rise_weight;
     else if (surplus < 0 && own > 0 && usage->recent < SATURATED * usage->capacity)
         own = fmax(0, own + surplus * own / charged);
-    on->risen = fade * on->risen + own * round->elapsed_s;
+    on->risen = round->fade * on->risen + own * round->elapsed_s;
     /* Of jobs that ran before they were observed, the table's mean knows more. */
-    served =
-        sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
-    on->served = fade * on->served + served * round->elapsed_s;
+    served = sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
+    
+    on->served = round->fade * on->served + served * round->elapsed_s;
 }
 
 static struct measurement measurement_on(const struct campaign_sums *sums, size_t index,
@@ -208,13 +217,13 @@ static struct measurement measurement_on(const struct campaign_sums *sums, size_
         round->loads->list[index].usage[resource].capacity > 0)
         return (struct measurement){MEASURED_BY_RISE, on->risen / sums->job_seconds,
                                     fmin(sums->oldest_s, sums->observed_s)};
-    /* sstat counts pipes and cache hits too. If the jobs are at their I/O and the servers see none
-     * of it, no later phase needs to be waited for. */
-    if (found.by == MEASURED_BY_SSTAT && found.rate > most) {
-        if (found.rate > 4 * most && found.age_s >= round->loads->view.recent_s)
-            found.age_s = INFINITY;
-        found.rate = most;
-    }
+    /* sstat counts pipes and cache hits too, so the servers' counters bound it. If the jobs are at
+     * their I/O and the servers see little of it, the rise is the better measure, and no later
+     * phase needs to be waited for. */
+    if (found.by == MEASURED_BY_SSTAT && found.rate > INFLATED * most && found.age_s >= round->loads->view.recent_s)
+        return (struct measurement){MEASURED_BY_SSTAT, fmin(most, on->risen / sums->job_seconds), INFINITY};
+    if (found.by == MEASURED_BY_SSTAT)
+        found.rate = fmin(found.rate, most);
     return found;
 }
 
@@ -222,7 +231,7 @@ static struct measurement measurement_on(const struct campaign_sums *sums, size_
  * gives the same figure for each, so there the rise decides. */
 static void conclude(struct campaign *campaign, const struct round *round)
 {
-    const struct campaign_sums *sums = campaign->sums;
+    struct campaign_sums *sums = campaign->sums;
     double largest = -1;
 
     for (size_t i = 0; i < sums->filesystems; i++) {
@@ -247,6 +256,7 @@ static void conclude(struct campaign *campaign, const struct round *round)
         TEXT_COPY(campaign->filesystem, share > 0 ? fs->name : "");
     }
     campaign->measured_jobs = sums->measured_jobs;
+    sums->inflated = isinf(campaign->measured[RESOURCE_BANDWIDTH].age_s);
 }
 
 /* A campaign that was charged with a rise which outlasts its jobs is unknown again. */
@@ -278,9 +288,9 @@ static void end_round(struct campaign *campaign, const struct round *round)
             check_rise(campaign, round);
         return;
     }
-    sums->job_seconds *= exp(-round->elapsed_s / (round->loads->view.span_s / 2));
     sums->observed_s += round->elapsed_s;
-    sums->job_seconds += sums->recent_jobs * round->elapsed_s;
+    
+    sums->job_seconds = round->fade * sums->job_seconds + sums->recent_jobs * round->elapsed_s;
     for (size_t i = 0; i < sums->filesystems; i++) {
         for (int resource = 0; resource < RESOURCES; resource++)
             add_rise(sums, i, resource, round);
@@ -299,6 +309,7 @@ void measure_campaigns(struct measure *measure, struct campaigns *campaigns,
     measure->time_s = now_s;
     if (*loads->problem || loads->count > LOAD_MAX_FILESYSTEMS || !(round.elapsed_s > 0))
         return;
+    round.fade = exp(-round.elapsed_s / (loads->view.span_s / 2));
     memset(measure->charged, 0, loads->count * sizeof measure->charged[0]);
     for (size_t i = 0; i < campaigns->by_key.count; i++)
         begin_round(campaigns->by_key.entries[i].object, &round);

@@ -5,6 +5,8 @@
 
 /* Bursts too short for the samples are taken to ask for at least this much of an OST. */
 #define HIDDEN_PEAK_RATE 0.5
+/* Those of which only a mean is known, for this much: two of them at once oversubscribe it. */
+#define ASSUMED_PEAK_RATE 0.65
 #define ASSUMED_RUN_S 3600.0
 /* No time, size or ratio is this large, and sums of those below it stay finite. */
 #define TOO_LARGE 1e20
@@ -23,7 +25,7 @@ struct ost_demand ost_demand_of(const struct pattern *pattern, size_t pool_osts,
 
     demand.rate = fmin(1, fmax(mean, positive(pattern->burst_bytes_per_s / capacity)));
     if (pattern->peak_is_lower_bound)
-        demand.rate = fmax(demand.rate, HIDDEN_PEAK_RATE);
+        demand.rate = fmax(demand.rate, basis_is_forecast(pattern->basis) ? ASSUMED_PEAK_RATE : HIDDEN_PEAK_RATE);
     demand.duty = positive(mean / demand.rate);
     if (!pattern->steady && demand.duty > 0) {
         demand.period_s = positive(pattern->period_s);
@@ -37,6 +39,15 @@ struct ost_demand ost_demand_of(const struct pattern *pattern, size_t pool_osts,
     demand.startup_rate =
         fmin(1, positive(pattern->startup_read_bytes / demand.startup_s / capacity));
     return demand;
+}
+
+void ost_demand_assume_period(struct ost_demand *demand, double period_s)
+{
+    if (!(demand->duty > 0 && demand->duty < 1))
+        return;
+    demand->period_s = period_s;
+    demand->burst_s = period_s * demand->duty;
+    demand->lead_s = period_s - demand->burst_s / 2;
 }
 
 /* Runs of one application differ, and the limit tells how: users ask for about twice what they

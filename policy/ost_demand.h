@@ -20,6 +20,9 @@ struct ost_demand {
 struct ost_demand ost_demand_of(const struct pattern *pattern, size_t pool_osts,
                                 double ost_bytes_per_s);
 
+/* Gives bursts of unknown period a likely one, so that jobs which start together are spread. */
+void ost_demand_assume_period(struct ost_demand *demand, double period_s);
+
 /* How long a job is expected to run; `limit_s` is 0 if it has no time limit. */
 double expected_run_s(const struct pattern *pattern, double limit_s);
 

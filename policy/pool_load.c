@@ -16,6 +16,10 @@
 /* An OST's steady load is the band that it stays in or above for all but this share of time. */
 #define QUIET_SHARE 0.1
 
+/* Bursts of unknown period are taken to come this often, in spans of the table, and at least so
+ * many times in a run. */
+#define ASSUMED_PERIOD_SPANS 0.4
+#define ASSUMED_LEAST_BURSTS 4
 /* A waiting job has a claim to the budget while Slurm has had nodes for it this lately. Once there
  * is room for it, it has two passes of backfill in which to start. */
 #define ASKED_LIFE_S 300.0
@@ -139,6 +143,7 @@ static struct pool_load *pool_load_create(const struct fs_load *fs, const char *
     }
     pool->slownesses = pool->loads + fs->count;
     pool->made_s = -INFINITY;
+    pool->span_s = fs->span_s;
     TEXT_COPY(pool->name, name);
     count_osts(pool, fs);
     read_table(pool, fs);
@@ -163,7 +168,11 @@ static void pool_loads_destroy(void *cache)
 
 struct ost_demand pool_load_demand(const struct pool_load *pool, const struct pattern *pattern)
 {
-    return ost_demand_of(pattern, pool->osts, pool->ost_bytes_per_s);
+    struct ost_demand demand = ost_demand_of(pattern, pool->osts, pool->ost_bytes_per_s);
+
+    if (pattern->steady && basis_is_forecast(pattern->basis))
+        ost_demand_assume_period(&demand, fmin(ASSUMED_PERIOD_SPANS * pool->span_s, expected_run_s(pattern, 0) / ASSUMED_LEAST_BURSTS));
+    return demand;
 }
 
 /* The chance that a job uses a given OST of the pool. One without a pool spreads over them all. */

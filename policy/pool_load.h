@@ -45,6 +45,7 @@ struct pool_load {
     size_t unknown_osts;
     size_t full_osts;
     double ost_bytes_per_s;
+    double span_s;
     double *loads;      /* ascending */
     double *slownesses; /* ascending */
     double mean_load;

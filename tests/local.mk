@@ -19,6 +19,7 @@ UNIT_TESTS = \
 	tests/unit/miner \
 	tests/unit/plot \
 	tests/unit/policy_aid \
+	tests/unit/policy_campaigns \
 	tests/unit/policy_default \
 	tests/unit/policy_exemptions \
 	tests/unit/policy_gate \
@@ -91,6 +92,7 @@ SCRIPT_TESTS = \
 
 SLURM_TESTS = \
 	tests/slurm/advise.t \
+	tests/slurm/campaigns.t \
 	tests/slurm/demo.t \
 	tests/slurm/forecast.t \
 	tests/slurm/gate-faults.t \

@@ -7,6 +7,7 @@
 
 #include "common/text.h"
 #include "policy/demand.h"
+#include "policy/match.h"
 #include "policy/pending.h"
 #include "policy/rules/metadata.h"
 #include "policy/rules/shares.h"
@@ -18,6 +19,8 @@
 #define IDLE_COST_GROWS 1.0    /* by this many times itself */
 /* The share of a waiting job's nodes that stay idle even though other jobs are queued for nodes. */
 #define QUEUED_IDLE_COST 0.05
+/* What each further waiting job of a campaign adds to that, for each one that runs. */
+#define CAMPAIGN_IDLE_COST 2.0
 /* Unattributed load that has paused for the whole recent window still counts up to this much. */
 #define PAUSED_LOAD 0.1
 /* The jobs of a backlog slow each other, so their work takes this much longer. */
@@ -37,6 +40,7 @@ struct evaluation {
     double run_s;
     double slowness;
     double idle_cost;
+    bool heavy_alone; /* else only its campaign is, which is held to the load limit alone */
     double sustained_load; /* less what one ordinary burst of a running job explains */
     double waited_share;   /* from 0 to 1 */
     double other_load;     /* that no heavy job accounts for */
@@ -133,7 +137,7 @@ static int weigh(const struct evaluation *eval, const struct contention *planned
     if (decision->load > decision->limit)
         return CAUSE_BUSY;
     decision->tolerated_slowdown = eval->policy->tolerated_slowdown * eval->least_slowdown;
-    if (decision->slowdown > decision->tolerated_slowdown &&
+    if (eval->heavy_alone && decision->slowdown > decision->tolerated_slowdown &&
         decision->stalled_nodes > decision->idled_nodes)
         return CAUSE_CONTENTION;
     return CAUSE_WITHIN_LIMIT;
@@ -260,7 +264,7 @@ static int check_shares(const struct evaluation *eval, struct decision *decision
         return -1;
     if (shares_over_cap(whole, eval->policy, eval->job, own, decision))
         return CAUSE_SHARE_CAP;
-    return shares_must_yield(eval->pool, eval->job, own, decision) ? CAUSE_FAIR_SHARE
+    return  shares_must_yield(eval->pool, eval->job, own, decision) ? CAUSE_FAIR_SHARE
                                                                    : CAUSE_WITHIN_LIMIT;
 }
 
@@ -334,13 +338,16 @@ static void look_ahead(struct evaluation *eval)
     eval->overlap = freed_s > 0 ? fmax(0, 1 - freed_s / whole_s) : 1;
 }
 
-/* Nodes that a waiting job leaves are lost, unless other jobs are queued for them. */
-static double idle_cost_of(const struct policy_settings *policy, const struct gate_job *job,
-                           double nodes)
+/* Nodes that a waiting job leaves are lost, unless other jobs are queued for them. And its wait puts
+ * off every job of its campaign behind it, the more so the fewer of them run at once. */
+static double idle_cost_of(const struct evaluation *eval, const struct decision *decision)
 {
-    if (!isnan(policy->idle_cost))
-        return policy->idle_cost;
-    return 1 - (1 - QUEUED_IDLE_COST) * fmin(1, job->queued_nodes / nodes);
+    double used_by_others = fmin(1, eval->job->queued_nodes / eval->nodes);
+    double behind = (decision->campaign_jobs - 1) / fmax(1, decision->campaign_running);
+
+    if (!isnan(eval->policy->idle_cost))
+        return eval->policy->idle_cost;
+    return fmin(1, (1 - (1 - QUEUED_IDLE_COST) * used_by_others) * (1 + CAMPAIGN_IDLE_COST * behind));
 }
 
 static struct evaluation evaluate(const struct rule_input *input, const struct gate_job *job,
@@ -361,7 +368,8 @@ static struct evaluation evaluate(const struct rule_input *input, const struct g
         eval.stagger = stagger_find(pool, &eval.demand, input->now_s);
     eval.slowness = pool_load_slowness(pool, &eval.demand);
     eval.waited_share = fmin(1, input->waited_s / eval.policy->max_delay_s);
-    eval.idle_cost = idle_cost_of(eval.policy, job, eval.nodes);
+    eval.heavy_alone = match_is_heavy(input->settings, job->pattern, 1);
+    
     eval.sustained_load = pool->sustained_load - pool->long_burst_load;
     eval.other_load = still_present(pool, pool_load_expected(pool, &eval.demand) -
                                               pool->seen_load * eval.slowness);
@@ -389,6 +397,7 @@ int rule_default(const struct rule_input *input, const struct gate_job *job,
         return 0;
     }
     eval = evaluate(input, job, pool);
+    eval.idle_cost = idle_cost_of(&eval, decision);
     fill_figures(&eval, decision);
     if ((decision->cause = find_cause(&eval, decision)) < 0)
         return -1;

@@ -12,7 +12,7 @@
 /* Bursts jitter by about this share of the period, so they need that much room. */
 #define JITTER 0.05
 /* A job's timing is counted from its start, and is lost after this many periods. */
-#define TRUSTED_PERIODS 12.0
+#define TRUSTED_PERIODS 30.0
 /* Only so many are timed, the latest first. More leave no gap anyway. */
 #define MAX_PEERS 32
 /* A gap is as good as the best if it is within this share of meeting every burst by chance. */

@@ -146,7 +146,7 @@ static void a_stagger_says_when_the_gap_comes_and_can_be_turned_off(void **state
     assert_contains(words(decision), "there is a gap in 1m15s");
     assert_false(ask(&wide, 2, T0 + decision.due_in_s).delay);
     assert_int_equal(ask(&wide, 2, T0 + wide.period_s).cause, CAUSE_STAGGER);
-    assert_false(ask(&wide, 3, T0 + 12 * wide.period_s).delay);
+    assert_false(ask(&wide, 3, T0 + 30 * wide.period_s).delay);
     configure("policy.stagger", "false");
     assert_false(ask(&wide, 4, T0).delay);
 }
