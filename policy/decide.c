@@ -1,7 +1,6 @@
 /* Run or delay: asks the rule, and applies what overrides its answer. */
 #include <math.h>
 
-
 #include "common/text.h"
 #include "policy/demand.h"
 #include "policy/exemptions.h"
@@ -137,9 +136,12 @@ static void describe_campaign(const struct gate *gate, const struct gate_job *jo
                               const struct standing *standing, struct decision *decision)
 {
     const struct pending *pending = idmap_find(&gate->pending.jobs, job->group_id);
-    const struct pending_campaign *waiting = idmap_find(&gate->pending.campaigns, job_campaign(job));
+    const struct pending_campaign *waiting =
+        idmap_find(&gate->pending.campaigns, job_campaign(job));
 
-    decision->campaign_jobs = (int)((waiting ? waiting->jobs : 0) + (pending ? 0 : job->tasks ? job->tasks : 1));
+    decision->campaign_jobs = (int)((waiting ? waiting->jobs : 0) + (pending      ? 0
+                                                                     : job->tasks ? job->tasks
+                                                                                  : 1));
     decision->campaign_jobs += decision->campaign_jobs == 0;
     decision->campaign_running = standing->campaign ? (int)standing->campaign->running : 0;
     TEXT_COPY(decision->measured_by, measured_by_names[standing->measured_by]);

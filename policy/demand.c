@@ -67,7 +67,7 @@ static double corrected_rate(const struct pattern *forecast, int resource,
         (expected == 0 && measured->rate == 0))
         return NAN;
     if (forecast->basis == BASIS_MINED && expected > 0)
-        return  fits_pattern(forecast, resource, measured, settled == 1) ? NAN : measured->rate;
+        return fits_pattern(forecast, resource, measured, settled == 1) ? NAN : measured->rate;
     if (measured->rate >= expected)
         return measured->rate;
     return settled < 0.5 ? NAN : expected + (2 * settled - 1) * (measured->rate - expected);
@@ -86,7 +86,7 @@ static void set_bandwidth(struct pattern *demand, double rate, const struct camp
     demand->steady = true;
     demand->period_s = demand->burst_bytes = 0;
     demand->burst_bytes_per_s = rate;
-    
+
     if (campaign->osts > 0)
         demand->footprint = (int)fmin(campaign->osts, LOAD_MAX_OSTS);
     else if (fs) /* at least as many as that rate needs */
@@ -96,18 +96,22 @@ static void set_bandwidth(struct pattern *demand, double rate, const struct camp
 }
 
 /* A mean says nothing of bursts, and most heavy jobs have them. job_stats can show otherwise. */
-static void assume_bursts(struct pattern *demand, const struct campaign *campaign, const struct settings *settings)
+static void assume_bursts(struct pattern *demand, const struct campaign *campaign,
+                          const struct settings *settings)
 {
     double rate = pattern_mean_bytes_per_s(demand);
-    bool seen_steady = campaign && demand->basis == BASIS_RUNNING && campaign->peak_bytes_per_s > 0 && campaign->peak_bytes_per_s < STEADY_PEAK * rate;
+    bool seen_steady = campaign && demand->basis == BASIS_RUNNING &&
+                       campaign->peak_bytes_per_s > 0 &&
+                       campaign->peak_bytes_per_s < STEADY_PEAK * rate;
 
     if (demand->steady && basis_is_forecast(demand->basis))
-        demand->peak_is_lower_bound = !seen_steady && rate >= match_heavy_bytes_per_s(settings, demand->filesystem);
+        demand->peak_is_lower_bound =
+            !seen_steady && rate >= match_heavy_bytes_per_s(settings, demand->filesystem);
 }
 
 static int correct(struct pattern *demand, const struct pattern *forecast, double limit_s,
-              const struct campaign *campaign, const struct control *control,
-              const struct fs_loads *loads)
+                   const struct campaign *campaign, const struct control *control,
+                   const struct fs_loads *loads)
 {
     const struct settings *settings = &control->settings;
     bool corrects =
@@ -146,7 +150,9 @@ static int correct(struct pattern *demand, const struct pattern *forecast, doubl
     return campaign->measured[RESOURCE_BANDWIDTH].by;
 }
 
-int demand_of(struct pattern *demand, const struct pattern *forecast, double limit_s, const struct campaign *campaign, const struct control *control, const struct fs_loads *loads)
+int demand_of(struct pattern *demand, const struct pattern *forecast, double limit_s,
+              const struct campaign *campaign, const struct control *control,
+              const struct fs_loads *loads)
 {
     int measured_by = correct(demand, forecast, limit_s, campaign, control, loads);
 

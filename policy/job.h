@@ -44,4 +44,3 @@ static inline bool pattern_is_unknown(const struct pattern *forecast)
     return forecast->basis == BASIS_NONE ||
            (forecast->basis == BASIS_SIMILAR && forecast->likeness != LIKE_NAME);
 }
-

@@ -34,7 +34,7 @@ struct resource_sums {
 struct campaign_sums {
     size_t filesystems;
     double observed_s;  /* less than its age if it was found running */
-    bool inflated; /* sstat has counted far more than the servers did */
+    bool inflated;      /* sstat has counted far more than the servers did */
     double job_seconds; /* fading like the sums */
     /* Of this round: */
     double recent_jobs; /* that ran during the recent window, on average */
@@ -142,7 +142,8 @@ static void count_job(struct started_job *job, uint32_t id, double age_s, const 
 
 /* Jobs start all the time, so a rise says little of a single one, and nothing new of a mined one.
  */
-static double rise_weight_of(const struct started_job *job, double age_s, const struct load_view *view)
+static double rise_weight_of(const struct started_job *job, double age_s,
+                             const struct load_view *view)
 {
     const struct pattern *forecast = &job->charge.pattern;
 
@@ -151,7 +152,8 @@ static double rise_weight_of(const struct started_job *job, double age_s, const 
     /* Where jobs are measured one by one, its history will do until it is. */
     if (view->job_count > 0 && !pattern_is_unknown(forecast))
         return 0;
-    if (age_s > YOUNG_SHARE * view->span_s || (job->campaign->jobs < 2 && !job->campaign->is_array) ||
+    if (age_s > YOUNG_SHARE * view->span_s ||
+        (job->campaign->jobs < 2 && !job->campaign->is_array) ||
         !(basis_is_forecast(forecast->basis) || forecast->basis == BASIS_DECLARED))
         return 0;
     return fmax(1, job->charge.nodes) * (pattern_is_unknown(forecast) ? 1 : KNOWN_WEIGHT);
@@ -201,8 +203,9 @@ static void add_rise(struct campaign_sums *sums, size_t index, int resource,
         own = fmax(0, own + surplus * own / charged);
     on->risen = round->fade * on->risen + own * round->elapsed_s;
     /* Of jobs that ran before they were observed, the table's mean knows more. */
-    served = sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
-    
+    served =
+        sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
+
     on->served = round->fade * on->served + served * round->elapsed_s;
 }
 
@@ -220,8 +223,10 @@ static struct measurement measurement_on(const struct campaign_sums *sums, size_
     /* sstat counts pipes and cache hits too, so the servers' counters bound it. If the jobs are at
      * their I/O and the servers see little of it, the rise is the better measure, and no later
      * phase needs to be waited for. */
-    if (found.by == MEASURED_BY_SSTAT && found.rate > INFLATED * most && found.age_s >= round->loads->view.recent_s)
-        return (struct measurement){MEASURED_BY_SSTAT, fmin(most, on->risen / sums->job_seconds), INFINITY};
+    if (found.by == MEASURED_BY_SSTAT && found.rate > INFLATED * most &&
+        found.age_s >= round->loads->view.recent_s)
+        return (struct measurement){MEASURED_BY_SSTAT, fmin(most, on->risen / sums->job_seconds),
+                                    INFINITY};
     if (found.by == MEASURED_BY_SSTAT)
         found.rate = fmin(found.rate, most);
     return found;
@@ -289,7 +294,7 @@ static void end_round(struct campaign *campaign, const struct round *round)
         return;
     }
     sums->observed_s += round->elapsed_s;
-    
+
     sums->job_seconds = round->fade * sums->job_seconds + sums->recent_jobs * round->elapsed_s;
     for (size_t i = 0; i < sums->filesystems; i++) {
         for (int resource = 0; resource < RESOURCES; resource++)

@@ -25,7 +25,8 @@ struct ost_demand ost_demand_of(const struct pattern *pattern, size_t pool_osts,
 
     demand.rate = fmin(1, fmax(mean, positive(pattern->burst_bytes_per_s / capacity)));
     if (pattern->peak_is_lower_bound)
-        demand.rate = fmax(demand.rate, basis_is_forecast(pattern->basis) ? ASSUMED_PEAK_RATE : HIDDEN_PEAK_RATE);
+        demand.rate = fmax(demand.rate, basis_is_forecast(pattern->basis) ? ASSUMED_PEAK_RATE
+                                                                          : HIDDEN_PEAK_RATE);
     demand.duty = positive(mean / demand.rate);
     if (!pattern->steady && demand.duty > 0) {
         demand.period_s = positive(pattern->period_s);

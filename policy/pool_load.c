@@ -171,7 +171,8 @@ struct ost_demand pool_load_demand(const struct pool_load *pool, const struct pa
     struct ost_demand demand = ost_demand_of(pattern, pool->osts, pool->ost_bytes_per_s);
 
     if (pattern->steady && basis_is_forecast(pattern->basis))
-        ost_demand_assume_period(&demand, fmin(ASSUMED_PERIOD_SPANS * pool->span_s, expected_run_s(pattern, 0) / ASSUMED_LEAST_BURSTS));
+        ost_demand_assume_period(&demand, fmin(ASSUMED_PERIOD_SPANS * pool->span_s,
+                                               expected_run_s(pattern, 0) / ASSUMED_LEAST_BURSTS));
     return demand;
 }
 

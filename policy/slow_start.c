@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-
 /* At first this many jobs may run, or as many as have this many nodes. */
 #define FIRST_JOBS 4.0
 #define FIRST_NODES 32.0

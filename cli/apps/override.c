@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admin/pin_check.h"
 #include "cli/apps/apps.h"
 #include "common/clock.h"
 #include "common/text.h"
@@ -193,6 +194,8 @@ static int change(struct kb *kb, const struct config *config, const struct apps_
         kb_io_history_publish(kb, config->state_dir, config->settings, err) < 0)
         return error_prefix(
             err, "stored, but the gate does not know of it until the next `iogate mine`");
+    if (kind == APP_PINNED)
+        pin_check(kb, config, &choice.pattern, choice.pattern.runs > 0);
     confirm(kind, &choice.pattern);
     return 0;
 }

@@ -40,7 +40,7 @@ struct evaluation {
     double run_s;
     double slowness;
     double idle_cost;
-    bool heavy_alone; /* else only its campaign is, which is held to the load limit alone */
+    bool heavy_alone;      /* else only its campaign is, which is held to the load limit alone */
     double sustained_load; /* less what one ordinary burst of a running job explains */
     double waited_share;   /* from 0 to 1 */
     double other_load;     /* that no heavy job accounts for */
@@ -264,7 +264,7 @@ static int check_shares(const struct evaluation *eval, struct decision *decision
         return -1;
     if (shares_over_cap(whole, eval->policy, eval->job, own, decision))
         return CAUSE_SHARE_CAP;
-    return  shares_must_yield(eval->pool, eval->job, own, decision) ? CAUSE_FAIR_SHARE
+    return shares_must_yield(eval->pool, eval->job, own, decision) ? CAUSE_FAIR_SHARE
                                                                    : CAUSE_WITHIN_LIMIT;
 }
 
@@ -338,8 +338,8 @@ static void look_ahead(struct evaluation *eval)
     eval->overlap = freed_s > 0 ? fmax(0, 1 - freed_s / whole_s) : 1;
 }
 
-/* Nodes that a waiting job leaves are lost, unless other jobs are queued for them. And its wait puts
- * off every job of its campaign behind it, the more so the fewer of them run at once. */
+/* Nodes that a waiting job leaves are lost, unless other jobs are queued for them. And its wait
+ * puts off every job of its campaign behind it, the more so the fewer of them run at once. */
 static double idle_cost_of(const struct evaluation *eval, const struct decision *decision)
 {
     double used_by_others = fmin(1, eval->job->queued_nodes / eval->nodes);
@@ -347,7 +347,8 @@ static double idle_cost_of(const struct evaluation *eval, const struct decision 
 
     if (!isnan(eval->policy->idle_cost))
         return eval->policy->idle_cost;
-    return fmin(1, (1 - (1 - QUEUED_IDLE_COST) * used_by_others) * (1 + CAMPAIGN_IDLE_COST * behind));
+    return fmin(1,
+                (1 - (1 - QUEUED_IDLE_COST) * used_by_others) * (1 + CAMPAIGN_IDLE_COST * behind));
 }
 
 static struct evaluation evaluate(const struct rule_input *input, const struct gate_job *job,
@@ -369,7 +370,7 @@ static struct evaluation evaluate(const struct rule_input *input, const struct g
     eval.slowness = pool_load_slowness(pool, &eval.demand);
     eval.waited_share = fmin(1, input->waited_s / eval.policy->max_delay_s);
     eval.heavy_alone = match_is_heavy(input->settings, job->pattern, 1);
-    
+
     eval.sustained_load = pool->sustained_load - pool->long_burst_load;
     eval.other_load = still_present(pool, pool_load_expected(pool, &eval.demand) -
                                               pool->seen_load * eval.slowness);

@@ -109,6 +109,18 @@ test_expect_success 'a pin outlasts a miner that disagrees, and may correct the 
     test -z "$(published site)"
 '
 
+test_expect_success 'a pin that would match nothing, or is too wide, gets a warning' '
+    iogate --state doubtful import traffic.csv &&
+    known=$(iogate --state doubtful traffic --json | jq -r ".[0].target | sub(\"-OST.*\"; \"\")") &&
+    set -- --state doubtful apps pin --nodes 1 --rate 1GB/s &&
+    iogate "$@" --user "$(id -un)" --name fine --filesystem "$known" --footprint 1 2>err &&
+    ! grep warning err &&
+    iogate "$@" --user no-such-user --name "run*" --filesystem typo --footprint 1 2>err &&
+    grep "knows no user .no-such-user" err && grep "no wildcard" err && grep "no file system .typo" err &&
+    iogate "$@" --user "$(id -un)" --name wide --filesystem "$known" --footprint 9999 2>err &&
+    grep "footprint of 9999 is more than" err
+'
+
 test_expect_success 'pinning what the miner has not seen needs a whole, sound pattern' '
     set -- --state fresh apps pin --user cy --name new --nodes 4 &&
     test_expect_code 1 iogate "$@" 2>err &&

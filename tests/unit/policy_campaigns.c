@@ -14,7 +14,8 @@
 #define RECENT_STEPS 9
 #define SPAN_STEPS 240
 
-static const struct pattern unknown = {.key = {"ana", "new", 1}, .steady = true, .basis = BASIS_NONE};
+static const struct pattern unknown = {
+    .key = {"ana", "new", 1}, .steady = true, .basis = BASIS_NONE};
 
 /* What each job of the one campaign really does, and what sstat would add for its pipes. */
 static struct {
@@ -30,14 +31,27 @@ static struct {
 
 static struct pattern steady(int basis, double bytes_per_s, double ops_per_s)
 {
-    return (struct pattern){.key = {"ana", "run", 1}, .filesystem = "scratch", .steady = true, .burst_bytes_per_s = bytes_per_s,
-                            .footprint = OSTS, .runtime_s = 3600, .metadata_ops_per_s = ops_per_s, .basis = basis, .runs = 1};
+    return (struct pattern){.key = {"ana", "run", 1},
+                            .filesystem = "scratch",
+                            .steady = true,
+                            .burst_bytes_per_s = bytes_per_s,
+                            .footprint = OSTS,
+                            .runtime_s = 3600,
+                            .metadata_ops_per_s = ops_per_s,
+                            .basis = basis,
+                            .runs = 1};
 }
 
 static struct gate_job job_of(const struct pattern *pattern, const char *user, uint32_t id)
 {
-    return (struct gate_job){.id = id, .group_id = id, .campaign = campaign_key(user, pattern->key.name, 1, 0), .pattern = pattern,
-                             .user = user, .account = "physics", .nodes = 1, .limit_s = 7200};
+    return (struct gate_job){.id = id,
+                             .group_id = id,
+                             .campaign = campaign_key(user, pattern->key.name, 1, 0),
+                             .pattern = pattern,
+                             .user = user,
+                             .account = "physics",
+                             .nodes = 1,
+                             .limit_s = 7200};
 }
 
 static void publish_osts(void)
@@ -70,8 +84,13 @@ static bool step(void)
     for (uint32_t i = 0; i < view.job_count; i++) {
         double rate = site.bytes_per_s + (job_stats ? 0 : site.pipe_bytes_per_s);
 
-        site.rows[i] = (struct load_job){.job_id = site.ended + i + 1, .source = site.source, .measured_s = site.now_s - site.start_s[site.ended + i],
-                                         .mean_bytes_per_s = rate, .bytes_per_s = rate, .mean_metadata_ops_per_s = site.ops_per_s, .osts = job_stats ? OSTS : 0};
+        site.rows[i] = (struct load_job){.job_id = site.ended + i + 1,
+                                         .source = site.source,
+                                         .measured_s = site.now_s - site.start_s[site.ended + i],
+                                         .mean_bytes_per_s = rate,
+                                         .bytes_per_s = rate,
+                                         .mean_metadata_ops_per_s = site.ops_per_s,
+                                         .osts = job_stats ? OSTS : 0};
         TEXT_COPY(site.rows[i].filesystem, job_stats ? "scratch" : "");
     }
     site.filesystem.metadata_ops_per_s = site.others_ops_per_s + running * site.ops_per_s;
@@ -119,7 +138,8 @@ static int setup(void **state)
     configure("policy.rule", "default");
     memset(&site, 0, sizeof site);
     site.now_s = T0;
-    site.filesystem = (struct load_filesystem){.name = "scratch", .metadata_known = true, .metadata_capacity_ops_per_s = 1e5};
+    site.filesystem = (struct load_filesystem){
+        .name = "scratch", .metadata_known = true, .metadata_capacity_ops_per_s = 1e5};
     view.recent_s = RECENT_STEPS * STEP_S;
     view.filesystems = &site.filesystem;
     view.filesystem_count = 1;
@@ -347,7 +367,8 @@ static void caps_hold_users_and_accounts_but_let_one_job_run(void **state)
     configure("policy.share_caps.1.share", "0.3");
     assert_int_equal(submit(&pinned, 100, 0), 3);
     explain_cause(&site.last, text);
-    assert_contains(text, "its user's traffic would be at 0.40 of scratch, over the site's cap of 0.30");
+    assert_contains(text,
+                    "its user's traffic would be at 0.40 of scratch, over the site's cap of 0.30");
     assert_false(ask(&pinned, "bo", 9000).delay);
     configure("policy.share_caps.2.account", "Physics");
     configure("policy.share_caps.2.share", "0.3");
