@@ -109,12 +109,6 @@ static void print_storm_cause(FILE *out, struct top_query *query, const struct l
     top_release(&top);
 }
 
-/* Parentheses cannot be in a user's name. */
-static const char *user_label(const struct top_row *row)
-{
-    return row->user ? row->user : row->hidden ? TOP_HIDDEN : row->jobs ? "(unknown)" : TOP_NO_JOB;
-}
-
 static void print_users(FILE *out, struct top *top, enum top_order order, const char *name)
 {
     double rest = 0;
@@ -127,7 +121,7 @@ static void print_users(FILE *out, struct top *top, enum top_order order, const 
         if (i >= METRICS_TOP_USERS)
             rest += value;
         else if (value > 0)
-            print_series(out, name, LABELS("user", user_label(row)), value);
+            print_series(out, name, LABELS("user", top_group_name(row, TOP_BY_USER)), value);
     }
     print_series(out, name, LABELS("user", "(the rest)"), rest);
 }

@@ -92,7 +92,7 @@ struct load_job load_view_measure(const struct load_view *view, uint32_t job_id,
     const struct load_job *rows, *from_sstat = NULL;
     size_t count = load_view_job_rows(view, job_id, &rows);
 
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; rows && i < count; i++)
         if (rows[i].source == LOAD_SOURCE_SSTAT)
             from_sstat = &rows[i];
         else if (strcmp(rows[i].filesystem, filesystem) == 0)

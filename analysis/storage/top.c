@@ -120,6 +120,7 @@ static void add_rates(struct top_row *sum, const struct top_row *row)
     sum->write_bytes_per_s += row->write_bytes_per_s;
     sum->metadata_ops_per_s += row->metadata_ops_per_s;
     sum->data_requests_per_s += row->data_requests_per_s;
+    sum->requested_bytes_per_s += row->requested_bytes_per_s;
     for (int i = 0; i < OPERATION_COUNT; i++)
         sum->operations_per_s[i] += row->operations_per_s[i];
 }
@@ -221,6 +222,13 @@ void top_rank(struct top *top, enum top_grouping grouping, enum top_order order)
             top->rows[i].name = TOP_NO_JOB;
     if (top->count > 0)
         qsort_r(top->rows, top->count, sizeof *top->rows, heaviest_first, &order);
+}
+
+const char *top_group_name(const struct top_row *row, enum top_grouping grouping)
+{
+    const char *name = grouping == TOP_BY_ACCOUNT ? row->account : row->user;
+
+    return name ? name : row->hidden ? TOP_HIDDEN : row->jobs ? "(unknown)" : TOP_NO_JOB;
 }
 
 static const char *commonest_from(const struct top_row *row, int first)

@@ -34,6 +34,7 @@ struct top_row {
     double read_bytes_per_s, write_bytes_per_s, metadata_ops_per_s;
     double bytes_share, metadata_share; /* of that file system's load */
     double data_requests_per_s;
+    double requested_bytes_per_s;             /* the bytes whose requests are counted */
     double operations_per_s[OPERATION_COUNT]; /* from the load table, only a job's commonest */
     bool hidden;
     bool in_queue; /* squeue showed it to this user */
@@ -84,6 +85,9 @@ enum top_order {
 
 /* Leaves one row for each job or group, heaviest first. */
 void top_rank(struct top *top, enum top_grouping grouping, enum top_order order);
+
+/* The user or the account of a group, or in parentheses why it has none. */
+const char *top_group_name(const struct top_row *row, enum top_grouping grouping);
 
 double top_bytes_per_s(const struct top_row *row);
 

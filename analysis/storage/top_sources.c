@@ -32,6 +32,7 @@ static int add_load_job(struct top *top, const struct load_job *job, struct erro
         .write_bytes_per_s = fmax(0, job->bytes_per_s - job->read_bytes_per_s),
         .metadata_ops_per_s = job->metadata_ops_per_s,
         .data_requests_per_s = job->data_requests_per_s,
+        .requested_bytes_per_s = job->data_requests_per_s > 0 ? job->bytes_per_s : 0,
     };
     for (int i = 0; i < OPERATION_COUNT; i++)
         if (strcmp(job->operation, operation_names[i]) == 0)
@@ -189,6 +190,9 @@ static int add_job_interval(void *arg, const struct job_interval *interval, stru
     row->metadata_ops_per_s += weight * (double)interval->metadata_ops;
     row->data_requests_per_s += weight * ((double)interval->operations[OPERATION_READ] +
                                           (double)interval->operations[OPERATION_WRITE]);
+    if (interval->operations[OPERATION_READ] || interval->operations[OPERATION_WRITE])
+        row->requested_bytes_per_s +=
+            weight * ((double)interval->read_bytes + (double)interval->write_bytes);
     for (int i = 0; i < (interval->of_mdt ? OPERATION_COUNT : OPERATION_OPEN); i++)
         row->operations_per_s[i] += weight * (double)interval->operations[i];
     return 0;

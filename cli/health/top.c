@@ -30,19 +30,21 @@ struct top_request {
     uint64_t limit;
 };
 
-/* The same fields for every grouping; a table leaves out those that mean nothing for it. */
-#define COLUMNS(job, user, name, account, jobs)                                                  \
-    {                                                                                            \
-        job, user, name, "read_bytes_per_s", "write_bytes_per_s", "metadata_ops_per_s", "nodes", \
-            account, jobs, "share", "request_bytes", "operation", "+filesystem", "+bytes_share", \
-            "+metadata_share", "+label", "+source", NULL                                         \
-    }
+#define FIGURE_COLUMNS(jobs)                                                               \
+    "read_bytes_per_s", "write_bytes_per_s", "metadata_ops_per_s", "nodes", jobs, "share", \
+        "request_bytes", "operation", "+filesystem", "+bytes_share", "+metadata_share", "+source"
 
+/* CSV and JSON have the first set for every grouping; a table of groups starts with their names. */
 static const char *const columns[][18] = {
-    [TOP_BY_JOB] = COLUMNS("job", "user", "name", "+account", "+jobs"),
-    [TOP_BY_USER] = COLUMNS("+job", "user", "name", "+account", "jobs"),
-    [TOP_BY_ACCOUNT] = COLUMNS("+job", "+user", "name", "account", "jobs"),
+    [TOP_BY_JOB] = {"job", "user", "name", FIGURE_COLUMNS("+jobs"), "+account", "+label"},
+    [TOP_BY_USER] = {"user", FIGURE_COLUMNS("jobs")},
+    [TOP_BY_ACCOUNT] = {"account", FIGURE_COLUMNS("jobs")},
 };
+
+static enum top_grouping column_set(const struct top_request *request)
+{
+    return request->format == LISTING_TABLE ? request->grouping : TOP_BY_JOB;
+}
 
 static void list_job(struct listing *listing, const struct top_request *request,
                      const struct top_row *row)
@@ -55,16 +57,13 @@ static void list_job(struct listing *listing, const struct top_request *request,
                                                                            : id);
 }
 
-static void list_row(struct listing *listing, const struct top_request *request,
-                     const struct top *top, const struct top_row *row)
+static void list_figures(struct listing *listing, const struct top_request *request,
+                         const struct top *top, const struct top_row *row)
 {
     double bytes_share = row->filesystem && top->has_bytes ? row->bytes_share : NAN;
     double metadata_share = row->filesystem && top->has_metadata ? row->metadata_share : NAN;
     bool has_bytes = top->has_bytes || top_bytes_per_s(row) > 0;
 
-    list_job(listing, request, row);
-    listing_text(listing, row->user);
-    listing_text(listing, row->name);
     listing_rate(listing, has_bytes ? row->read_bytes_per_s : NAN);
     listing_rate(listing, has_bytes ? row->write_bytes_per_s : NAN);
     listing_real(listing, top->has_metadata ? row->metadata_ops_per_s : NAN);
@@ -72,18 +71,32 @@ static void list_row(struct listing *listing, const struct top_request *request,
         listing_count(listing, (uint64_t)row->nodes);
     else
         listing_none(listing);
-    listing_text(listing, row->account);
     listing_count(listing, row->jobs);
     listing_real(listing, request->order == TOP_METADATA ? metadata_share : bytes_share);
     listing_bytes(listing, row->data_requests_per_s > 0
-                               ? round(top_bytes_per_s(row) / row->data_requests_per_s)
+                               ? round(row->requested_bytes_per_s / row->data_requests_per_s)
                                : NAN);
     listing_text(listing, top_commonest_operation(row));
     listing_text(listing, row->filesystem);
     listing_real(listing, bytes_share);
     listing_real(listing, metadata_share);
-    listing_text(listing, request->grouping == TOP_BY_JOB ? row->label : NULL);
     listing_text(listing, top_source_names[top->source]);
+}
+
+static void list_row(struct listing *listing, const struct top_request *request,
+                     const struct top *top, const struct top_row *row)
+{
+    if (column_set(request) != TOP_BY_JOB) {
+        listing_text(listing, top_group_name(row, request->grouping));
+        list_figures(listing, request, top, row);
+        return;
+    }
+    list_job(listing, request, row);
+    listing_text(listing, row->user);
+    listing_text(listing, row->name);
+    list_figures(listing, request, top, row);
+    listing_text(listing, row->account);
+    listing_text(listing, request->grouping == TOP_BY_JOB ? row->label : NULL);
 }
 
 static int answer(struct top_request *request, struct top *top, struct error *err)
@@ -99,7 +112,7 @@ static int answer(struct top_request *request, struct top *top, struct error *er
 static int list_top(const struct top_request *request, const struct top *top, size_t limit,
                     struct error *err)
 {
-    struct listing *listing = listing_create(request->format, columns[request->grouping]);
+    struct listing *listing = listing_create(request->format, columns[column_set(request)]);
 
     for (size_t i = 0; i < top->count && i < limit; i++)
         list_row(listing, request, top, &top->rows[i]);

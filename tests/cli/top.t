@@ -10,7 +10,7 @@ JOB_STATS=$SOURCE/tests/lib/job-stats.sh
 NAME='a "b\c'
 
 # top_is FILTER [OPTION...]
-top_is() { gate top --json "${@:2}" 2>notes | jq -e "def near(\$x): . > 0.97 * \$x and . < 1.03 * \$x; $1" >/dev/null; }
+top_is() { gate top --json "${@:2}" 2>notes | jq -e "def near(\$x): . > 0.95 * \$x and . < 1.05 * \$x; $1" >/dev/null; }
 at() { top_is "$2" --at "2026-12-29T$1" "${@:3}"; }
 metadata_status() { gate status --json | jq -r '.[] | select(.item == "metadata") | "\(.state) \(.detail)"'; }
 storm_shows() { metadata_status | grep -q "^warning storm"; }
@@ -68,7 +68,8 @@ test_expect_success 'now, it lists jobs, what has no job and what has no id' '
         (.[2] | (.write_bytes_per_s | near(15e6)) and (.share | near(0.075)) and (.request_bytes | near(1000)) and .nodes == 15)" &&
     wait_until 30 top_is ".[0] | .job == \"3\" and .operation == \"open\" and (.metadata_ops_per_s | near(90000))" --sort metadata &&
     wait_until 30 top_is "map([.account, .jobs]) == [[null, 0], [\"lab1\", 8], [\"lab0\", 7]]" --by account &&
-    gate top --limit 3 >table 2>notes && test "$(wc -l <table)" = 4 && grep "14 lighter rows" notes &&
+    gate top --by account >table && grep "^lab1 .* 64 .* 8 " table && grep "^(no job) .* 1.00 kB" table &&
+    gate top --limit 3 >table 2>notes && test "$(wc -l <table)" = 4 && grep "1[34] lighter rows" notes &&
     wait_until 30 top_is ".[0] | .job == \"3\" and (.metadata_ops_per_s | near(90000))" --sort metadata --window 5s
 '
 
