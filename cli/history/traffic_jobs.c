@@ -22,12 +22,15 @@ static void list_job(struct listing *listing, uint32_t job)
 }
 
 /* The last three columns of both views. */
-static void list_operations(struct listing *listing, uint64_t metadata_ops,
+static void list_operations(struct listing *listing, const uint64_t *metadata_ops,
                             const uint64_t *operations)
 {
     const char *commonest = operations_commonest(operations);
 
-    listing_count(listing, metadata_ops);
+    if (metadata_ops)
+        listing_count(listing, *metadata_ops);
+    else
+        listing_text(listing, NULL);
     if (commonest)
         listing_count(listing, operations[OPERATION_READ] + operations[OPERATION_WRITE]);
     else
@@ -47,7 +50,7 @@ static int list_interval(void *arg, const struct job_interval *interval, struct 
     listing_text(listing, interval->jobid);
     listing_count(listing, interval->read_bytes);
     listing_count(listing, interval->write_bytes);
-    list_operations(listing, interval->metadata_ops, interval->operations);
+    list_operations(listing, &interval->metadata_ops, interval->operations);
     return 0;
 }
 
@@ -81,6 +84,7 @@ struct totals {
     struct names names;
     char target[TARGET_NAME_SIZE]; /* the one being visited, which is number `targets` */
     size_t targets;
+    bool has_mdts; /* else metadata is unknown, not 0 */
 };
 
 static int add_interval(void *arg, const struct job_interval *interval, struct error *err)
@@ -97,6 +101,7 @@ static int add_interval(void *arg, const struct job_interval *interval, struct e
     TEXT_COPY(totals->target, interval->target);
     total->targets += total->last_target != totals->targets;
     total->last_target = totals->targets;
+    totals->has_mdts |= interval->of_mdt;
     total->job = interval->job;
     TEXT_COPY(total->jobid, interval->jobid);
     if (!total->start_ms || interval->start_ms < total->start_ms)
@@ -126,7 +131,8 @@ static int compare_busiest_first(const void *left, const void *right)
     return strcmp(a->jobid, b->jobid);
 }
 
-static int list_sorted(const struct names *names, struct listing *listing, struct error *err)
+static int list_sorted(const struct names *names, bool has_mdts, struct listing *listing,
+                       struct error *err)
 {
     void **rows = calloc(names->count + 1, sizeof *rows);
 
@@ -145,7 +151,7 @@ static int list_sorted(const struct names *names, struct listing *listing, struc
         listing_text(listing, total->job ? NULL : total->jobid);
         listing_count(listing, total->read_bytes);
         listing_count(listing, total->write_bytes);
-        list_operations(listing, total->metadata_ops, total->operations);
+        list_operations(listing, has_mdts ? &total->metadata_ops : NULL, total->operations);
     }
     free(rows);
     return 0;
@@ -178,7 +184,7 @@ static int list_totals(struct kb *kb, const struct kb_traffic_filter *filter,
     int status = kb_job_stats_each(kb, filter, add_interval, &totals, err);
 
     if (status == 0)
-        status = list_sorted(&totals.names, listing, err);
+        status = list_sorted(&totals.names, totals.has_mdts, listing, err);
     names_release(&totals.names);
     return status < 0 ? -1 : note_share(kb, totals.targets > 0, filter, err);
 }

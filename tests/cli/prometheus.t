@@ -28,6 +28,10 @@ history() {
         for (kind = 1; kind <= 3; kind++) for (s = 0; s <= 60; s += 30)
             printf "lustre2_%s{instance=\"oss0\",name=\"tg-%s0000\"} %d %d\n", names[kind],
                 (kind == 1 ? "OST" : "MDT"), s * 100, end - 60 + s
+        split("rename samedir_rename", names)
+        for (kind = 1; kind <= 2; kind++) for (s = 0; s <= 60; s += 30)
+            printf "lustre_job_stats_total{component=\"mdt\",instance=\"mds\",jobid=\"9\"," \
+                "operation=\"%s\",target=\"md-MDT0000\"} %d %d\n", names[kind], s * 10, end - 60 + s
         print "# EOF" }'
 }
 
@@ -100,6 +104,11 @@ test_expect_success PROMETHEUS 'import pages through it, byte-exact, and leaves 
 test_expect_success PROMETHEUS "Telegraf's series are asked for too" '
     gate traffic --filesystem tg --total --json | jq -e "map(.write_bytes) == [6000]" &&
     gate traffic --filesystem tg --metadata --json | jq -e "map(.operations / (.end - .start)) | unique == [100]"
+'
+
+test_expect_success PROMETHEUS "each job's operations are asked for with --job-stats" '
+    iogate --state md import --prometheus "$SERVER" --since 2h --job-stats --selector "instance=\"mds\"" &&
+    iogate --state md traffic --jobs --total --json | jq -e "map([.job, .metadata_ops]) == [[\"9\", 600]]"
 '
 
 test_expect_success PROMETHEUS 'the OST of a dead exporter becomes unknown, not idle' '

@@ -1,6 +1,7 @@
 /* Stored job_stats against a simulated OST, whose entries expire while their jobs run. */
 #include <stdio.h>
 
+#include "knowledgebase/db/db.h"
 #include "knowledgebase/jobstats.h"
 #include "knowledgebase/target_stats.h"
 #include "tests/lib/kb_fixture.h"
@@ -93,6 +94,8 @@ static int add_interval(void *arg, const struct job_interval *interval, struct e
     int dump = (int)((interval->end_ms - START_MS + STEP_MS - 1) / STEP_MS);
 
     (void)err;
+    if (interval->job == 0)
+        return 0;
     assert_false(interval->open_start);
     assert_in_range(interval->start_ms, dump_ms(dump - 1), interval->end_ms);
     seen->written[dump][interval->job - 1] += interval->write_bytes;
@@ -133,6 +136,51 @@ static void every_burst_is_found_once_in_any_order_of_imports_and_any_range(void
 
             expect_range(kb, &history, from, from + 1 + (int)draw(DUMPS - 1 - from));
         }
+        kb_close(kb);
+    }
+}
+
+/* Entries of no job, which do not compress. The dump's other half comes with the next import. */
+static void import_busy_entries(struct kb *kb, int dump)
+{
+    struct kb_import *import = kb_import_begin(kb, NULL);
+    struct record_sink sink = kb_import_sink(import);
+
+    for (int i = 0; i < 1500; i++) {
+        char id[16];
+        struct job_sample sample = {TARGET, id, dump_ms(dump), .read_bytes = 1 + draw(UINT32_MAX),
+                                    .write_bytes = draw(UINT32_MAX)};
+
+        snprintf(id, sizeof id, "cp.%d", i);
+        assert_int_equal(sink.job_counters(sink.arg, &sample, NULL), 0);
+    }
+    assert_int_equal(finish_import(import).new_job_samples, 1500);
+}
+
+static void a_large_target_is_stored_in_short_chunks_and_reads_the_same(void **state)
+{
+    (void)state;
+    for (enum detail detail = 0; detail < DETAIL_COUNT; detail++) {
+        static struct history history;
+        struct kb *kb = open_kb(NULL, KB_WRITE);
+        int64_t chunks = 0;
+
+        memset(&history, 0, sizeof history);
+        for (int job = 0; job < JOBS; job++)
+            simulate(&history, job);
+        for (int i = 0; i < 40; i++) {
+            int dump = detail == WITH_ACTIVITY ? i * 17 % 40 : i;
+
+            import_busy_entries(kb, dump);
+            import_dumps(kb, &history, dump, 1, detail);
+        }
+        assert_int_equal(
+            db_integer(kb, db_query(kb, NULL, "SELECT count(*) FROM sheet", ""), &chunks, NULL), 1);
+        assert_in_range(chunks, 10, 30);
+        for (int from = 0; from < 39; from += 3)
+            expect_range(kb, &history, from, from + 1 + (int)draw(39 - from));
+        assert_int_equal(import_dumps(kb, &history, 0, 40, detail), 0);
+        expect_range(kb, &history, 0, 39);
         kb_close(kb);
     }
 }
@@ -191,6 +239,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_burst_is_found_once_in_any_order_of_imports_and_any_range),
+        cmocka_unit_test(a_large_target_is_stored_in_short_chunks_and_reads_the_same),
         cmocka_unit_test(spans_break_where_the_collector_did),
         cmocka_unit_test(service_times_are_thinned_and_leave_out_a_reset),
     };
