@@ -14,7 +14,7 @@ struct job_stats_fingerprint {
     uint64_t fingerprint;
 };
 
-/* In order, for the hours that have any. Free *stamps. */
+/* In order, for the hours that have any. Free *fingerprints. */
 int kb_job_stats_fingerprints(struct kb *kb, struct job_stats_fingerprint **fingerprints,
                               size_t *count, struct error *err);
 

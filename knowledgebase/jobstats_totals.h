@@ -1,7 +1,8 @@
 /* What each run did in all, by job_stats. For this folder only. */
 #pragma once
 
-#include "knowledgebase/job_io.h"
+#include "knowledgebase/job_io_types.h"
+#include "knowledgebase/jobs.h"
 
 struct jobstats_totals;
 

@@ -24,6 +24,7 @@ libknowledgebase_a_SOURCES = \
 	knowledgebase/import/staged_probes.h \
 	knowledgebase/import/staged_steps.c knowledgebase/import/staged_steps.h \
 	knowledgebase/job_io.c knowledgebase/job_io.h \
+	knowledgebase/job_io_types.h \
 	knowledgebase/jobs.c knowledgebase/jobs.h \
 	knowledgebase/jobstats.c knowledgebase/jobstats.h \
 	knowledgebase/jobstats_cache.c knowledgebase/jobstats_cache.h \

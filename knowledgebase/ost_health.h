@@ -26,5 +26,5 @@ struct ost_health {
 int kb_ost_health_put(struct kb *kb, const struct ost_health *records, size_t count,
                       const char *filesystem, enum ost_health_kind replaced, struct error *err);
 
-/* Sorted by target. Free *findings, even after a failure. */
+/* Sorted by target. Free *records, even after a failure. */
 int kb_ost_health(struct kb *kb, struct ost_health **records, size_t *count, struct error *err);

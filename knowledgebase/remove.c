@@ -106,7 +106,8 @@ static int list_targets(struct kb *kb, const struct kb_removal *removal,
             sqlite3_reset(row);
             return error_no_memory(err);
         }
-        TEXT_COPY((*targets)[(*count)++].name, db_text(row, 0));
+        TEXT_COPY((*targets)[*count].name, db_text(row, 0));
+        ++*count;
     }
     return status;
 }
