@@ -99,6 +99,7 @@ static void print_gate(FILE *out, const char *state_dir, double now_s)
 {
     struct delayed_list gate;
     bool up = delayed_read(state_dir, &gate, NULL) == 0 && delayed_is_current(&gate, now_s);
+    size_t delayed = gate.count;
     double longest_s = 0;
 
     metric(out, "gate_up", up, "Whether the gate is running in slurmctld.");
@@ -112,7 +113,7 @@ static void print_gate(FILE *out, const char *state_dir, double now_s)
            "Whether the gate admits jobs for lack of data.");
     metric(out, "failing_open_seconds_total", gate.failing_open_s,
            "Time spent so, since slurmctld started.");
-    metric(out, "jobs_delayed", (double)gate.count, "Jobs that wait now; a campaign counts once.");
+    metric(out, "jobs_delayed", (double)delayed, "Jobs that wait now; a campaign counts once.");
     metric(out, "longest_delay_seconds", longest_s, "The longest wait among them so far.");
 }
 

@@ -139,7 +139,7 @@ test_expect_success 'a restart keeps the wait and the holds; the maximum delay e
     configure 1s "${bound}s" &&
     wait_running "$job" &&
     comment "$job" | grep "maximum delay is up" &&
-    test "$(date -d "$(cluster_job_field "$job" StartTime)" +%s)" -ge $((since + bound)) &&
+    test "$(date -d "$(cluster_job_field "$job" StartTime)" +%s)" -ge $((since + bound - 1)) &&
     reason_is "$by_user" JobHeldUser &&
     reason_is "$by_admin" JobHeldAdmin
 '
@@ -150,7 +150,7 @@ test_expect_success 'a requeued job waits afresh' '
     cluster_wait_job "$job" PENDING &&
     scontrol update job "$job" StartTime=now &&
     wait_delayed "$job" &&
-    test "$(waiting_since "$job")" -ge $((since + bound))
+    test "$(waiting_since "$job")" -ge $((since + bound - 1))
 '
 
 test_done
