@@ -18,6 +18,12 @@
 #define NEWEST_RUNS 32
 #define PROGRESS_JOBS 4096
 
+struct het_component {
+    uint32_t leader;
+    uint32_t nodes;
+    double all_nodes; /* of every component; kept by the leader */
+};
+
 struct grouping {
     struct run_log *log;
     struct kb *kb;
@@ -135,6 +141,34 @@ static void join_run(struct run *run, struct job_span job, uint32_t nodes)
         run->longest = job;
 }
 
+/* A component is labelled LEADER+OFFSET. One that was requeued comes again. */
+static int add_component(struct idmap *components, const struct job_record *job, uint32_t id)
+{
+    uint32_t leader_id = (uint32_t)strtoul(job->label, NULL, 10);
+    struct het_component *leader = idmap_obtain(components, leader_id, sizeof *leader);
+    struct het_component *component = idmap_obtain(components, id, sizeof *component);
+
+    if (!leader || !component)
+        return -1;
+    leader->all_nodes +=
+        (double)job->nodes - (component->leader == leader_id ? component->nodes : 0);
+    component->leader = leader_id;
+    component->nodes = job->nodes;
+    return 0;
+}
+
+uint32_t run_log_stats_id(const struct run_log *log, uint32_t id, double *share)
+{
+    const struct het_component *component = idmap_find(&log->components, id), *leader;
+
+    *share = 1;
+    if (!component || !component->leader)
+        return id;
+    leader = idmap_find(&log->components, component->leader);
+    *share = component->nodes / fmax(component->nodes, leader->all_nodes);
+    return component->leader;
+}
+
 static int add_job(void *arg, const struct job_record *job, struct error *err)
 {
     struct grouping *grouping = arg;
@@ -153,7 +187,8 @@ static int add_job(void *arg, const struct job_record *job, struct error *err)
     if (usable < 0)
         return -1;
     struct app_runs *app = find_or_add(grouping, &key);
-    if (!app || add_span(app, span) < 0)
+    if (!app || add_span(app, span) < 0 ||
+        (span.id && strchr(job->label, '+') && add_component(&log->components, job, span.id) < 0))
         return error_no_memory(err);
 
     app->generic = !usable;
@@ -206,6 +241,7 @@ void run_log_release(struct run_log *log)
         free(log->apps[i].jobs);
     }
     free(log->apps);
+    idmap_clear(&log->components);
     *log = (struct run_log){0};
 }
 

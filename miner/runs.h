@@ -4,6 +4,7 @@
 #include <stddef.h>
 
 #include "common/appkey.h"
+#include "common/idmap.h"
 #include "common/progress.h"
 #include "knowledgebase/kb.h"
 
@@ -40,8 +41,13 @@ struct run_log {
     size_t recurring; /* applications with more than one job, which alone can be tested */
     double first_s;   /* the first start and the last end */
     double last_s;
-    size_t expired_count; /* applications after the `count` others; see run_log_expire */
+    size_t expired_count;    /* applications after the `count` others; see run_log_expire */
+    struct idmap components; /* of heterogeneous jobs */
 };
+
+/* job_stats put all components of a heterogeneous job under the first one's id. Returns the id that
+ * job `id` has there, and sets *share to its part of the nodes. */
+uint32_t run_log_stats_id(const struct run_log *log, uint32_t id, double *share);
 
 /* Reads the finished jobs, and keys them by `rules` and their users' tags. Release `log` after a
  * failure too. */

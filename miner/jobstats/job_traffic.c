@@ -99,24 +99,20 @@ static void spread(struct fs_traffic *traffic, double start_s, double end_s, dou
     series->total_bytes += bytes;
 }
 
-/* A requeued job has the same id in several runs. */
-static struct job_measurement *owner(const struct job_window *window, uint32_t id, double start_s,
-                                     double end_s)
+/* The place of the first open job whose id in job_stats is not below `id`. */
+static size_t first_with(const struct job_window *window, uint32_t id)
 {
     size_t low = 0, high = window->open_count;
 
     while (low < high) {
         size_t middle = (low + high) / 2;
 
-        if (window->open[middle]->id < id)
+        if (window->open[middle]->stats_id < id)
             low = middle + 1;
         else
             high = middle;
     }
-    for (; low < window->open_count && window->open[low]->id == id; low++)
-        if (end_s > window->open[low]->from_s && start_s < window->open[low]->to_s)
-            return window->open[low];
-    return NULL;
+    return low;
 }
 
 static void add_ost_bytes(struct fs_traffic *traffic, const struct ost_properties *ost,
@@ -131,16 +127,12 @@ static void add_ost_bytes(struct fs_traffic *traffic, const struct ost_propertie
         }
 }
 
-static int take_interval(void *arg, const struct job_interval *interval, struct error *err)
+static int add_interval(struct job_window *window, struct job_measurement *job,
+                        const struct job_interval *interval, struct error *err)
 {
-    struct job_window *window = arg;
     double start_s = (double)interval->start_ms / 1000, end_s = (double)interval->end_ms / 1000;
-    double bytes = (double)interval->read_bytes + (double)interval->write_bytes;
-    struct job_measurement *job = owner(window, interval->job, start_s, end_s);
+    double bytes = job->share * ((double)interval->read_bytes + (double)interval->write_bytes);
 
-    if (!job || bytes == 0 || interval->open_start || end_s <= window->from_s ||
-        end_s > window->to_s)
-        return 0;
     if (strcmp(interval->target, window->target.name) != 0) {
         if (!(interval->of_mdt ? target_parse_mdt : target_parse)(&window->target,
                                                                   interval->target))
@@ -157,8 +149,31 @@ static int take_interval(void *arg, const struct job_interval *interval, struct 
         finish_row(traffic);
     traffic->row_visit = window->visit;
     spread(traffic, start_s - job->from_s, end_s - job->from_s, bytes,
-           (double)interval->read_bytes);
+           job->share * (double)interval->read_bytes);
     add_ost_bytes(traffic, &window->ost, bytes);
+    return 0;
+}
+
+/* A requeued job has the same id in several runs, and a heterogeneous one in several at once. */
+static int take_interval(void *arg, const struct job_interval *interval, struct error *err)
+{
+    struct job_window *window = arg;
+    double start_s = (double)interval->start_ms / 1000, end_s = (double)interval->end_ms / 1000;
+
+    if ((interval->read_bytes == 0 && interval->write_bytes == 0) || interval->open_start ||
+        end_s <= window->from_s || end_s > window->to_s)
+        return 0;
+    for (size_t i = first_with(window, interval->job);
+         i < window->open_count && window->open[i]->stats_id == interval->job; i++) {
+        struct job_measurement *job = window->open[i];
+
+        if (end_s <= job->from_s || start_s >= job->to_s)
+            continue;
+        if (add_interval(window, job, interval, err) < 0)
+            return -1;
+        if (job->share == 1)
+            break;
+    }
     return 0;
 }
 
@@ -222,8 +237,8 @@ static int compare_ids(const void *a, const void *b)
     const struct job_measurement *first = *(struct job_measurement *const *)a;
     const struct job_measurement *second = *(struct job_measurement *const *)b;
 
-    return first->id != second->id ? (first->id < second->id ? -1 : 1)
-                                   : compare_starts(first, second);
+    return first->stats_id != second->stats_id ? (first->stats_id < second->stats_id ? -1 : 1)
+                                               : compare_starts(first, second);
 }
 
 /* A job stays open until the reading that follows its end must have come. */

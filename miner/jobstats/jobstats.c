@@ -64,6 +64,8 @@ static int choose_jobs(struct jobstats_work *work, struct error *err)
                                      .from_s = chosen[i].from_s,
                                      .to_s = chosen[i].to_s,
                                      .from_start = chosen[i].from_start};
+    for (struct job_measurement *job = work->jobs; job < work->jobs + work->job_count; job++)
+        job->stats_id = run_log_stats_id(work->input->log, job->id, &job->share);
     free(chosen);
     free(spans);
     return rc;

@@ -8,6 +8,8 @@
 struct job_measurement {
     /* Given: */
     uint32_t id;
+    uint32_t stats_id; /* these two from run_log_stats_id */
+    double share;
     size_t app;    /* in the run log */
     double from_s; /* the part of the job in which job_stats were read */
     double to_s;

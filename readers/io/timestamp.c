@@ -20,8 +20,8 @@
 /* A time of day, or an offset from UTC. */
 static const char *const clock_formats[] = {"%H:%M:%S", "%H:%M", "%H%M%S", "%H%M", "%H", "%H:%M%S"};
 /* With "-" for any separator. Day and month as numbers before the year are ambiguous. */
-static const char *const date_formats[] = {"%Y-%m-%d", "%Y-%b-%d", "%d-%b-%Y",
-                                           "%b-%d-%Y", "%Y-%d-%b", "%b-%Y-%d", "%Y%m%d"};
+static const char *const date_formats[] = {"%Y-%m-%d", "%Y-%b-%d", "%d-%b-%Y", "%b-%d-%Y",
+                                           "%Y-%d-%b", "%b-%Y-%d", "%Y%m%d"};
 
 struct parts {
     char date[48];

@@ -112,7 +112,8 @@ test_expect_success 'a file that is still being written does no lasting damage' 
     fresh cut-last-line/cut.csv && grep "1 last line that may be cut short" out &&
     again cut-last-line/full.csv && lists "traffic --total" "map(.write_bytes)" "[4000000]" &&
     head -c -1 "$CASES/cut-last-line/full.csv" >typed && fresh "$PWD/typed" && grep "5 samples" out &&
-    fresh cut-last-line/cut-sacct.txt && grep "may be cut short" err
+    fresh cut-last-line/cut-sacct.txt && grep "may be cut short" err &&
+    again cut-last-line/sacct.txt && lists jobs ".[-1].name" "\"ocean model\""
 '
 
 test_expect_success 'lctl get_param -H' '

@@ -109,6 +109,15 @@ test_expect_success 'a later mining measures only what has changed, and agrees w
     iogate --state late apps --all --json | cmp - scratch.json
 '
 
+test_expect_success "the components of a heterogeneous job share what is under their leader's id" '
+    awk -F"|" -v OFS="|" "NR == 1 { print \"JobID\", \$0 } /heavy/ {
+        id = \$1; print id \"+0\", \$0; \$1 += 500; \$3 = 24; \$7 = \"partner\"; print id \"+1\", \$0 }" \
+        jobs.txt >het.txt &&
+    iogate --state het import het.txt both.txt && iogate --state het mine &&
+    apps_are het "$NEAR map(select(.name == \"partner\"))[0] |
+        .source == \"measured\" and (.burst_bytes | near(3e9; 0.01))"
+'
+
 test_expect_success 'runs that fail at once do not count against it' '
     awk -F"|" -v OFS="|" "NR == 1; /heavy/ { \$1 += 100; \$4 += 1020; \$5 = \$4 + 30; print }" jobs.txt >failed.txt &&
     iogate --state late import failed.txt && iogate --state late mine &&
