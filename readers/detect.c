@@ -78,12 +78,15 @@ static int detect_text(struct reading *reading, const struct format **format, st
 
     for (int titles = 0; titles <= TITLE_LINES_MAX && (more = lines_next(lines, err)) > 0;) {
         /* Several formats start with what looks like a comment. */
-        *format = non_data_kind(lines->text) == NON_DATA_COMMENT ? format_of_line(reading) : NULL;
-        if (!*format && (more = reading_pass_non_data(reading, lines->text, err)) < 0)
+        const struct format *found =
+            non_data_kind(lines->text) == NON_DATA_COMMENT ? format_of_line(reading) : NULL;
+
+        if (!found && (more = reading_pass_non_data(reading, lines->text, err)) < 0)
             return -1;
-        if (!*format && (more || take_date(reading, lines->text + strspn(lines->text, " \t"))))
+        if (!found && (more || take_date(reading, lines->text + strspn(lines->text, " \t"))))
             continue;
-        if (*format || (*format = format_of_line(reading)) || reading->options->columns) {
+        if (found || (found = format_of_line(reading)) || reading->options->columns) {
+            *format = found;
             lines_unread(lines);
             return *format ? 0 : use_columns(reading, format, err);
         }

@@ -188,7 +188,7 @@ int stream_open_tar(struct stream **stream, struct error *err)
     for (size_t i = 0; i < end; i++) {
         int more = stream_need(from, i + 1, err);
 
-        if (more <= 0 || memchr("\n\r", from->buffer[from->at + i], 2))
+        if (more <= 0 || from->buffer[from->at + i] == '\n' || from->buffer[from->at + i] == '\r')
             return more < 0 ? -1 : 0;
     }
     if (memcmp(from->buffer + from->at + TAR_MAGIC_AT, TAR_MAGIC, strlen(TAR_MAGIC)) != 0 ||
