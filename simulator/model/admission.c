@@ -16,9 +16,12 @@
 /* From a job's end until the forecast knows of it: the most that iogated allows itself. */
 #define HISTORY_LAG_S 300.0
 /* The plugin's thread gives the gate the load every few seconds, which takes time for each running
- * job. Here that is done as often only while it matters, and if the jobs are few. */
-#define IDLE_REVIEW_S 30.0
-#define JOBS_PER_REVIEW_S 50.0
+ * job. Here that is done as often only while there is something to decide, and the jobs are few. */
+#define DECIDING_JOBS_PER_S 50.0
+#define LONGEST_DECIDING_S 120.0
+#define IDLE_JOBS_PER_S 4.0
+#define SHORTEST_IDLE_S 30.0
+#define LONGEST_IDLE_S 1800.0
 #define QUEUE_SCAN 100 /* records */
 
 struct admission {
@@ -159,12 +162,15 @@ double admission_load_span_s(const struct admission *admission)
 static bool review(struct admission *admission, bool deciding)
 {
     const struct sim_state *cluster = admission->cluster;
-    double interval_s = deciding ? (double)cluster->by_limit.count / JOBS_PER_REVIEW_S : INFINITY;
+    double jobs = (double)cluster->by_limit.count;
+    double interval_s = deciding
+                            ? fmin(jobs / DECIDING_JOBS_PER_S, LONGEST_DECIDING_S)
+                            : fmax(SHORTEST_IDLE_S, fmin(jobs / IDLE_JOBS_PER_S, LONGEST_IDLE_S));
     const struct load_view *view;
     bool changed;
 
     if ((!deciding && admission->policy != CLUSTER_DEFAULT) ||
-        cluster->now_s < admission->reviewed_s + fmin(interval_s, IDLE_REVIEW_S))
+        cluster->now_s < admission->reviewed_s + interval_s)
         return false;
     view = monitor_view(admission->monitor, &changed);
     if (!changed)
