@@ -54,6 +54,21 @@ int slice_stamp(struct kb *kb, const struct settings *settings, struct kb_burst_
     return status;
 }
 
+/* Every sample passes here, so it has no branch. */
+static void add_to_totals(struct reduction *reduction, const struct traffic_grid *row)
+{
+    const float *restrict written = row->write_bytes_per_s, *restrict read = row->read_bytes_per_s;
+    float *restrict writes = reduction->sums[EVENT_TOTAL + EVENT_WRITES];
+    float *restrict reads = reduction->sums[EVENT_TOTAL + EVENT_READS];
+    uint32_t *restrict known = reduction->known;
+
+    for (size_t i = 0, length = row->length; i < length; i++) {
+        known[i] += !isnan(written[i]);
+        writes[i] += written[i] > 0 ? written[i] : 0;
+        reads[i] += read[i] > 0 ? read[i] : 0;
+    }
+}
+
 static int add_row(void *arg, const char *target, struct traffic_grid *row, struct error *err)
 {
     struct reduction *reduction = arg;
@@ -63,14 +78,7 @@ static int add_row(void *arg, const char *target, struct traffic_grid *row, stru
     (void)target;
     reduction->finder.capacity_bytes_per_s = reduction->osts.bytes_per_s[ost];
 
-    for (size_t i = 0; i < row->length; i++) {
-        if (isnan(row->write_bytes_per_s[i]))
-            continue;
-        if (++reduction->known[i] > reduction->most_known)
-            reduction->most_known = reduction->known[i];
-        reduction->sums[EVENT_TOTAL + EVENT_WRITES][i] += row->write_bytes_per_s[i];
-        reduction->sums[EVENT_TOTAL + EVENT_READS][i] += row->read_bytes_per_s[i];
-    }
+    add_to_totals(reduction, row);
     if (pulses_find(&reduction->finder, row->write_bytes_per_s, EVENT_WRITES, number, err) < 0)
         return -1;
     return pulses_find(&reduction->finder, row->read_bytes_per_s, EVENT_READS, number, err);
@@ -163,6 +171,9 @@ static int find_events(struct kb *kb, const struct settings *settings,
     reduction.finder.capacity_bytes_per_s = reduction.osts.least_bytes_per_s;
     if (status == 0)
         status = pulses_group(&reduction.finder, origin_s, from_s, from_s + SLICE_S, events, err);
+    for (size_t i = 0; status == 0 && i < axis.length; i++)
+        if (reduction.known[i] > reduction.most_known)
+            reduction.most_known = reduction.known[i];
     if (status == 0)
         status = add_known(&reduction, origin_s, from_s, events, err);
     for (int kind = EVENT_TOTAL; kind < EVENT_KNOWN && status == 0; kind++)

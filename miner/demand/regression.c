@@ -192,8 +192,8 @@ static void fit_profile(struct regression *fit, const struct term *term)
 /* The lower triangle of the normal equations. Few terms have a job in any one bin. */
 static void sum_equations(const struct regression *fit, double *matrix, double *sides)
 {
-    size_t present[REGRESSION_MAX_TERMS];
-    double jobs[REGRESSION_MAX_TERMS];
+    size_t present[REGRESSION_MAX_TERMS] = {0};
+    double jobs[REGRESSION_MAX_TERMS] = {0};
 
     for (size_t bin = 0; bin < fit->series->length; bin++) {
         size_t count = 0;
