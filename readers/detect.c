@@ -19,6 +19,7 @@ static const struct format *const formats[] = {
 static const struct format *format_starting_at(const struct reading *reading, const char *line)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(formats); i++)
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): no format is NULL */
         if (formats[i]->detect && formats[i]->detect(reading, line))
             return formats[i];
     return NULL;
