@@ -4,6 +4,7 @@
 #include "common/text.h"
 #include "policy/demand.h"
 #include "policy/exemptions.h"
+#include "policy/gate.h"
 #include "policy/gate_parts.h"
 #include "policy/rules/rule.h"
 #include "policy/slow_start.h"

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "policy/delay_limits.h"
-#include "policy/gate.h"
+
 #include "policy/measure.h"
+#include "statefiles/control.h"
 
 struct gate {
     struct control *control;

@@ -87,7 +87,7 @@ test_expect_success 'a hostile name stays one job and stays text' '
     forged=$(submit "$FORGED" -p closed) &&
     advice_is "map(.id) == [\"$last\", \"$forged\"]" &&
     jq -e --arg name "$FORGED" ".[1].name == \$name" advice &&
-    cluster_iogate advise >table &&
+    cluster_iogate advise --wide >table &&
     test "$(wc -l <table)" = 3 &&
     ! grep -q "[[:cntrl:]]" table &&
     test ! -e owned

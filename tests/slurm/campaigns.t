@@ -76,7 +76,7 @@ test_expect_success FLOODS 'the next job of a metadata flood waits while a bysta
     touch "$CLUSTER_DIR/job_stats" &&
     first=$(io_job untar_1 0 9000) && wait_running "$first" &&
     wait_until "$PATIENCE_S" eval "cluster_iogate top --json | jq -e \".[0].metadata_ops_per_s > 7000\"" &&
-    wait_for_gate_rounds && wait_for_schedulers &&
+    wait_for_gate_rounds &&
     next=$(io_job untar_2 0 9000) &&
     wait_held_is ".[0] | .id == \"$next\" and .cause == \"metadata\" and .measured_by == \"job_stats\"" &&
     bystander=$(submit heavy) && wait_running "$bystander" && is_delayed "$next" &&

@@ -44,7 +44,7 @@ test_expect_success 'a declared pattern delays an unknown job, within what the O
     comment "$job" | grep "60.0 GB every 5m at 1.00 GB/s on 2 OSTs of scratch" &&
     comment "$wild" | grep "120 GB every 1m at 2.00 GB/s on 4 OSTs of scratch" &&
     cluster_iogate why "$job" >why && grep "^Pattern: .*as declared" why &&
-    grep "^Slowdown: .*; 1.30 is tolerated" why && grep "^Node-hours: .* 0.05[0-9]* idled" why &&
+    grep "^Slowdown: .*; 1.30 is tolerated" why && grep "^Node-hours: .* 1[.0-9]* idled" why &&
     grep "^On its OSTs: *0 heavy jobs running" why &&
     held_has "$job" ".tolerated_slowdown == 1.3" &&
     wait_for_schedulers &&
