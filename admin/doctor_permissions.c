@@ -23,6 +23,7 @@ struct need {
 static const struct need needs[] = {
     {".", R_OK | X_OK, false, "enter"},
     {STATE_SNAPSHOT, R_OK, true, "read"},
+    {STATE_IO_HISTORY, R_OK, true, "read"},
     {STATE_CONTROL, R_OK, true, "read"},
     {STATE_CONTROLLER, R_OK | W_OK | X_OK, false, "write in"},
     {STATE_JOURNAL, R_OK | W_OK, true, "write"},

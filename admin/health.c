@@ -22,6 +22,7 @@
 #include "loadtable/reader.h"
 #include "statefiles/control.h"
 #include "statefiles/delayed.h"
+#include "statefiles/io_history.h"
 #include "statefiles/snapshot.h"
 
 /* iogated writes every second; a table that is older than this has lost its writer. */
@@ -87,14 +88,40 @@ static void check_knowledge(struct health *health)
         kb_close(kb);
 }
 
+/* True if the gate has ended jobs to forecast from. Without the file there is no row. */
+static bool check_io_history(struct health *health)
+{
+    struct error err;
+    struct io_history *history = io_history_read(health->config->state_dir, &err);
+    size_t users = history ? io_history_user_count(history) : 0;
+
+    if (!history && errno == ENOENT)
+        return false;
+    health_begin(health, "forecast", STATE_IO_HISTORY);
+    if (!history)
+        health_row(health, HEALTH_WARNING, "%s, so no job is forecast: 'iogate mine' writes it anew", err.text);
+    else if (users == 0)
+        health_row(health, HEALTH_WARNING, "no recent job's I/O is known: run 'iogate import --sacct'");
+    else
+        health_row(health, HEALTH_OK, "from the jobs of %zu user%s, up to %s", users,
+                   text_plural(users), units_time(io_history_newest_s(history)).text);
+    io_history_destroy(history);
+    return users > 0;
+}
+
 void health_check_snapshot(struct health *health)
 {
+    bool forecasts = check_io_history(health);
     struct error err;
     struct snapshot *snapshot = snapshot_read(health->config->state_dir, &err);
     bool absent = !snapshot && errno == ENOENT;
     size_t count;
 
     health_begin(health, "snapshot", STATE_SNAPSHOT);
+    if (absent && forecasts) {
+        health_row(health, HEALTH_OK, "nothing has been mined, so the gate goes by forecasts alone");
+        return;
+    }
     if (!snapshot) {
         health_row(health, HEALTH_PROBLEM, "%s, so no job is delayed: run 'iogate mine'",
                    absent ? "nothing has been mined" : err.text);
@@ -122,7 +149,11 @@ void health_check_mode(struct health *health)
     if (!health->control && errno == ENOENT && !(health->control = control_create()))
         error_format(&err, "out of memory");
     health_begin(health, "mode", STATE_CONTROL);
-    if (health->control)
+    if (health->control && health->control->mode == MODE_ENFORCE && health->control->new_bases_advised)
+        health_row(health, HEALTH_OK,
+                   "enforce: heavy jobs may be delayed; forecasts give only advice since the upgrade, "
+                   "until 'iogate mode enforce' is run again");
+    else if (health->control)
         health_row(health, HEALTH_OK, "%s: %s", gate_mode_names[health->control->mode],
                    meanings[health->control->mode]);
     else

@@ -91,6 +91,12 @@ test_expect_success 'backtest uses only what had ended' '
     site backtest | grep "in time: 33.3% of the bytes"
 '
 
+test_expect_success 'status knows that forecasts need no mining, and notices a damaged history' '
+    row() { site status --json | jq -e ".[] | select(.item == \"$1\") | .state == \"$2\""; } &&
+    row forecast ok && row snapshot ok &&
+    echo x >>state/io-history && row forecast warning && row snapshot problem
+'
+
 test_expect_success 'each basis can be turned off' '
     echo "forecast: {bases: {similar: false}}" >off.yaml &&
     site --config off.yaml backtest --jobs --json | jq -e "map(.basis) == [null, null, \"history\", null]"
