@@ -99,9 +99,11 @@ static bool check_io_history(struct health *health)
         return false;
     health_begin(health, "forecast", STATE_IO_HISTORY);
     if (!history)
-        health_row(health, HEALTH_WARNING, "%s, so no job is forecast: 'iogate mine' writes it anew", err.text);
+        health_row(health, HEALTH_WARNING,
+                   "%s, so no job is forecast: 'iogate mine' writes it anew", err.text);
     else if (users == 0)
-        health_row(health, HEALTH_WARNING, "no recent job's I/O is known: run 'iogate import --sacct'");
+        health_row(health, HEALTH_WARNING,
+                   "no recent job's I/O is known: run 'iogate import --sacct'");
     else
         health_row(health, HEALTH_OK, "from the jobs of %zu user%s, up to %s", users,
                    text_plural(users), units_time(io_history_newest_s(history)).text);
@@ -119,7 +121,8 @@ void health_check_snapshot(struct health *health)
 
     health_begin(health, "snapshot", STATE_SNAPSHOT);
     if (absent && forecasts) {
-        health_row(health, HEALTH_OK, "nothing has been mined, so the gate goes by forecasts alone");
+        health_row(health, HEALTH_OK,
+                   "nothing has been mined, so the gate goes by forecasts alone");
         return;
     }
     if (!snapshot) {
@@ -149,10 +152,12 @@ void health_check_mode(struct health *health)
     if (!health->control && errno == ENOENT && !(health->control = control_create()))
         error_format(&err, "out of memory");
     health_begin(health, "mode", STATE_CONTROL);
-    if (health->control && health->control->mode == MODE_ENFORCE && health->control->new_bases_advised)
-        health_row(health, HEALTH_OK,
-                   "enforce: heavy jobs may be delayed; forecasts give only advice since the upgrade, "
-                   "until 'iogate mode enforce' is run again");
+    if (health->control && health->control->mode == MODE_ENFORCE &&
+        health->control->new_bases_advised)
+        health_row(
+            health, HEALTH_OK,
+            "enforce: heavy jobs may be delayed; forecasts give only advice since the upgrade, "
+            "until 'iogate mode enforce' is run again");
     else if (health->control)
         health_row(health, HEALTH_OK, "%s: %s", gate_mode_names[health->control->mode],
                    meanings[health->control->mode]);

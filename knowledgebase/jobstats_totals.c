@@ -110,8 +110,8 @@ static int add_interval(void *arg, const struct job_interval *interval, struct e
     if (!(place = idmap_obtain(&totals->places, interval->job, sizeof *place)) ||
         ARRAY_RESERVE(totals->items, totals->capacity, totals->count + 1) < 0)
         return error_no_memory(err);
-    total = *place ? &totals->items[*place - 1] : NULL;
-    if (!total || requeued_before(totals, total->job, total->first_s) != requeued_s ||
+    total = &totals->items[*place ? *place - 1 : 0];
+    if (!*place || requeued_before(totals, total->job, total->first_s) != requeued_s ||
         strcmp(total->filesystem, interval->filesystem) != 0) {
         total = &totals->items[totals->count];
         *total = (struct job_total){interval->job, start_s, .last_s = end_s};

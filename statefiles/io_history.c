@@ -156,7 +156,7 @@ static uint8_t filesystem_index(struct io_history *history, const char *name)
     if (index == MAX_FILESYSTEMS)
         return 0;
     if (index == history->filesystem_count)
-        TEXT_COPY(history->filesystems[history->filesystem_count++], name);
+        text_copy(history->filesystems[history->filesystem_count++], APPKEY_USER_SIZE, name);
     return (uint8_t)index;
 }
 
@@ -164,7 +164,7 @@ static int add_user(struct io_history *history, const char *user)
 {
     if (ARRAY_RESERVE(history->users, history->user_capacity, history->user_count + 1) < 0)
         return -1;
-    TEXT_COPY(history->users[history->user_count++], user);
+    text_copy(history->users[history->user_count++], APPKEY_USER_SIZE, user);
     return 0;
 }
 
