@@ -21,7 +21,7 @@ fi
 export ON_SERVER=${IOGATE_LUSTRE_COMMAND:-'sh -c "$2"'}
 OSS=${IOGATE_LUSTRE_OSS:-localhost}
 MDS=${IOGATE_LUSTRE_MDS:-localhost}
-FS=$(lfs getname "$IOGATE_LUSTRE_DIR" | sed -n '1s/-[0-9a-f]* .*//p')
+FS=$(lfs getname -n "$IOGATE_LUSTRE_DIR")
 OST_COUNT=$(lfs osts "$IOGATE_LUSTRE_DIR" | grep -c ' ACTIVE')
 WORK=$(mktemp -d "$IOGATE_LUSTRE_DIR/iogate-test.XXXXXX") || exit 1
 HERE=$PWD
@@ -39,15 +39,15 @@ hosts() { SLURM_CONF=$CLUSTER_DIR/slurm.conf scontrol show hostnames "$1"; }
 # undo COMMAND...: has the end of the script run it, before those that were added earlier.
 undo() { { printf '%s\n' "${*@Q}" && cat "$HERE/restore"; } >"$HERE/undo" && mv "$HERE/undo" "$HERE/restore"; }
 
-# Writes ./collect, which prints every server's counters.
+# Writes $CLUSTER_DIR/collect, which prints every server's counters.
 write_collector() {
     local host
     for host in $(hosts "$OSS"); do
         echo "sh -c \"\$ON_SERVER\" sh $host 'lctl get_param obdfilter.$FS-*.stats obdfilter.$FS-*.job_stats'"
-    done >collect &&
+    done >"$CLUSTER_DIR/collect" &&
         for host in $(hosts "$MDS"); do
             echo "sh -c \"\$ON_SERVER\" sh $host 'lctl get_param mdt.$FS-*.md_stats mdt.$FS-*.job_stats'"
-        done >>collect
+        done >>"$CLUSTER_DIR/collect"
 }
 
 # Has this client name its requests after Slurm's jobs, if it may.

@@ -26,13 +26,13 @@ configure() {
     cat >"$CLUSTER_CONFIG" <<END && cluster_iogate reload
 history: {flush_interval: 2s}
 load: {ost_capacity: $1, window: 15s, windows: 2}
-sources: [{type: command, command: sh $HERE/collect, interval: 2s, timeout: 1m}]
+sources: [{type: command, command: sh $CLUSTER_DIR/collect, interval: 2s, timeout: 1m}]
 throttle: {oss: "$OSS", mds: "$MDS", interval: 5s, command: $(jq -Rn 'env.ON_SERVER')}
 END
 }
 
-spool_forever() { while sh collect >next && mv next "spool/$EPOCHREALTIME"; do sleep 2; done; }
-print_forever() { while sh collect; do sleep 2; done; }
+spool_forever() { while sh "$CLUSTER_DIR/collect" >next && mv next "spool/$EPOCHREALTIME"; do sleep 2; done; }
+print_forever() { while sh "$CLUSTER_DIR/collect"; do sleep 2; done; }
 source_has() { iogate --state "$1" "${@:3}" --json 2>/dev/null | jq -e "$2" >/dev/null; }
 
 # counts_exactly NAME IOGATED_OPTION...: a fresh iogated with that source sees 24 MiB written.
@@ -63,7 +63,7 @@ test_expect_success 'a private Slurm starts' '
 '
 
 test_expect_success 'a command source counts every byte' '
-    counts_exactly command --command "sh $HERE/collect" --interval 2s
+    counts_exactly command --command "sh $CLUSTER_DIR/collect" --interval 2s
 '
 
 test_expect_success 'so does standard input' '
