@@ -123,6 +123,15 @@ bool units_parse_rate(const char *text, double *bytes_per_s)
     return rest && (!*rest || strcasecmp(rest, "/s") == 0);
 }
 
+int units_decimals_apart(double value, double limit)
+{
+    int decimals = 2;
+
+    while (decimals < 9 && value != limit && fabs(value - limit) < pow(10, -decimals))
+        decimals++;
+    return decimals;
+}
+
 struct units_text units_bytes(double bytes)
 {
     static const char *const names[] = {"B", "kB", "MB", "GB", "TB", "PB", "EB"};

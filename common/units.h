@@ -15,6 +15,9 @@ bool units_parse_bytes(const char *text, double *bytes);
 /* Bytes, with or without "/s". */
 bool units_parse_rate(const char *text, double *bytes_per_s);
 
+/* For "%.*f": two decimals, or as many more as tell a figure from its limit. */
+int units_decimals_apart(double value, double limit);
+
 /* Returned by value, so a call can stand in a printf: units_bytes(n).text. NAN gives "-". */
 struct units_text {
     char text[40];

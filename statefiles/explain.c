@@ -34,10 +34,13 @@ static const char *place_of(const struct pattern *pattern, char *text, size_t si
 
 static void append_costs(const struct decision *decision, char *text)
 {
+    int decimals = units_decimals_apart(decision->stalled_nodes, decision->idled_nodes);
+
     text_append(text, EXPLAIN_SIZE,
-                "its I/O would take %.2f times as long, stalling %.3g node-hours an hour against "
-                "%.3g idled by waiting",
-                decision->slowdown, decision->stalled_nodes, decision->idled_nodes);
+                "its I/O would take %.2f times as long, stalling %.*f node-hours an hour against "
+                "%.*f idled by waiting",
+                decision->slowdown, decimals, decision->stalled_nodes, decimals,
+                decision->idled_nodes);
 }
 
 static void append_osts(const struct decision *decision, char *text)
@@ -51,6 +54,8 @@ static void append_osts(const struct decision *decision, char *text)
 
 static void append_delay(const struct decision *decision, char *text)
 {
+    int decimals = units_decimals_apart(decision->load, decision->limit);
+
     switch (decision->cause) {
     case CAUSE_CONTENTION:
         text_append(text, EXPLAIN_SIZE, "at load %.2f, with %d heavy job%s running, ",
@@ -71,8 +76,8 @@ static void append_delay(const struct decision *decision, char *text)
         break;
     case CAUSE_METADATA:
         text_append(text, EXPLAIN_SIZE,
-                    "metadata operations are at %.2f of its capacity, and the limit is %.2f",
-                    decision->load, decision->limit);
+                    "metadata operations are at %.*f of its capacity, and the limit is %.*f",
+                    decimals, decision->load, decimals, decision->limit);
         return;
     case CAUSE_FAIR_SHARE:
         text_append(
@@ -81,14 +86,15 @@ static void append_delay(const struct decision *decision, char *text)
             decision->load);
         return;
     default:
-        text_append(text, EXPLAIN_SIZE, "load %.2f is over the limit %.2f", decision->load,
-                    decision->limit);
+        text_append(text, EXPLAIN_SIZE, "load %.*f is %s the limit %.*f", decimals, decision->load,
+                    decision->load > decision->limit ? "over" : "at", decimals, decision->limit);
     }
     append_osts(decision, text);
 }
 
 void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
 {
+    int decimals = units_decimals_apart(decision->load, decision->limit);
     const char *filesystem = PLACE(&decision->pattern);
     const char *note = TEXT_ESCAPED(decision->note);
 
@@ -122,8 +128,9 @@ void explain_cause(const struct decision *decision, char text[EXPLAIN_SIZE])
         break;
     case CAUSE_SHARE_CAP:
         snprintf(text, EXPLAIN_SIZE,
-                 "with it, %s would be at %.2f of %s, over the site's cap of %.2f", note,
-                 decision->load, TEXT_ESCAPED(decision->pattern.filesystem), decision->limit);
+                 "with it, %s would be at %.*f of %s, over the site's cap of %.*f", note, decimals,
+                 decision->load, TEXT_ESCAPED(decision->pattern.filesystem), decimals,
+                 decision->limit);
         break;
     case CAUSE_SPACING:
         snprintf(text, EXPLAIN_SIZE, "failing open: %s; waiting jobs go one by one, the next in %s",

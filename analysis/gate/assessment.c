@@ -10,8 +10,9 @@
 #define HOUR_S 3600.0
 /* How far off a guessed capacity is taken to be, either way. */
 #define CAPACITY_DOUBT 2.0
-/* Waits are harmless if jobs as a whole finish no later than this. */
-#define TURNAROUND_TOLERANCE 0.01
+/* As in the gate: even with a queue, some nodes stay idle while a job waits. */
+#define QUEUED_IDLE_COST 0.05
+#define SCHEDULING_LAG_S 120 /* a shorter wait does not show that nodes were scarce */
 
 const char *const verdict_names[] = {"no-data", "unexplained", "no", "depends", "yes", NULL};
 
@@ -46,6 +47,25 @@ static void describe_jobs(struct assessment *assessment, const struct replay_wor
         assessment->node_hours +=
             workload->cluster.jobs[i].nodes * (run->end_s - run->start_s) / HOUR_S;
     }
+}
+
+/* The share of the time in which some job waited to start. The simulation has no such queue, since
+ * its jobs arrive when they really started. */
+static double queued_share(const struct replay_workload *workload)
+{
+    const struct recorded_job *first = workload->recorded,
+                              *last = first + workload->cluster.job_count - 1;
+    double counted_from_s = last->start_s, queued_s = 0;
+
+    for (size_t i = workload->cluster.job_count; i-- > 0;) {
+        double from_s = fmax(first->start_s, first[i].start_s - first[i].queued_s);
+
+        if (first[i].queued_s < SCHEDULING_LAG_S || from_s >= counted_from_s)
+            continue;
+        queued_s += fmin(first[i].start_s, counted_from_s) - from_s;
+        counted_from_s = from_s;
+    }
+    return queued_s / fmax(1, last->start_s - first->start_s);
 }
 
 /* An application is known once `min_runs` of its runs have ended, one after the other. */
@@ -85,7 +105,7 @@ static int judge_foresight(struct assessment *assessment, struct kb *kb,
     return 0;
 }
 
-static struct gain gain_of(const struct replay_figures *figures, double node_hours)
+static struct gain gain_of(const struct replay_figures *figures, double idle_cost)
 {
     const struct cluster_summary *open = &figures->policies[CLUSTER_NONE],
                                  *gated = &figures->policies[CLUSTER_DEFAULT];
@@ -102,9 +122,8 @@ static struct gain gain_of(const struct replay_figures *figures, double node_hou
         .turnaround_change = gated->mean_turnaround_s / open->mean_turnaround_s - 1,
     };
 
-    gain.pays = gain.saved_node_hours >= ASSESSMENT_LEAST_GAIN * node_hours &&
-                (gain.saved_node_hours >= gain.waited_node_hours ||
-                 gain.turnaround_change <= TURNAROUND_TOLERANCE);
+    gain.idled_node_hours = idle_cost * gain.waited_node_hours;
+    gain.net_node_hours = gain.saved_node_hours - gain.idled_node_hours;
     return gain;
 }
 
@@ -157,6 +176,7 @@ static int simulate(struct assessment *assessment, const struct replay_workload 
     if (!control)
         return error_no_memory(err);
     control->settings = *request->settings;
+    control->settings.policy.idle_cost = assessment->idle_cost;
     control->settings.policy.enforce = (struct enforce_settings){0};
     for (size_t i = count; i-- > 0;) {
         runs[i].workload = *workload;
@@ -173,7 +193,7 @@ static int simulate(struct assessment *assessment, const struct replay_workload 
             pthread_join(runs[i].thread, NULL);
         if (runs[i].status < 0)
             status = error_set(err, "%s", runs[i].err.text);
-        assessment->gains[i] = gain_of(&runs[i].figures, assessment->node_hours);
+        assessment->gains[i] = gain_of(&runs[i].figures, assessment->idle_cost);
     }
     assessment->gain_count = count;
     assessment->unexplained_share = runs[count / 2].figures.unexplained_share;
@@ -186,13 +206,16 @@ static int simulate(struct assessment *assessment, const struct replay_workload 
 
 static enum verdict judge(const struct assessment *assessment)
 {
+    bool misfits = assessment_misfits(assessment);
+    bool understates = assessment->measured_slowdown > assessment_gain(assessment)->slowdown;
     size_t paying = 0;
 
     for (size_t i = 0; i < assessment->gain_count; i++)
-        paying += assessment->gains[i].pays;
+        paying +=
+            assessment->gains[i].net_node_hours >= ASSESSMENT_LEAST_GAIN * assessment->node_hours;
     if (paying == assessment->gain_count)
-        return VERDICT_YES;
-    if (assessment->check == REPLAY_UNEXPLAINED)
+        return misfits && !understates ? VERDICT_UNEXPLAINED : VERDICT_YES;
+    if (assessment->check == REPLAY_UNEXPLAINED || (paying == 0 && misfits && understates))
         return VERDICT_UNEXPLAINED;
     return paying > 0 ? VERDICT_DEPENDS : VERDICT_NO;
 }
@@ -229,6 +252,9 @@ int assessment_make(struct assessment *assessment, struct kb *kb,
     status = replay_workload_read(&workload, kb, request->settings, &selection, err);
     if (status == 0) {
         describe_jobs(assessment, &workload);
+        assessment->idle_cost = request->settings->policy.idle_cost;
+        if (isnan(assessment->idle_cost))
+            assessment->idle_cost = 1 - (1 - QUEUED_IDLE_COST) * queued_share(&workload);
         progress_tell(&request->progress, "forecasting each job", 0, 1);
         if (sum_users(assessment, &workload.cluster, err) < 0 ||
             judge_foresight(assessment, kb, request->settings, &workload.slowdowns, err) < 0 ||
@@ -246,4 +272,10 @@ int assessment_make(struct assessment *assessment, struct kb *kb,
 const struct gain *assessment_gain(const struct assessment *assessment)
 {
     return &assessment->gains[assessment->gain_count / 2];
+}
+
+bool assessment_misfits(const struct assessment *assessment)
+{
+    return assessment->check == REPLAY_DISAGREES || assessment->check == REPLAY_UNDERSTATES ||
+           assessment->check == REPLAY_OVERSTATES;
 }

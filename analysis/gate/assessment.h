@@ -6,12 +6,12 @@
 #include "analysis/gate/top_users.h"
 
 #define ASSESSMENT_CAPACITIES 3
-/* Of all node-hours: a smaller gain is not worth a plugin in the controller. */
+/* Of all node-hours: a smaller net gain is not worth a plugin in the controller. */
 #define ASSESSMENT_LEAST_GAIN 0.001
 
 enum verdict {
     VERDICT_NO_DATA,     /* no job's I/O is known */
-    VERDICT_UNEXPLAINED, /* too much traffic has no job, for a "no" to be trusted */
+    VERDICT_UNEXPLAINED, /* the simulation lacks too much of the history to be trusted */
     VERDICT_NO,
     VERDICT_DEPENDS, /* on the capacity, which is a guess */
     VERDICT_YES,
@@ -27,14 +27,16 @@ struct gain {
     double saved_node_hours;
     size_t delayed_jobs;
     double mean_delay_s, waited_node_hours;
+    double idled_node_hours;  /* those of them that no other job would have used */
+    double net_node_hours;    /* saved less idled */
     double turnaround_change; /* of all jobs, as a share */
-    bool pays;
 };
 
 struct assessment {
     enum verdict verdict;
     size_t jobs, jobs_with_io;
     double from_s, to_s, node_hours;
+    double idle_cost; /* as configured, else from how much of the time jobs were queued */
     bool has_counters;
     struct top_users by_bytes;
     /* Of the heavy jobs' bytes, what was known at their start; of the innocent jobs, how many would
@@ -62,3 +64,6 @@ int assessment_make(struct assessment *assessment, struct kb *kb,
 
 /* At the capacity that is known, or likely. */
 const struct gain *assessment_gain(const struct assessment *assessment);
+
+/* Whether the simulation without a gate is far from the slowdown that was measured. */
+bool assessment_misfits(const struct assessment *assessment);

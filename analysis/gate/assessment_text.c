@@ -33,12 +33,10 @@ static void word_verdict(struct assessment_text *text, const struct assessment *
 
     begin(text, "Verdict");
     for (size_t i = 1; i < assessment->gain_count; i++) {
-        least = assessment->gains[i].saved_node_hours < least->saved_node_hours
-                    ? &assessment->gains[i]
-                    : least;
-        most = assessment->gains[i].saved_node_hours > most->saved_node_hours
-                   ? &assessment->gains[i]
-                   : most;
+        least = assessment->gains[i].net_node_hours < least->net_node_hours ? &assessment->gains[i]
+                                                                            : least;
+        most = assessment->gains[i].net_node_hours > most->net_node_hours ? &assessment->gains[i]
+                                                                          : most;
     }
     if (assessment->verdict == VERDICT_NO_DATA && assessment->jobs == 0)
         say(text, "Cannot tell: there are no finished jobs to judge.");
@@ -46,25 +44,24 @@ static void word_verdict(struct assessment_text *text, const struct assessment *
         say(text, assessment->has_counters
                       ? "Cannot tell: none of the traffic could be tied to a job."
                       : "Cannot tell: the job log does not say how much I/O any job did.");
+    else if (assessment->verdict == VERDICT_UNEXPLAINED && assessment_misfits(assessment))
+        say(text, "Cannot tell yet: the simulation does not come out as your history did.");
     else if (assessment->verdict == VERDICT_UNEXPLAINED)
         say(text, "Cannot tell yet: much of the traffic belongs to no job that iogate could name.");
-    else if (assessment->verdict == VERDICT_NO &&
-             most->saved_node_hours < ASSESSMENT_LEAST_GAIN * assessment->node_hours)
-        say(text, "It would not help here. Gating would save under %s of your node-hours.",
-            units_percent(ASSESSMENT_LEAST_GAIN).text);
     else if (assessment->verdict == VERDICT_NO)
-        say(text, "It would not help here. Jobs would wait for longer than they gain.");
+        say(text, "It would not help here. Gating would gain under %s of your node-hours.",
+            units_percent(ASSESSMENT_LEAST_GAIN).text);
     else if (assessment->verdict == VERDICT_DEPENDS)
         say(text,
-            "It depends on your storage's bandwidth, which iogate had to guess. Gating would save "
+            "It depends on your storage's bandwidth, which iogate had to guess. Gating would gain "
             "between %s and %s node-hours.",
-            units_amount(fmax(0, least->saved_node_hours)).text,
-            units_amount(most->saved_node_hours).text);
+            units_amount(fmax(0, least->net_node_hours)).text,
+            units_amount(most->net_node_hours).text);
     else
-        say(text, "It would help. Gating would save %s %s node-hours, %s of all.",
+        say(text, "It would help. Gating would gain %s %s node-hours, %s of all.",
             assessment->gain_count > 1 ? "at least" : "about",
-            units_amount(least->saved_node_hours).text,
-            units_percent(least->saved_node_hours / assessment->node_hours).text);
+            units_amount(least->net_node_hours).text,
+            units_percent(least->net_node_hours / assessment->node_hours).text);
 }
 
 static void word_history(struct assessment_text *text, const struct assessment *assessment)
@@ -133,11 +130,10 @@ static void word_contention(struct assessment_text *text, const struct assessmen
             units_amount(gain->stalled_node_hours).text);
     if (!isnan(assessment->measured_slowdown))
         say(text,
-            " Heavy jobs' I/O took %.2f times as long as it need; the simulation makes it %.2f%s.",
+            " Heavy jobs' I/O took %.2f times as long as at its best; the simulation makes it "
+            "%.2f%s.",
             assessment->measured_slowdown, gain->slowdown,
-            assessment->check == REPLAY_AGREES || assessment->check == REPLAY_UNEXPLAINED
-                ? ""
-                : ", so distrust it");
+            !assessment_misfits(assessment) ? "" : ", so distrust it");
 }
 
 static void word_gain(struct assessment_text *text, const struct assessment *assessment)
@@ -149,21 +145,21 @@ static void word_gain(struct assessment_text *text, const struct assessment *ass
         say(text, "No job would have waited, and nothing would be gained.");
     else
         say(text,
-            "Gating would %s %s node-hours. %s job%s would wait, %s on average: %s node-hours, "
-            "which are lost only if no other job is queued. Mean turnaround would %s by %s.",
-            gain->saved_node_hours < 0 ? "lose" : "save",
+            "Gating would %s %s node-hours of stalls. %s job%s would wait, %s on average, and "
+            "leave nodes idle for %s node-hours. Mean turnaround would %s by %s.",
+            gain->saved_node_hours < 0 ? "add" : "save",
             units_amount(fabs(gain->saved_node_hours)).text,
             units_amount((double)gain->delayed_jobs).text, text_plural(gain->delayed_jobs),
-            units_duration(gain->mean_delay_s).text, units_amount(gain->waited_node_hours).text,
+            units_duration(gain->mean_delay_s).text, units_amount(gain->idled_node_hours).text,
             gain->turnaround_change > 0 ? "rise" : "fall",
             units_percent(fabs(gain->turnaround_change)).text);
     if (assessment->gain_count == 1)
         return;
     say(text, " That bandwidth is a guess.");
     for (size_t i = 0; i < assessment->gain_count; i += 2)
-        say(text, "%s %s the gain is %s node-hours%s", i ? " at" : " At",
+        say(text, "%s %s the net gain is %s node-hours%s", i ? " at" : " At",
             units_rate(assessment->gains[i].capacity_bytes_per_s).text,
-            units_amount(fmax(0, assessment->gains[i].saved_node_hours)).text, i ? "." : ", and");
+            units_amount(assessment->gains[i].net_node_hours).text, i ? "." : ", and");
 }
 
 static void word_unexplained(struct assessment_text *text, const struct assessment *assessment)
@@ -194,6 +190,9 @@ static void word_next(struct assessment_text *text, const struct assessment *ass
                       const struct storm_list *storms)
 {
     begin(text, "Next");
+    if (assessment->verdict == VERDICT_UNEXPLAINED && assessment_misfits(assessment))
+        say(text, "Check the bandwidth, and give it with '--capacity RATE'; 'iogate probe FOLDER' "
+                  "times each OST. ");
     if (assessment->verdict <= VERDICT_UNEXPLAINED)
         say(text, "Give iogate each job's bytes: 'iogate assess --sacct' reads them if Slurm has "
                   "JobAcctGatherType set. "

@@ -115,8 +115,10 @@ static int add_job(void *arg, const struct job_record *record, const struct job_
                                               .submit_s = requeue ? start_s - queued_s : start_s,
                                               .runtime_s = end_s - start_s,
                                               .limit_s = (double)record->limit_s};
-    workload->recorded[at] = (struct recorded_job){
-        .start_s = start_s, .end_s = end_s, .from_sacct = io->source == IO_SACCT};
+    workload->recorded[at] = (struct recorded_job){.start_s = start_s,
+                                                   .end_s = end_s,
+                                                   .queued_s = queued_s,
+                                                   .from_sacct = io->source == IO_SACCT};
     if (!keep_texts(workload, record, &workload->jobs[at], &workload->recorded[at]) ||
         !(workload->jobs[at].filesystem = keep_text(workload, io->filesystem)))
         return error_no_memory(err);

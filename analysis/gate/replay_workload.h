@@ -20,6 +20,7 @@ struct recorded_job {
     char *id; /* one allocation, with the label and the job's name */
     const char *label;
     double start_s, end_s;
+    double queued_s; /* before its start; 0 if unknown */
     bool from_sacct; /* its bytes */
 };
 

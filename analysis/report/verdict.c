@@ -20,7 +20,7 @@ static void write_figures(FILE *out, const struct assessment *assessment)
         html_figure(out, units_percent(assessment->known_share).text,
                     "of the heavy I/O known in time");
     html_figure(out, units_duration(gain->contended_s).text, "of contention, simulated");
-    html_figure(out, units_amount(gain->saved_node_hours).text,
+    html_figure(out, units_amount(gain->net_node_hours).text,
                 assessment->gain_count > 1 ? "node-hours to gain, at a guessed bandwidth"
                                            : "node-hours to gain, simulated");
     if (!isnan(assessment->unexplained_share))
@@ -64,7 +64,8 @@ static void write_gain(FILE *out, const struct enforcement_gain *gain, double en
     }
     html_paragraph(
         out,
-        "Heavy jobs' I/O took %.2f times as long as it need on %zu days before, and %.2f times on "
+        "Heavy jobs' I/O took %.2f times as long as at its best on %zu days before, and %.2f times "
+        "on "
         "%zu days since. "
         "That is a %s of %s node-hours, give or take %s (95%% confidence)%s. A change in the jobs "
         "or the storage would count too.",

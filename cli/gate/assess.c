@@ -33,6 +33,8 @@ static const char *const columns[] = {
     "saved_node_hours",
     "delayed_jobs",
     "waited_node_hours",
+    "idled_node_hours",
+    "net_node_hours",
     "turnaround_change",
     "metadata_storms",
     NULL,
@@ -57,6 +59,8 @@ static void list_gain(struct listing *listing, const struct assessment *assessme
     listing_real(listing, known * gain->saved_node_hours);
     listing_real(listing, known * (double)gain->delayed_jobs);
     listing_real(listing, known * gain->waited_node_hours);
+    listing_real(listing, known * gain->idled_node_hours);
+    listing_real(listing, known * gain->net_node_hours);
     listing_real(listing, known * gain->turnaround_change);
     listing_real(listing, storms->has_counters ? (double)storms->total : NAN);
 }

@@ -9,8 +9,8 @@
 
 static const char *const columns[] = {
     /* the job and its pattern */
-    "id", "user", "name", "nodes", "filesystem", "period_s", "burst_bytes", "+burst_bytes_per_s",
-    "footprint",
+    "id", "user", "name", "nodes", "+filesystem", "+period_s", "+burst_bytes", "+burst_bytes_per_s",
+    "+footprint",
     /* the figures */
     "load", "limit", "+measured_load", "+osts", "+unknown_osts", "+newborn_jobs", "+dying_jobs",
     /* the verdict */

@@ -106,14 +106,16 @@ static void print_load(const struct decision *decision)
         printf("Share:          %.2f; all jobs together have at least %.2f\n", decision->load,
                decision->measured_load);
     else
-        printf("Load:           %.2f; the load table alone gives %.2f\n", decision->load,
+        printf("Load:           %.*f; the load table alone gives %.2f\n",
+               units_decimals_apart(decision->load, decision->limit), decision->load,
                decision->measured_load);
     if (decision->starting_jobs + decision->ending_jobs > 0)
         printf("Heavy jobs:     %d charged on top of the table, %d ending and taken off\n",
                decision->starting_jobs, decision->ending_jobs);
     printf("OSTs:           %d, of which %d without fresh counters\n", decision->osts,
            decision->unknown_osts);
-    printf("Limit:          %.2f, by the rule '%s'\n", decision->limit,
+    printf("Limit:          %.*f, by the rule '%s'\n",
+           units_decimals_apart(decision->load, decision->limit), decision->limit,
            TEXT_ESCAPED(decision->rule));
 }
 
@@ -124,7 +126,7 @@ static void print_balance(const struct decision *decision)
         return;
     printf("Slowdown:       %.2f expected of its I/O; %.2f is tolerated\n", decision->slowdown,
            decision->tolerated_slowdown);
-    printf("Node-hours:     %.3g stalled for each hour that it runs; %.3g idled for each that it "
+    printf("Node-hours:     %.2f stalled for each hour that it runs; %.2f idled for each that it "
            "waits\n",
            decision->stalled_nodes, decision->idled_nodes);
     if (decision->idle_cost > 0)

@@ -21,7 +21,7 @@ static const char *const ost_columns[] = {
     "capacity_bytes_per_s",
     "utilization",
     "age_s",
-    "capacity_origin",
+    "+capacity_origin",
     "pool",
     "fullness",
     "slowness",

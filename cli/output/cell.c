@@ -19,6 +19,7 @@ static const struct ending {
     enum cell_unit unit;
     const char *header; /* in its place; NULL keeps it */
 } endings[] = {
+    {"capacity_bytes_per_s", UNIT_RATE, "capacity"},
     {"bytes_per_s", UNIT_RATE, "rate"},
     {"metadata_ops_per_s", UNIT_NONE, "md_ops/s"},
     {"ops_per_s", UNIT_NONE, "ops/s"},

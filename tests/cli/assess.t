@@ -9,14 +9,14 @@ test_description='iogate assess'
 mkdir tmp
 export TZ=UTC TMPDIR=$PWD/tmp IOGATE_STATE=$PWD/own
 
-# log BYTES: every four hours ann starts eight jobs that each write that much in an hour.
+# log BYTES [QUEUED_S]: every four hours ann starts eight jobs that each write that much in an hour.
 log() {
-    awk -v t="$EPOCH" -v bytes="$1" 'BEGIN {
-        print "JobID|JobIDRaw|User|NNodes|Start|End|State|JobName|TRESUsageInTot|TRESUsageOutTot"
+    awk -v t="$EPOCH" -v bytes="$1" -v queued="${2:-14400}" 'BEGIN {
+        print "JobID|JobIDRaw|User|NNodes|Submit|Start|End|State|JobName|TRESUsageInTot|TRESUsageOutTot"
         for (id = 1; id <= 96; id++) {
             s = t + int((id - 1) / 8) * 14400
-            printf "%d|%d|ann|16|%d|%d|COMPLETED|run_%d\033[2J||\n", id, id, s, s + 3600, id
-            printf "%d.batch|%d.batch||16|%d|%d|COMPLETED|batch|fs/disk=0|fs/disk=%.0f\n", id, id, s, s + 3600, bytes
+            printf "%d|%d|ann|16|%d|%d|%d|COMPLETED|run_%d\033[2J||\n", id, id, s - queued, s, s + 3600, id
+            printf "%d.batch|%d.batch||16||%d|%d|COMPLETED|batch|fs/disk=0|fs/disk=%.0f\n", id, id, s, s + 3600, bytes
         }
     }'
 }
@@ -27,6 +27,12 @@ test_expect_success 'jobs that collide on slow storage: it would help, on one sc
     says "Verdict It would help" && says "ann moved 100% (run_" && says "192 TB" && says "known of 92% of" &&
     test "$(wc -l <out)" -le 24 && test "$(wc -L <out)" -le 100 && ! grep "$(printf "\033")" out &&
     test ! -e own && test -z "$(ls tmp)"
+'
+
+test_expect_success 'waits leave nodes idle only where no job was queued' '
+    iogate assess --capacity 8GB/s --json heavy.txt | jq -e ".[0] | .idled_node_hours / .waited_node_hours | . > 0.04 and . < 0.06" &&
+    log 2e12 0 >unqueued.txt &&
+    iogate assess --capacity 8GB/s --json unqueued.txt | jq -e ".[0] | .idled_node_hours == .waited_node_hours and .delayed_jobs > 0"
 '
 
 test_expect_success 'the same jobs on fast storage: it would not' '
@@ -55,6 +61,11 @@ test_expect_success 'traffic that no job explains gives no "no"' '
         for (s = 0; s < 172800; s += 300) printf \"%d,fs-OST0000,0,%.0f\n\", t + s, s * 4.9e8 }" >busy.csv &&
     log 1e9 >light.txt && iogate assess light.txt busy.csv >out &&
     says "Cannot tell yet" && says "100% of the servers" && says "kept the storage busy"
+'
+
+test_expect_success 'nor does a simulation that shows less slowdown than was measured' '
+    iogate generate --osts 8 --days 1 --heavy 12 --light 20 crowded &&
+    iogate assess --capacity 40GB/s crowded/jobs.txt crowded/traffic.csv >out && says "Cannot tell yet"
 '
 
 test_expect_success 'a file that cannot be read stops it, as does a missing sacct' '

@@ -16,7 +16,7 @@ main_job() {
     view=$(mktemp -d "$WORK/view.XXXXXX") &&
         ln -s "$1/bin/iogate" "$1/sbin/iogated" "$view/" && ln -s "$1/lib/iogate/slurm" "$view/plugins" &&
         TMPDIR=$view IOGATE_BUILD=$view "$SOURCE/contrib/demo" >"$view/out" &&
-        grep 'PENDING *IOGate' "$view/out" && grep 'the heavy job started' "$view/out"
+        grep 'PENDING *IOGate' "$view/out" && grep 'analysis .* RUNNING' "$view/out"
 }
 
 as_service() { setpriv --reuid=iogate --regid=iogate --init-groups "$@"; }

@@ -26,7 +26,7 @@ note_what_runs() {
         done
 }
 
-# run_demo SIGNAL [WRAPPER...]: pauses the demo once it has a queue to show, notes what it has
+# run_demo SIGNAL [WRAPPER...]: pauses the demo once it has a queue, notes what it has
 # started, and sends it SIGNAL. Job control gives it a process group, as a terminal would.
 run_demo() {
     local status
@@ -36,7 +36,7 @@ run_demo() {
         >output 2>&1 </dev/null &
     demo=$!
     set +m
-    wait_until 150 grep -qE '^\$ squeue|^demo: failed' output &&
+    wait_until 300 grep -qE '^Slurm alone would|^demo: failed' output &&
         kill -s STOP $demo && wait_until 30 note_what_runs
     status=$?
     kill -s "$1" -- -$demo
@@ -54,22 +54,20 @@ test_expect_success 'an ordinary user runs the demo to its end' '
     wait $demo
 '
 
-test_expect_success 'the heavy job waits while the light one runs, and why says so' '
-    sed -n "/^== 4/,/^== 5/p" output >waiting &&
-    grep "checkpoint .* PENDING *IOGate" waiting &&
-    grep "analysis .* RUNNING" waiting &&
-    grep "scratch is busy" waiting
+test_expect_success 'the array is held to what the storage can take, and why says so' '
+    sed -n "/^== 2/,/^== 3/p" output >waiting &&
+    grep "^[3-8] tasks run" waiting && grep "flood .* PENDING *IOGate" waiting &&
+    grep "running jobs of its campaign" waiting
 '
 
-test_expect_success 'the heavy job starts because the load has fallen' '
-    sed -n "/^== 5/,\$p" output >started &&
-    grep "checkpoint .* RUNNING" started &&
-    grep "scratch has room" started
+test_expect_success 'top names the array, and the light job passes it' '
+    sed -n "/^== 3/,/^== 4/p" output | grep "flood .* MB/s" &&
+    sed -n "/^== 4/,\$p" output | grep "analysis .* RUNNING"
 '
 
-test_expect_success 'the report that it ends with has the delayed job' '
+test_expect_success 'the report that it ends with has the array, in one row' '
     page=$(sed -n "s/^wrote \(.*html\)$/\1/p" output) && test_when_finished "rm -f $page" &&
-    grep "The gate delayed 1 job," "$page" && grep "started after" "$page"
+    test "$(sed -n "/id=\"delays\"/,/<.table>/p" "$page" | grep -c "<td>flood</td>")" = 1
 '
 
 test_expect_success 'no process, folder or load table is left' 'nothing_is_left'

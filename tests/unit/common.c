@@ -113,9 +113,22 @@ static void a_program_is_run_without_a_shell_and_within_bounds(void **state)
     assert_int_equal(errno, ENOENT);
 }
 
+static void figures_are_worded_for_people(void **state)
+{
+    (void)state;
+    assert_int_equal(units_decimals_apart(0.82, 0.6), 2);
+    assert_int_equal(units_decimals_apart(0.6004, 0.6), 4);
+    assert_int_equal(units_decimals_apart(0.6, 0.6), 2);
+    assert_string_equal(units_amount(1234567.4).text, "1,234,567");
+    assert_string_equal(units_amount(-1e-12).text, "0");
+    assert_string_equal(units_percent(0.0423).text, "4.2%");
+    assert_string_equal(units_duration(2.5e-3).text, "2.5ms");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(figures_are_worded_for_people),
         cmocka_unit_test(escaping_disarms_a_terminal),
         cmocka_unit_test(quantities_are_read),
         cmocka_unit_test(quantities_are_shown),
