@@ -222,7 +222,7 @@ static void a_light_campaign_is_at_full_width_within_five_minutes(void **state)
         pass_time(1200);
         assert_int_equal(submit(&unknown, 1000, 0), 4);
         assert_int_equal(site.last.cause, CAUSE_SLOW_START);
-        assert_in_range(submit(&unknown, 1000, 130), 8, 32);
+        assert_in_range(submit(&unknown, 1000, 130), 7, 9);
         assert_int_equal(submit(&unknown, 1000, 135), 1000);
     }
 }
