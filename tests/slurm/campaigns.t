@@ -44,7 +44,7 @@ test_expect_success 'start a cluster of 32 slots' '
     cluster_create && mkdir "$CLUSTER_DIR/io" && publish_snapshot && site &&
     cluster_iogate mode enforce &&
     cluster_iogated_start --interval 0.5s \
-        --command "$SOURCE/tests/slurm/gate-storage.sh $CLUSTER_DIR" </dev/null &&
+        --command "$SOURCE/contrib/lib/storage.sh $CLUSTER_DIR" </dev/null &&
     CLUSTER_NODES=2 CLUSTER_CPUS=16 cluster_start MaxJobCount=20000 \
         SchedulerParameters=bf_interval=2,bf_max_job_test=50,sched_interval=600,batch_sched_delay=0 &&
     wait_until "$PATIENCE_S" gate_has_data
