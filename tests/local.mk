@@ -78,6 +78,7 @@ SCRIPT_TESTS = \
 	tests/cli/prometheus.t \
 	tests/cli/prune.t \
 	tests/cli/query.t \
+	tests/cli/quick-start.t \
 	tests/cli/released.t \
 	tests/cli/report.t \
 	tests/cli/setup.t \
