@@ -12,7 +12,8 @@ before_us=$now_us wanted=0
 [[ ! -f $1/storage ]] || . "$1/storage"
 elapsed_us=$((now_us - before_us))
 for file in "$1"/io/*; do
-    read -r pid rate operation_rate <"$file" && kill -0 "$pid" 2>/dev/null || continue
+    read -r pid rate operation_rate <"$file" || continue
+    kill -0 "$pid" 2>/dev/null || continue
     job=${file##*/}
     rates[$job]=$rate
     wanted=$((wanted + rate))
