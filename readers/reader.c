@@ -14,9 +14,9 @@
 #include "readers/detect.h"
 #include "readers/io/decode.h"
 
-#define UNKNOWN_FORMAT                                                                    \
-    "unknown format: expected the header of sacct -P or of a traffic CSV "                \
-    "(time,target,read_bytes,write_bytes), or another format that docs/import.md lists; " \
+#define UNKNOWN_FORMAT                                                                     \
+    "unknown format: expected the header of sacct -P or of a traffic CSV "                 \
+    "(time,target,read_bytes,write_bytes), or another format that docs/collect.md lists; " \
     "without a header, name the columns with --columns"
 
 void reading_warn(struct reading *reading, const char *format, ...)

@@ -1,4 +1,4 @@
-/* The encoding of one target's samples within one hour, as docs/storage.md lays it out. */
+/* The encoding of one target's samples within one hour, as docs/reference.md lays it out. */
 #pragma once
 
 #include "knowledgebase/series/samples.h"

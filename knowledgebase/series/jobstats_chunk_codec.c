@@ -1,4 +1,4 @@
-/* The encoding of a chunk of job readings, as docs/storage.md lays it out. */
+/* The encoding of a chunk of job readings, as docs/reference.md lays it out. */
 #include <stdlib.h>
 #include <string.h>
 #include <zstd.h>
