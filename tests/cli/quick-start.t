@@ -29,6 +29,13 @@ test_expect_success 'every link, command and option in the manual exists' '
     check_manual "${PAGES[@]}" "$SOURCE/docs/man/iogate.1.in"
 '
 
+test_expect_success 'every example of a configuration is accepted' '
+    awk "/^\`\`\`/ { file = /yaml/ ? \"example-\" NR \".yaml\" : \"\"; next } file { print >file }" "${PAGES[@]}" &&
+    for example in example-*.yaml; do
+        iogate --state st --config "$example" reload --check || return 1
+    done
+'
+
 test_expect_success 'the README lists every page' '
     for page in "$SOURCE"/docs/*.md; do
         grep -F "(docs/${page##*/})" "$SOURCE/README.md" || return 1
