@@ -37,7 +37,7 @@ test_expect_success 'they read the control file, the snapshot and the load table
     declared=$(submit new --io-pattern=60GB/5m,rate=1GB/s) && light=$(submit light) &&
     wait_running "$light" &&
     wait_delayed "$mined" && wait_delayed "$pinned" && wait_delayed "$declared" &&
-    ! cluster_logged "error: iogate"
+    ! cluster_logged "iogate: (admitting every job|losing|unable)"
 '
 
 test_expect_success "today's programs read their delayed list and their comments" '
