@@ -148,6 +148,18 @@ static void describe_campaign(const struct gate *gate, const struct gate_job *jo
     TEXT_COPY(decision->measured_by, measured_by_names[standing->measured_by]);
 }
 
+static void admit_if_passed_too_long(const struct gate *gate, const struct gate_job *job,
+ struct decision *decision)
+{
+    const struct pending *pending = idmap_find(&gate->pending.jobs, job->group_id);
+
+    if (!pending || pending->passed_wait_s == 0 ||
+        decision->time_s < pending->passed_wait_s + policy_of(gate)->max_delay_s)
+        return;
+    admit(decision, CAUSE_MAX_DELAY, NULL);
+    decision->first_delayed_s = pending->passed_wait_s;
+}
+
 void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
               struct decision *decision)
 {
@@ -186,6 +198,8 @@ void gate_ask(struct gate *gate, const struct gate_job *job, double now_s,
         admit(decision, CAUSE_RELEASED, NULL);
     else if (wait.first_s > 0 && now_s >= wait.release_s)
         admit(decision, wait.cause, NULL);
+    else
+        admit_if_passed_too_long(gate, job, decision);
 }
 
 /* Keeps what other campaigns' decisions need to know of this one's. */
@@ -221,7 +235,8 @@ bool gate_note(struct gate *gate, const struct gate_job *job, double now_s,
     }
     if (decision_blocks_start(decision) && wait.first_s == 0)
         wait = wait_begin(policy_of(gate), now_s);
-    decision->first_delayed_s = wait.first_s;
+    if (decision->cause != CAUSE_MAX_DELAY) /* that may be of an earlier wait than the campaign's */
+        decision->first_delayed_s = wait.first_s;
     decision->latest_release_s = wait.latest_s;
     decision->campaign_jobs = (int)pending->campaign->jobs;
     /* A job may be advised in one of its partitions and still wait for another. */

@@ -101,13 +101,26 @@ static bool moves_campaign(const struct gate *gate, const struct gate_job *job,
            !exemptions_released(gate->control, job, campaign->wait.first_s, start_s);
 }
 
+/* Each start gives the campaign a new wait. An older job that stays behind, being heavier or on
+ * another file system, keeps the old one, or it would wait for as long as such starts go on. */
+static void keep_passed_wait(struct pending_campaign *campaign, struct pending *started)
+{
+    struct pending *first = campaign->first;
+
+    started->passed_wait_s = 0;
+    if (first && first->job.group_id < started->job.group_id && first->passed_wait_s == 0 &&
+        decision_blocks_start(&first->decision))
+        first->passed_wait_s = campaign->wait.first_s;
+}
+
 static void end_wait(struct gate *gate, const struct gate_job *job, double start_s,
                      bool more_pending)
 {
     struct pending_campaign *campaign = idmap_find(&gate->pending.campaigns, job_campaign(job));
-    const struct pending *own = idmap_find(&gate->pending.jobs, job->group_id);
+    struct pending *own = idmap_find(&gate->pending.jobs, job->group_id);
 
     if (campaign && own && moves_campaign(gate, job, campaign, start_s)) {
+        keep_passed_wait(campaign, own);
         if (campaign->no_data_s > 0)
             fail_open_started(&gate->fail_open, &gate->pending, campaign->no_data_s,
                               policy_of(gate), start_s);

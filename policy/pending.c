@@ -104,8 +104,10 @@ static void shift(double *time_s, double step_s)
 void pending_shift_clock(struct pending_set *set, double step_s)
 {
     for (size_t i = 0; i < set->jobs.count; i++) {
-        struct decision *decision = &((struct pending *)set->jobs.entries[i].object)->decision;
+        struct pending *pending = set->jobs.entries[i].object;
+        struct decision *decision = &pending->decision;
 
+        shift(&pending->passed_wait_s, step_s);
         shift(&decision->time_s, step_s);
         shift(&decision->first_delayed_s, step_s);
         shift(&decision->latest_release_s, step_s);

@@ -199,6 +199,29 @@ static void a_campaign_that_stands_still_is_through_by_the_maximum_delay(void **
         assert_near(site.start_s[i] - site.start_s[i - 1], 30, STEP_S);
 }
 
+static void a_job_that_later_ones_of_its_campaign_pass_goes_by_the_maximum_delay(void **state)
+{
+    struct pattern blocked = steady(BASIS_PINNED, 6e8, 0), passing = steady(BASIS_PINNED, 0, 5e3);
+
+    (void)state;
+    configure("policy.max_delay", "10m");
+    site.others_bytes_per_s = CAPACITY;
+    pass_time(60);
+    for (uint32_t id = 2; id < 12; id++) {
+        struct gate_job later = job_of(&passing, "ana", id);
+
+        assert_true(ask(&blocked, "ana", 1).delay);
+        assert_false(decide_job(later, site.now_s).delay);
+        gate_started(gate, &later, site.now_s, false);
+        gate_ended(gate, id, site.now_s);
+        pass_time(60);
+    }
+    site.last = ask(&blocked, "ana", 1);
+    assert_int_equal(site.last.cause, CAUSE_MAX_DELAY);
+    assert_near(site.now_s - site.last.first_delayed_s, 600, 1);
+    assert_true(ask(&blocked, "ana", 12).delay);
+}
+
 static void a_never_seen_flood_is_held_by_each_source(void **state)
 {
     static const char *const names[] = {"server load", "job_stats", "sstat"};
@@ -448,6 +471,7 @@ int main(void)
         SITE_TEST(like_jobs_are_one_campaign),
         SITE_TEST(a_submit_loop_counts_once_and_is_logged_once),
         SITE_TEST(a_campaign_that_stands_still_is_through_by_the_maximum_delay),
+        SITE_TEST(a_job_that_later_ones_of_its_campaign_pass_goes_by_the_maximum_delay),
         SITE_TEST(a_never_seen_flood_is_held_by_each_source),
         SITE_TEST(a_light_campaign_is_at_full_width_within_five_minutes),
         SITE_TEST(slow_start_spares_a_light_history_and_fails_open),
