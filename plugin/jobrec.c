@@ -203,13 +203,14 @@ static const char *qos_name(struct gate_state *state, const job_record_t *job)
     return name;
 }
 
-/* By the size that was asked for, which stays the same when the job starts. */
+/* By the size that was asked for, which stays the same when the job starts. And by the uid,
+ * since the pattern has the user's name only once the snapshot or the history does. */
 static uint64_t campaign_of(const job_record_t *job, const struct pattern *pattern)
 {
     if (job->het_job_id)
         return 0;
-    return campaign_key(pattern->key.user, pattern->key.name, jobrec_requested_nodes(job).least,
-                        job->array_job_id);
+    return job->user_id ^ campaign_key("uid", pattern->key.name, jobrec_requested_nodes(job).least,
+                                       job->array_job_id);
 }
 
 bool jobrec_weighs(const struct gate_state *state, const job_record_t *job,

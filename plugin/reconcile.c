@@ -5,22 +5,21 @@
 #include "plugin/jobrec.h"
 #include "plugin/queued_nodes.h"
 
+/* A job that fails this begins its wait again. So the user is not compared, who may go from a uid to
+ * a name, and only a mined or pinned application is held to the size that was asked for: a
+ * partition's MinNodes can place a job on more. */
 static bool is_application(const struct gate_state *state, const job_record_t *job,
                            const struct pattern *pattern)
 {
     struct node_range allowed = jobrec_requested_nodes(job);
-    struct node_range own = {pattern->key.nodes, pattern->key.nodes};
-    struct node_range nodes = pattern->basis == BASIS_MINED || pattern->basis == BASIS_PINNED
-                                  ? uid_index_band(state->uid_index, pattern)
-                                  : own;
+    struct node_range nodes = allowed;
     struct pattern now;
 
-    jobrec_recognise(state, job, own, &now);
-    if (pattern->basis == BASIS_RUNNING && !basis_is_forecast(now.basis) &&
-        now.basis != BASIS_DECLARED)
+    jobrec_recognise(state, job, (struct node_range){pattern->key.nodes, pattern->key.nodes}, &now);
+    if (now.basis == BASIS_MINED || now.basis == BASIS_PINNED)
         nodes = uid_index_band(state->uid_index, &now);
     return state->uid_index && nodes.most >= allowed.least && nodes.least <= allowed.most &&
-           appkey_compare(&now.key, &pattern->key) == 0 &&
+           now.key.nodes == pattern->key.nodes && strcmp(now.key.name, pattern->key.name) == 0 &&
            (basis_is_forecast(pattern->basis) || !basis_is_forecast(now.basis));
 }
 

@@ -136,6 +136,7 @@ static void forecast(const struct match_sources *sources, const struct match_job
     *demand = (struct pattern){.basis = BASIS_NONE, .steady = true};
     if (!sources->history) {
         appkey_of_job(&demand->key, &sources->settings->names, job->user, name, nodes);
+        demand->key.nodes = nodes;
         return;
     }
     io_history_keys(sources->history, job->user, name, nodes, &demand->key, &keys);

@@ -11,6 +11,7 @@
 #include "loadtable/writer.h"
 #include "plugin/dispatch.h"
 #include "plugin/inputs.h"
+#include "plugin/reconcile.h"
 #include "plugin/will_run.h"
 #include "statefiles/snapshot.h"
 #include "tests/lib/unit.h"
@@ -30,6 +31,7 @@ static atomic_bool directory_is_down;
 static atomic_bool bob_exists;
 static int will_run_tests;
 static slurmdb_qos_rec_t qos;
+static job_record_t *queued_job;
 
 compat_list job_list;
 slurm_conf_t slurm_conf;
@@ -77,6 +79,11 @@ void assoc_mgr_unlock(assoc_mgr_lock_t *locks)
     (void)locks;
     strcpy(qos.name, "freed");
     qos.flags = 0;
+}
+
+job_record_t *find_job_record(uint32_t job_id)
+{
+    return queued_job && queued_job->job_id == job_id ? queued_job : NULL;
 }
 
 void log_var(const log_level_t level, const char *format, ...)
@@ -267,6 +274,60 @@ static void a_thread_is_backfill_only_while_it_has_that_name(void **state)
     loadtable_writer_destroy(writer);
 }
 
+/* A user goes by the uid until the snapshot or the history has the name. */
+static void a_campaign_stays_the_same_when_its_user_gets_a_name(void **state)
+{
+    static struct gate_state gate_state;
+    struct pattern before = {.key = {"1001", "new", 1}}, after = {.key = {"ann", "new", 1}};
+    job_record_t *job = heavy_job();
+    uint64_t campaign = jobrec_describe(&gate_state, job, &before, 1).campaign;
+
+    (void)state;
+    assert_true(jobrec_describe(&gate_state, job, &after, 1).campaign == campaign);
+    job->user_id = BOB;
+    assert_true(jobrec_describe(&gate_state, job, &after, 1).campaign != campaign);
+}
+
+static bool count_pending(void *count, const struct decision *decision)
+{
+    (void)decision;
+    ++*(int *)count;
+    return true;
+}
+
+/* Whether ann's job "new" of one node, once decided about as `key`, is kept by a reconciliation. */
+static bool stays_pending(struct appkey key)
+{
+    struct gate_state *gate_state = gate_state_open("the test");
+    struct pattern pattern = {.key = key, .basis = BASIS_NONE, .steady = true};
+    struct decision decision;
+    struct gate_job asked;
+    int count = 0;
+
+    queued_job = heavy_job();
+    queued_job->name = "new";
+    queued_job->priority = 1;
+    gate_state_lock(gate_state);
+    asked = jobrec_describe(gate_state, queued_job, &pattern, key.nodes);
+    gate_ask(gate_state->gate, &asked, gate_state->now_s, &decision);
+    gate_note(gate_state->gate, &asked, gate_state->now_s, &decision);
+    reconcile_jobs(gate_state);
+    gate_each_pending(gate_state->gate, count_pending, &count);
+    gate_state_unlock(gate_state);
+    gate_state_close(gate_state);
+    return count == 1;
+}
+
+/* A job that is forgotten begins its wait again. */
+static void only_a_changed_job_is_forgotten(void **state)
+{
+    (void)state;
+    assert_true(stays_pending((struct appkey){"ann", "new", 1}));
+    assert_false(stays_pending((struct appkey){"ann", "old", 1}));
+    assert_true(stays_pending((struct appkey){"1001", "new", 1}));
+    assert_true(stays_pending((struct appkey){"ann", "new", 8})); /* a partition's MinNodes */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -276,6 +337,8 @@ int main(void)
         cmocka_unit_test(a_request_bounds_the_node_count),
         cmocka_unit_test_setup(only_a_job_that_would_be_delayed_gets_the_will_run_test, set_up),
         cmocka_unit_test_setup(a_thread_is_backfill_only_while_it_has_that_name, set_up),
+        cmocka_unit_test(a_campaign_stays_the_same_when_its_user_gets_a_name),
+        cmocka_unit_test_setup(only_a_changed_job_is_forgotten, set_up),
     };
     int failed;
 

@@ -236,6 +236,17 @@ static void a_name_cannot_pose_as_the_first_delay(void **state)
     }
 }
 
+static void a_job_without_history_keeps_its_size_within_a_band(void **state)
+{
+    (void)state;
+    settings->names.band_edges[0] = 4;
+    settings->names.band_edges[1] = 8;
+    settings->names.band_edge_count = 2;
+    sources.history = NULL;
+    forecast("new", 6);
+    assert_int_equal(demand.key.nodes, 6);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -251,6 +262,7 @@ int main(void)
         TEST(small_tasks_and_metadata_can_be_heavy),
         TEST(the_file_gives_the_same_forecasts),
         TEST(a_name_cannot_pose_as_the_first_delay),
+        TEST(a_job_without_history_keeps_its_size_within_a_band),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
