@@ -5,8 +5,8 @@
 #include "plugin/jobrec.h"
 #include "plugin/queued_nodes.h"
 
-/* A job that fails this begins its wait again. So the user is not compared, who may go from a uid to
- * a name, and only a mined or pinned application is held to the size that was asked for: a
+/* A job that fails this begins its wait again. So the user is not compared, who may go from a uid
+ * to a name, and only a mined or pinned application is held to the size that was asked for: a
  * partition's MinNodes can place a job on more. */
 static bool is_application(const struct gate_state *state, const job_record_t *job,
                            const struct pattern *pattern)

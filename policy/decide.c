@@ -149,7 +149,7 @@ static void describe_campaign(const struct gate *gate, const struct gate_job *jo
 }
 
 static void admit_if_passed_too_long(const struct gate *gate, const struct gate_job *job,
- struct decision *decision)
+                                     struct decision *decision)
 {
     const struct pending *pending = idmap_find(&gate->pending.jobs, job->group_id);
 

@@ -44,7 +44,7 @@ struct pending {
     struct pattern forecast;
     struct pending_names names;
     double passed_wait_s; /* the start of its wait, if a later job of its campaign has passed it */
-    bool noted; /* the caller has had an answer, which was: */
+    bool noted;           /* the caller has had an answer, which was: */
     bool noted_delay;
     int noted_cause;
 };

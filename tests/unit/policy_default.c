@@ -187,7 +187,7 @@ static void stalled_node_hours_are_weighed_against_idled_ones(void **state)
     assert_near(decision.stalled_nodes, (64 + 64) * 0.2 * (decision.slowdown - 1), 1e-6);
     assert_near(decision.idled_nodes, 64 * 0.05, 1e-9);
     assert_contains(words(decision), "with 3 heavy jobs running, its I/O would take 1.6");
-    assert_contains(words(decision), "against 3.2 idled by waiting");
+    assert_contains(words(decision), "against 3.20 idled by waiting");
     configure("policy.idle_cost", "0.5");
     assert_false(ask(&wide, 11, T0).delay);
     configure("policy.idle_cost", "0.05");
