@@ -6,22 +6,13 @@
 #include <string.h>
 
 #include "common/array.h"
+#include "common/order.h"
 
 /* Sets `at` to where `id` is, or would go. */
 static bool locate(const struct idmap *map, uint64_t id, size_t *at)
 {
-    size_t low = 0, high = map->count;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (map->entries[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *at = low;
-    return low < map->count && map->entries[low].id == id;
+    *at = LOWER_BOUND(i, map->count, map->entries[i].id < id);
+    return *at < map->count && map->entries[*at].id == id;
 }
 
 void *idmap_find(const struct idmap *map, uint64_t id)

@@ -8,6 +8,7 @@
 #include "common/array.h"
 #include "common/hash.h"
 #include "common/idmap.h"
+#include "common/order.h"
 #include "common/text.h"
 #include "common/units.h"
 #include "knowledgebase/hour_cache.h"
@@ -68,29 +69,13 @@ static int read_requeues(struct kb *kb, struct jobstats_totals *totals, struct e
     return status;
 }
 
-/* The first of `count` items, which start with a job id and are sorted by it, that is not below. */
-static size_t first_of_job(const void *items, size_t count, size_t size, uint32_t job)
-{
-    size_t low = 0;
-
-    while (low < count) {
-        size_t middle = (low + count) / 2;
-
-        if (*(const uint32_t *)((const char *)items + middle * size) < job)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 /* The end of the job's run before that time; 0 in its first. */
 static uint32_t requeued_before(const struct jobstats_totals *totals, uint32_t job, int64_t time_s)
 {
     const struct requeue *list = totals->requeues;
     uint32_t end_s = 0;
 
-    for (size_t i = first_of_job(list, totals->requeue_count, sizeof *list, job);
+    for (size_t i = LOWER_BOUND(k, totals->requeue_count, list[k].job < job);
          i < totals->requeue_count && list[i].job == job && list[i].end_s <= time_s; i++)
         end_s = list[i].end_s;
     return end_s;
@@ -186,7 +171,7 @@ static int by_job(const void *a, const void *b)
 {
     const struct job_total *left = a, *right = b;
 
-    return (left->job > right->job) - (left->job < right->job);
+    return COMPARE(left->job, right->job);
 }
 
 static int read_hours(struct kb *kb, struct jobstats_totals *totals, int64_t from_s, bool keep,
@@ -267,7 +252,7 @@ void jobstats_totals_find(const struct jobstats_totals *totals, const struct job
     if (totals->count == 0 || !units_parse_count(job->id, &id) || id > UINT32_MAX)
         return;
     requeued_s = requeued_before(totals, (uint32_t)id, job->start_s);
-    for (size_t i = first_of_job(totals->items, totals->count, sizeof *totals->items, (uint32_t)id);
+    for (size_t i = LOWER_BOUND(k, totals->count, totals->items[k].job < id);
          i < totals->count && totals->items[i].job == id; i++) {
         const struct job_total *total = &totals->items[i];
 

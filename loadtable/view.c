@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/order.h"
 #include "common/text.h"
 
 int load_ost_compare(const struct load_ost *a, const struct load_ost *b)
@@ -51,16 +52,9 @@ struct load_filesystem *load_view_add_filesystem(struct load_view *view, const c
 size_t load_view_job_rows(const struct load_view *view, uint32_t job_id,
                           const struct load_job **first)
 {
-    size_t low = 0, high = view->job_count;
+    size_t low = LOWER_BOUND(i, view->job_count, view->jobs[i].job_id < job_id);
+    size_t high = low;
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (view->jobs[middle].job_id < job_id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
     while (high < view->job_count && view->jobs[high].job_id == job_id)
         high++;
     *first = high > low ? &view->jobs[low] : NULL;

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "common/order.h"
 #include "knowledgebase/decisions.h"
 
 /* Job ids come round again, and requeued jobs keep theirs, so the times must agree too. Slurm moves
@@ -56,22 +57,7 @@ static int compare_times(const void *left, const void *right)
 {
     const struct start *a = left, *b = right;
 
-    return (a->time_s > b->time_s) - (a->time_s < b->time_s);
-}
-
-static size_t first_from(const struct starts *starts, double time_s)
-{
-    size_t low = 0, high = starts->count;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (starts->items[middle].time_s < time_s)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return COMPARE(a->time_s, b->time_s);
 }
 
 /* A log without JobIDRaw names an array's task by its array, as in 123_4. */
@@ -81,7 +67,8 @@ static void pair_run(struct starts *starts, const struct measured_run *run)
     unsigned long id = strtoul(run->id, &end, 10);
     struct start *nearest = NULL;
 
-    for (size_t i = first_from(starts, run->start_s - MAX_START_SKEW_S);
+    for (size_t i = LOWER_BOUND(k, starts->count,
+                                starts->items[k].time_s < run->start_s - MAX_START_SKEW_S);
          i < starts->count && starts->items[i].time_s <= run->start_s + MAX_START_SKEW_S; i++) {
         struct start *start = &starts->items[i];
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/order.h"
+
 #define MAX_SLOWDOWN 64
 #define HALVINGS 12
 #define SHARE_STEPS 500
@@ -12,17 +14,8 @@
 
 static size_t first_candidate(const struct heavy_runs *spans, const struct heavy_run *window)
 {
-    size_t low = 0, high = spans->count;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (spans->items[middle].start_s + spans->longest_s < window->start_s)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return LOWER_BOUND(i, spans->count,
+                       spans->items[i].start_s + spans->longest_s < window->start_s);
 }
 
 /* Sorts the bytes that the runs would move in the window by their share of time in I/O. Returns

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+#include "common/order.h"
 
 double probe_bytes_per_s(const struct probe_sample *sample)
 {
@@ -14,8 +14,8 @@ double probe_bytes_per_s(const struct probe_sample *sample)
 
 static int order_kinds(const struct probe_sample *a, const struct probe_sample *b)
 {
-    return 8 * ORDER(a->read, b->read) + 4 * ORDER(a->bytes, b->bytes) +
-           2 * ORDER(a->concurrency, b->concurrency) + ORDER(a->shared, b->shared);
+    return 8 * COMPARE(a->read, b->read) + 4 * COMPARE(a->bytes, b->bytes) +
+           2 * COMPARE(a->concurrency, b->concurrency) + COMPARE(a->shared, b->shared);
 }
 
 static int order_groups(const struct probe_sample *a, const struct probe_sample *b)
@@ -28,7 +28,7 @@ static int slowest_first(const void *a, const void *b)
     const struct probe_sample *left = a, *right = b;
     int order = order_groups(left, right);
 
-    return order ? order : ORDER(right->seconds, left->seconds);
+    return order ? order : COMPARE(right->seconds, left->seconds);
 }
 
 struct probe_quartiles *probe_quartiles_of(struct probe_sample *samples, size_t count,

@@ -9,6 +9,7 @@
 
 #include "analysis/storage/ost_times.h"
 #include "common/array.h"
+#include "common/order.h"
 #include "common/text.h"
 #include "knowledgebase/probes.h"
 #include "knowledgebase/target_stats.h"
@@ -58,21 +59,20 @@ static struct ost_measure *add_measure(struct ost_measures *measures, const char
     return measure;
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_peers(const void *a, const void *b)
 {
     const struct ost_measure *left = a, *right = b;
     int order = strcmp(left->peers, right->peers);
 
-    return 4 * ORDER(left->day, right->day) + 2 * ORDER(order, 0) + ORDER(left->kind, right->kind);
+    return 4 * COMPARE(left->day, right->day) + 2 * COMPARE(order, 0) +
+           COMPARE(left->kind, right->kind);
 }
 
 static int by_target(const void *a, const void *b)
 {
     const struct ost_measure *left = a, *right = b;
 
-    return left->day != right->day ? ORDER(left->day, right->day)
+    return left->day != right->day ? COMPARE(left->day, right->day)
                                    : strcmp(left->target, right->target);
 }
 
@@ -85,7 +85,7 @@ static int by_target_then_slowness(const void *a, const void *b)
 {
     const struct ost_measure *left = a, *right = b;
 
-    return by_target(a, b) ? by_target(a, b) : ORDER(left->slowness, right->slowness);
+    return by_target(a, b) ? by_target(a, b) : COMPARE(left->slowness, right->slowness);
 }
 
 static size_t run_length(const struct ost_measures *measures, size_t first,

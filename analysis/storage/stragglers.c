@@ -7,6 +7,7 @@
 #include "analysis/probe/quartiles.h"
 #include "analysis/storage/straggler_evidence.h"
 #include "common/array.h"
+#include "common/order.h"
 #include "knowledgebase/ost_health.h"
 #include "knowledgebase/probes.h"
 
@@ -21,25 +22,21 @@ struct straggler_counts {
     double now_s;
 };
 
+static int compare_entry(const struct straggler *entry, const struct target_name *target,
+                         enum straggler_source source)
+{
+    return entry->source != source ? COMPARE(entry->source, source)
+                                   : strcmp(entry->target.name, target->name);
+}
+
 static struct straggler *entry_of(struct straggler_counts *counts, const struct target_name *target,
                                   enum straggler_source source)
 {
     struct stragglers *found = counts->found;
-    size_t low = 0, high = found->count;
+    size_t low = LOWER_BOUND(i, found->count, compare_entry(&found->items[i], target, source) < 0);
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        struct straggler *entry = &found->items[middle];
-        int order = entry->source != source ? (int)entry->source - (int)source
-                                            : strcmp(entry->target.name, target->name);
-
-        if (order == 0)
-            return entry;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
+    if (low < found->count && compare_entry(&found->items[low], target, source) == 0)
+        return &found->items[low];
     if (ARRAY_RESERVE(found->items, counts->capacity, found->count + 1) < 0)
         return NULL;
     memmove(found->items + low + 1, found->items + low,

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "common/idmap.h"
+#include "common/order.h"
 #include "common/units.h"
 #include "knowledgebase/jobs.h"
 
@@ -17,17 +18,7 @@
 /* The first of a job's rows, which top_count_jobs has sorted; or where it would be. */
 static size_t first_row(const struct top *top, uint32_t job_id)
 {
-    size_t low = 0, high = top->count;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (top->rows[middle].job_id < job_id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return LOWER_BOUND(i, top->count, top->rows[i].job_id < job_id);
 }
 
 static bool is_row_of(const struct top *top, size_t index, uint32_t job_id)

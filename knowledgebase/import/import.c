@@ -7,6 +7,7 @@
 #include "common/array.h"
 #include "common/clock.h"
 #include "common/diag.h"
+#include "common/order.h"
 #include "knowledgebase/import/batch.h"
 #include "knowledgebase/import/import_chunks.h"
 #include "knowledgebase/import/replace.h"
@@ -210,21 +211,6 @@ static int make_room(struct kb_import *import, struct error *err)
     return status;
 }
 
-static size_t buffers_before(const struct kb_import *import, const char *name)
-{
-    size_t low = 0;
-
-    for (size_t high = import->buffer_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-
-        if (strcmp(import->buffers[middle]->target.name, name) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 static int find_buffer(struct kb_import *import, const char *name, struct target_buffer **buffer,
                        struct error *err)
 {
@@ -233,7 +219,8 @@ static int find_buffer(struct kb_import *import, const char *name, struct target
     if (!target_parse(&target, name))
         return error_set(err, "\"%s\" is not a target's name", name);
 
-    size_t at = buffers_before(import, target.name);
+    size_t at = LOWER_BOUND(i, import->buffer_count,
+                            strcmp(import->buffers[i]->target.name, target.name) < 0);
 
     if (at < import->buffer_count && strcmp(import->buffers[at]->target.name, target.name) == 0) {
         *buffer = import->buffers[at];

@@ -8,6 +8,7 @@
 
 #include "common/array.h"
 #include "common/hash.h"
+#include "common/order.h"
 #include "common/text.h"
 #include "knowledgebase/series/chunk_data.h"
 
@@ -114,7 +115,7 @@ static int find_chunk(struct import_chunks *chunks, enum chunk_kind kind, const 
                       int64_t time_ms, struct pending_chunk **pending, struct error *err)
 {
     struct chunk place = {kind, target, .first_ms = chunk_period_ms(kind, time_ms)};
-    size_t low = 0;
+    size_t at;
 
     if (time_ms <= 0 || time_ms >= SAMPLE_TIME_LIMIT_MS)
         return error_set(err, "the time is not within the years 1970 to 9999");
@@ -122,19 +123,11 @@ static int find_chunk(struct import_chunks *chunks, enum chunk_kind kind, const 
         return error_set(err, "\"%.80s\" is not a target's name", target);
     if (chunks->buffered_bytes > MAX_BUFFERED_BYTES && import_chunks_stage(chunks, err) < 0)
         return -1;
-    for (size_t high = chunks->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        int order = compare_place(chunks->pending[middle], &place);
-
-        *pending = chunks->pending[middle];
-        if (order == 0)
-            return 0;
-        if (order < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    *pending = insert_chunk(chunks, low, &place);
+    at = LOWER_BOUND(i, chunks->count, compare_place(chunks->pending[i], &place) < 0);
+    if (at < chunks->count && compare_place(chunks->pending[at], &place) == 0)
+        *pending = chunks->pending[at];
+    else
+        *pending = insert_chunk(chunks, at, &place);
     return *pending ? 0 : error_no_memory(err);
 }
 

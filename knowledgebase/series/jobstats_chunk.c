@@ -5,8 +5,7 @@
 #include <string.h>
 
 #include "common/array.h"
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+#include "common/order.h"
 
 struct job_reading job_reading_of(const struct job_sample *sample)
 {
@@ -86,16 +85,8 @@ static int compare_readings(const void *left, const void *right)
 
 int64_t jobstats_chunk_census_before(const struct jobstats_chunk *jobs, int64_t time_ms)
 {
-    size_t low = 0;
+    size_t low = LOWER_BOUND(i, jobs->census_count, jobs->censuses_ms[i] < time_ms);
 
-    for (size_t high = jobs->census_count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-
-        if (jobs->censuses_ms[middle] < time_ms)
-            low = middle + 1;
-        else
-            high = middle;
-    }
     return low ? jobs->censuses_ms[low - 1] : 0;
 }
 

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/order.h"
+
 /* Not ARRAY_RESERVE: zeroing the spare half would make all of it resident. */
 int samples_reserve(struct samples *samples, size_t more, struct error *err)
 {
@@ -39,7 +41,7 @@ static int compare_places(const void *left, const void *right)
 
     if (a->time_ms != b->time_ms)
         return a->time_ms < b->time_ms ? -1 : 1;
-    return (a > b) - (a < b);
+    return COMPARE(a, b);
 }
 
 static bool strictly_rising(const struct samples *samples, size_t from)
@@ -149,17 +151,7 @@ size_t samples_remove(struct samples *samples, int64_t from_ms, int64_t to_ms)
 
 size_t samples_before(const struct sample *items, size_t count, int64_t time_ms)
 {
-    size_t low = 0;
-
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-
-        if (items[middle].time_ms < time_ms)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    return LOWER_BOUND(i, count, items[i].time_ms < time_ms);
 }
 
 static double rise(uint64_t from, uint64_t to)

@@ -3,6 +3,7 @@
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
 
+#include "common/order.h"
 #include "miner/attribution/candidate.h"
 
 #define MAX_DISTANCES 2048
@@ -66,17 +67,7 @@ static void add_run(struct pairs *pairs, const struct run *run,
 
 static size_t count_below(const struct pairs *pairs, double distance_s)
 {
-    size_t low = 0, high = pairs->count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (pairs->distances_s[middle] < distance_s)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return LOWER_BOUND(i, pairs->count, pairs->distances_s[i] < distance_s);
 }
 
 static bool is_clear(double found, double expected)

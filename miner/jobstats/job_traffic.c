@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/order.h"
 #include "common/text.h"
 #include "knowledgebase/jobstats.h"
 #include "knowledgebase/ost_inventory.h"
@@ -102,17 +103,7 @@ static void spread(struct fs_traffic *traffic, double start_s, double end_s, dou
 /* The place of the first open job whose id in job_stats is not below `id`. */
 static size_t first_with(const struct job_window *window, uint32_t id)
 {
-    size_t low = 0, high = window->open_count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (window->open[middle]->stats_id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return LOWER_BOUND(i, window->open_count, window->open[i]->stats_id < id);
 }
 
 static void add_ost_bytes(struct fs_traffic *traffic, const struct ost_properties *ost,
@@ -229,7 +220,7 @@ static int compare_starts(const void *a, const void *b)
         return first->cached - second->cached;
     if (first->from_s != second->from_s)
         return first->from_s < second->from_s ? -1 : 1;
-    return (first->app > second->app) - (first->app < second->app);
+    return COMPARE(first->app, second->app);
 }
 
 static int compare_ids(const void *a, const void *b)

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "common/order.h"
 #include "miner/math/median.h"
 
 #define GAP_TOLERANCE 0.055
@@ -75,17 +76,7 @@ static bool is_near(double a, double b, double ratio)
 /* The first burst that may start at `time_s` or later. */
 static size_t first_burst_from(const struct run_sample *sample, double time_s, double step_s)
 {
-    size_t low = 0, high = sample->burst_count;
-
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-
-        if (sample->bursts[middle].first_cell_s + step_s < time_s)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return LOWER_BOUND(i, sample->burst_count, sample->bursts[i].first_cell_s + step_s < time_s);
 }
 
 /* The bursts in [from, to) with the phase's volume and footprint, each burst counted once. */
