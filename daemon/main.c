@@ -36,7 +36,7 @@
 #define WARM_START_WAIT_S 3
 
 struct daemon {
-    struct options options;
+    struct daemon_options options;
     struct config config;
     struct loadtable_writer *writer;
     struct tracker *tracker;

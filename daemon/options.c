@@ -23,7 +23,7 @@ static int add_source(void *arg, const struct cli_option *option, struct error *
         {"command", "command"}, {"stdin", NULL},     {"spool", "path"},        {"lustre", "path"},
         {"prometheus", "url"},  {"exporter", "url"}, {"diskstats", "devices"}, {NULL},
     };
-    struct options *options = arg;
+    struct daemon_options *options = arg;
 
     for (size_t i = 0; types[i][0]; i++) {
         if (strcmp(option->name, types[i][0]) != 0)
@@ -45,7 +45,7 @@ static int set_source_key(struct settings *settings, size_t index, const char *n
     return settings_set(settings, key, value, err);
 }
 
-static int apply_sources(const struct options *options, struct settings *settings,
+static int apply_sources(const struct daemon_options *options, struct settings *settings,
                          struct error *err)
 {
     if (options->source_count > 0) {
@@ -68,7 +68,7 @@ static int apply_sources(const struct options *options, struct settings *setting
 }
 
 /* Tries the values on the defaults, to tell wrong usage from a wrong configuration. */
-static int check_values(const struct options *options)
+static int check_values(const struct daemon_options *options)
 {
     struct settings *settings = settings_create();
     int status = OPTIONS_PROCEED;
@@ -83,7 +83,7 @@ static int check_values(const struct options *options)
     return status;
 }
 
-int options_take(struct options *options, int argc, char **argv)
+int options_take(struct daemon_options *options, int argc, char **argv)
 {
     bool help = false, version = false, from_stdin;
     const char *value;
@@ -126,7 +126,8 @@ int options_take(struct options *options, int argc, char **argv)
     return EXIT_SUCCESS;
 }
 
-int options_read_config(const struct options *options, struct config *config, struct error *err)
+int options_read_config(const struct daemon_options *options, struct config *config,
+                        struct error *err)
 {
     char key[SETTINGS_KEY_SIZE];
 

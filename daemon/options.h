@@ -13,7 +13,7 @@ struct source_option {
     const char *value;
 };
 
-struct options {
+struct daemon_options {
     const char *config_path;
     const char *state_dir;
     const char *interval;
@@ -23,7 +23,8 @@ struct options {
 };
 
 /* Returns OPTIONS_PROCEED, or the exit code after --help, --version or wrong usage. */
-int options_take(struct options *options, int argc, char **argv);
+int options_take(struct daemon_options *options, int argc, char **argv);
 
 /* Reads the configuration. Sources on the command line take the place of the file's. */
-int options_read_config(const struct options *options, struct config *config, struct error *err);
+int options_read_config(const struct daemon_options *options, struct config *config,
+                        struct error *err);

@@ -22,35 +22,33 @@ static int leave_out_future(struct kb *kb, struct kb_summary *summary, struct er
 
 int kb_summary(struct kb *kb, struct kb_summary *summary, struct error *err)
 {
-    sqlite3_stmt *row = db_query(
-        kb, err,
-        "SELECT * FROM pragma_user_version,"
-        " (SELECT count(*), min(start_s), max(end_s) FROM job WHERE end_s != 0),"
-        " (SELECT count(DISTINCT filesystem), count(*), min(first_ms), max(last_ms) FROM target"
-        "  WHERE first_ms IS NOT NULL),"
-        " (SELECT count(*), sum(status = 'validated') FROM application),"
-        " (SELECT max(value) FROM property WHERE name = 'mined_s'),"
-        " (SELECT max(value) FROM property WHERE name = 'method'),"
-        " (SELECT count(*) FROM decision)",
-        "");
+    sqlite3_stmt *row =
+        db_query(kb, err,
+                 "SELECT * FROM"
+                 " (SELECT count(*), min(start_s), max(end_s) FROM job WHERE end_s != 0),"
+                 " (SELECT count(DISTINCT filesystem), count(*), max(last_ms) FROM target"
+                 "  WHERE first_ms IS NOT NULL),"
+                 " (SELECT count(*), sum(status = 'validated') FROM application),"
+                 " (SELECT max(value) FROM property WHERE name = 'mined_s'),"
+                 " (SELECT max(value) FROM property WHERE name = 'method'),"
+                 " (SELECT count(*) FROM decision)",
+                 "");
 
     if (db_row(kb, row, err) <= 0)
         return -1;
     *summary = (struct kb_summary){
-        .schema_version = sqlite3_column_int(row, 0),
-        .jobs = (size_t)sqlite3_column_int64(row, 1),
-        .first_job_s = sqlite3_column_int64(row, 2),
-        .last_job_s = sqlite3_column_int64(row, 3),
-        .filesystems = (size_t)sqlite3_column_int64(row, 4),
-        .targets = (size_t)sqlite3_column_int64(row, 5),
-        .first_sample_ms = sqlite3_column_int64(row, 6),
-        .last_sample_ms = sqlite3_column_int64(row, 7),
-        .applications = (size_t)sqlite3_column_int64(row, 8),
-        .validated_applications = (size_t)sqlite3_column_int64(row, 9),
-        .mined_s = sqlite3_column_double(row, 10),
-        .decisions = (size_t)sqlite3_column_int64(row, 12),
+        .jobs = (size_t)sqlite3_column_int64(row, 0),
+        .first_job_s = sqlite3_column_int64(row, 1),
+        .last_job_s = sqlite3_column_int64(row, 2),
+        .filesystems = (size_t)sqlite3_column_int64(row, 3),
+        .targets = (size_t)sqlite3_column_int64(row, 4),
+        .last_sample_ms = sqlite3_column_int64(row, 5),
+        .applications = (size_t)sqlite3_column_int64(row, 6),
+        .validated_applications = (size_t)sqlite3_column_int64(row, 7),
+        .mined_s = sqlite3_column_double(row, 8),
+        .decisions = (size_t)sqlite3_column_int64(row, 10),
     };
-    TEXT_COPY(summary->method, db_text(row, 11));
+    TEXT_COPY(summary->method, db_text(row, 9));
     sqlite3_reset(row);
     return leave_out_future(kb, summary, err);
 }

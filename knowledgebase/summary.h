@@ -8,13 +8,11 @@
 
 /* A time is 0 where there is nothing to date. */
 struct kb_summary {
-    int schema_version;
     size_t jobs;         /* finished runs */
     int64_t first_job_s; /* their earliest start and latest end */
     int64_t last_job_s;
     size_t filesystems;
     size_t targets;
-    int64_t first_sample_ms;
     int64_t last_sample_ms;
     int64_t future_s; /* the newest run or sample, if it is after now. Those above leave it out. */
     size_t applications;

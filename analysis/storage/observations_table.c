@@ -23,7 +23,7 @@ struct column_list {
 struct observation_file {
     struct observations *set;
     struct lines lines;
-    struct table table;
+    struct input_table table;
     struct timestamp_parser times;
     bool decimal_comma;
     size_t error_line; /* 0 for the current one */
@@ -74,13 +74,13 @@ static int select_columns(const struct observation_file *input, const char *list
 static int try_header(struct observation_file *input, const struct observation_columns *names,
                       struct error *err)
 {
-    struct table *best = &input->table;
+    struct input_table *best = &input->table;
     size_t most = OBSERVATION_MAX_ATTRIBUTES;
 
     best->column_count = 0;
     /* Without a second column, a comma is more likely to mark decimals. */
     for (const char *delimiter = "\t,;|"; *delimiter; delimiter++) {
-        struct table table = {{*delimiter}, .delimiter_length = 1, .quoted = true};
+        struct input_table table = {{*delimiter}, .delimiter_length = 1, .quoted = true};
 
         table.column_count = table_count(&table, input->lines.text);
         if (table.column_count > best->column_count)

@@ -13,7 +13,7 @@
 
 enum change {
     NOTHING,
-    BOOKS,
+    RUNNING_JOBS,
     TABLE
 };
 
@@ -64,8 +64,8 @@ static double microseconds(struct gate *gate, enum change change)
 
         if (change == TABLE)
             gate_set_load(gate, &view, NULL);
-        /* A step of the clock has the books read again, as a start does. */
-        gate_ask(gate, &job, NOW_S + (change == BOOKS ? 2 * (i % 2) : 0), &decision);
+        /* A step of the clock has the running jobs summed again, as a start does. */
+        gate_ask(gate, &job, NOW_S + (change == RUNNING_JOBS ? 2 * (i % 2) : 0), &decision);
         gate_note(gate, &job, NOW_S, &decision);
     }
     return 1e6 * (double)(clock() - began) / CLOCKS_PER_SEC / rounds;

@@ -33,7 +33,7 @@ static int add_ost(struct bitmap *osts, const char *text, size_t *held_bytes, st
     return 0;
 }
 
-int layout_add(struct layout *layout, const char *name, const char *value, size_t *held_bytes,
+int layout_add(struct file_layout *layout, const char *name, const char *value, size_t *held_bytes,
                struct error *err)
 {
     size_t place = strncmp(name, "COMP", 4) == 0 ? strtoul(name + 4, NULL, 10) : 0;
@@ -74,7 +74,7 @@ static double bytes_per_ost(const struct layout_component *component, double siz
                                      : 0;
 }
 
-int layout_apply(const struct layout *layout, struct darshan_file *file, struct error *err)
+int layout_apply(const struct file_layout *layout, struct darshan_file *file, struct error *err)
 {
     double size_bytes =
         layout->size_bytes ? layout->size_bytes : fmax(file->read.bytes, file->write.bytes);
@@ -96,7 +96,7 @@ int layout_apply(const struct layout *layout, struct darshan_file *file, struct 
     return 0;
 }
 
-void layout_release(struct layout *layout)
+void layout_release(struct file_layout *layout)
 {
     for (size_t i = 0; i < layout->count; i++)
         free(layout->components[i].osts.bits);

@@ -5,7 +5,7 @@
 #include "common/error.h"
 
 /* Start with all zero. */
-struct layout {
+struct file_layout {
     struct layout_component *components;
     size_t count;
     double size_bytes; /* to the last byte that was read or written; 0 if unknown */
@@ -13,10 +13,10 @@ struct layout {
 
 /* Takes in a counter of the LUSTRE module, such as COMP1_OST_ID_0, and adds to *held_bytes the
  * memory that this takes. */
-int layout_add(struct layout *layout, const char *name, const char *value, size_t *held_bytes,
+int layout_add(struct file_layout *layout, const char *name, const char *value, size_t *held_bytes,
                struct error *err);
 
 /* Sets the OSTs and stripe size of `file`, once its bytes are known. */
-int layout_apply(const struct layout *layout, struct darshan_file *file, struct error *err);
+int layout_apply(const struct file_layout *layout, struct darshan_file *file, struct error *err);
 
-void layout_release(struct layout *layout);
+void layout_release(struct file_layout *layout);

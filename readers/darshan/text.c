@@ -72,7 +72,7 @@ static const struct counter access_counters[] = {
 
 struct parsed_file {
     struct darshan_file file;
-    struct layout layout;
+    struct file_layout layout;
 };
 
 struct parser {
@@ -115,7 +115,7 @@ static int by_id(const void *a, const void *b)
     return (left->id > right->id) - (left->id < right->id);
 }
 
-static struct layout *layout_of(struct darshan_file *file)
+static struct file_layout *layout_of(struct darshan_file *file)
 {
     return &((struct parsed_file *)file)->layout;
 }

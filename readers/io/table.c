@@ -13,7 +13,7 @@
 
 static const char *const usual_delimiters[] = {TABLE_SEPARATOR, "|", "\t", ",", ";"};
 
-static void set_delimiter(struct table *table, const char *delimiter)
+static void set_delimiter(struct input_table *table, const char *delimiter)
 {
     TEXT_COPY(table->delimiter, delimiter);
     table->delimiter_length = strlen(table->delimiter);
@@ -21,7 +21,7 @@ static void set_delimiter(struct table *table, const char *delimiter)
 }
 
 /* The next delimiter, or the end of the text. */
-static char *find_delimiter(const struct table *table, const char *text)
+static char *find_delimiter(const struct input_table *table, const char *text)
 {
     char *found;
 
@@ -32,7 +32,7 @@ static char *find_delimiter(const struct table *table, const char *text)
 }
 
 /* The quote that closes a well-formed quoted field; NULL if the field is to be taken as it is. */
-static const char *find_closing_quote(const struct table *table, const char *field)
+static const char *find_closing_quote(const struct input_table *table, const char *field)
 {
     const char *after;
 
@@ -57,7 +57,7 @@ static void unquote(char *field, const char *closing)
     *field = '\0';
 }
 
-int table_count(const struct table *table, const char *line)
+int table_count(const struct input_table *table, const char *line)
 {
     for (int count = 1;; count++) {
         const char *closing = find_closing_quote(table, line);
@@ -69,14 +69,14 @@ int table_count(const struct table *table, const char *line)
     }
 }
 
-static int pad_fields(const struct table *table, char **fields, int count, char *empty)
+static int pad_fields(const struct input_table *table, char **fields, int count, char *empty)
 {
     for (int i = count; i < table->column_count; i++)
         fields[i] = empty;
     return count;
 }
 
-int table_split(const struct table *table, char *line, int wide, int surplus, char **fields)
+int table_split(const struct input_table *table, char *line, int wide, int surplus, char **fields)
 {
     int count = 0;
     char *end;
@@ -110,7 +110,7 @@ static bool is_plain_edge(char byte)
 
 /* Nearly every row of a large file has each column, and nothing to unquote or trim. Any other row
  * is left as it is. */
-static bool split_plain(const struct table *table, char *line, char **fields)
+static bool split_plain(const struct input_table *table, char *line, char **fields)
 {
     for (int i = 0; i < table->column_count; i++) {
         char *end = strchrnul(line, table->delimiter[0]);
@@ -126,7 +126,7 @@ static bool split_plain(const struct table *table, char *line, char **fields)
     return true;
 }
 
-int table_split_trimmed(const struct table *table, char *line, char **fields)
+int table_split_trimmed(const struct input_table *table, char *line, char **fields)
 {
     int count;
 
@@ -170,7 +170,7 @@ void table_part_words(char *line)
     *to = '\0';
 }
 
-bool table_is_blank(const struct table *table, const char *line)
+bool table_is_blank(const struct input_table *table, const char *line)
 {
     if (strcmp(line, "```") == 0)
         return true;
@@ -196,7 +196,7 @@ static int rank_of(const struct table_name *names, const char *header)
     return RANK_NONE;
 }
 
-static void assign_roles(struct table *table, const struct table_name *names, char **headers)
+static void assign_roles(struct input_table *table, const struct table_name *names, char **headers)
 {
     int ranks[TABLE_ROLES_MAX];
 
@@ -223,13 +223,13 @@ static void assign_roles(struct table *table, const struct table_name *names, ch
     }
 }
 
-static void match_with(struct table *table, const struct table_name *names, const char *line,
+static void match_with(struct input_table *table, const struct table_name *names, const char *line,
                        const char *delimiter)
 {
     char copy[HEADER_MAX_BYTES];
     char *headers[TABLE_COLUMNS_MAX];
 
-    *table = (struct table){.repeated_role = TABLE_NO_ROLE};
+    *table = (struct input_table){.repeated_role = TABLE_NO_ROLE};
     set_delimiter(table, delimiter);
     table->quoted |= strchr(line, '"') != NULL;
     table->column_count = table_count(table, line);
@@ -254,17 +254,17 @@ static void guess_delimiter(const char *line, char *delimiter, size_t size)
     text_copy(delimiter, length + 1, line);
 }
 
-static void keep_better(struct table *best, const struct table_name *names, const char *line,
+static void keep_better(struct input_table *best, const struct table_name *names, const char *line,
                         const char *delimiter)
 {
-    struct table table;
+    struct input_table table;
 
     match_with(&table, names, line, delimiter);
     if (table.known_count > best->known_count)
         *best = table;
 }
 
-static void match_words(struct table *table, const struct table_name *names, const char *line)
+static void match_words(struct input_table *table, const struct table_name *names, const char *line)
 {
     char words[HEADER_MAX_BYTES];
 
@@ -284,8 +284,8 @@ static bool has_option(const char *line)
     return false;
 }
 
-int table_match(struct table *table, const struct reading *reading, const struct table_name *names,
-                const char *line)
+int table_match(struct input_table *table, const struct reading *reading,
+                const struct table_name *names, const char *line)
 {
     const char *given = line == reading->options->columns ? "," : reading->options->delimiter;
     char guess[TABLE_DELIMITER_MAX + 1];
@@ -307,7 +307,8 @@ int table_match(struct table *table, const struct reading *reading, const struct
 }
 
 /* Without a header, the first usual delimiter that gives the row enough fields. */
-static int fit_first_row(struct table *table, const char *given, const char *row, struct error *err)
+static int fit_first_row(struct input_table *table, const char *given, const char *row,
+                         struct error *err)
 {
     for (size_t i = 0; i < ARRAY_LENGTH(usual_delimiters); i++) {
         int count;
@@ -327,7 +328,7 @@ static int fit_first_row(struct table *table, const char *given, const char *row
                      table->column_count);
 }
 
-int table_open(struct table *table, struct reading *reading, const struct table_name *names,
+int table_open(struct input_table *table, struct reading *reading, const struct table_name *names,
                struct error *err)
 {
     struct lines *lines = &reading->lines;

@@ -16,7 +16,7 @@ struct table_name {
     int role;
 };
 
-struct table {
+struct input_table {
     char delimiter[TABLE_DELIMITER_MAX + 1];
     size_t delimiter_length;
     bool quoted;  /* CSV's quoting applies; sacct itself quotes nothing */
@@ -32,28 +32,28 @@ struct table {
 
 /* Reads `line` as a header, with the delimiter that shows the most known names. Returns how many
  * that is. */
-int table_match(struct table *table, const struct reading *reading, const struct table_name *names,
-                const char *line);
+int table_match(struct input_table *table, const struct reading *reading,
+                const struct table_name *names, const char *line);
 
 /* Reads the header from the input or from --columns. Returns 1, 0 if there is no row, or -1. */
-int table_open(struct table *table, struct reading *reading, const struct table_name *names,
+int table_open(struct input_table *table, struct reading *reading, const struct table_name *names,
                struct error *err);
 
 /* Puts a single TABLE_SEPARATOR between the words of `line`, and drops other blanks. */
 void table_part_words(char *line);
 
 /* Whether `line` has nothing but delimiters and blanks, or ends a block pasted from Markdown. */
-bool table_is_blank(const struct table *table, const char *line);
+bool table_is_blank(const struct input_table *table, const char *line);
 
 /* The number of fields in `line`. */
-int table_count(const struct table *table, const char *line);
+int table_count(const struct input_table *table, const char *line);
 
 /* Cuts `line` into `fields`, of which there are column_count, and returns how many it had; those
  * that it lacks are "". Column `wide` also takes the `surplus` delimiters that follow it. */
-int table_split(const struct table *table, char *line, int wide, int surplus, char **fields);
+int table_split(const struct input_table *table, char *line, int wide, int surplus, char **fields);
 
 /* The same with no wide column, and each field trimmed. */
-int table_split_trimmed(const struct table *table, char *line, char **fields);
+int table_split_trimmed(const struct input_table *table, char *line, char **fields);
 
 /* Cuts the blanks off both ends. */
 char *table_trim(char *field);

@@ -21,7 +21,7 @@ struct exposition {
 };
 
 struct sample_line {
-    struct series series;
+    struct metric_series series;
     uint64_t identity;
     const char *value;
     const char *time; /* or NULL */

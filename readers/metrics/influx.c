@@ -34,7 +34,7 @@ static const char *const field_names[FIELDS] = {
 };
 
 struct row {
-    struct series tags;
+    struct metric_series tags;
     struct target_name target;
     int64_t time_ms;
     size_t field_count;

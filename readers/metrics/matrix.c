@@ -17,7 +17,7 @@ struct matrix {
     struct scrape *scrape;
     struct error *err;
     json_t *labels; /* of the current series */
-    struct series series;
+    struct metric_series series;
     bool has_result, has_warnings;
 };
 
@@ -132,7 +132,7 @@ static int take_series(struct matrix *matrix)
 
     json_decref(matrix->labels);
     matrix->labels = NULL;
-    matrix->series = (struct series){0};
+    matrix->series = (struct metric_series){0};
     return status;
 }
 

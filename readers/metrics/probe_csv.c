@@ -31,7 +31,7 @@ static const struct table_name names[] = {
 
 static bool is_header(const struct reading *reading, const char *line)
 {
-    struct table table;
+    struct input_table table;
 
     return table_match(&table, reading, names, line) == ROLES && !table.aligned;
 }
@@ -53,7 +53,7 @@ static int count_in(const char *text, uint64_t least, uint64_t most, uint64_t *c
                      (uintmax_t)most);
 }
 
-static int read_row(struct reading *reading, const struct table *table, size_t *last_length,
+static int read_row(struct reading *reading, const struct input_table *table, size_t *last_length,
                     struct error *err)
 {
     char *columns[TABLE_COLUMNS_MAX], *field[ROLES];
@@ -98,7 +98,7 @@ static int read_row(struct reading *reading, const struct table *table, size_t *
 
 static int read_probes(struct reading *reading, struct error *err)
 {
-    struct table table;
+    struct input_table table;
     size_t last_length = 0;
     int status = table_open(&table, reading, names, err);
 

@@ -54,7 +54,7 @@ static int keep_text(struct scrape *scrape, const char *text, uint32_t likely, u
     return 0;
 }
 
-static int find_entry(struct scrape *scrape, const struct series *series, const char *name,
+static int find_entry(struct scrape *scrape, const struct metric_series *series, const char *name,
                       int64_t time_ms, struct scrape_entry **entry, struct error *err)
 {
     const char *jobid = series->jobid ? series->jobid : "";
@@ -106,7 +106,7 @@ bool scrape_parse_value(const char *text, uint64_t *value)
 /* Of the series of one counter, those with the fewest labels count: a further label marks a part of
  * it, or a second count. Where that does not settle it, the counter is not known. */
 static bool is_chosen(struct scrape *scrape, struct scrape_entry *entry,
-                      const struct series *series, const struct series_meaning *meaning,
+                      const struct metric_series *series, const struct series_meaning *meaning,
                       uint64_t number)
 {
     enum series_field field = meaning->field;
@@ -146,7 +146,7 @@ static void add_operation(struct scrape_entry *entry, const char *name, uint64_t
         count + (operation == OPERATION_OTHER ? entry->operations[operation] : 0);
 }
 
-int scrape_add(struct scrape *scrape, const struct series *series, int64_t time_ms,
+int scrape_add(struct scrape *scrape, const struct metric_series *series, int64_t time_ms,
                const char *value, struct error *err)
 {
     bool lost = strcmp(value, "NaN") == 0;

@@ -24,7 +24,7 @@ struct scrape {
 bool scrape_parse_value(const char *text, uint64_t *value);
 
 /* Adds one value of a series, as text. */
-int scrape_add(struct scrape *scrape, const struct series *series, int64_t time_ms,
+int scrape_add(struct scrape *scrape, const struct metric_series *series, int64_t time_ms,
                const char *value, struct error *err);
 
 /* Delivers the records in order of time, but for those that `earlier` (or NULL) has too. */

@@ -56,7 +56,7 @@ static const struct metric telegraf[] = {
     {"jobstats_write_max_size", SERIES_LARGEST_BYTES, SERIES_LARGER, OST, NULL},
 };
 
-void series_label(struct series *series, const char *label, const char *value)
+void series_label(struct metric_series *series, const char *label, const char *value)
 {
     const struct {
         const char *label, **value;
@@ -107,7 +107,7 @@ static const struct metric *find(const struct metric *metrics, size_t count, con
     return NULL;
 }
 
-static const struct metric *exporter_metric(const struct series *series, const char *name,
+static const struct metric *exporter_metric(const struct metric_series *series, const char *name,
                                             struct series_meaning *meaning)
 {
     if (!series->component || !(meaning->target = series->target))
@@ -119,7 +119,7 @@ static const struct metric *exporter_metric(const struct series *series, const c
     return find(exporters, ARRAY_LENGTH(exporters), name, meaning->of_mdt ? MDT : OST);
 }
 
-static const struct metric *telegraf_metric(const struct series *series, const char *name,
+static const struct metric *telegraf_metric(const struct metric_series *series, const char *name,
                                             struct series_meaning *meaning)
 {
     bool of_job = starts_with(name, TELEGRAF_JOB);
@@ -139,7 +139,7 @@ static const struct metric *telegraf_metric(const struct series *series, const c
                 MDT);
 }
 
-bool series_interpret(const struct series *series, struct series_meaning *meaning)
+bool series_interpret(const struct metric_series *series, struct series_meaning *meaning)
 {
     const struct metric *metric = NULL;
 
@@ -164,7 +164,7 @@ bool series_interpret(const struct series *series, struct series_meaning *meanin
 }
 
 /* Lustre writes 1024 as 1K. */
-uint64_t series_bucket_us(const struct series *series)
+uint64_t series_bucket_us(const struct metric_series *series)
 {
     char *unit = NULL;
     uint64_t count = series->size ? strtoull(series->size, &unit, 10) : 0;

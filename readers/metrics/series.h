@@ -15,7 +15,7 @@
     "job row whose bytes may be microseconds|job rows whose bytes may be microseconds"
 
 /* The labels of a series that matter here. NULL where it lacks one. */
-struct series {
+struct metric_series {
     const char *name;
     const char *component;
     const char *target;
@@ -63,10 +63,10 @@ struct series_meaning {
 };
 
 /* Notes one label. Start with all zero. */
-void series_label(struct series *series, const char *label, const char *value);
+void series_label(struct metric_series *series, const char *label, const char *value);
 
 /* False if the series says nothing that is kept. */
-bool series_interpret(const struct series *series, struct series_meaning *meaning);
+bool series_interpret(const struct metric_series *series, struct series_meaning *meaning);
 
 /* The upper end of its bucket. */
-uint64_t series_bucket_us(const struct series *series);
+uint64_t series_bucket_us(const struct metric_series *series);

@@ -25,13 +25,13 @@ static const struct table_name names[] = {
 
 static bool is_header(const struct reading *reading, const char *line)
 {
-    struct table table;
+    struct input_table table;
     int known = table_match(&table, reading, names, line);
 
     return known >= (table.aligned ? ROLE_COUNT : 2); /* a title has words too */
 }
 
-static int check_header(const struct table *table, struct error *err)
+static int check_header(const struct input_table *table, struct error *err)
 {
     char missing[64] = "";
 
@@ -49,7 +49,7 @@ static int check_header(const struct table *table, struct error *err)
 }
 
 /* Among words, a date and its time of day are two. */
-static int split_words(const struct table *table, char *line, char **fields)
+static int split_words(const struct input_table *table, char *line, char **fields)
 {
     int count, time = table->column_of[TIME];
 
@@ -60,7 +60,7 @@ static int split_words(const struct table *table, char *line, char **fields)
     return count;
 }
 
-static int read_row(const struct table *table, struct counters *counters, char *line,
+static int read_row(const struct input_table *table, struct counters *counters, char *line,
                     struct error *err)
 {
     char *fields[TABLE_COLUMNS_MAX];
@@ -88,7 +88,7 @@ static bool may_be_header(const struct lines *lines)
            strcasestr(lines->text, "bytes");
 }
 
-static int read_line(struct table *table, struct counters *counters, struct error *err)
+static int read_line(struct input_table *table, struct counters *counters, struct error *err)
 {
     struct reading *reading = counters->reading;
     char *line = reading->lines.text;
@@ -106,7 +106,7 @@ static int read_line(struct table *table, struct counters *counters, struct erro
 static int read_traffic(struct reading *reading, struct error *err)
 {
     struct counters counters = counters_start(reading);
-    struct table table;
+    struct input_table table;
     int status = table_open(&table, reading, names, err);
 
     if (status <= 0)

@@ -21,7 +21,7 @@ struct sacct {
 
 static bool is_header(const struct reading *reading, const char *line)
 {
-    struct table table;
+    struct input_table table;
     int known = table_match(&table, reading, sacct_names, line);
     bool has_id = table.column_of[SACCT_ID] >= 0 || table.column_of[SACCT_ID_RAW] >= 0;
 
@@ -32,7 +32,7 @@ static bool is_header(const struct reading *reading, const char *line)
 
 static int take_header(struct sacct *sacct, struct error *err)
 {
-    struct table *table = &sacct->row.table;
+    struct input_table *table = &sacct->row.table;
 
     if (sacct_check_header(table, err) < 0)
         return -1;
@@ -50,7 +50,7 @@ static int take_header(struct sacct *sacct, struct error *err)
 static int note_line_end(struct sacct *sacct, struct error *err)
 {
     struct lines *lines = &sacct->row.reading->lines;
-    const struct table *table = &sacct->row.table;
+    const struct input_table *table = &sacct->row.table;
     int end = lines_end(lines, err);
 
     sacct->crlf = end == LINE_END_CRLF;
@@ -60,7 +60,7 @@ static int note_line_end(struct sacct *sacct, struct error *err)
 
 static bool starts_with_id(const struct sacct *sacct, const char *line)
 {
-    const struct table *table = &sacct->row.table;
+    const struct input_table *table = &sacct->row.table;
 
     for (int i = 0; i < sacct->id_column && line; i++)
         if ((line = strstr(line, table->delimiter)))
@@ -75,7 +75,7 @@ static bool starts_with_id(const struct sacct *sacct, const char *line)
 static bool completes_row(struct sacct *sacct, const char *line, int count)
 {
     struct sacct_row *row = &sacct->row;
-    const struct table *table = &row->table;
+    const struct input_table *table = &row->table;
     bool may_be_row =
         sacct->id_column < 0 || table->quoted || table->padded || starts_with_id(sacct, line);
 
@@ -92,7 +92,7 @@ static bool completes_row(struct sacct *sacct, const char *line, int count)
  * must not pass for part of a name, while a script may hold anything. */
 static bool extends_row(const struct sacct *sacct, const char *line, int count)
 {
-    const struct table *table = &sacct->row.table;
+    const struct input_table *table = &sacct->row.table;
     int last = table->column_count - 1;
 
     if (sacct->row.length == 0 || sacct->row.field_count <= last ||
@@ -106,7 +106,7 @@ static bool extends_row(const struct sacct *sacct, const char *line, int count)
 /* A row that starts with a job's name may look like a prompt or a comment. */
 static bool is_surely_data(const struct sacct *sacct, int count)
 {
-    const struct table *table = &sacct->row.table;
+    const struct input_table *table = &sacct->row.table;
     const struct lines *lines = &sacct->row.reading->lines;
 
     if (sacct->row.reading->options->verbatim)

@@ -7,8 +7,8 @@
 #include "common/text.h"
 #include "readers/slurm/sacct_row.h"
 
-int sacct_fixed_open(struct sacct_fixed *fixed, const struct table *table, struct lines *lines,
-                     struct error *err)
+int sacct_fixed_open(struct sacct_fixed *fixed, const struct input_table *table,
+                     struct lines *lines, struct error *err)
 {
     char *rest = NULL;
     size_t at = 0;
@@ -32,7 +32,7 @@ int sacct_fixed_open(struct sacct_fixed *fixed, const struct table *table, struc
                      SACCT_EXPORT);
 }
 
-static bool matters(const struct table *table, int column, const char *value)
+static bool matters(const struct input_table *table, int column, const char *value)
 {
     int role = table->role_of[column];
 
@@ -45,7 +45,7 @@ static bool matters(const struct table *table, int column, const char *value)
     return role != TABLE_NO_ROLE && role < SACCT_FIELD_COUNT && table->column_of[role] == column;
 }
 
-int sacct_fixed_split(struct sacct_fixed *fixed, const struct table *table,
+int sacct_fixed_split(struct sacct_fixed *fixed, const struct input_table *table,
                       const struct lines *lines, struct error *err)
 {
     const char *line = lines->text, *cut = NULL;

@@ -13,9 +13,9 @@ struct sacct_fixed {
 };
 
 /* Takes the current line as the header, and reads the dashes. */
-int sacct_fixed_open(struct sacct_fixed *fixed, const struct table *table, struct lines *lines,
-                     struct error *err);
+int sacct_fixed_open(struct sacct_fixed *fixed, const struct input_table *table,
+                     struct lines *lines, struct error *err);
 
 /* Sets fixed->text from the current line. Refuses a row in which sacct cut a value that matters. */
-int sacct_fixed_split(struct sacct_fixed *fixed, const struct table *table,
+int sacct_fixed_split(struct sacct_fixed *fixed, const struct input_table *table,
                       const struct lines *lines, struct error *err);

@@ -57,17 +57,17 @@ const struct table_name sacct_names[] = {
     {NULL, 0},
 };
 
-static bool has(const struct table *table, int role)
+static bool has(const struct input_table *table, int role)
 {
     return table->column_of[role] >= 0;
 }
 
-bool sacct_is_free_text(const struct table *table, int column)
+bool sacct_is_free_text(const struct input_table *table, int column)
 {
     return table->role_of[column] == SACCT_NAME || table->role_of[column] >= SACCT_SUBMIT_LINE;
 }
 
-int sacct_check_header(const struct table *table, struct error *err)
+int sacct_check_header(const struct input_table *table, struct error *err)
 {
     static const struct {
         const char *name;
@@ -92,7 +92,7 @@ int sacct_check_header(const struct table *table, struct error *err)
  * of fields that this gives. */
 static int split_row(struct sacct_row *row, int wide, struct sacct_job *job)
 {
-    const struct table *table = &row->table;
+    const struct input_table *table = &row->table;
     char **fields = row->fields;
     int count;
 
@@ -153,7 +153,7 @@ static bool is_submit_line(const char *text)
  * can, or 2 if several can and it matters. */
 static int find_wide_column(struct sacct_row *row, int *wide)
 {
-    const struct table *table = &row->table;
+    const struct input_table *table = &row->table;
     uint64_t hash = 0;
     int found = 0, best = 0;
 
@@ -257,7 +257,7 @@ static int check_unended(const struct sacct_row *row, const char *last, struct e
 
 static int deliver(struct sacct_row *row, bool ended, struct error *err)
 {
-    const struct table *table = &row->table;
+    const struct input_table *table = &row->table;
     struct sacct_job job;
     const char *last;
     int wide = -1, found = 1;
@@ -307,7 +307,7 @@ int sacct_row_finish(struct sacct_row *row, bool ended, struct error *err)
 
 bool sacct_row_is_whole(struct sacct_row *row)
 {
-    const struct table *table = &row->table;
+    const struct input_table *table = &row->table;
     const char *end = row->text + row->length - (row->text[row->length - 1] == '\r');
     int wide;
 

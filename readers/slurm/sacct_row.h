@@ -22,7 +22,7 @@ extern const struct table_name sacct_names[];
 /* Start with all but `reading` zero. */
 struct sacct_row {
     struct reading *reading;
-    struct table table;
+    struct input_table table;
     char *text;
     size_t length; /* 0 while there is no row */
     size_t line;   /* its first */
@@ -37,9 +37,9 @@ struct sacct_row {
     char *fields[TABLE_COLUMNS_MAX]; /* in it */
 };
 
-int sacct_check_header(const struct table *table, struct error *err);
+int sacct_check_header(const struct input_table *table, struct error *err);
 
-bool sacct_is_free_text(const struct table *table, int column);
+bool sacct_is_free_text(const struct input_table *table, int column);
 
 /* Adds a line to the row. */
 int sacct_row_append(struct sacct_row *row, const char *text, size_t length, struct error *err);
