@@ -33,7 +33,6 @@ iogate_SOURCES = \
 	cli/health/throttle.c \
 	cli/health/top.c \
 	cli/history/import.c \
-	cli/history/importer.c cli/history/importer.h \
 	cli/history/jobs.c \
 	cli/history/prune.c \
 	cli/history/query.c \

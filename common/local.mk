@@ -15,6 +15,7 @@ libcommon_a_SOURCES = \
 	common/log_limit.c common/log_limit.h \
 	common/operations.c common/operations.h \
 	common/options.c common/options.h \
+	common/order.h \
 	common/pools.c \
 	common/progress.h \
 	common/records.h \

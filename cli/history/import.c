@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "admin/importer.h"
 #include "cli/commands.h"
-#include "cli/history/importer.h"
 #include "common/diag.h"
 #include "common/units.h"
 #include "knowledgebase/boots.h"

@@ -1,17 +1,12 @@
 /* iogate traffic --jobs: what job_stats say that each job did. */
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
+#include "analysis/storage/traffic_totals.h"
 #include "cli/history/traffic_views.h"
 #include "common/diag.h"
-#include "common/text.h"
 #include "common/units.h"
 #include "knowledgebase/jobstats.h"
-#include "readers/io/names.h"
-
-#define JOBS_MAX ((size_t)1 << 21)
 
 static void list_job(struct listing *listing, uint32_t job)
 {
@@ -66,95 +61,16 @@ const struct traffic_view view_job_intervals = {
     list_intervals,
 };
 
-/* Of a job, or of an id that names none. */
-struct total {
-    uint32_t job;
-    char jobid[64];
-    int64_t start_ms;
-    int64_t end_ms;
-    uint64_t read_bytes;
-    uint64_t write_bytes;
-    uint64_t metadata_ops;
-    uint64_t operations[OPERATION_COUNT];
-    size_t targets;
-    size_t last_target;
-};
-
-struct totals {
-    struct names names;
-    char target[TARGET_NAME_SIZE]; /* the one being visited, which is number `targets` */
-    size_t targets;
-    bool has_mdts; /* else metadata is unknown, not 0 */
-};
-
-static int add_interval(void *arg, const struct job_interval *interval, struct error *err)
+static void list_total(struct listing *listing, const struct traffic_total *total, bool has_mdts)
 {
-    struct totals *totals = arg;
-    struct total *total;
-    char key[80];
-
-    snprintf(key, sizeof key, "%u %s", interval->job, interval->job ? "" : interval->jobid);
-    if (!(total = names_find(&totals->names, key, err)))
-        return error_prefix(err, "narrow the range with --from or --to");
-    if (strcmp(totals->target, interval->target) != 0)
-        totals->targets++;
-    TEXT_COPY(totals->target, interval->target);
-    total->targets += total->last_target != totals->targets;
-    total->last_target = totals->targets;
-    totals->has_mdts |= interval->of_mdt;
-    total->job = interval->job;
-    TEXT_COPY(total->jobid, interval->jobid);
-    if (!total->start_ms || interval->start_ms < total->start_ms)
-        total->start_ms = interval->start_ms;
-    if (interval->end_ms > total->end_ms)
-        total->end_ms = interval->end_ms;
-    total->metadata_ops += interval->metadata_ops;
-    for (int i = 0; i < OPERATION_COUNT; i++)
-        total->operations[i] += interval->operations[i];
-    if (__builtin_add_overflow(total->read_bytes, interval->read_bytes, &total->read_bytes) ||
-        __builtin_add_overflow(total->write_bytes, interval->write_bytes, &total->write_bytes))
-        return error_set(err, "a total passes 2^64 bytes; narrow it with --from, --to or --target");
-    return 0;
-}
-
-static int compare_busiest_first(const void *left, const void *right)
-{
-    const struct total *a = *(void *const *)left;
-    const struct total *b = *(void *const *)right;
-    double a_bytes = (double)a->read_bytes + (double)a->write_bytes;
-    double b_bytes = (double)b->read_bytes + (double)b->write_bytes;
-
-    if (a_bytes != b_bytes)
-        return a_bytes > b_bytes ? -1 : 1;
-    if (a->metadata_ops != b->metadata_ops)
-        return a->metadata_ops > b->metadata_ops ? -1 : 1;
-    return strcmp(a->jobid, b->jobid);
-}
-
-static int list_sorted(const struct names *names, bool has_mdts, struct listing *listing,
-                       struct error *err)
-{
-    void **rows = calloc(names->count + 1, sizeof *rows);
-
-    if (!rows)
-        return error_no_memory(err);
-    for (size_t i = 0; i < names->count; i++)
-        rows[i] = names_at(names, i);
-    qsort(rows, names->count, sizeof *rows, compare_busiest_first);
-    for (size_t i = 0; i < names->count; i++) {
-        const struct total *total = rows[i];
-
-        listing_time(listing, (double)total->start_ms / 1000);
-        listing_time(listing, (double)total->end_ms / 1000);
-        listing_count(listing, total->targets);
-        list_job(listing, total->job);
-        listing_text(listing, total->job ? NULL : total->jobid);
-        listing_count(listing, total->read_bytes);
-        listing_count(listing, total->write_bytes);
-        list_operations(listing, has_mdts ? &total->metadata_ops : NULL, total->operations);
-    }
-    free(rows);
-    return 0;
+    listing_time(listing, (double)total->start_ms / 1000);
+    listing_time(listing, (double)total->end_ms / 1000);
+    listing_count(listing, total->targets);
+    list_job(listing, total->job);
+    listing_text(listing, total->job ? NULL : total->jobid);
+    listing_count(listing, total->read_bytes);
+    listing_count(listing, total->write_bytes);
+    list_operations(listing, has_mdts ? &total->metadata_ops : NULL, total->operations);
 }
 
 static int note_share(struct kb *kb, bool any_job, const struct kb_traffic_filter *filter,
@@ -180,12 +96,12 @@ static int note_share(struct kb *kb, bool any_job, const struct kb_traffic_filte
 static int list_totals(struct kb *kb, const struct kb_traffic_filter *filter,
                        struct listing *listing, struct error *err)
 {
-    struct totals totals = {.names = {"jobs", JOBS_MAX, .item_size = sizeof(struct total)}};
-    int status = kb_job_stats_each(kb, filter, add_interval, &totals, err);
+    struct traffic_totals totals;
+    int status = traffic_totals_read(&totals, kb, filter, err);
 
-    if (status == 0)
-        status = list_sorted(&totals.names, totals.has_mdts, listing, err);
-    names_release(&totals.names);
+    for (size_t i = 0; status == 0 && i < totals.names.count; i++)
+        list_total(listing, totals.rows[i], totals.has_mdts);
+    traffic_totals_release(&totals);
     return status < 0 ? -1 : note_share(kb, totals.targets > 0, filter, err);
 }
 

@@ -1,5 +1,5 @@
 /* Stores what one reader gives, and tells what that was. */
-#include "cli/history/importer.h"
+#include "admin/importer.h"
 
 #include <stdio.h>
 #include <stdlib.h>
