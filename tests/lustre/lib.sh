@@ -79,5 +79,8 @@ rule_count() {
 }
 
 # write_mib FILE COUNT: without the client's cache, so every byte is one that the OSTs count.
-write_mib() { dd if=/dev/zero of="$1" bs=1M count="$2" oflag=direct conv=notrunc status=none; }
-export -f write_mib
+# It is a program, so that jobs can run it too.
+mkdir bin && PATH=$HERE/bin:$PATH && install /dev/stdin bin/write_mib <<'END'
+#!/bin/sh
+exec dd if=/dev/zero of="$1" bs=1M count="$2" oflag=direct conv=notrunc status=none
+END

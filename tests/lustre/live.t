@@ -11,12 +11,14 @@ CLUSTER_CPUS=4
 # A site's own jobs may have entries in job_stats, so ours get ids that none of those is likely to have.
 FIRST_JOB=$((60000000 + RANDOM * 100))
 
-eventually() { wait_until "$PATIENCE_S" "$@"; }
+# Once a second, so that the polling leaves a small server time for its work.
+poll() { "$@" || { sleep 1 && false; }; }
+eventually() { wait_until "$PATIENCE_S" poll "$@"; }
 # holds FILTER ARGUMENT...: of iogate's listing.
 holds() { cluster_iogate "${@:2}" --json 2>/dev/null | tee listed | jq -e "$1" >/dev/null; }
 submit() { cluster_submit --job-name "$1" --time 30 --chdir "$WORK" --output /dev/null --wrap "exec bash -c ${2@Q}"; }
-runs() { eventually cluster_job_is "$1" RUNNING; }
-completes() { eventually cluster_job_is "$1" COMPLETED; }
+has_ended() { [[ $(cluster_job_field "$1" State) =~ COMPLETED|FAILED ]]; }
+completes() { eventually has_ended "$1" && cluster_job_is "$1" COMPLETED; }
 # Deleting a file costs operations, so these write one file over and over.
 FLOOD='while :; do write_mib flood.$SLURM_JOB_ID 16; done'
 STORM='mkdir storm.$SLURM_JOB_ID && cd storm.$SLURM_JOB_ID && while :; do touch {1..50} && rm {1..50}; done'
@@ -25,6 +27,7 @@ STORM='mkdir storm.$SLURM_JOB_ID && cd storm.$SLURM_JOB_ID && while :; do touch 
 configure() {
     cat >"$CLUSTER_CONFIG" <<END && cluster_iogate reload
 history: {flush_interval: 2s}
+forecast: {sacct_interval: 0}
 load: {ost_capacity: $1, window: 15s, windows: 2}
 sources: [{type: command, command: sh $CLUSTER_DIR/collect, interval: 2s, timeout: 1m}]
 throttle: {oss: "$OSS", mds: "$MDS", interval: 5s, command: $(jq -Rn 'env.ON_SERVER')}
