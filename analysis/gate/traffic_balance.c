@@ -31,7 +31,7 @@ int traffic_balance_create(struct traffic_balance *balance, double from_s, doubl
 {
     double first_s = ceil(from_s), span_s = fmax(0, to_s - first_s);
     double step_s = ceil(fmax(fmin(USUAL_STEP_S, span_s / MIN_STEPS), fmax(1, span_s / MAX_STEPS)));
-    size_t steps = (size_t)round(span_s / step_s), room = steps + 2;
+    size_t steps = (size_t)ceil(span_s / step_s), room = steps + 2;
 
     *balance = (struct traffic_balance){first_s, step_s, .steps = steps};
     if (!(balance->credible = calloc((BALANCE_SERIES + 1) * room, sizeof(double))))
@@ -111,7 +111,7 @@ struct traffic_totals traffic_balance_close(struct traffic_balance *balance)
             continue;
         totals.known_s += balance->step_s;
         totals.served_bytes += served[i] * balance->step_s;
-        totals.unexplained_bytes += fmax(0, left) * balance->step_s;
+        totals.unexplained_bytes += fmin(fmax(0, left), served[i]) * balance->step_s;
         totals.peak_bytes_per_s = fmax(totals.peak_bytes_per_s, served[i]);
     }
     return totals;

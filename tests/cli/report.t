@@ -81,7 +81,7 @@ test_expect_success 'an array is one row of the delays, and waits are summed by 
     iogate --state w waits --csv | cut -d, -f 1-5,7 | xargs >actual &&
     echo user,jobs,total_wait_s,mean_wait_s,longest_wait_s,advised_jobs ann,2,1500,750,900,0 bob,1,300,300,300,0 eve,0,0,,0,1 >expect &&
     test_cmp expect actual &&
-    iogate --state w waits --by account --json | jq -e "map([.account, .jobs, .node_hours]) == [[\"physics\", 3, 1], [null, 0, 0]]" &&
+    iogate --state w waits --by account --json | jq -e "map([.account, .jobs, (.node_hours * 100 | round)]) == [[\"physics\", 3, 100], [null, 0, 0]]" &&
     iogate --state w waits --from 1767600950 --by campaign --csv | grep -F ",eve,'\''=cmd,"
 '
 

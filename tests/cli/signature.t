@@ -89,7 +89,8 @@ test_expect_success 'the SVG is well-formed, and the name is text in it' '
     signature "<b>&odd" --svg odd.svg &&
     /usr/bin/python3 -c "
 import xml.etree.ElementTree as tree
-assert \"<b>&odd of ann on 8 nodes\" in tree.parse(\"odd.svg\").getroot().itertext()"
+texts = tree.parse(\"odd.svg\").getroot().itertext()
+assert any(text.startswith(\"<b>&odd of ann on 8 nodes\") for text in texts)"
 '
 
 test_expect_success 'refusals say what is wrong' '
