@@ -6,6 +6,7 @@ libadmin_a_SOURCES = \
 	admin/doctor_plugins.c \
 	admin/health.c admin/health.h \
 	admin/importer.c admin/importer.h \
+	admin/iogated.c admin/iogated.h \
 	admin/metrics.c admin/metrics.h \
 	admin/mine_slurm.c admin/mine_slurm.h \
 	admin/ost_groups.c admin/ost_groups.h \

@@ -2,7 +2,6 @@
  * a program that has the right to stop it. */
 #include "admin/throttle.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdio.h>
@@ -10,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "admin/iogated.h"
 #include "common/array.h"
 #include "common/clock.h"
 #include "common/hostlist.h"
@@ -95,15 +95,6 @@ size_t throttle_server_count(const struct settings *settings, enum tbf_service s
     uint32_t count;
 
     return *servers && hostlist_count(servers, &count) ? count : 0;
-}
-
-static bool iogated_runs(const char *state_dir)
-{
-    int lock = state_lock(state_dir, STATE_DAEMON_LOCK, 0, NULL);
-
-    if (lock >= 0)
-        close(lock);
-    return lock < 0 && errno == EWOULDBLOCK;
 }
 
 static bool covers(uint32_t job_id, uint32_t task_id, const struct throttle_request *request)

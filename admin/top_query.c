@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "admin/iogated.h"
 #include "common/clock.h"
 #include "common/subprocess.h"
 #include "common/text.h"
@@ -232,6 +233,8 @@ static int query_history(struct top_query *query, struct kb *kb, double at_s, do
         found = top_from_history(top, kb, filesystem, end_s - window_s, end_s, err);
     if (found == 0)
         found = top_from_runs(top, kb, filesystem, end_s - window_s, end_s, err);
+    if (found == 0 && iogated_has_unstored(query->config, end_s - window_s, end_s, err))
+        return -1;
     if (found == 0 && !stored)
         return error_set(
             err,

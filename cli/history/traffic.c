@@ -2,10 +2,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "admin/iogated.h"
 #include "cli/commands.h"
 #include "cli/history/traffic_views.h"
 #include "cli/range.h"
 #include "common/array.h"
+#include "common/diag.h"
 
 static const char *const columns[] = {"start", "end", "target", "read_bytes", "write_bytes", NULL};
 
@@ -51,7 +53,8 @@ static int list_total(struct kb *kb, const struct kb_traffic_filter *filter,
 
     if (kb_traffic_each(kb, filter, add_interval, &sum, err) < 0)
         return -1;
-    return list_interval(listing, &sum, err);
+    list_interval(listing, &sum, err);
+    return sum.end_ms == 0;
 }
 
 static const struct traffic_view view_intervals = {columns, list_intervals};
@@ -69,6 +72,10 @@ static int list(struct cli *cli, const struct kb_traffic_filter *filter,
     struct listing *listing = listing_create(cli->format, view->columns);
     int status = view->list(kb, filter, listing, &err);
 
+    if ((status > 0 || (status == 0 && listing_is_empty(listing))) &&
+        iogated_has_unstored(&cli->config, (double)filter->from_ms / 1000,
+                             filter->to_ms ? (double)filter->to_ms / 1000 : INFINITY, &err))
+        diag_note("%s", err.text);
     kb_close(kb);
     if (status < 0) {
         listing_abandon(listing);

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/storage/top_sources.h"
 #include "analysis/storage/traffic_totals.h"
 #include "cli/history/traffic_views.h"
 #include "common/diag.h"
@@ -77,14 +78,18 @@ static int note_share(struct kb *kb, bool any_job, const struct kb_traffic_filte
                       struct error *err)
 {
     struct job_share share;
-    double bytes;
+    double bytes, first_s, last_s;
 
-    if (kb_job_share(kb, filter, &share, err) < 0)
+    if (kb_job_share(kb, filter, &share, err) < 0 ||
+        top_history_range(kb, filter->filesystem, &first_s, &last_s, err) < 0)
         return -1;
     bytes = share.job_bytes + share.unattributed_bytes;
-    if (!any_job)
-        diag_note("no job_stats name a job in that time: they were not imported, or jobid_var may "
-                  "be disabled on the clients");
+    if (!any_job && (1000 * last_s <= (double)filter->from_ms ||
+                     (filter->to_ms && 1000 * first_s >= (double)filter->to_ms)))
+        diag_note("the history has no job_stats of that time");
+    else if (!any_job)
+        diag_note("no job_stats name a job in that time: if the OSTs were in use, jobid_var may be "
+                  "disabled on the clients");
     else if (share.unattributed_bytes > 0 && share.job_bytes + share.nameless_bytes > 0)
         diag_note("%s of %s (%.0f%%) is unattributed; %s of that has an id that is no job by "
                   "history.jobid_pattern",
@@ -106,7 +111,7 @@ static int list_totals(struct kb *kb, const struct kb_traffic_filter *filter,
 }
 
 const struct traffic_view view_job_totals = {
-    (const char *const[]){"start", "end", "targets", "job", "lustre_id", "read_bytes",
-                          "write_bytes", "metadata_ops", "data_requests", "operation", NULL},
+    (const char *const[]){"start", "end", "+targets", "job", "lustre_id", "read_bytes",
+                          "write_bytes", "metadata_ops", "+data_requests", "operation", NULL},
     list_totals,
 };

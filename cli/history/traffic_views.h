@@ -6,6 +6,7 @@
 
 struct traffic_view {
     const char *const *columns;
+    /* Returns 1 if it has listed a sum of nothing, else 0 or -1. */
     int (*list)(struct kb *kb, const struct kb_traffic_filter *filter, struct listing *listing,
                 struct error *err);
 };

@@ -314,6 +314,11 @@ void listing_time(struct listing *listing, double epoch_s)
     put_quantity(listing, epoch_s, UNIT_TIME, 1000);
 }
 
+bool listing_is_empty(const struct listing *listing)
+{
+    return listing && listing->printed_rows == 0 && listing->cell_count == 0;
+}
+
 static int refuse_sort(const struct listing *listing, struct error *err)
 {
     char names[sizeof err->text] = "";

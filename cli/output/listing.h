@@ -41,6 +41,8 @@ void listing_rate(struct listing *listing, double bytes_per_s);
 void listing_seconds(struct listing *listing, double seconds);
 void listing_time(struct listing *listing, double epoch_s);
 
+bool listing_is_empty(const struct listing *listing);
+
 /* Prints what remains and frees the listing. Fails if memory ran out along the way. */
 int listing_finish(struct listing *listing, struct error *err);
 

@@ -147,4 +147,16 @@ for query, labels in queries + [(metric, [label])]:
 " "$SERVER" "$SOURCE/etc/grafana.json"
 '
 
+test_expect_success 'before the first flush the history is "not stored yet", and jobid_var is not blamed' '
+    fresh "{load: {window: 2s}, history: {flush_interval: 1h}}" && printf "%s\n" "$now" "1 1000000 100" >rates &&
+    start --command "test ! -e go || bash '\''$JOB_STATS'\'' rates" --interval 0.5 &&
+    wait_until 30 gate jobs && touch go && wait_until 30 top_is "length == 1" &&
+    for view in "" --total --metadata --jobs "--jobs --total"; do
+        gate traffic $view 2>notes && grep "not stored yet" notes && ! grep jobid_var notes || return 1
+    done &&
+    test_expect_code 1 gate top --at 5s 2>error && grep "not stored yet" error &&
+    gate traffic --to 2h 2>notes && test_must_be_empty notes &&
+    stop && gate traffic --jobs --total >out 2>notes && ! grep "not stored yet" notes && grep "MB" out
+'
+
 test_done
