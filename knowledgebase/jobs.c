@@ -51,6 +51,34 @@ int staged_jobs_add(struct kb *kb, const struct job_record *job, struct error *e
                   (int64_t)job->nodes, job->submit_s, job->eligible_s, job->end_s, job->limit_s);
 }
 
+/* Whether the row `o` is the same run as the row of `table`, whatever their clusters. */
+#define SAME_RUN(table) \
+    " o.start_s = " table ".start_s AND o.id = " table ".id AND o.name = " table ".name"
+#define CLUSTER_IN(other, table) \
+    " (SELECT o.cluster FROM " other " o WHERE o.cluster != '' AND" SAME_RUN(table) ")"
+#define UNNAMED_AND_NEAR                                                      \
+    " cluster = '' AND start_s BETWEEN (SELECT min(start_s) FROM staged_job)" \
+    " AND (SELECT max(start_s) FROM staged_job)"
+#define NAME_CLUSTER(table)                                                                   \
+    "UPDATE OR IGNORE " table " SET cluster = (SELECT name FROM named_run o WHERE"            \
+    " o.start_s = " table ".start_s AND o.id = " table ".id) WHERE (start_s, id, cluster) IN" \
+    " (SELECT start_s, id, '' FROM named_run);"
+
+int staged_jobs_match_clusters(struct kb *kb, struct error *err)
+{
+    /* clang-format off */
+    return db_script(kb,
+        "UPDATE OR IGNORE staged_job SET cluster =" CLUSTER_IN("job", "staged_job")
+        " WHERE cluster = '' AND EXISTS" CLUSTER_IN("job", "staged_job") ";"
+        "CREATE TEMP TABLE IF NOT EXISTS named_run (start_s, id, name, PRIMARY KEY (start_s, id));"
+        "INSERT INTO named_run SELECT start_s, id," CLUSTER_IN("staged_job", "job")
+        " FROM job WHERE" UNNAMED_AND_NEAR " AND EXISTS" CLUSTER_IN("staged_job", "job") ";"
+        NAME_CLUSTER("job_usage") NAME_CLUSTER("job")
+        "DELETE FROM named_run",
+        err);
+    /* clang-format on */
+}
+
 int staged_jobs_publish(struct kb *kb, size_t *added, struct error *err)
 {
     if (db_run(kb, err,

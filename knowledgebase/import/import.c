@@ -406,6 +406,8 @@ static int remove_replaced(struct kb_import *import, struct error *err)
 
 static int publish(struct kb_import *import, struct error *err)
 {
+    if (import->has_jobs && staged_jobs_match_clusters(import->kb, err) < 0)
+        return -1;
     if ((import->has_jobs &&
          replace_shifted_jobs(import->kb, import->replaces, &import->counts, err) < 0) ||
         (import->replaces && remove_replaced(import, err) < 0))

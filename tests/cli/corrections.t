@@ -153,4 +153,15 @@ test_expect_success 'a reader opens it after the documented backup, and opens re
     test "$(read_only_jobs)" = "$old" && test "$(sqlite3 "$copy/state/knowledge.db" "PRAGMA user_version")" = 1
 '
 
+test_expect_success 'exports with and without the Cluster column give one run, which keeps its bytes' '
+    printf "%s\n" "JobID|User|JobName|NNodes|Start|End|State|TRESUsageInTot|TRESUsageOutTot" \
+        "1|ana|big|2|1700000000|1700000100|COMPLETED||" \
+        "1.0||big|2|1700000000|1700000100|COMPLETED|fs/disk=0|fs/disk=5000" >unnamed.txt &&
+    head -n 2 unnamed.txt | sed "1s/^/Cluster|/; 2s/^/a|/" >a.txt && sed "s/^a|/b|/" a.txt >b.txt &&
+    for files in "unnamed.txt a.txt" "a.txt unnamed.txt" "unnamed.txt a.txt unnamed.txt"; do
+        fresh $files && gate jobs --json | jq -e "map([.cluster, .write_bytes]) == [[\"a\", 5000]]" || return 1
+    done &&
+    gate import b.txt && gate jobs --json | jq -e "map(.cluster) == [\"a\", \"b\"]"
+'
+
 test_done
