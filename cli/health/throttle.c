@@ -13,6 +13,7 @@
 #include "common/units.h"
 
 #define DEFAULT_BANDWIDTH "100MB/s"
+#define LEAST_BYTES_PER_S 1000 /* "200" is meant as MB/s, and would all but stop the job */
 #define DEFAULT_OPERATIONS "1000"
 #define DEFAULT_REQUEST_BYTES 0x1p20
 
@@ -230,9 +231,9 @@ static int take_limits(const struct cli *cli, struct throttle_options *given,
         given->bandwidth = given->print || *servers->oss ? DEFAULT_BANDWIDTH : NULL;
         given->operations = given->print || *servers->mds ? DEFAULT_OPERATIONS : NULL;
     }
-    if (given->bandwidth &&
-        !(units_parse_rate(given->bandwidth, &request->bytes_per_s) && request->bytes_per_s > 0))
-        return cli_usage(cli, "--bandwidth takes a rate, such as 200MB/s");
+    if (given->bandwidth && !(units_parse_rate(given->bandwidth, &request->bytes_per_s) &&
+                              request->bytes_per_s >= LEAST_BYTES_PER_S))
+        return cli_usage(cli, "--bandwidth takes a rate with its unit, such as 200MB/s");
     if (given->operations &&
         !(units_parse_real(given->operations, &request->ops_per_s) && request->ops_per_s > 0))
         return cli_usage(cli, "--operations takes a number above 0");

@@ -54,7 +54,7 @@ test_expect_success 'the size of requests is the one that job_stats show' '
 
 test_expect_success 'wrong usage' '
     : >iogate.yaml &&
-    for words in "" "1;reboot" 0 1_ 99999999999 "1 --for 2d" "1 --for 0" "1 --bandwidth 0" "1 --operations x" "1 --list"; do
+    for words in "" "1;reboot" 0 1_ 99999999999 "1 --for 2d" "1 --for 0" "1 --bandwidth 0" "1 --bandwidth 200" "1 --operations x" "1 --list"; do
         read -ra arguments <<<"$words" && test_expect_code 2 throttle "${arguments[@]}" || return 1
     done &&
     test_expect_code 1 throttle --stop 5 && test "$(throttle --list --json)" = "[]" &&
