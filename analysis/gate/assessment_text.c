@@ -210,8 +210,11 @@ static void word_next(struct assessment_text *text, const struct assessment *ass
     else
         say(text,
             "Leave the gate out%s. If the file system is slow all the same, 'iogate top' names the "
-            "jobs that load it.",
-            storms->total > 0 ? ", unless those storms hurt" : "");
+            "jobs that load it.%s",
+            storms->total > 0 ? ", unless those storms hurt" : "",
+            assessment->gain_count > 1
+                ? " If its bandwidth is below those guesses, run this again with '--capacity RATE'."
+                : "");
 }
 
 void assessment_word(struct assessment_text *text, const struct assessment *assessment,

@@ -79,4 +79,8 @@ test_expect_success 'it leaves nothing behind when it is stopped' '
     wait_until 60 compgen -G "tmp/*/knowledge.db" && kill "$pid" && ! wait "$pid" && test -z "$(ls tmp)"
 '
 
+test_expect_success 'a "no" that rests on a guess names the option that settles it' '
+    log 1e5 >light.txt && iogate assess light.txt >out && says "would not help" && says "--capacity RATE"
+'
+
 test_done
