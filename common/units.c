@@ -240,6 +240,15 @@ struct units_text units_percent(double share)
     return out;
 }
 
+struct units_text units_chance(double chance)
+{
+    struct units_text out = {"p < 0.0001"};
+
+    if (!(chance < 1e-4))
+        snprintf(out.text, sizeof out.text, "p = %.2g", chance);
+    return out;
+}
+
 struct units_text units_exact(double value)
 {
     struct units_text out = {"-"};

@@ -28,5 +28,6 @@ struct units_text units_rate(double bytes_per_s); /* 500 MB/s */
 struct units_text units_duration(double seconds); /* 2.5s, 5m10s, 3h20m, 2d4h */
 struct units_text units_time(double epoch_s);     /* 2026-01-05T10:00:00, local as in Slurm */
 struct units_text units_amount(double value);     /* 0.5, 12, 1,234,567 */
+struct units_text units_chance(double chance);    /* p = 0.003, p < 0.0001 */
 struct units_text units_percent(double share);    /* 0.03%, 4.2%, 87% */
 struct units_text units_exact(double value);      /* few digits, yet reads back as `value` */

@@ -4,6 +4,7 @@
 #include "analysis/gate/advice_accuracy.h"
 #include "cli/gate/replay.h"
 #include "common/diag.h"
+#include "common/units.h"
 
 #define SIGNIFICANCE 0.05
 
@@ -68,10 +69,10 @@ static void conclude(const struct advice_accuracy *accuracy)
                   "\"run\", and there are %zu and %zu",
                   ADVICE_MIN_RUNS, delay->timed_runs, run->timed_runs);
     else
-        diag_note(
-            "jobs marked \"delay\" %s than those marked \"run\": %.2f against %.2f (p = %.2g)",
-            accuracy->p_value < SIGNIFICANCE ? "really ran slower" : "did not run clearly slower",
-            delay->mean, run->mean, accuracy->p_value);
+        diag_note("jobs marked \"delay\" %s than those marked \"run\": %.2f against %.2f (%s)",
+                  accuracy->p_value < SIGNIFICANCE ? "really ran slower"
+                                                   : "did not run clearly slower",
+                  delay->mean, run->mean, units_chance(accuracy->p_value).text);
 }
 
 int replay_decisions(const struct cli *cli, struct kb *kb, const struct replay_request *request,

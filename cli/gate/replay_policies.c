@@ -26,7 +26,7 @@ static const char *const policy_columns[] = {
     "+heavy_jobs",
     "delayed_jobs",
     "mean_delay_s",
-    "longest_delay_s",
+    "+longest_delay_s",
     "mean_io_slowdown",
     "+p95_io_slowdown",
     "mean_turnaround_s",

@@ -26,6 +26,7 @@ static const struct ending {
     {"per_s", UNIT_NONE, NULL},
     {"log10_s", UNIT_NONE, NULL},
     {"s_per_byte", UNIT_SECONDS_PER_BYTE, "time/gb"},
+    {"metadata_ops", UNIT_NONE, "md_ops"},
     {"bytes", UNIT_BYTES, ""},
     {"s", UNIT_SECONDS, ""},
     {"seconds", UNIT_SECONDS, "duration"},
@@ -82,7 +83,7 @@ static struct units_text few_digits(double value)
     else if (fabs(value) >= 1e-4)
         snprintf(out.text, sizeof out.text, "%.2g", value);
     else if (value <= 0)
-        TEXT_COPY(out.text, "0.00");
+        TEXT_COPY(out.text, "0");
     return out;
 }
 
@@ -94,7 +95,7 @@ struct units_text cell_show(double value, enum cell_unit unit)
     case UNIT_RATE:
         return units_rate(value);
     case UNIT_SECONDS:
-        return units_duration(value);
+        return value == 0 ? few_digits(0) : units_duration(value);
     case UNIT_SECONDS_PER_BYTE:
         return units_duration(value * 1e9);
     case UNIT_TIME:

@@ -155,8 +155,7 @@ static void print_table(struct listing *listing, struct cell *const *rows, size_
     for (size_t i = 0; i < listing->column_count; i++)
         cell_header(texts[i] = headers[i], HEADER_SIZE, column_name(listing, i));
     table_measure(&listing->table, texts, true);
-    table_fit(&listing->table);
-    if (listing->printed_rows == 0)
+    if (table_fit(&listing->table) || listing->printed_rows == 0)
         table_print_row(&listing->table, texts);
     for (size_t row = 0; row < count; row++)
         table_print_row(&listing->table, texts_of(listing, rows[row], texts));

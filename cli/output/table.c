@@ -83,11 +83,12 @@ static bool narrow_text(struct table *table)
     return widest != NULL;
 }
 
-void table_fit(struct table *table)
+static void narrow(struct table *table)
 {
     for (size_t i = table->column_count;
          !table->wide && i-- > 1 && line_width(table) > TABLE_WIDTH;)
-        table->columns[i].hidden |= !table->columns[i].has_values;
+        if (!table->columns[i].hidden && !table->columns[i].has_values)
+            table->columns[i].hidden = table->columns[i].hidden_as_empty = true;
     while (!table->wide && line_width(table) > TABLE_WIDTH) {
         size_t last = last_shown(table, table->column_count);
         const struct table_column *column = &table->columns[last];
@@ -102,6 +103,20 @@ void table_fit(struct table *table)
         table->columns[last].hidden = true;
         table->left_out++;
     }
+}
+
+bool table_fit(struct table *table)
+{
+    const struct table before = *table;
+    bool changed = false;
+
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].hidden_as_empty && table->columns[i].has_values)
+            table->columns[i].hidden = table->columns[i].hidden_as_empty = false;
+    narrow(table);
+    for (size_t i = 0; i < table->column_count; i++)
+        changed |= table->columns[i].hidden != before.columns[i].hidden;
+    return changed;
 }
 
 static void print_wrapped(const char *text, size_t width, size_t indent)

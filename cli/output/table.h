@@ -16,6 +16,7 @@ struct table {
         bool numeric;
         bool hidden;
         bool has_values;
+        bool hidden_as_empty;
     } columns[TABLE_MAX_COLUMNS];
     size_t left_out; /* columns that table_fit has hidden */
 };
@@ -25,7 +26,7 @@ void table_measure(struct table *table, char *const *row, bool is_header);
 
 /* Narrows the table until a line fits. Columns without a value go first. Text in the last one is
  * wrapped, other text is cut and ends in + as in Slurm's tables, and then columns are left out from
- * the right. */
-void table_fit(struct table *table);
+ * the right. Returns whether other columns are shown than before. */
+bool table_fit(struct table *table);
 
 void table_print_row(const struct table *table, char *const *row);

@@ -45,8 +45,8 @@ static void say_runs(const struct candidate *candidate, struct detection *detect
             candidate->members.count, candidate->hidden, candidate->missing);
     if (candidate->outcome >= OUTCOME_CHANCE)
         SAY(detection,
-            "\nchance: %.1f%% of like spans at other times show it at all; p = %.0e for these runs",
-            100 * candidate->control_share, candidate->chance);
+            "\nchance: %.1f%% of like spans at other times show it at all; %s for these runs",
+            100 * candidate->control_share, units_chance(candidate->chance).text);
 }
 
 static void say_other_app(const struct attributed *found, const struct candidate *candidate,

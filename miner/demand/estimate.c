@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "common/text.h"
+#include "common/units.h"
 #include "miner/demand/stepwise.h"
 #include "miner/method.h"
 
@@ -323,7 +324,7 @@ void estimate_explain(const struct estimate *estimate, const struct run_log *log
 
         text_append(text, size, "%s's %s", TEXT_ESCAPED(key->user), TEXT_ESCAPED(key->name));
     } else if (estimate->outcome == ESTIMATE_ACCEPTED) {
-        text_append(text, size, "\nchance: p = %.0e that the total rises so with its jobs",
-                    fmax(estimate->chance, 1e-99));
+        text_append(text, size, "\nchance: %s that the total rises so with its jobs",
+                    units_chance(estimate->chance).text);
     }
 }

@@ -11,9 +11,9 @@ long=$(printf 'wörd%d ' {1..60})
 
 test_expect_success 'headers match their values, which have units and no exponent' '
     ask "SELECT 356.0 AS period_s, 1500000000 AS read_bytes, 5e8 AS burst_bytes_per_s, 1.8e9 AS start,
-        -1.1e-12 AS noise, 1.8e9 AS big, 2e-5 AS wait_s" | words >actual &&
-    printf "%s" "PERIOD READ BURST_RATE START NOISE BIG WAIT" \
-        " 5m56s 1.50 GB 500 MB/s 2027-01-15T08:00:00 0.00 1800000000 20us" >expect && test_cmp expect actual
+        -1.1e-12 AS noise, 1.8e9 AS big, 2e-5 AS wait_s, 0.0 AS delay_s" | words >actual &&
+    printf "%s" "PERIOD READ BURST_RATE START NOISE BIG WAIT DELAY" \
+        " 5m56s 1.50 GB 500 MB/s 2027-01-15T08:00:00 0 1800000000 20us 0" >expect && test_cmp expect actual
 '
 
 test_expect_success 'long text is wrapped in the last column, and cut elsewhere' '
@@ -35,6 +35,12 @@ test_expect_success 'rows are sorted by any column, in every format' '
     test "$(ask --sort -name --csv "$rows" | sed -n 2p)" = c,30 &&
     test_expect_code 2 ask --sort size --csv "$rows" >out 2>err && test_must_be_empty out &&
     grep "choose from: name, n$" err
+'
+
+test_expect_success 'a column that is empty for thousands of rows shows its later values, under a new header' '
+    ask "WITH RECURSIVE t(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM t WHERE n < 5000)
+        SELECT n, CASE n WHEN 5000 THEN 77777 END AS late, '\''$long'\'' AS name, 1 AS one FROM t" >out &&
+    test "$(wc -L <out)" -le 100 && grep "^5000  77777  wörd1" out && grep "N   LATE  NAME" out
 '
 
 test_done

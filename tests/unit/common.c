@@ -51,6 +51,8 @@ static void quantities_are_shown(void **state)
     (void)state;
     assert_string_equal(units_bytes(999.7e6).text, "1.00 GB");
     assert_string_equal(units_rate(5e8).text, "500 MB/s");
+    assert_string_equal(units_chance(5e-18).text, "p < 0.0001");
+    assert_string_equal(units_chance(0.0031).text, "p = 0.0031");
     assert_string_equal(units_duration(2.5).text, "2.5s");
     assert_string_equal(units_duration(59.7).text, "1m");
     assert_string_equal(units_duration(12000).text, "3h20m");
