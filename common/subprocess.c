@@ -166,6 +166,8 @@ enum subprocess_result subprocess_run(const struct subprocess *program, subproce
     close_fd(&child.stderr_fd);
     for (length = strlen(child.stderr_text); length > 0 && child.stderr_text[length - 1] == '\n';)
         length--;
+    for (char *line_end = child.stderr_text; (line_end = strchr(line_end, '\n'));)
+        *line_end = ' ';
     if (result != SUBPROCESS_OK && err && length > 0)
         text_append(err->text, sizeof err->text, ": %.*s", (int)length, child.stderr_text);
     errno = cause ? cause : EIO;

@@ -84,14 +84,15 @@ names:
 #      user: ana           # only for this user's jobs
   # Where no rule matches, turn every number in a name into #.
   fold_numbers: false
-  # Names that say nothing of the program, and are never grounds for a delay. Slurm's default
-  # names, such as wrap, sbatch and interactive, and UUIDs are always among them.
+  # Names that say nothing of the program. Such a job is judged by its user's jobs of a like size.
+  # Slurm's default names, such as wrap, sbatch and interactive, and UUIDs are always among them.
   generic: []
   # [32, 64, 128] makes one application of 32 to 63 nodes and one of 64 to 127.
   node_bands: []
 
 miner:
-  # An application is on probation, and never delayed, until it has run this often.
+  # An application is on probation until it has run this often. Until then its jobs are forecast
+  # from the ones that have ended.
   min_runs: 5
   # Unless Darshan has measured heavy I/O in this many runs.
   darshan_runs: 1
@@ -131,7 +132,8 @@ forecast:
 policy:
   # default, or aid: the published rule, kept for comparison.
   rule: default
-  # No job waits for the gate longer than this.
+  # The longest that a job, or a campaign of like jobs, stands still. In a campaign whose earlier
+  # jobs keep starting, a later one can wait longer in all.
   max_delay: 4h
   # Beyond this many, the longest waiting go. A campaign counts once: an array, or one user's
   # jobs of a like name and size.

@@ -7,7 +7,7 @@
 %endif
 
 Name:           iogate
-Version:        0.1.0
+Version:        0.2.0
 Release:        1%{?slurm_version:.slurm%{slurm_version}}%{?dist}
 Summary:        I/O-aware job admission for Slurm
 License:        GPL-3.0-or-later
