@@ -16,7 +16,8 @@ poll() { "$@" || { sleep 1 && false; }; }
 eventually() { wait_until "$PATIENCE_S" poll "$@"; }
 # holds FILTER ARGUMENT...: of iogate's listing.
 holds() { cluster_iogate "${@:2}" --json 2>/dev/null | tee listed | jq -e "$1" >/dev/null; }
-submit() { cluster_submit --job-name "$1" --time 30 --chdir "$WORK" --output /dev/null --wrap "exec bash -c ${2@Q}"; }
+# Niced, since on a small test system the tools share their processor with the jobs.
+submit() { cluster_submit --job-name "$1" --time 30 --chdir "$WORK" --output /dev/null --wrap "exec nice -n 19 bash -c ${2@Q}"; }
 has_ended() { [[ $(cluster_job_field "$1" State) =~ COMPLETED|FAILED ]]; }
 completes() { eventually has_ended "$1" && cluster_job_is "$1" COMPLETED; }
 # Deleting a file costs operations, so these write one file over and over.
@@ -140,7 +141,7 @@ test_expect_success JOB_IDS 'a job like one that ended waits on busy OSTs, while
     configure "$(jq ".[0] | .write_bytes / (.end - .start) / $OST_COUNT * 0.7 | floor" listed)" &&
     light=$(submit think true) && completes "$light" && cluster_iogate import "$CLUSTER_DIR/jobcomp" &&
     cluster_iogate mine && cluster_iogate mode enforce &&
-    { bash -c "cd ${WORK@Q} && $FLOOD" & } && outside=$! && test_when_finished "kill $outside 2>/dev/null || :" &&
+    { nice -n 19 bash -c "cd ${WORK@Q} && $FLOOD" & } && outside=$! && test_when_finished "kill $outside 2>/dev/null || :" &&
     eventually holds "all(.utilization > 0.7)" load && eventually cluster_gate_is_ready enforce &&
     second=$(submit ckpt_2 "write_mib ckpt 16") && light=$(submit think true) && completes "$light" &&
     eventually holds "any(.id == \"$second\")" delayed && cluster_iogate why "$second" | tee why &&

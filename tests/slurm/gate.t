@@ -124,16 +124,17 @@ test_expect_success 'a restart keeps the wait and the holds; the maximum delay e
     job=$(submit heavy) && by_user=$(submit heavy) && by_admin=$(submit heavy) &&
     wait_held "$job" "$by_user" "$by_admin" &&
     since=$(waiting_since "$job") &&
-    eligible=$(cluster_job_field "$job" AccrueTime) &&
     scontrol uhold "$by_user" && scontrol hold "$by_admin" &&
     wait_held "$job" &&
     has_no_comment "$by_user" &&
     wait_for_schedulers &&
+    eligible=$(cluster_job_field "$job" AccrueTime) &&
     cluster_controller_restart &&
     wait_for_schedulers &&
-    is_delayed "$job" &&
-    test "$(waiting_since "$job")" = "$since" &&
-    test "$(cluster_job_field "$job" AccrueTime)" = "$eligible" &&
+    wait_delayed "$job" &&
+    echo "$since $eligible" >expect &&
+    echo "$(waiting_since "$job") $(cluster_job_field "$job" AccrueTime)" >actual &&
+    test_cmp expect actual &&
     wait_held "$job" &&
     bound=$((EPOCHSECONDS - since + 4)) &&
     configure 1s "${bound}s" &&
