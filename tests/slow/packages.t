@@ -24,11 +24,12 @@ table_is_written() { as_service iogate metrics | grep -qx 'iogate_load_table_up 
 
 # What an administrator does after installing, on the default paths.
 use_packages() {
-    local pid
+    local pid log=$SHARED/data/planted
     [[ $(stat -c '%U:%G %a' /var/lib/iogate) == 'iogate:slurm 2750' ]] &&
         systemd-analyze verify /lib/systemd/system/iogate*.{service,timer} &&
         logrotate --debug /etc/logrotate.d/iogate && man -w iogate iogated iogate.yaml &&
         iogate reload && iogate generate --days 1 --osts 8 --heavy 1 --light 5 "$WORK/site" &&
+        { [[ -d $log ]] || log=$WORK/site; } && (cd / && iogate assess "$log") | grep ^Verdict &&
         iogate import "$WORK"/site/{jobs.txt,traffic.csv} && as_service iogate mine || return 1
     setpriv --reuid=iogate --regid=iogate --init-groups iogated --stdin </dev/null &
     pid=$!
