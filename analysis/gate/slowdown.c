@@ -304,7 +304,7 @@ static int read_capacities(struct measurement *work, const char *filesystem, str
 /* The index of the `turn`th of an even sample, or `count` after its last. */
 static size_t sampled(const struct measurement *work, size_t turn, size_t count)
 {
-    return count <= work->quota ? turn : turn * count / work->quota;
+    return work->quota == 0 || count <= work->quota ? turn : turn * count / work->quota;
 }
 
 static int measure_application(struct measurement *work, struct measured_run *runs, size_t count,

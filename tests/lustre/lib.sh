@@ -27,7 +27,9 @@ WORK=$(mktemp -d "$IOGATE_LUSTRE_DIR/iogate-test.XXXXXX") || exit 1
 HERE=$PWD
 MIB=1048576
 PATIENCE_S=300
-cleanup 'cluster_stop; sh "$HERE/restore"; rm -rf "$WORK"'
+leave() { cluster_stop; bash "$HERE/restore"; rm -rf "$WORK"; }
+cleanup leave
+trap 'leave; exit 1' HUP INT TERM
 : >restore
 
 if [[ ${IOGATE_LUSTRE_MAY_CHANGE:-} == yes ]]; then test_set_prereq MAY_CHANGE; fi

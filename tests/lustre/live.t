@@ -140,12 +140,14 @@ test_expect_success JOB_IDS 'a job like one that ended waits on busy OSTs, while
     cluster_iogate import "$CLUSTER_DIR/jobcomp" && eventually holds ".[0].write_bytes > 0" jobs --id "$first" &&
     configure "$(jq ".[0] | .write_bytes / (.end - .start) / $OST_COUNT * 0.7 | floor" listed)" &&
     light=$(submit think true) && completes "$light" && cluster_iogate import "$CLUSTER_DIR/jobcomp" &&
+    eventually holds "all(.recent_bytes_per_s == 0)" load &&
     cluster_iogate mine && cluster_iogate mode enforce &&
     { nice -n 19 bash -c "cd ${WORK@Q} && $FLOOD" & } && outside=$! && test_when_finished "kill $outside 2>/dev/null || :" &&
-    eventually holds "all(.utilization > 0.7)" load && eventually cluster_gate_is_ready enforce &&
+    eventually holds "all(.write_bytes_per_s > 0 and .sustained_bytes_per_s > 0.7 * .capacity_bytes_per_s)" load &&
+    eventually cluster_gate_is_ready enforce &&
     second=$(submit ckpt_2 "write_mib ckpt 16") && light=$(submit think true) && completes "$light" &&
     eventually holds "any(.id == \"$second\")" delayed && cluster_iogate why "$second" | tee why &&
-    grep "ckpt_#" why && kill "$outside" && completes "$second"
+    grep "is busy" why && kill "$outside" && completes "$second"
 '
 
 test_done
