@@ -20,8 +20,6 @@ go_spaced_after() {
         test "$(squeue -h -t PENDING -o %r | grep -c ^IOGate:)" = 2 && cluster_clear
 }
 
-if cluster_slurm_from 23.11; then test_set_prereq SURVIVES_TYPO; fi
-
 test_expect_success 'with no table, a heavy job is admitted and the cause is logged once' '
     cluster_create && publish_snapshot && configure 1s 1h && cluster_iogate mode enforce &&
     cluster_start &&
@@ -95,7 +93,7 @@ test_expect_success 'fifty reconfigurations keep the delay and start no more thr
 
 # Before 23.11, or with -D, such a mistake ends the controller. As a service it carries on. Its
 # clients need a file that they can read.
-test_expect_success SURVIVES_TYPO 'a reconfiguration that fails keeps the gate' '
+cluster_slurm_from 23.11 && test_expect_success 'a reconfiguration that fails keeps the gate' '
     cluster_controller_stop &&
     NOTIFY_SOCKET=$CLUSTER_DIR/no-systemd cluster_controller_start --systemd &&
     cp "$SLURM_CONF" valid.conf && echo Typo=1 >>"$SLURM_CONF" &&

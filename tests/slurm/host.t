@@ -3,10 +3,6 @@
 test_description='the private cluster needs no root, no system bus and no cgroup of its own'
 . "$(dirname "$0")/../lib/setup.sh"
 
-if unshare --mount mount -t cgroup2 -o ro cgroup2 /sys/fs/cgroup 2>/dev/null; then
-    test_set_prereq PRIVILEGED
-fi
-
 # A copy that any user can read.
 copy=$(mktemp -d /tmp/iogate-host.XXXXXX)
 cleanup "rm -rf $copy"
@@ -24,14 +20,17 @@ as_in_a_container() {
         mount -t tmpfs tmpfs /run && exec "$@"' sh "$@"
 }
 
-test_expect_success PRIVILEGED 'on cgroup v2 a job of an ordinary user runs, in the cgroup of the caller' '
-    as_in_a_container setpriv --reuid daemon --regid "$(id -g daemon)" --clear-groups \
-        env -C / -u CLUSTER_KEEP_LOGS bash "$copy/run-job" >actual &&
-    cat /proc/self/cgroup >expected && test_cmp expected actual
-'
-
-test_expect_success !PRIVILEGED 'on this host a job runs, in the cgroup of the caller' '
-    bash "$copy/run-job" >actual && cat /proc/self/cgroup >expected && test_cmp expected actual
-'
+# Without the right to mount, this host is the ordinary one.
+if as_in_a_container true 2>/dev/null; then
+    test_expect_success 'on cgroup v2 a job of an ordinary user runs, in the cgroup of the caller' '
+        as_in_a_container setpriv --reuid daemon --regid "$(id -g daemon)" --clear-groups \
+            env -C / -u CLUSTER_KEEP_LOGS bash "$copy/run-job" >actual &&
+        cat /proc/self/cgroup >expected && test_cmp expected actual
+    '
+else
+    test_expect_success 'on this host a job runs, in the cgroup of the caller' '
+        bash "$copy/run-job" >actual && cat /proc/self/cgroup >expected && test_cmp expected actual
+    '
+fi
 
 test_done
