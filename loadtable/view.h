@@ -54,16 +54,16 @@ struct load_ost {
 /* What is known of a file system as a whole. Zero means that nothing is. */
 struct load_filesystem {
     char name[FILESYSTEM_NAME_SIZE];
-    bool metadata_known;       /* an MDT has fresh counters */
     double metadata_ops_per_s; /* of all its MDTs, over about the last 10 s */
     double metadata_capacity_ops_per_s;
     int metadata_capacity_origin; /* CAPACITY_CONFIGURED, _LEARNED, or _ASSUMED: the storm level */
+    bool metadata_known;          /* an MDT has fresh counters */
     bool metadata_storm;
+    bool reads_ost_job_stats, reads_mdt_job_stats; /* they give rates, whatever their ids name */
     /* For how long the job_stats of its OSTs, and of its MDTs, have been read, if they name Slurm's
      * jobs. A job without a row has been idle here for that long. */
     double ost_job_stats_s;
     double mdt_job_stats_s;
-    bool reads_ost_job_stats, reads_mdt_job_stats; /* they give rates, whatever their ids name */
     double job_stats_age_s; /* of the newest reading, with which those times and the rows' end */
 };
 

@@ -12,7 +12,7 @@ from pathlib import Path
 CONTROLLER = {"policy", "loadtable", "statefiles"}
 BELOW_SIMULATOR = {"miner", "knowledgebase", "readers"} | CONTROLLER
 # What each folder may include, beside itself and common/.
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, set[str]] = {
     "cli": {"admin", "analysis", "simulator"} | BELOW_SIMULATOR,
     "admin": {"analysis", "simulator"} | BELOW_SIMULATOR,
     "daemon": {"knowledgebase", "readers"} | CONTROLLER,

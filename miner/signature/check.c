@@ -50,10 +50,11 @@ static void draw_pattern(struct signature *signature, const struct pattern *patt
 
     memset(signature->bytes_per_s, 0, signature->seconds * sizeof *signature->bytes_per_s);
     signature->bursts = 0;
-    for (; at_s + burst_s / 2 <= (double)signature->seconds; at_s += pattern->period_s) {
+    while (at_s + burst_s / 2 <= (double)signature->seconds) {
         signature_add_rate(signature, at_s, at_s + burst_s,
                            share_of(pattern, reads) * pattern->burst_bytes_per_s);
         signature->bursts++;
+        at_s += pattern->period_s;
     }
     if (reads && pattern->startup_read_s > 0)
         signature_add_rate(signature, 0, pattern->startup_read_s,

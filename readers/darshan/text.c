@@ -150,7 +150,8 @@ static int check_limits(const struct parser *parser, struct error *err)
 static struct darshan_file *file_of(struct parser *parser, char *const *fields, struct error *err)
 {
     struct darshan_file wanted = {.read.start_s = INFINITY, .write.start_s = INFINITY}, **found,
-                        *file;
+                        *file = NULL;
+    struct parsed_file *parsed;
 
     if (!units_parse_count(fields[RECORD], &wanted.id)) {
         error_format(err, "'%.40s' is not a record id", fields[RECORD]);
@@ -158,7 +159,8 @@ static struct darshan_file *file_of(struct parser *parser, char *const *fields, 
     }
     if ((found = tfind(&wanted, &parser->files_by_id, by_id)))
         return *found;
-    if ((file = calloc(1, sizeof(struct parsed_file)))) {
+    if ((parsed = calloc(1, sizeof *parsed))) {
+        file = &parsed->file;
         *file = wanted;
         file->path = strdup(fields[PATH]);
         file->mount = strdup(fields[MOUNT]);

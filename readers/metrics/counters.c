@@ -140,7 +140,7 @@ int counters_add(struct counters *counters, const struct counter_row *row, struc
         reading_skip(reading, READING_CUT_LINE);
         return 0;
     }
-    if (row->last == row->time)
+    if (row->last && row->last == row->time)
         target->time_length = strlen(row->time);
     target->last = sample;
     return reading_sample(reading, &sample, err);

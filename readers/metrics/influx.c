@@ -219,8 +219,9 @@ static int deliver_mdt(struct reading *reading, const struct row *row, struct er
 
 /* Telegraf writes a target's fields in one row. An export from InfluxDB has a row for each, which
  * are gathered like series. The jobs' must leave room for the targets' own. */
-static int gather_field(struct scrape *scrape, struct row *row, struct error *err)
+static int gather_field(struct scrape *scrape, const struct row *row, struct error *err)
 {
+    struct metric_series tags = row->tags;
     char name[80];
 
     if (row->tags.jobid && !row->of_mdt && scrape->count > SCRAPE_MAX_ENTRIES / 2) {
@@ -228,8 +229,8 @@ static int gather_field(struct scrape *scrape, struct row *row, struct error *er
         return 0;
     }
     snprintf(name, sizeof name, "lustre2_%s", row->last_name);
-    row->tags.name = name;
-    return row->last_count ? scrape_add(scrape, &row->tags, row->time_ms, row->last_count, err) : 0;
+    tags.name = name;
+    return row->last_count ? scrape_add(scrape, &tags, row->time_ms, row->last_count, err) : 0;
 }
 
 static int take_row(struct scrape *scrape, char *rest, struct error *err)

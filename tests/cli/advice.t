@@ -154,7 +154,7 @@ END
 write_sacct() {
     echo "JobID|User|JobName|NNodes|Start|End|State|TRESUsageOutTot"
     for job in $(seq 80); do
-        start=$((1767571200 + (job + 6) / 8 * 20000))
+        wave=$(((job + 6) / 8)) && start=$((1767571200 + wave * 20000))
         echo "$job|ann|run_$job|4|$start|$((start + 3600))|COMPLETED|"
         echo "$job.batch||batch|1|$start|$((start + 3600))|COMPLETED|fs/disk=3600000000000"
     done

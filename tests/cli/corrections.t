@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-test_description='no ordinary mistake damages the history for good'
 # shellcheck disable=SC2016,SC2034,SC2154 # sharness evaluates the quoted tests
+test_description='no ordinary mistake damages the history for good'
 . "$(dirname "$0")/../lib/setup.sh"
 . "$SOURCE/tests/lib/small-site.sh"
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""A stand-in for lctl's TBF parameters on one server, which answers as tests/data/tbf-transcript.txt.
+"""A stand-in for one server's TBF parameters in lctl. It follows tests/data/tbf-transcript.txt.
 
 The server is the JSON file $LCTL_SERVER: its version, and for each service that it runs, the policy
 of each queue and the rules of the regular one.

@@ -23,7 +23,7 @@ cells = length_s // step_s
 traffic = np.zeros((2, cells, osts))  # bytes read and written
 operations = np.zeros(cells)
 jobs = []
-truth = []
+truth: list[dict] = []
 
 
 def spread(values, start_s, end_s, per_s):
@@ -57,7 +57,9 @@ def bursts(app, run_s):
     sizes = np.linspace(0.3, 1.7, count) if shape == "growing" else np.ones(count)
     if shape == "training":
         sizes = rng.uniform(0.3, 1.7, count)
-    return [((i + 1 - duty * size) * period_s, period_s * duty * size) for i, size in enumerate(sizes)]
+    return [
+        ((i + 1 - duty * size) * period_s, period_s * duty * size) for i, size in enumerate(sizes)
+    ]
 
 
 def run_heavy(app, start_s, run_s):
@@ -85,7 +87,7 @@ def some_runs(count, usual_s):
     slot_s = length_s / count
     lengths_s = np.minimum(usual_s * rng.uniform(0.7, 1.3, count), 0.8 * slot_s)
     starts_s = slot_s * np.arange(count) + rng.uniform(60, slot_s - lengths_s - 60)
-    return list(zip(starts_s, lengths_s))
+    return list(zip(starts_s, lengths_s, strict=True))
 
 
 def endless_runs(usual_s):
@@ -113,7 +115,9 @@ for _ in range(max(1, heavy_count // 4)):
     app = new_app("metadata", metadata_ops_per_s=rng.uniform(3000, 30000))
     for start_s, run_s in some_runs(rng.integers(8, 17), rng.uniform(600, 4000)):
         log_job(app, start_s, start_s + run_s)
-        spread(operations, start_s, start_s + run_s, app["metadata_ops_per_s"] * rng.normal(1, 0.15))
+        spread(
+            operations, start_s, start_s + run_s, app["metadata_ops_per_s"] * rng.normal(1, 0.15)
+        )
 for index in range(light_count):
     app, usual_s = new_app("light"), 120 * 100 ** rng.random()
     runs = some_runs(rng.integers(3, 30), usual_s)
@@ -140,9 +144,15 @@ times_s = range(EPOCH_S + step_s, EPOCH_S + length_s + 1, step_s)
 with open("traffic.csv", "w") as out:
     print("time,target,read_bytes,write_bytes", file=out)
     targets = [f"scratch-OST{ost:04x}" for ost in range(osts)]
-    for time_s, read, written in zip(times_s, *np.cumsum(traffic, axis=1).astype(np.int64).tolist()):
-        out.write("".join(f"{time_s},{t},{r},{w}\n" for t, r, w in zip(targets, read, written)))
+    for time_s, read, written in zip(
+        times_s, *np.cumsum(traffic, axis=1).astype(np.int64).tolist(), strict=True
+    ):
+        out.write(
+            "".join(
+                f"{time_s},{t},{r},{w}\n" for t, r, w in zip(targets, read, written, strict=True)
+            )
+        )
 with open("md_stats.txt", "w") as out:
-    for time_s, count in zip(times_s, np.cumsum(operations).astype(np.int64).tolist()):
+    for time_s, count in zip(times_s, np.cumsum(operations).astype(np.int64).tolist(), strict=True):
         out.write(f"mdt.scratch-MDT0000.md_stats=\nsnapshot_time {time_s}.0 secs.nsecs\n")
         out.write(f"open {count} samples [reqs]\n")

@@ -16,7 +16,7 @@ tests/versions/ in the build folder.'
 LOGS=$BUILD/tests/versions
 SCRIPTS=("$SOURCE"/tests/slow/slurm-*.t "$SOURCE"/tests/slurm/*.t) # the longest first
 declare -A prefixes=() plugins=()
-versions=()
+slurms=() versions=()
 
 version_of() { sed -n 's/^#define SLURM_VERSION_STRING "\(.*\)"/\1/p' "$1/source/config.h" | grep .; }
 log_of() { echo "$LOGS/$1/${2##*/}.log"; }

@@ -77,7 +77,7 @@ void assoc_mgr_lock(assoc_mgr_lock_t *locks)
 void assoc_mgr_unlock(assoc_mgr_lock_t *locks)
 {
     (void)locks;
-    strcpy(qos.name, "freed");
+    memcpy(qos.name, "freed", sizeof "freed");
     qos.flags = 0;
 }
 
