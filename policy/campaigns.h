@@ -15,7 +15,8 @@ enum measured_by {
 struct measurement {
     int by; /* enum measured_by */
     double rate;
-    double age_s; /* of the oldest job that was measured; INFINITY if waiting would show no more */
+    double age_s;  /* of the oldest job that was measured */
+    bool inflated; /* sstat has counted far more than the servers did */
 };
 
 struct campaign {

@@ -61,7 +61,11 @@ static double corrected_rate(const struct pattern *forecast, int resource,
                              const struct measurement *measured, double settling_s)
 {
     double expected = resource_rate(forecast, resource);
-    double settled = fmin(1, measured->age_s / settling_s);
+    /* Inflated bytes explain a forecast from sacct at once. A mined pattern never rested on them.
+     */
+    double settled = measured->inflated && forecast->basis != BASIS_MINED
+                         ? 1
+                         : fmin(1, measured->age_s / settling_s);
 
     if (measured->by == MEASURED_NOT || !isfinite(measured->rate) ||
         (expected == 0 && measured->rate == 0))

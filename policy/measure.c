@@ -23,18 +23,19 @@
 struct resource_sums {
     /* Of this round: */
     double counted, counted_weight; /* job_stats' or sstat's rates, weighted by the jobs' age */
-    int counted_by;
-    double charged; /* its jobs' part of the recent load, by their charges */
+    int counted_by, counted_jobs;
+    double counted_total; /* the same rates, unweighted */
+    double charged;       /* its jobs' part of the recent load, by their charges */
     /* Over all rounds, the older ones fading: */
     double baseline;
-    double risen;  /* its part of the rise, times seconds */
-    double served; /* all that the servers counted while it ran */
+    double risen;   /* its part of the rise, times seconds */
+    double served;  /* all that the servers counted while it ran */
+    double claimed; /* all that its jobs' own counters said, each from its first reading on */
 };
 
 struct campaign_sums {
     size_t filesystems;
     double observed_s;  /* less than its age if it was found running */
-    bool inflated;      /* sstat has counted far more than the servers did */
     double job_seconds; /* fading like the sums */
     /* Of this round: */
     double recent_jobs; /* that ran during the recent window, on average */
@@ -98,7 +99,8 @@ static void begin_round(struct campaign *campaign, const struct round *round)
         for (int resource = 0; resource < RESOURCES; resource++) {
             struct resource_sums *on = &sums->on[i][resource];
 
-            on->counted = on->counted_weight = on->charged = on->counted_by = 0;
+            on->counted = on->counted_weight = on->counted_total = on->charged = 0;
+            on->counted_by = on->counted_jobs = 0;
         }
     }
     campaign->peak_bytes_per_s *= exp(-round->elapsed_s / round->loads->view.span_s);
@@ -114,6 +116,8 @@ static void add_counted(struct resource_sums *on, double rate, double age_s, int
     on->counted += weight * rate;
     on->counted_weight += weight;
     on->counted_by = by;
+    on->counted_total += rate;
+    on->counted_jobs++;
 }
 
 static void count_job(struct started_job *job, uint32_t id, double age_s, const struct round *round)
@@ -147,7 +151,7 @@ static double rise_weight_of(const struct started_job *job, double age_s,
 {
     const struct pattern *forecast = &job->charge.pattern;
 
-    if (job->campaign->sums->inflated)
+    if (job->campaign->measured[RESOURCE_BANDWIDTH].inflated)
         return fmax(1, job->charge.nodes);
     /* Where jobs are measured one by one, its history will do until it is. */
     if (view->job_count > 0 && !pattern_is_unknown(forecast))
@@ -205,28 +209,30 @@ static void add_rise(struct campaign_sums *sums, size_t index, int resource,
     /* Of jobs that ran before they were observed, the table's mean knows more. */
     served =
         sums->observed_s < sums->oldest_s / 2 ? fmax(usage->recent, usage->mean) : usage->recent;
-
     on->served = round->fade * on->served + served * round->elapsed_s;
+    on->claimed = round->fade * on->claimed + on->counted_total / fmax(1, on->counted_jobs) *
+                                                  sums->recent_jobs * round->elapsed_s;
 }
 
 static struct measurement measurement_on(const struct campaign_sums *sums, size_t index,
                                          int resource, const struct round *round)
 {
     const struct resource_sums *on = &sums->on[index][resource];
-    struct measurement found = {on->counted_by, on->counted / on->counted_weight, sums->oldest_s};
+    struct measurement found = {on->counted_by, on->counted / on->counted_weight, sums->oldest_s,
+                                false};
     double most = on->served / sums->job_seconds;
 
     if (found.by == MEASURED_NOT && sums->job_seconds > 0 &&
         round->loads->list[index].usage[resource].capacity > 0)
         return (struct measurement){MEASURED_BY_RISE, on->risen / sums->job_seconds,
-                                    fmin(sums->oldest_s, sums->observed_s)};
+                                    fmin(sums->oldest_s, sums->observed_s), false};
     /* sstat counts pipes and cache hits too, so the servers' counters bound it. If the jobs are at
-     * their I/O and the servers see little of it, the rise is the better measure, and no later
-     * phase needs to be waited for. */
+     * their I/O and the servers see little of it, the rise is the better measure. The totals must
+     * say so too, since at a campaign's first burst its oldest job is far above its mean. */
     if (found.by == MEASURED_BY_SSTAT && found.rate > INFLATED * most &&
-        found.age_s >= round->loads->view.recent_s)
+        on->claimed > INFLATED * on->served && found.age_s >= round->loads->view.recent_s)
         return (struct measurement){MEASURED_BY_SSTAT, fmin(most, on->risen / sums->job_seconds),
-                                    INFINITY};
+                                    found.age_s, true};
     if (found.by == MEASURED_BY_SSTAT)
         found.rate = fmin(found.rate, most);
     return found;
@@ -261,7 +267,6 @@ static void conclude(struct campaign *campaign, const struct round *round)
         TEXT_COPY(campaign->filesystem, share > 0 ? fs->name : "");
     }
     campaign->measured_jobs = sums->measured_jobs;
-    sums->inflated = isinf(campaign->measured[RESOURCE_BANDWIDTH].age_s);
 }
 
 /* A campaign that was charged with a rise which outlasts its jobs is unknown again. */

@@ -23,7 +23,7 @@ static struct {
     double others_bytes_per_s, others_ops_per_s;
     int source;
     uint32_t started, ended;
-    double now_s, start_s[MOST_JOBS], served[SPAN_STEPS];
+    double now_s, start_s[MOST_JOBS], bytes[MOST_JOBS], served[SPAN_STEPS];
     struct load_job rows[MOST_JOBS];
     struct load_filesystem filesystem;
     struct decision last;
@@ -83,11 +83,13 @@ static bool step(void)
     view.job_count = site.source == LOAD_SOURCE_NONE ? 0 : running;
     for (uint32_t i = 0; i < view.job_count; i++) {
         double rate = site.bytes_per_s + (job_stats ? 0 : site.pipe_bytes_per_s);
+        double bytes = site.bytes[site.ended + i] += rate * STEP_S;
+        double age_s = site.now_s - site.start_s[site.ended + i];
 
         site.rows[i] = (struct load_job){.job_id = site.ended + i + 1,
                                          .source = site.source,
-                                         .measured_s = site.now_s - site.start_s[site.ended + i],
-                                         .mean_bytes_per_s = rate,
+                                         .measured_s = age_s,
+                                         .mean_bytes_per_s = bytes / age_s,
                                          .bytes_per_s = rate,
                                          .mean_metadata_ops_per_s = site.ops_per_s,
                                          .osts = job_stats ? OSTS : 0};
@@ -302,6 +304,28 @@ static void an_array_that_fills_pipes_soon_runs_at_full_width(void **state)
     }
 }
 
+/* sstat has its bytes at once, and the servers' recent load only by degrees. */
+static void a_first_burst_is_not_taken_for_pipes(void **state)
+{
+    struct pattern large = steady(BASIS_HISTORY, 1e9, 0);
+
+    (void)state;
+    site.source = LOAD_SOURCE_SSTAT;
+    assert_in_range(submit(&large, 100, 300), 1, 3);
+    site.bytes_per_s = 2e9;
+    assert_in_range(submit(&large, 100, 120), 1, 3);
+}
+
+static void pipes_before_the_first_burst_do_not_undo_a_mined_pattern(void **state)
+{
+    struct pattern mined = steady(BASIS_MINED, 1e9, 0);
+
+    (void)state;
+    site.source = LOAD_SOURCE_SSTAT;
+    site.pipe_bytes_per_s = 1e9;
+    assert_in_range(submit(&mined, 100, 300), 1, 3);
+}
+
 static void an_upgraded_site_gets_only_advice_from_running_jobs(void **state)
 {
     (void)state;
@@ -478,6 +502,8 @@ int main(void)
         SITE_TEST(running_jobs_correct_a_forecast_up_and_down),
         SITE_TEST(a_pin_is_not_corrected),
         SITE_TEST(an_array_that_fills_pipes_soon_runs_at_full_width),
+        SITE_TEST(a_first_burst_is_not_taken_for_pipes),
+        SITE_TEST(pipes_before_the_first_burst_do_not_undo_a_mined_pattern),
         SITE_TEST(an_upgraded_site_gets_only_advice_from_running_jobs),
         SITE_TEST(saturation_delays_within_a_minute_and_clears_as_fast),
         SITE_TEST(the_idle_cost_follows_the_queue_unless_it_is_set),
