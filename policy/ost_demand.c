@@ -7,6 +7,8 @@
 #define HIDDEN_PEAK_RATE 0.5
 /* Those of which only a mean is known, for this much: two of them at once oversubscribe it. */
 #define ASSUMED_PEAK_RATE 0.65
+/* They are taken to fill at least this share of the time, on fewer OSTs if need be. */
+#define ASSUMED_LEAST_DUTY 0.1
 #define ASSUMED_RUN_S 3600.0
 /* No time, size or ratio is this large, and sums of those below it stay finite. */
 #define TOO_LARGE 1e20
@@ -16,10 +18,20 @@ static double positive(double value)
     return value > 0 && value < TOO_LARGE ? value : 0;
 }
 
+static double footprint_of(const struct pattern *pattern, double ost_bytes_per_s)
+{
+    double ost_mean_bytes_per_s = ASSUMED_LEAST_DUTY * ASSUMED_PEAK_RATE * ost_bytes_per_s;
+
+    if (!pattern->peak_is_lower_bound || !basis_is_forecast(pattern->basis))
+        return pattern->footprint;
+    return fmin(pattern->footprint, ceil(pattern_mean_bytes_per_s(pattern) / ost_mean_bytes_per_s));
+}
+
 struct ost_demand ost_demand_of(const struct pattern *pattern, size_t pool_osts,
                                 double ost_bytes_per_s)
 {
-    struct ost_demand demand = {.osts = fmax(1, fmin(pattern->footprint, (double)pool_osts))};
+    struct ost_demand demand = {
+        .osts = fmax(1, fmin(footprint_of(pattern, ost_bytes_per_s), (double)pool_osts))};
     double capacity = demand.osts * ost_bytes_per_s;
     double mean = fmin(1, positive(pattern_mean_bytes_per_s(pattern) / capacity));
 

@@ -366,7 +366,7 @@ static struct evaluation evaluate(const struct rule_input *input, const struct g
     };
 
     if (eval.policy->stagger)
-        eval.stagger = stagger_find(pool, &eval.demand, input->now_s);
+        eval.stagger = stagger_find(pool, &eval.demand, eval.run_s, input->now_s);
     eval.slowness = pool_load_slowness(pool, &eval.demand);
     eval.waited_share = fmin(1, input->waited_s / eval.policy->max_delay_s);
     eval.heavy_alone = match_is_heavy(input->settings, job->pattern, 1);

@@ -9,8 +9,10 @@
 #define SAME_PERIOD 0.01
 /* No start can be timed more finely. */
 #define SHORTEST_PERIOD_S 1.0
-/* Bursts jitter by about this share of the period, so they need that much room. */
-#define JITTER 0.05
+/* Bursts need this share of the period between them, as no start is timed exactly. */
+#define MARGIN 0.02
+/* Each period is off by about this share, and the errors add up like a random walk. */
+#define JITTER 0.015
 /* A job's timing is counted from its start, and is lost after this many periods. */
 #define TRUSTED_PERIODS 30.0
 /* Only so many are timed, the latest first. More leave no gap anyway. */
@@ -30,11 +32,13 @@ static void add_triangle(double meetings[SLOTS], double middle, double half_widt
 
 /* Returns the part of the peer's weight that is left to chance. */
 static double add_peer(double meetings[SLOTS], const struct running_job *other,
-                       const struct ost_demand *demand, double now_s)
+                       const struct ost_demand *demand, double run_s, double now_s)
 {
-    double trust = 1 - fmax(0, now_s - other->start_s) / other->period_s / TRUSTED_PERIODS;
+    double age_s = fmax(0, now_s - other->start_s);
+    double trust = 1 - age_s / other->period_s / TRUSTED_PERIODS;
+    double drift = JITTER * sqrt((age_s + fmin(run_s, other->left_s)) / demand->period_s);
     double turns = (other->first_burst_s - now_s - demand->lead_s) / other->period_s;
-    double half_width = (other->burst_s + demand->burst_s) / 2 / demand->period_s + JITTER;
+    double half_width = (other->burst_s + demand->burst_s) / 2 / demand->period_s + MARGIN + drift;
 
     add_triangle(meetings, SLOTS * (turns - floor(turns)), SLOTS * fmin(1, half_width),
                  trust * other->contention.bursty);
@@ -62,7 +66,7 @@ static int first_gap(const double meetings[SLOTS], double tolerance)
 }
 
 struct stagger stagger_find(const struct pool_load *pool, const struct ost_demand *demand,
-                            double now_s)
+                            double run_s, double now_s)
 {
     struct stagger stagger = {.now = 1, .later = 1};
     double meetings[SLOTS] = {0}, by_chance = 0;
@@ -73,7 +77,7 @@ struct stagger stagger_find(const struct pool_load *pool, const struct ost_deman
 
         if (!is_peer(other, demand, now_s))
             continue;
-        by_chance += add_peer(meetings, other, demand, now_s);
+        by_chance += add_peer(meetings, other, demand, run_s, now_s);
         contention_add(&stagger.peers, &other->contention, 1);
         peers++;
     }

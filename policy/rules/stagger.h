@@ -4,8 +4,8 @@
 #include "policy/pool_load.h"
 
 struct stagger {
-    struct contention
-        peers; /* the running jobs of the same period, as if their timing were unknown */
+    /* The running jobs of the same period, as if their timing were unknown. */
+    struct contention peers;
     /* How many times as often as by chance the job would meet their bursts: */
     double now;    /* if it started now */
     double later;  /* if it started in the next gap, */
@@ -13,4 +13,4 @@ struct stagger {
 };
 
 struct stagger stagger_find(const struct pool_load *pool, const struct ost_demand *demand,
-                            double now_s);
+                            double run_s, double now_s);

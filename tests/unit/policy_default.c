@@ -143,7 +143,8 @@ static void a_stagger_says_when_the_gap_comes_and_can_be_turned_off(void **state
     run(&wide, 1, T0);
     decision = ask(&wide, 2, T0);
     assert_int_equal(decision.cause, CAUSE_STAGGER);
-    assert_contains(words(decision), "there is a gap in 1m15s");
+    /* A burst of a minute, and room for the two jobs to drift. */
+    assert_contains(words(decision), "there is a gap in 1m34s");
     assert_false(ask(&wide, 2, T0 + decision.due_in_s).delay);
     assert_int_equal(ask(&wide, 2, T0 + wide.period_s).cause, CAUSE_STAGGER);
     assert_false(ask(&wide, 3, T0 + 30 * wide.period_s).delay);
