@@ -127,6 +127,8 @@ static int run(struct cli *cli)
     if (!(kb = kb_open(cli->config.state_dir, KB_READ, &cli->config.settings->history, &err)))
         return cli_fail(&err);
     listing = listing_create(cli->format, by_job ? job_columns : basis_columns);
+    if (by_job)
+        listing_heaviest_first(listing, "bytes_per_s");
     status =
         backtest_run(kb, cli->config.settings, by_job ? list_run : NULL, listing, &result, &err);
     kb_close(kb);

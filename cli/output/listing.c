@@ -18,10 +18,14 @@
 #define ROWS_PER_PAGE 4096
 #define HEADER_SIZE 128
 
-struct cell {
-    char *text;
-    double number; /* to sort by; NAN for text, and for no value */
-    bool is_text;  /* so it needs quoting */
+/* A kept cell is one of these marks, its text and a NUL. Text needs quoting. */
+#define TEXT_MARK 't'
+#define VALUE_MARK 'v'
+
+/* Packed, since a sorted listing keeps all its rows, and may have a million. */
+struct row {
+    size_t start, key; /* where its first cell, and the one to sort by, lie in `cells` */
+    double number;     /* to sort by; NAN for text, and for no value */
 };
 
 struct listing {
@@ -34,9 +38,12 @@ struct listing {
     bool failed;
     bool sorted;
     size_t sort_column;
-    char sort_sign;     /* + or -; else quantities fall, and text and times rise */
-    struct cell *cells; /* that are not printed yet */
-    size_t cell_count, cell_capacity;
+    size_t added_column; /* whose number is added to that one's; the same for none */
+    char sort_sign;      /* + or -; else quantities fall, and text and times rise */
+    struct row *rows;    /* that are not printed yet */
+    size_t row_count, row_capacity;
+    char *cells;
+    size_t cells_size, cells_capacity;
     struct table table;
 };
 
@@ -62,7 +69,7 @@ static bool sort_by(struct listing *listing, const char *order)
         cell_header(header, sizeof header, column_name(listing, i));
         if (strcasecmp(name, column_name(listing, i)) != 0 && strcasecmp(name, header) != 0)
             continue;
-        listing->sort_column = i;
+        listing->sort_column = listing->added_column = i;
         listing->sort_sign = *order;
         return listing->sorted = true;
     }
@@ -96,6 +103,16 @@ void listing_heaviest_first(struct listing *listing, const char *column)
         sort_by(listing, column);
 }
 
+void listing_heaviest_sum_first(struct listing *listing, const char *column, const char *other)
+{
+    if (!listing || !is_table(listing) || listing->sorted || !sort_by(listing, other))
+        return;
+
+    size_t added = listing->sort_column;
+    sort_by(listing, column);
+    listing->added_column = added;
+}
+
 /* For CSV and JSON. */
 static void print_cell(struct listing *listing, size_t column, const char *text, bool is_text)
 {
@@ -125,84 +142,89 @@ static void print_cell(struct listing *listing, size_t column, const char *text,
 static int compare_rows(const void *left, const void *right, void *arg)
 {
     const struct listing *listing = arg;
-    const struct cell *a = *(struct cell *const *)left + listing->sort_column;
-    const struct cell *b = *(struct cell *const *)right + listing->sort_column;
-    bool falls = !a->is_text && listing->units[listing->sort_column] != UNIT_TIME;
-    int order = (!a->is_text && isnan(a->number)) - (!b->is_text && isnan(b->number));
+    const struct row *a = left, *b = right;
+    const char *a_key = listing->cells + a->key, *b_key = listing->cells + b->key;
+    bool falls = *a_key != TEXT_MARK && listing->units[listing->sort_column] != UNIT_TIME;
+    int order =
+        (*a_key != TEXT_MARK && isnan(a->number)) - (*b_key != TEXT_MARK && isnan(b->number));
 
     if (order)
         return order;
-    order = a->is_text ? strverscmp(a->text, b->text)
-                       : (a->number > b->number) - (a->number < b->number);
+    order = *a_key == TEXT_MARK ? strverscmp(a_key + 1, b_key + 1)
+                                : (a->number > b->number) - (a->number < b->number);
     if (listing->sort_sign == '-' || (listing->sort_sign != '+' && falls))
         order = -order;
-    return order ? order : (a > b) - (a < b);
+    return order ? order : (a->start > b->start) - (a->start < b->start);
 }
 
-static char **texts_of(const struct listing *listing, const struct cell *row, char **texts)
+/* Each text has its mark before it. */
+static char **texts_of(const struct listing *listing, size_t row, char **texts)
 {
-    for (size_t i = 0; i < listing->column_count; i++)
-        texts[i] = row[i].text;
+    char *cell = listing->cells + listing->rows[row].start;
+
+    for (size_t i = 0; i < listing->column_count; i++, cell += strlen(cell) + 1)
+        texts[i] = cell + 1;
     return texts;
 }
 
-static void print_table(struct listing *listing, struct cell *const *rows, size_t count)
+static void print_table(struct listing *listing, size_t count)
 {
     char headers[TABLE_MAX_COLUMNS][HEADER_SIZE], *texts[TABLE_MAX_COLUMNS];
 
     for (size_t row = 0; row < count; row++)
-        table_measure(&listing->table, texts_of(listing, rows[row], texts), false);
+        table_measure(&listing->table, texts_of(listing, row, texts), false);
     for (size_t i = 0; i < listing->column_count; i++)
         cell_header(texts[i] = headers[i], HEADER_SIZE, column_name(listing, i));
     table_measure(&listing->table, texts, true);
     if (table_fit(&listing->table) || listing->printed_rows == 0)
         table_print_row(&listing->table, texts);
     for (size_t row = 0; row < count; row++)
-        table_print_row(&listing->table, texts_of(listing, rows[row], texts));
+        table_print_row(&listing->table, texts_of(listing, row, texts));
     listing->printed_rows += count;
-}
-
-static void drop_cells(struct listing *listing)
-{
-    while (listing->cell_count > 0)
-        free(listing->cells[--listing->cell_count].text);
 }
 
 static void print_page(struct listing *listing)
 {
-    size_t count = listing->column_count ? listing->cell_count / listing->column_count : 0;
-    struct cell **rows = calloc(count + 1, sizeof(struct cell *));
+    size_t count = listing->row_count - (listing->row_count > 0 && listing->column > 0);
+    char *texts[TABLE_MAX_COLUMNS];
 
-    if (!rows) {
-        listing->failed = true;
-        return;
-    }
-    for (size_t row = 0; row < count; row++)
-        rows[row] = listing->cells + row * listing->column_count;
-    if (listing->sorted)
-        qsort_r(rows, count, sizeof(struct cell *), compare_rows, listing);
+    if (listing->sorted && count > 0)
+        qsort_r(listing->rows, count, sizeof *listing->rows, compare_rows, listing);
     if (is_table(listing))
-        print_table(listing, rows, count);
-    for (size_t row = 0; row < count && !is_table(listing); row++)
+        print_table(listing, count);
+    for (size_t row = 0; row < count && !is_table(listing); row++) {
+        texts_of(listing, row, texts);
         for (size_t i = 0; i < listing->column_count; i++)
-            print_cell(listing, i, rows[row][i].text, rows[row][i].is_text);
-    free(rows);
-    drop_cells(listing);
+            print_cell(listing, i, texts[i], texts[i][-1] == TEXT_MARK);
+    }
+    listing->row_count = listing->cells_size = 0;
 }
 
 static void keep_cell(struct listing *listing, const char *text, bool is_text, double number)
 {
-    size_t size = is_text && is_table(listing) ? 4 * strlen(text) + 1 : 0;
-    char *copy = size ? malloc(size) : strdup(text);
+    bool escaped = is_text && is_table(listing);
+    size_t start = listing->cells_size, size = (escaped ? 4 : 1) * strlen(text) + 1;
+    struct row *row;
 
-    if (!copy || ARRAY_RESERVE(listing->cells, listing->cell_capacity, listing->cell_count + 1)) {
-        free(copy);
+    if (ARRAY_RESERVE(listing->cells, listing->cells_capacity, start + 1 + size) < 0 ||
+        ARRAY_RESERVE(listing->rows, listing->row_capacity, listing->row_count + 1) < 0) {
         listing->failed = true;
         return;
     }
-    if (size)
-        text_escape(copy, size, text);
-    listing->cells[listing->cell_count++] = (struct cell){copy, number, is_text};
+    listing->cells[start] = is_text ? TEXT_MARK : VALUE_MARK;
+    if (escaped)
+        text_escape(listing->cells + start + 1, size, text);
+    else
+        memcpy(listing->cells + start + 1, text, size);
+    listing->cells_size += strlen(listing->cells + start) + 1;
+    if (listing->column == 0)
+        listing->rows[listing->row_count++] = (struct row){start, .number = NAN};
+    row = &listing->rows[listing->row_count - 1];
+    if (listing->column == listing->sort_column)
+        row->key = start;
+    if ((listing->column == listing->sort_column || listing->column == listing->added_column) &&
+        !isnan(number))
+        row->number = isnan(row->number) ? number : row->number + number;
 }
 
 static void put(struct listing *listing, const char *text, bool is_text, double number)
@@ -214,7 +236,7 @@ static void put(struct listing *listing, const char *text, bool is_text, double 
     else
         print_cell(listing, listing->column, text, is_text);
     listing->column = (listing->column + 1) % listing->column_count;
-    if (!listing->sorted && listing->cell_count == ROWS_PER_PAGE * listing->column_count)
+    if (!listing->sorted && listing->column == 0 && listing->row_count == ROWS_PER_PAGE)
         print_page(listing);
 }
 
@@ -315,7 +337,7 @@ void listing_time(struct listing *listing, double epoch_s)
 
 bool listing_is_empty(const struct listing *listing)
 {
-    return listing && listing->printed_rows == 0 && listing->cell_count == 0;
+    return listing && listing->printed_rows == 0 && listing->row_count == 0;
 }
 
 static int refuse_sort(const struct listing *listing, struct error *err)
@@ -350,7 +372,7 @@ void listing_abandon(struct listing *listing)
 {
     if (!listing)
         return;
-    drop_cells(listing);
+    free(listing->rows);
     free(listing->cells);
     free(listing);
 }

@@ -27,6 +27,7 @@ struct listing *listing_create(enum listing_format format, const char *const *co
 
 /* A table's order where --sort gives none. CSV and JSON keep the order of the calls. */
 void listing_heaviest_first(struct listing *listing, const char *column);
+void listing_heaviest_sum_first(struct listing *listing, const char *column, const char *other);
 
 /* One call for each column makes a row. NULL or NAN is "no value": "-", empty, or null. A table
  * shows a plain number in the unit that its column's name has (cell_unit_of). */

@@ -42,6 +42,14 @@ test_expect_success 'a window holds the known totals, by job and by user' '
     test_expect_code 1 gate top --at 2026-12-29T01:22:00 --filesystem home
 '
 
+test_expect_success 'the tables of runs put the heaviest first, and CSV keeps the order of time' '
+    ids() { gate "$@" | sed "1d; s/[ ,].*//" | xargs; } &&
+    test "$(ids jobs)" = "8 1 2 3 4 5 10 9 6 7" && test "$(ids backtest --jobs)" = "8 10 9 3 1 4 5 2 6 7" &&
+    for listing in "jobs --csv" "jobs --sort start" "backtest --jobs --csv"; do
+        test "$(ids $listing)" = "1 6 2 7 3 4 8 9 10 5" || return 1
+    done
+'
+
 test_expect_success 'without job_stats, a past time has the means of the runs that sacct measured' '
     fresh "" && printf "%s\n" "JobID|User|JobName|NNodes|Start|End|State|TRESUsageInTot|TRESUsageOutTot" \
         "1|ana|big|2|1700000000|1700000100|COMPLETED||" "1.0||big|2|1700000000|1700000100|COMPLETED|fs/disk=0|fs/disk=5000000000" \
