@@ -49,5 +49,6 @@ libanalysis_a_SOURCES = \
 	analysis/storage/top.c analysis/storage/top.h \
 	analysis/storage/top_names.c analysis/storage/top_names.h \
 	analysis/storage/top_sources.c analysis/storage/top_sources.h \
+	analysis/storage/top_unnamed.c analysis/storage/top_unnamed.h \
 	analysis/storage/traffic_totals.c analysis/storage/traffic_totals.h \
 	analysis/storage/trend.c analysis/storage/trend.h

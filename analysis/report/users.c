@@ -61,7 +61,9 @@ int report_storms(const struct report *report, struct error *err)
         html_cell(out, "%s", units_duration(storm->end_s - storm->start_s).text);
         html_cell(out, "%s", units_amount(storm->peak_ops_per_s).text);
         html_cell(out, "%s",
-                  *storm->cause.text ? storm->cause.text : "unknown without the MDT's job_stats");
+                  *storm->cause.text
+                      ? storm->cause.text
+                      : "unknown: the MDT's job_stats are missing, or the clients sent no id");
     }
     html_table_end(out);
     return 0;

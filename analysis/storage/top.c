@@ -12,6 +12,7 @@
 
 /* The targets' own counters are read at other moments than job_stats, so a small rest is noise. */
 #define LEAST_UNEXPLAINED_SHARE 0.2
+#define LEAST_UNNAMED_OPS_PER_S 1
 
 const char *const top_source_names[] = {"job_stats", "sstat", "run_totals"};
 
@@ -51,6 +52,19 @@ static int compare_text(const char *a, const char *b)
     return a && b ? strcmp(a, b) : !a - !b;
 }
 
+static bool has_no_id(const struct top_row *row)
+{
+    return row->jobs == 0 && row->job_id == 0 && compare_text(row->name, TOP_NO_ID) == 0;
+}
+
+double top_unnamed_rate(double counted_ops_per_s, double named_ops_per_s)
+{
+    double rest = counted_ops_per_s - named_ops_per_s;
+
+    return rest > fmax(LEAST_UNNAMED_OPS_PER_S, LEAST_UNEXPLAINED_SHARE * counted_ops_per_s) ? rest
+                                                                                             : 0;
+}
+
 int top_set_shares(struct top *top, const struct top_totals *totals, struct error *err)
 {
     double read_per_s = 0, write_per_s = 0, ops_per_s = 0;
@@ -64,13 +78,21 @@ int top_set_shares(struct top *top, const struct top_totals *totals, struct erro
         write_per_s += top->rows[i].write_bytes_per_s;
         ops_per_s += top->rows[i].metadata_ops_per_s;
     }
-    if (read_per_s + write_per_s < (1 - LEAST_UNEXPLAINED_SHARE) * bytes_per_s) {
+
+    bool lacks_bytes = read_per_s + write_per_s < (1 - LEAST_UNEXPLAINED_SHARE) * bytes_per_s;
+
+    if (lacks_bytes || totals->unnamed_ops_per_s > 0) {
         if (!(row = top_add_row(top)))
             return error_no_memory(err);
         row->name = TOP_NO_ID;
         row->filesystem = top_keep_text(top, totals->filesystem);
-        read_per_s += row->read_bytes_per_s = fmax(0, totals->read_bytes_per_s - read_per_s);
-        write_per_s += row->write_bytes_per_s = fmax(0, totals->write_bytes_per_s - write_per_s);
+        ops_per_s += row->metadata_ops_per_s = totals->unnamed_ops_per_s;
+        if (lacks_bytes) {
+            row->read_bytes_per_s = fmax(0, totals->read_bytes_per_s - read_per_s);
+            row->write_bytes_per_s = fmax(0, totals->write_bytes_per_s - write_per_s);
+        }
+        read_per_s += row->read_bytes_per_s;
+        write_per_s += row->write_bytes_per_s;
     }
     bytes_per_s = fmax(bytes_per_s, read_per_s + write_per_s);
     ops_per_s = fmax(ops_per_s, totals->metadata_ops_per_s);
@@ -199,8 +221,7 @@ void top_hide_others(struct top *top, const char *user)
     for (size_t i = 0; i < top->count; i++) {
         struct top_row *row = &top->rows[i];
 
-        if (row->in_queue || (user && compare_text(row->user, user) == 0) ||
-            (row->job_id == 0 && compare_text(row->name, TOP_NO_ID) == 0))
+        if (row->in_queue || (user && compare_text(row->user, user) == 0) || has_no_id(row))
             continue;
         row->hidden = true;
         row->job_id = 0;
@@ -253,7 +274,7 @@ struct top_text top_metadata_cause(struct top *top)
     const char *operation;
 
     top_rank(top, TOP_BY_APPLICATION, TOP_METADATA);
-    if (top->count == 0 || row->metadata_ops_per_s == 0)
+    if (top->count == 0 || row->metadata_ops_per_s == 0 || has_no_id(row))
         return out;
     if (row->hidden)
         TEXT_COPY(out.text, "jobs that PrivateData hides");

@@ -59,10 +59,14 @@ const char *top_keep_text(struct top *top, const char *text);
 struct top_totals {
     const char *filesystem;
     double read_bytes_per_s, write_bytes_per_s, metadata_ops_per_s;
+    double unnamed_ops_per_s; /* by top_unnamed_rate */
 };
 
+/* What job_stats leave of the MDTs' own rate; 0 if that is little enough to be noise. */
+double top_unnamed_rate(double counted_ops_per_s, double named_ops_per_s);
+
 /* Sets the shares of that file system's rows, of the totals or of their own sums if greater. Bytes
- * that the rows leave unexplained get a row of their own. */
+ * that the rows leave unexplained, and unnamed operations, get a row of their own. */
 int top_set_shares(struct top *top, const struct top_totals *totals, struct error *err);
 
 /* Ends a source's rows: sorts them by job, and counts each job in its first. */
@@ -99,7 +103,8 @@ struct top_text {
 };
 
 /* Ranks by application, and words the first: "job 7 (untar) of ben, with 93% of the operations,
- * most often open". Empty if no row has any. The text holds users' own. */
+ * most often open". Empty if no row has any, or the first is that of requests without an id. The
+ * text holds users' own. */
 struct top_text top_metadata_cause(struct top *top);
 
 void top_release(struct top *top);

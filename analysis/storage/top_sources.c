@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/storage/top_unnamed.h"
 #include "common/array.h"
 #include "common/units.h"
 #include "knowledgebase/job_io.h"
 #include "knowledgebase/jobstats.h"
+#include "knowledgebase/target_stats.h"
 
 static bool is_wanted(const char *name, const char *filesystem)
 {
@@ -40,11 +42,26 @@ static int add_load_job(struct top *top, const struct load_job *job, struct erro
     return 0;
 }
 
+/* The MDTs' rate dies away for a minute after a job's flood, and so the job's mean counts too. */
+static double unnamed_in_view(const struct load_view *view,
+                              const struct load_filesystem *filesystem)
+{
+    double named_per_s = 0;
+
+    if (!filesystem->reads_mdt_job_stats)
+        return 0;
+    for (const struct load_job *job = view->jobs; job < view->jobs + view->job_count; job++)
+        if (strcmp(job->filesystem, filesystem->name) == 0)
+            named_per_s += fmax(job->metadata_ops_per_s, job->mean_metadata_ops_per_s);
+    return top_unnamed_rate(filesystem->metadata_ops_per_s, named_per_s);
+}
+
 static int share_view(struct top *top, const struct load_view *view,
                       const struct load_filesystem *filesystem, struct error *err)
 {
     struct top_totals totals = {filesystem->name,
-                                .metadata_ops_per_s = filesystem->metadata_ops_per_s};
+                                .metadata_ops_per_s = filesystem->metadata_ops_per_s,
+                                .unnamed_ops_per_s = unnamed_in_view(view, filesystem)};
 
     for (const struct load_ost *ost = view->osts; ost < view->osts + view->count; ost++)
         if (ost->known && filesystem->reads_ost_job_stats &&
@@ -214,6 +231,16 @@ static int add_ost_interval(void *arg, const struct traffic_interval *interval, 
     return 0;
 }
 
+/* A file system may have nothing but operations without an id. */
+static int note_mdt(void *walk, const struct service_interval *interval, struct error *err)
+{
+    struct target_name target;
+
+    return target_parse_mdt(&target, interval->target) && !obtain_totals(walk, target.filesystem)
+               ? error_no_memory(err)
+               : 0;
+}
+
 /* Widens [covered[0], covered[1]] by the part of the window in which the OSTs', or the MDTs',
  * job_stats were read. Returns whether there is one, or -1. */
 static int find_covered(struct kb *kb, const char *filesystem, bool of_mdts, double from_s,
@@ -263,16 +290,19 @@ int top_history_range(struct kb *kb, const char *filesystem, double *first_s, do
     return found;
 }
 
-/* The OSTs' own counters are compared only where their job_stats were read. */
+/* The targets' own counters are compared only where their job_stats were read. */
 static int share_history(struct top *top, struct kb *kb, struct top_totals totals,
                          struct error *err)
 {
     int covered =
         find_covered(kb, totals.filesystem, false, top->from_s, top->to_s, (double[2]){0}, err);
 
+    if (covered < 0 || top_unnamed_operations(kb, totals.filesystem, top->from_s, top->to_s,
+                                              &totals.unnamed_ops_per_s, err) < 0)
+        return -1;
     if (covered == 0)
         totals.read_bytes_per_s = totals.write_bytes_per_s = 0;
-    return covered < 0 ? -1 : top_set_shares(top, &totals, err);
+    return top_set_shares(top, &totals, err);
 }
 
 int top_from_history(struct top *top, struct kb *kb, const char *filesystem, double from_s,
@@ -288,6 +318,8 @@ int top_from_history(struct top *top, struct kb *kb, const char *filesystem, dou
     filter.to_ms = llround(top->to_s * 1000) + 1;
     if ((status = kb_job_stats_each(kb, &filter, add_job_interval, &walk, err)) == 0)
         status = kb_traffic_each(kb, &filter, add_ost_interval, &walk, err);
+    if (status == 0)
+        status = kb_metadata_each(kb, &filter, note_mdt, &walk, err);
     for (size_t i = 0; status == 0 && i < walk.total_count; i++)
         status = share_history(top, kb, walk.totals[i], err);
     tdestroy(walk.rows, free);

@@ -50,6 +50,29 @@ test_expect_success 'the tables of runs put the heaviest first, and CSV keeps th
     done
 '
 
+# Ten minutes of an MDT. Job 1 opens 100 files a second; from the sixth minute, so many have no id.
+unnamed_flood() {
+    awk -v rate="$1" 'BEGIN {
+        for (s = 0; s <= 600; s += 10) {
+            time = 1700000040 + s
+            print time "\nmdt.fs-MDT0000.md_stats=\nsnapshot_time " time ".000000000 secs.nsecs"
+            print "open " 100 * s + (s > 300) * rate * (s - 300) " samples [reqs]"
+            print "mdt.fs-MDT0000.job_stats=\njob_stats:\n- job_id: 1\n  snapshot_time: " time
+            print "  open: { samples: " 100 * s ", unit: reqs }"
+            print "  crossdir_rename: { samples: 0, unit: reqs }"
+        }
+    }'
+}
+
+test_expect_success 'stored operations without an id have a row, and no job is blamed for their storm' '
+    fresh "filesystems: [{name: fs, metadata_storm: 5000}]" && unnamed_flood 9900 | gate import - &&
+    top_is "map([.job, .name, (.metadata_ops_per_s, .share * 100 | round)]) ==
+        [[null, \"(no job id)\", 9900, 99], [\"1\", null, 100, 1]]" --at 1700000540 --sort metadata &&
+    top_is "map([.job, .share]) == [[\"1\", 1]]" --at 1700000240 --sort metadata &&
+    gate report --from 1700000040 --to 1700000640 --output report.html &&
+    grep "the clients sent no id" report.html && ! grep "job 1" report.html
+'
+
 test_expect_success 'without job_stats, a past time has the means of the runs that sacct measured' '
     fresh "" && printf "%s\n" "JobID|User|JobName|NNodes|Start|End|State|TRESUsageInTot|TRESUsageOutTot" \
         "1|ana|big|2|1700000000|1700000100|COMPLETED||" "1.0||big|2|1700000000|1700000100|COMPLETED|fs/disk=0|fs/disk=5000000000" \

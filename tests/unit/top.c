@@ -39,6 +39,30 @@ static void a_job_on_two_file_systems_is_one_row_and_counts_once(void **state)
     top_release(&top);
 }
 
+static void operations_without_an_id_get_a_row_and_no_job_is_blamed(void **state)
+{
+    struct load_filesystem filesystem = {"a", .metadata_ops_per_s = 10000,
+                                         .reads_mdt_job_stats = true};
+    struct load_job job = {1, "a", LOAD_SOURCE_JOB_STATS, .metadata_ops_per_s = 100};
+    struct load_view view = {
+        .filesystems = &filesystem, .filesystem_count = 1, .jobs = &job, .job_count = 1};
+    struct top top = {0};
+
+    (void)state;
+    assert_int_equal(top_from_view(&top, &view, NULL, EPOCH_S, NULL), 1);
+    assert_string_equal(top_metadata_cause(&top).text, "");
+    assert_int_equal(top.count, 2);
+    assert_string_equal(top.rows[0].name, TOP_NO_ID);
+    assert_near(top.rows[0].metadata_ops_per_s, 9900, 0);
+    assert_near(top.rows[1].metadata_share, 0.01, 1e-9);
+    top_release(&top);
+
+    job.mean_metadata_ops_per_s = 50000; /* its own flood has just ended */
+    assert_int_equal(top_from_view(&top, &view, NULL, EPOCH_S, NULL), 1);
+    assert_int_equal(top.count, 1);
+    top_release(&top);
+}
+
 static struct queue running_jobs(struct queued_job *jobs, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -154,6 +178,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_on_two_file_systems_is_one_row_and_counts_once),
+        cmocka_unit_test(operations_without_an_id_get_a_row_and_no_job_is_blamed),
         cmocka_unit_test(sstat_follows_steps_that_end_repeat_or_are_refused),
         cmocka_unit_test(sstat_reaches_every_job_within_its_bound),
         cmocka_unit_test(past_storms_are_found_with_their_causes),
