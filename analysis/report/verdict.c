@@ -1,5 +1,6 @@
 /* Whether gating would help, and what it has gained. */
 #include <math.h>
+#include <string.h>
 
 #include "analysis/gate/assessment_text.h"
 #include "analysis/gate/enforcement_gain.h"
@@ -45,6 +46,9 @@ int report_verdict(const struct report *report, struct error *err)
         html_element(out, "dd", "%s", text.paragraphs[i].text);
     }
     fputs("</dl>\n", out);
+    if (strstr(text.paragraphs[text.count - 1].text, "--capacity"))
+        html_paragraph(out, "'--capacity' is an option of 'iogate assess'. For this report, set "
+                            "load.ost_capacity, the bandwidth of one OST.");
     return 0;
 }
 

@@ -92,6 +92,14 @@ test_expect_success 'a metadata storm of a live Lustre is shown with its cause' 
     section storms live.html | grep untar && section users live.html | sed -n "/By metadata/,\$p" | grep untar
 '
 
+test_expect_success 'where its verdict asks for --capacity, it names the setting that a report takes' '
+    iogate generate --days 2 --osts 8 --heavy 3 --light 20 --one-offs 0 --too-few-runs 0 quiet &&
+    iogate --state q import quiet/jobs.txt quiet/traffic.csv && iogate --state q mine &&
+    iogate --state q report --output q.html && section verdict q.html | grep "For this report, set load.ost_capacity" &&
+    echo "load: {ost_capacity: 500MB/s}" >q.yaml && iogate --config q.yaml --state q report --output q.html &&
+    grep "would not help" q.html && ! grep -e --capacity q.html
+'
+
 test_expect_success 'a month of 1,000 OSTs stays under 5 MB' '
     iogate generate --days 30 --osts 1000 --step 14m --heavy 100 --light 20 --placement scattered big &&
     iogate --state b import big/traffic.csv && rm -r big && iogate --state b report --output big.html &&
