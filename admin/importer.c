@@ -74,6 +74,10 @@ static void print_warnings(const char *name, const struct reader_report *report,
         diag_warning("%s: kept the stored counters at %zu instant%s where this file has others; "
                      "check its time zone. If the file is right, " REPLACE " corrects the history",
                      name, counts->conflicting_samples, text_plural(counts->conflicting_samples));
+    if (counts->conflicting_jobs > 0)
+        diag_warning("%s: kept %zu stored run%s that this file gives another name, user or node "
+                     "count. If the file is right, " REPLACE " corrects the history",
+                     name, counts->conflicting_jobs, text_plural(counts->conflicting_jobs));
     if (counts->misfit_samples > 0)
         diag_warning("%s: %zu samples contradict the stored ones around them; check the time zone, "
                      "then give the right file to " REPLACE,

@@ -17,8 +17,10 @@
     " (excluded.label, excluded.name, excluded.account, excluded.partition, excluded.qos," \
     " excluded.reservation, excluded.state, excluded.nodes, excluded.end_s, excluded.limit_s," \
     " excluded.user)" \
-    STARTS("label") STARTS("user") STARTS("name") STARTS("account") STARTS("partition") \
-    STARTS("qos") STARTS("reservation") STARTS("state") \
+    " AND (label = id OR excluded.label = label)" \
+    " AND (state = 'UNKNOWN' OR true" STARTS("state") ")" \
+    STARTS("user") STARTS("name") STARTS("account") STARTS("partition") \
+    STARTS("qos") STARTS("reservation") \
     REACHES("nodes") REACHES("submit_s") REACHES("eligible_s") REACHES("end_s") REACHES("limit_s")
 /* clang-format on */
 
@@ -56,15 +58,40 @@ int staged_jobs_add(struct kb *kb, const struct job_record *job, struct error *e
     " o.start_s = " table ".start_s AND o.id = " table ".id AND o.name = " table ".name"
 #define CLUSTER_IN(other, table) \
     " (SELECT o.cluster FROM " other " o WHERE o.cluster != '' AND" SAME_RUN(table) ")"
-#define UNNAMED_AND_NEAR                                                      \
-    " cluster = '' AND start_s BETWEEN (SELECT min(start_s) FROM staged_job)" \
-    " AND (SELECT max(start_s) FROM staged_job)"
+#define NEAR \
+    " BETWEEN (SELECT min(start_s) FROM staged_job) AND (SELECT max(start_s) FROM staged_job)"
+#define UNNAMED_AND_NEAR " cluster = '' AND start_s" NEAR
 #define NAME_CLUSTER(table)                                                                   \
     "UPDATE OR IGNORE " table " SET cluster = (SELECT name FROM named_run o WHERE"            \
     " o.start_s = " table ".start_s AND o.id = " table ".id) WHERE (start_s, id, cluster) IN" \
     " (SELECT start_s, id, '' FROM named_run);"
 
-int staged_jobs_match_clusters(struct kb *kb, struct error *err)
+/* Lists the rows of `table` that have a label such as 10_4 for an id, where `other` has the id. */
+#define LIST_LABELLED(table, other)                                                        \
+    "DELETE FROM labelled_run;"                                                            \
+    "INSERT OR IGNORE INTO labelled_run SELECT r.start_s, r.id, r.cluster, o.id"           \
+    " FROM " other " o CROSS JOIN " table " r WHERE o.start_s" NEAR " AND o.id != o.label" \
+    " AND r.start_s = o.start_s AND r.id = o.label AND" STAGED_JOBS_SAME_CLUSTER("r", "o") ";"
+#define IS_LABELLED " (start_s, id, cluster) IN (SELECT start_s, id, cluster FROM labelled_run);"
+/* A row stays behind where the run is there under both. */
+#define GIVE_IDS(table)                                                                     \
+    "UPDATE OR IGNORE " table " SET id = (SELECT raw_id FROM labelled_run o WHERE"          \
+    " (o.start_s, o.id, o.cluster) = (" table ".start_s, " table ".id, " table ".cluster))" \
+    " WHERE" IS_LABELLED "DELETE FROM " table " WHERE" IS_LABELLED
+
+static int match_ids(struct kb *kb, struct error *err)
+{
+    /* clang-format off */
+    return db_script(kb,
+        "CREATE TEMP TABLE IF NOT EXISTS labelled_run (start_s, id, cluster, raw_id,"
+        " PRIMARY KEY (start_s, id, cluster));"
+        LIST_LABELLED("staged_job", "job") GIVE_IDS("staged_job")
+        LIST_LABELLED("job", "staged_job") GIVE_IDS("job_usage") GIVE_IDS("job"),
+        err);
+    /* clang-format on */
+}
+
+static int match_clusters(struct kb *kb, struct error *err)
 {
     /* clang-format off */
     return db_script(kb,
@@ -79,14 +106,32 @@ int staged_jobs_match_clusters(struct kb *kb, struct error *err)
     /* clang-format on */
 }
 
-int staged_jobs_publish(struct kb *kb, size_t *added, struct error *err)
+int staged_jobs_match(struct kb *kb, struct error *err)
 {
+    return match_ids(kb, err) < 0 ? -1 : match_clusters(kb, err);
+}
+
+int staged_jobs_publish(struct kb *kb, struct kb_import_counts *counts, struct error *err)
+{
+    int64_t kept = 0;
+
     if (db_run(kb, err,
                "INSERT INTO job (" COLUMNS
                ") SELECT * FROM staged_job WHERE true" COMPLETE_IF_LACKING,
                "") < 0)
         return -1;
-    *added = (size_t)sqlite3_changes(kb->db);
+    counts->new_jobs = (size_t)sqlite3_changes(kb->db);
+    if (db_integer(
+            kb,
+            db_query(
+                kb, err,
+                "SELECT count(*) FROM staged_job s CROSS JOIN job j USING (start_s, id, cluster)"
+                " WHERE s.end_s != 0 AND (s.name != j.name OR s.nodes != j.nodes"
+                " OR s.user NOT IN (j.user, ''))",
+                ""),
+            &kept, err) < 0)
+        return -1;
+    counts->conflicting_jobs = (size_t)kept;
     return 0;
 }
 

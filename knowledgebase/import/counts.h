@@ -10,6 +10,7 @@ struct kb_import_counts {
     size_t new_job_samples;     /* entries of job_stats; an OST's without bytes are not stored */
     size_t new_stats;           /* service times, metadata operations, space and pools */
     size_t conflicting_samples; /* left out: their instant already had other counters */
+    size_t conflicting_jobs;    /* left out: the stored run has another name, user or size */
     size_t misfit_samples; /* stored, though their counters do not fit between their neighbours' */
     size_t completed_samples; /* in place of ones that were stored cut short */
     size_t replaced_samples;  /* removed, as kb_import_replace asked */

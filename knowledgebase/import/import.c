@@ -406,7 +406,7 @@ static int remove_replaced(struct kb_import *import, struct error *err)
 
 static int publish(struct kb_import *import, struct error *err)
 {
-    if (import->has_jobs && staged_jobs_match_clusters(import->kb, err) < 0)
+    if (import->has_jobs && staged_jobs_match(import->kb, err) < 0)
         return -1;
     if ((import->has_jobs &&
          replace_shifted_jobs(import->kb, import->replaces, &import->counts, err) < 0) ||
@@ -424,7 +424,7 @@ static int publish(struct kb_import *import, struct error *err)
                    "iii", buffer->first_ms, buffer->last_ms, buffer->id) < 0)
             return -1;
     }
-    if (import->has_jobs && staged_jobs_publish(import->kb, &import->counts.new_jobs, err) < 0)
+    if (import->has_jobs && staged_jobs_publish(import->kb, &import->counts, err) < 0)
         return -1;
     if (import->has_jobs && import->has_steps && staged_steps_publish(import->kb, err) < 0)
         return -1;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "common/array.h"
+#include "knowledgebase/import/staged_jobs.h"
 #include "knowledgebase/series/remove.h"
 #include "knowledgebase/series/store.h"
 
@@ -208,27 +209,33 @@ int replace_rows(struct kb *kb, bool jobs, bool logs, bool probes, struct error 
 #define MOVED_TOO(time)                                                          \
     " AND (j." time " = 0 OR s." time " = 0 OR j." time " - s." time " - " SHIFT \
     " IN (0, 3600, -3600))"
-#define IS_SHIFTED                                                                    \
-    SHIFT " % 900 = 0 AND j.name = s.name AND j.nodes = s.nodes"                      \
-          " AND (j.state = s.state OR j.end_s = 0 OR s.end_s = 0)" MOVED_TOO("end_s") \
-              MOVED_TOO("submit_s")
+#define IS_SHIFTED                                                                                \
+    SHIFT " % 900 = 0 AND j.name = s.name AND j.nodes = s.nodes"                                  \
+          " AND (j.state = s.state OR 'UNKNOWN' IN (j.state, s.state) OR j.end_s = 0 OR s.end_s " \
+          "= 0)" MOVED_TOO("end_s") MOVED_TOO("submit_s")
 /* A requeued job shows the same id at another time too, but keeps or renews its submit time. */
 #define IS_PLAINLY_SHIFTED "j.submit_s - s.submit_s = " SHIFT " OR j.submit_s = 0 OR s.submit_s = 0"
 
 #define SHIFTED_RUNS \
     "(start_s, id, cluster) IN (SELECT start_s, id, cluster FROM same_id WHERE shifted)"
 
+/* Pairs the stored runs with staged ones that have the same `key`. */
+#define LIST_SAME(key, condition)                                                           \
+    "CREATE INDEX temp.staged_job_key ON staged_job (" key ");"                             \
+    "INSERT INTO same_id SELECT j.start_s, j.id, j.cluster, " SHIFT ", " IS_SHIFTED         \
+    ", " IS_PLAINLY_SHIFTED " FROM job j CROSS JOIN staged_job s INDEXED BY staged_job_key" \
+    " ON s." key " = j." key                                                                \
+    " AND" STAGED_JOBS_SAME_CLUSTER("s", "j") " AND abs" SHIFT " <= 93600"                  \
+                                              " WHERE " condition " AND" OTHER_RUNS ";"     \
+                                              "DROP INDEX temp.staged_job_key;"
+
+/* An export without JobIDRaw has only an array task's label. */
 static int list_same_ids(struct kb *kb, struct error *err)
 {
     return db_script(
         kb,
-        "CREATE INDEX temp.staged_job_id ON staged_job (id);"
         "CREATE TEMP TABLE IF NOT EXISTS same_id (start_s, id, cluster, shift_s, shifted, plainly);"
-        "DELETE FROM same_id;"
-        "INSERT INTO same_id SELECT j.start_s, j.id, j.cluster, " SHIFT ", " IS_SHIFTED
-        ", " IS_PLAINLY_SHIFTED " FROM job j CROSS JOIN staged_job s INDEXED BY staged_job_id"
-        " ON s.id = j.id AND s.cluster = j.cluster AND abs" SHIFT " <= 93600 WHERE" OTHER_RUNS ";"
-        "DROP INDEX temp.staged_job_id",
+        "DELETE FROM same_id;" LIST_SAME("id", "true") LIST_SAME("label", "s.id != j.id"),
         err);
 }
 

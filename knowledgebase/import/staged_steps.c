@@ -36,7 +36,8 @@ int staged_steps_publish(struct kb *kb, struct error *err)
         "INSERT INTO job_usage SELECT j.start_s, j.id, j.cluster,"
         " " SUM("s.read_bytes") ", " SUM(
             "s.write_bytes") " FROM staged_job j CROSS JOIN staged_step s"
-                             " WHERE j.end_s != 0 AND s.id = j.id AND s.cluster IN (j.cluster, '')"
+                             " WHERE j.end_s != 0 AND s.id IN (j.id, j.label)"
+                             " AND s.cluster IN (j.cluster, '')"
                              " AND (s.start_s = 0 OR s.start_s BETWEEN j.start_s AND j.end_s)"
                              " GROUP BY j.start_s, j.id, j.cluster"
                              " ON CONFLICT (start_s, id, cluster) DO UPDATE SET"

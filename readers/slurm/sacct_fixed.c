@@ -62,6 +62,8 @@ int sacct_fixed_split(struct sacct_fixed *fixed, const struct input_table *table
         int role = table->role_of[i];
         char *value = to;
 
+        if (i > 0 && start >= length && !lines->terminated) /* too few fields mark it as cut */
+            break;
         if (end < length && line[end] != ' ')
             return error_set(err, "%s is wider than its column; export with: %s",
                              fixed->columns[i].name, SACCT_EXPORT);

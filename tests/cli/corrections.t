@@ -164,4 +164,44 @@ test_expect_success 'exports with and without the Cluster column give one run, w
     gate import b.txt && gate jobs --json | jq -e "map(.cluster) == [\"a\", \"b\"]"
 '
 
+test_expect_success 'exports with and without JobIDRaw give one run of each task, with its bytes' '
+    printf "%s\n" "JobIDRaw|JobID|User|JobName|NNodes|Start|End|State|TRESUsageInTot|TRESUsageOutTot" \
+        "14|10_4|ana|big|2|1700000000|1700000100|COMPLETED||" \
+        "21|20+1|ana|mix|2|1700000000|1700000100|COMPLETED||" \
+        "14.0|10_4.0||big|2|1700000000|1700000100|COMPLETED|fs/disk=0|fs/disk=5000" >steps.txt &&
+    cut -d "|" -f 2- steps.txt >labels.txt && head -n 3 steps.txt | cut -d "|" -f 1,3- >raw.txt &&
+    head -n 3 steps.txt | sed "1s/^/Cluster|/; 2,3s/^/a|/" >both.txt &&
+    for files in "labels.txt both.txt" "both.txt labels.txt" "raw.txt labels.txt both.txt"; do
+        fresh $files && gate jobs --json |
+            jq -e "map([.id, .label, .write_bytes]) == [[\"14\", \"10_4\", 5000], [\"21\", \"20+1\", null]]" ||
+            return 1
+    done
+'
+
+test_expect_success 'an export with other columns corrects the time zone too' '
+    { echo "Cluster|JobIDRaw|JobID|User|JobName|NNodes|State|Start|End" &&
+        for i in 1 2 3; do echo "a|1$i|10_$i|ana|big|2|FAILED|2026-01-05T10:0$i:00|2026-01-05T12:00:00"; done; } >right.txt &&
+    for columns in 2- 1,3- 1-6,8- 3-6,8-; do
+        cut -d "|" -f $columns right.txt >wrong.txt && fresh --timezone UTC wrong.txt &&
+        gate import --timezone Europe/Berlin right.txt && is_as_from --timezone Europe/Berlin right.txt ||
+        return 1
+    done
+'
+
+test_expect_success 'a run that is stored otherwise is kept, and the warning names the remedy' '
+    sed "2s/big/wrong/" right.txt >wrong.txt && fresh wrong.txt right.txt 2>err &&
+    grep "kept 1 stored run .*import --replace" err && is_as_from wrong.txt &&
+    gate import --replace right.txt 2>err && test ! -s err && is_as_from right.txt
+'
+
+test_expect_success 'the finished file corrects a fixed-width row, wherever that was cut' '
+    printf "%5s %4s %7s %6s %19s %19s %9s \n" JobID User JobName NNodes Start End State \
+        ----- ---- ------- ------ ------------------- ------------------- --------- \
+        1 ana big 2 2026-01-05T10:00:30 2026-01-05T11:00:30 FAILED \
+        2 ana big 2 2026-01-05T12:00:30 2026-01-05T13:00:30 FAILED >fixed.txt &&
+    for bytes in 5 10 15 35; do
+        head -c -$bytes fixed.txt >part && fresh part fixed.txt && is_as_from fixed.txt || return 1
+    done
+'
+
 test_done
