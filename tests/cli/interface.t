@@ -24,7 +24,7 @@ lost_fields() {
     local command released header
     while IFS=$'\t' read -r command released; do
         header=$(eval "iogate --state state $command --csv" </dev/null | sed -n 1p)
-        [[ $header, == "$released",* ]] || printf '%s\t%s\n' "$command" "$header"
+        [[ $released && $header, == "$released",* ]] || printf '%s\t%s\n' "$command" "$header"
     done <"$1"
 }
 
@@ -71,7 +71,7 @@ done
 test_expect_success 'a lost command, flag or field is noticed' '
     printf "%s\n" "iogate gone --help" "iogate jobs --gone" "iogate jobs --user" "iogate jobs --all=" >options &&
     lost_options options >lost && test_cmp options lost &&
-    printf "jobs\tid,gone\n" >fields && lost_fields fields | grep ^jobs
+    printf "jobs\tid,gone\ngone\n" >fields && lost_fields fields | cut -f 1 | xargs | grep -x "jobs gone"
 '
 
 test_done
