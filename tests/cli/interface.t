@@ -36,7 +36,7 @@ END
 chmod +x bin/squeue
 
 test_expect_success 'a site with something in every listing' '
-    mkdir state && tar -C state --no-same-owner -xf "$SOURCE/tests/released/0.1/state.tar.zst" &&
+    mkdir state && tar -C state --no-same-owner -xf "$SOURCE/tests/released/0.2/state.tar.zst" &&
     "$BUILD/tests/helpers/contended-site" default 2 1 contended &&
     iogate --state contended import jobs.txt traffic.csv &&
     iogate --state contended jobs --csv | awk -F, "NR > 1 { print \$1, \$5 + 1, \"run\" }" |

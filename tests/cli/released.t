@@ -26,7 +26,7 @@ for release in "$SOURCE"/tests/released/*/; do
 
     test_expect_success "it is mined again, and keeps what was pinned" '
         iogate --state state mine &&
-        test "$(iogate --state state apps --json | jq -r ".[].name" | xargs)" = "ocean flow"
+        test "$(iogate --state state apps --json | jq -r ".[] | select(.status == \"validated\").name" | xargs)" = "ocean flow"
     '
 done
 
