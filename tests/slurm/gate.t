@@ -23,9 +23,15 @@ test_expect_success "no function of Slurm's that the plugins call has the name o
     names --undefined-only "$BUILD/libplugin.a" >called &&
     names --defined-only -g "$BUILD"/lib{plugin,policy,loadtable,statefiles,common}.a >ours &&
     names --defined-only -D "$(cluster_slurm_plugin_dir)/libslurmfull.so" "$(PATH=$PATH:/usr/sbin command -v slurmctld)" >slurms &&
-    grep -x find_job_record slurms &&
+    grep -x find_job_record slurms && grep -x find_job_record called && test -s ours &&
     comm -12 called ours | comm -12 - slurms >both &&
     test_must_be_empty both
+'
+
+test_expect_success 'the build notices a missing entry point, and a source that lists none' '
+    check() { test_expect_code 1 "$SOURCE/plugin/check-entry-points" "$1" "$PLUGINS/job_submit_iogate.so" 2>err; } &&
+    check "$(sed -n "s/^SLURM_SOURCE = //p" "$BUILD/Makefile")" && grep bb_p_job_test_stage_in err &&
+    check . && grep "no list of entry points" err
 '
 
 test_expect_success 'a cluster starts, with the gate enforcing on busy OSTs' 'start_enforcing'
