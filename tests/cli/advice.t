@@ -48,7 +48,7 @@ test_expect_success 'the measured slowdowns are within a factor of 1.5 of the tr
 '
 
 test_expect_success 'a calibration is stored, and outlasts reload and mode' '
-    holds ".[0] | .verdict == \"better\" and .error < .default_error" calibrate &&
+    holds ".[0] | .verdict == \"better\" and .error > 0 and .error < .default_error" calibrate &&
     grep "^weight" state/control >before &&
     site reload && site mode enforce &&
     grep "^weight" state/control | test_cmp before - &&
@@ -111,7 +111,8 @@ test_expect_success 'it lists who would have waited, no campaign standing still 
     waited=$(site --config tight.yaml replay --policy aid --json | jq ".[1].delayed_jobs") &&
     holds "length == $waited and length > 0 and $LONGEST_STANDSTILL <= 720" \
         --config tight.yaml replay --policy aid --jobs &&
-    jq -r ".[] | select(.cause != \"slow-start\").id" out >ids && cut -d, -f1 runs.csv >heavy && ! grep -vxFf heavy ids
+    jq -r ".[] | select(.cause != \"slow-start\").id" out >ids && test -s ids &&
+    cut -d, -f1 runs.csv >heavy && ! grep -vxFf heavy ids
 '
 
 test_expect_success 'the jobs of an exempt reservation would not have waited' '
@@ -128,7 +129,7 @@ test_expect_success 'a capacity that is given counts as that same one configured
 '
 
 test_expect_success 'it says how much traffic is unexplained, and does not agree when that fills the OSTs' '
-    holds ".[0].unexplained_share < 0.1" replay --policy none 2>err && grep "is unexplained" err &&
+    holds ".[0].unexplained_share | . >= 0 and . < 0.1" replay --policy none 2>err && grep "is unexplained" err &&
     awk -F, -v OFS=, "NR > 1 { from = 1767571200 + 86400; t = \$1 < from ? 0 : \$1 - from
         \$4 = sprintf(\"%.0f\", \$4 + 4e8 * (t < 7200 ? t : 7200)) } 1" mild/traffic.csv >flood.csv &&
     iogate --state flooded import mild/jobs.txt flood.csv && iogate --state flooded mine &&
@@ -174,7 +175,7 @@ test_expect_success 'bytes that the servers never saw slow nobody' '
     { echo time,target,read_bytes,write_bytes &&
         seq -f "%.0f,scratch-OST0000,0,0" 1767571200 300 1767780000; } >idle.csv &&
     iogate --state bare import idle.csv &&
-    iogate --state bare replay --policy none --json | jq -e ".[0].stalled_node_hours < 1 and .[0].unexplained_share == 0"
+    iogate --state bare replay --policy none --json | jq -e ".[0] | (.stalled_node_hours | floor) == 0 and .unexplained_share == 0"
 '
 
 test_expect_success 'a cluster smaller than a job is warned of' '
@@ -206,12 +207,12 @@ test_expect_success 'a decision about an earlier job with the same id is not pai
     mkdir reused && cp state/knowledge.db reused &&
     awk -F, "NR == 2 { print \$1, \$5 - 86400, \"delay\" }" runs.csv |
         "$BUILD/tests/helpers/journal-starts" reused &&
-    iogate --state reused replay --decisions --json 2>err | jq -e "all(.runs == 0)" &&
+    iogate --state reused replay --decisions --json 2>err | jq -e "map(.runs) | unique == [0]" &&
     grep "1 of the 1 recorded starts match no finished run" err
 '
 
 test_expect_success 'trends reads the runs, and status knows a calibration of an earlier regime' '
-    holds "length > 40 and all(.fraction_of_peak <= 1)" trends --show averages &&
+    holds "length > 40 and all(.fraction_of_peak | . > 0 and . <= 1)" trends --show averages &&
     holds "any(.attribute == \"cf_bw\" and .r > 0 and .p < 0.01)" trends --show correlations &&
     site calibrate && holds "any(.item == \"calibration\" and .state == \"ok\")" status &&
     sqlite3 state/knowledge.db "REPLACE INTO property VALUES (\"regime_s\", $(date +%s))" &&

@@ -12,7 +12,8 @@ test_expect_success 'most have their true period and volume, and no light one is
         def near(\$a; \$b): \$a and \$a > 0.9 * \$b and \$a < 1.1 * \$b;
         [\$mined[0][] as \$m | \$true[0][] | select(.name == \$m.name) |
             near(\$m.period_s; .period_s) and near(\$m.burst_bytes; .burst_bytes)] | debug |
-        length == (\$mined[0] | length) and (map(select(.)) | length) >= 0.85 * (\$true[0] | length)"
+        length > 0 and length == (\$mined[0] | length) and
+        (map(select(.)) | length) >= 0.85 * (\$true[0] | length)"
 '
 
 test_done

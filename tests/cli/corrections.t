@@ -108,7 +108,7 @@ test_expect_success 'and stats that lacked their last lines' '
 '
 
 test_expect_success 'records from the future are named, move no range, and can be removed' '
-    future=$(($(date +%s) + 365 * 86400)) && site_jobs 1 9 app >jobs.txt &&
+    future=$(((EPOCHSECONDS / 86400 + 365) * 86400)) && site_jobs 1 9 app >jobs.txt &&
     EPOCH=$future counters 0 5 5 >future.csv && EPOCH=$future dumps 1 2 >future.lctl &&
     printf "JobID|User|NNodes|Start|End|JobName\n77777|zz|4|$EPOCH|4294967294|other\n" >future.txt &&
     fresh jobs.txt all.csv && gate prune --older-than 2h --dry-run >pruned &&

@@ -53,7 +53,7 @@ test_expect_success PLUGINS 'a priority that would never be lifted, and a limit 
     finds site_factor problem slurmdbd --slurmctld ./old &&
     finds queue_limits warning bf_max_job_user=100 &&
     echo AccountingStorageType=accounting_storage/slurmdbd >>slurm.conf &&
-    ! finds site_factor problem slurmdbd --slurmctld ./old
+    finds site_factor ok "" --slurmctld ./old
 '
 
 test_expect_success PLUGINS 'mistakes in PluginDir' '

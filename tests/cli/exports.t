@@ -77,7 +77,7 @@ test_expect_success 'a Darshan counter that is not used cannot refuse a log' '
     with() { sed "s/POSIX_CONSEC_WRITES\t[0-9]*/$1\t18446744073709551615/" \
         "$CASES/darshan-layouts/plain.txt" >log; } &&
     with POSIX_RENAMED_FROM && fresh "$PWD/log" && grep "1 job" out &&
-    with POSIX_READS && ! fresh "$PWD/log"
+    with POSIX_READS && ! fresh "$PWD/log" && grep "log:.*18446744073709551615" err
 '
 
 test_expect_success 'suspended, requeued and resized runs' '

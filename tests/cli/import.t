@@ -139,7 +139,7 @@ test_expect_success 'lctl dumps in several files and any order give one history'
 
 test_expect_success 'a reset that the counter hides is not taken for traffic' '
     stats 1700000030 1700000025 900 | iogate --state lctl import - &&
-    iogate --state lctl traffic --json | jq -e "all(.start != 1700000020)"
+    iogate --state lctl traffic --json | jq -e "map(.start) == [1700000000, 1700000010]"
 '
 
 test_expect_success 'a date line places counters that count from boot' '

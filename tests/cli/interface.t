@@ -51,6 +51,11 @@ test_expect_success 'a site with something in every listing' '
 for release in "$SOURCE"/tests/released/*/; do
     name=$(basename "$release")
 
+    test_expect_success "$name has flags, keys, fields and metrics to compare" '
+        grep -q "^iogate .* --" "$release/options" && grep -q "^[a-z]*:" "$release/keys.yaml" &&
+        grep -q , "$release/fields" && grep -q ^iogate_ "$release/metrics"
+    '
+
     test_expect_success "the commands and flags of $name" '
         lost_options "$release/options" >lost && test_must_be_empty lost
     '

@@ -127,7 +127,7 @@ test_expect_success 'a hung command is killed with its children, and stalls no o
   - {command: \"echo no route >&2; exit 3\", interval: 0.1s}
   - {command: \"yes junk\", interval: 1m, timeout: 0.3s}
   - {command: \"$LCTL; exit 1\", interval: 0.2s}" &&
-    start && logged "was killed at its time-out" && wait_until 30 gone "$(head -1 hung)" &&
+    start && logged "was killed at its time-out" && test -s hung && wait_until 30 gone "$(head -1 hung)" &&
     logged "exited with 3: no route" && wait_until 30 load_is ".[0].known" &&
     test "$(grep -c "exited with 3" log)" = 1
 '

@@ -19,7 +19,8 @@ scores() {
 each() {
     jq -e --slurpfile mined "$1.json" "def near(\$n): . / \$n - 1 | fabs < 0.25;
         map(select($2)) | length > 0 and
-        all(. as \$true | \$mined[0][] | select(.name == \$true.name) | $3 or (debug | false))" truth.json
+        all(. as \$true | \$mined[0] | map(select(.name == \$true.name)) |
+            length > 0 and all($3) or (debug | false))" truth.json
 }
 
 test_expect_success 'every shape of I/O is found, and no light job beside or inside one' '

@@ -127,7 +127,8 @@ test_expect_success SHARED 'calm: at least 6 heavy applications, within 10%, and
 
 test_expect_success SHARED 'crowded: no innocent application' '
     score crowded >crowded.json &&
-    no_innocent crowded.json
+    no_innocent crowded.json &&
+    iogate --state crowded apps --json | jq -e "any(.status != \"light\")"
 '
 
 test_done

@@ -8,6 +8,7 @@ export STRAGGLES='(.troubles // "" | contains("straggler"))'
 nothing_is_left() { [[ -z $(find a b -mindepth 1) ]]; }
 has_file_open() { find "/proc/$1/fd" -lname '*iogate-probe*' 2>/dev/null | grep -q .; }
 slow_osts() { iogate --state "$1" stragglers --json | jq -r '.[] | "\(.ost) \(.source) \(.current)"' | xargs; }
+none_is_slow() { iogate --state "$1" stragglers --json | jq -e '. == []'; }
 
 # probes TIME SECONDS...: three bursts of 100 MB on each OST, which take that long.
 probes() {
@@ -36,7 +37,7 @@ test_expect_success 'it varies size, concurrency and layout, and stores every bu
     nothing_is_left &&
     jq -e "length == 24 and ([.[].target] | unique) == [\"a\", \"disk\"] and all(.samples == 2 and
         .min_bytes_per_s > 0 and .min_bytes_per_s <= .median_bytes_per_s and
-        .median_bytes_per_s <= .max_bytes_per_s and .effective_bandwidth <= 1)" out &&
+        .median_bytes_per_s <= .max_bytes_per_s and .effective_bandwidth > 0 and .effective_bandwidth <= 1)" out &&
     iogate --state s query --json "SELECT count(*) AS n FROM probes" | jq -e ".[0].n == 48"
 '
 
@@ -87,7 +88,7 @@ test_expect_success 'probes show a slow OST, among its own pool' '
     echo "filesystems: [{name: scratch, pools: [{name: old, osts: \"2\"}]}]" >pools.yaml &&
     test "$(iogate --config pools.yaml --state p stragglers --json)" = "[]" &&
     cp -r p reported && printf "Pool: scratch.old\nscratch-OST0002_UUID\n" | iogate --state reported import - &&
-    test "$(slow_osts reported)" = ""
+    none_is_slow reported
 '
 
 test_expect_success 'the load table learns of it and of its recovery, and no capacity falls' '
@@ -110,11 +111,11 @@ test_expect_success 'service times show one too' '
 test_expect_success 'but not an OST whose requests take longer because they are larger' '
     { stats 1700000000 1 700 800 750 9000 && stats 1700000120 5001 700 800 750 9000; } |
         awk "/OST/ { large = /OST0003/ } large && /^write_bytes/ { \$NF *= 12 } 1" | iogate --state large import - &&
-    test "$(slow_osts large)" = ""
+    none_is_slow large
 '
 
 test_expect_success SHARED 'Darshan shows OST 14 in sample-badost, and none in sample-goodost' '
-    iogate --state good import "$SHARED/data/darshan/sample-goodost.parser.txt.gz" && test "$(slow_osts good)" = "" &&
+    iogate --state good import "$SHARED/data/darshan/sample-goodost.parser.txt.gz" && none_is_slow good &&
     iogate --state bad import "$SHARED/data/darshan/sample-badost.parser.txt.gz" &&
     test "$(slow_osts bad)" = "14 darshan false" &&
     iogate --state bad stragglers --json | jq -e ".[0].seconds * 100 | round == 54643"

@@ -3,7 +3,7 @@ test_description='what each release stored still opens whole, and its fields are
 # shellcheck source=tests/lib/setup.sh
 . "$(dirname "$0")/../lib/setup.sh"
 
-# Every field that the release printed has the same value; more may have come.
+# Every field that the release printed has the same value; more may have come, or ceased to be null.
 prints_as_before() {
     local command
     while read -r command; do
@@ -11,7 +11,8 @@ prints_as_before() {
     done <"$1/commands" >actual.json
     jq -en --slurpfile old "$1/expected.json" --slurpfile new actual.json '
         ($old | map(length)) == ($new | map(length)) and
-        ([$old | paths(scalars) as $path | ($old | getpath($path)) == ($new | getpath($path))] | all)'
+        ([$old | paths(scalars != null) as $path | ($old | getpath($path)) == ($new | getpath($path))] |
+            length > 0 and all)'
 }
 
 for release in "$SOURCE"/tests/released/*/; do

@@ -23,7 +23,7 @@ test_expect_success '--compare gives a row for each policy, with mined and known
     jq -e "map(.policy) == [\"none\", \"busy\", \"licences\", \"aid\", \"default\"]" rows &&
     jq -e "all(.[]; .patterns == \"mined\" and .found_apps > 0 and .known_io_slowdown >= 1 and
         .p95_io_slowdown >= 1 and .stalled_node_hours > 0)" rows &&
-    jq -e "all(.[1, 2]; .longest_delay_s <= 14400)" rows &&
+    jq -e "all(.[1, 2]; .longest_delay_s | . > 0 and . <= 14400)" rows &&
     test ! -e state
 '
 
@@ -52,7 +52,7 @@ test_expect_success 'a seed gives the same result again, and another seed a diff
     simulate --patterns known --csv --seed 5 | cut -d, -f 1-8 >again &&
     simulate --patterns known --csv --seed 6 | cut -d, -f 1-8 >other &&
     test_cmp first again &&
-    ! cmp -s first other
+    test -s other && ! cmp -s first other
 '
 
 test_expect_success 'the configuration counts' '

@@ -123,7 +123,7 @@ test_expect_success SHARED 'TOKIO: transients and their causes' '
     year --group platform,benchmark --attributes $attributes --show transients |
         jq -e "length == 490 and (map(select(.causes)) | length) == 274" &&
     year --group platform,benchmark --attributes $attributes --show causes |
-        jq -e "INDEX(.attribute) | .cf_bw.p < 5e-5 and .topology_job_max_radius.p > 0.05"
+        jq -e "INDEX(.attribute) | (.cf_bw.p | . >= 0 and . < 5e-5) and .topology_job_max_radius.p > 0.05"
 '
 
 test_done

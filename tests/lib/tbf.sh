@@ -14,5 +14,6 @@ server() {
 
 # rules_are NAME RULES: its rules but the default one, without their names, joined by semicolons.
 rules_are() {
-    [[ $(jq -r '[.[].rules? | del(.default)[]] | sort | join(";")' "$SERVERS/$1") == "$2" ]]
+    local rules
+    rules=$(jq -r '[.[].rules? | del(.default)[]] | sort | join(";")' "$SERVERS/$1") && [[ $rules == "$2" ]]
 }

@@ -40,5 +40,8 @@ static inline void check_contains(const char *text, const char *part, const char
     _fail(file, line);
 }
 
+/* cmocka 1.1.5 takes NaN and infinity for equal to anything. Use assert_near. */
+#undef assert_float_equal
+
 #define assert_near(got, want, tolerance) check_near(got, want, tolerance, __FILE__, __LINE__)
 #define assert_contains(text, part) check_contains(text, part, __FILE__, __LINE__)

@@ -28,14 +28,16 @@ objects/%.o: %.c
 END
 }
 
-# run NAME TARGET SEED...: a seed is a file, or else text with printf's escapes.
+# run NAME TARGET SEED...: a seed is a file, by its full path or a plain name, or else text with
+# printf's escapes.
 run() {
     local corpus=$WORK/corpus/$1 seed count=0 runs=${FUZZ_RUNS:-10000}
     if [[ $2 == store ]]; then runs=$((runs / 10)); fi # each makes a database
     mkdir -p "$corpus" "seeds/$1" || return
     for seed in "${@:3}"; do
         count=$((count + 1))
-        if [[ -f $seed ]]; then cat "$seed"; else printf %b "$seed"; fi >"seeds/$1/$count"
+        if [[ $seed =~ ^(/.*|[a-z0-9.]+)$ ]]; then cat "$seed"; else printf %b "$seed"; fi >"seeds/$1/$count"
+        test -s "seeds/$1/$count" || return
     done
     IOGATE_FUZZ=$2 TMPDIR=$PWD "$WORK/fuzz" -runs="$runs" -timeout=30 \
         -malloc_limit_mb=256 -max_len=20000 -len_control=50 -artifact_prefix="$WORK/failures/$1-" \

@@ -114,7 +114,7 @@ test_expect_success 'a job with two partitions, one of them full, shows the reas
     wait_for_schedulers &&
     scancel "$(submit light --hold)" &&
     for _ in $(seq 30); do reason "$job" && sleep 0.1; done >reasons &&
-    ! grep -v ^IOGate: reasons &&
+    test "$(grep -c ^IOGate: reasons)" = 30 &&
     cluster_clear
 '
 

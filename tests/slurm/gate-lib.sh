@@ -65,7 +65,7 @@ submit() { cluster_submit -J "$1" -t 10 "${@:2}" --wrap 'sleep 600'; }
 reason() { cluster_job_field "$1" Reason; }
 comment() { cluster_job_field "$1" system_comment | sed 's/^(null)$//'; }
 reason_is() { [[ $(reason "$1") == "$2" ]]; }
-has_no_comment() { [[ -z $(comment "$1") ]]; }
+has_no_comment() { [[ -z $(comment "$1") && $(cluster_job_field "$1" State) ]]; }
 is_delayed() { [[ $(reason "$1") == IOGate:* ]]; }
 wait_delayed() { wait_until "$PATIENCE_S" is_delayed "$1"; }
 wait_running() { cluster_wait_job "$1" RUNNING; }
@@ -77,7 +77,10 @@ factor() { sprio -h -j "$1" -o %S | tr -d ' '; }
 factor_is() { [[ $(factor "$1") == "$2" ]]; }
 
 # held_are [JOB...]
-held_are() { [[ $(cluster_iogate held --jobs --json | jq -r '.[].id' | sort -n | xargs) == "$*" ]]; }
+held_are() {
+    local rows
+    rows=$(cluster_iogate held --jobs --json) && [[ $(jq -r '.[].id' <<<"$rows" | sort -n | xargs) == "$*" ]]
+}
 wait_held() { wait_until "$PATIENCE_S" held_are "$@"; }
 
 backfill_cycles() { sdiag | awk '/Total cycles:/ { cycles = $3 } END { print cycles }'; }

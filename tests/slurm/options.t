@@ -80,11 +80,12 @@ test_expect_success 'the tags of srun, salloc, scripts, arrays and components ar
     id=$(salloc --io-app=by-salloc printenv SLURM_JOB_ID) &&
     wait_tag "$id|by-salloc|" &&
     printf "#!/bin/sh\n#SBATCH --io-app=by-script\nsrun true\n" >script &&
-    id=$(cluster_submit --array=3-4 "$PWD/script") &&
-    wait_tag "${id}_3|by-script|" && wait_tag "${id}_4|by-script|" &&
+    array=$(cluster_submit --array=3-4 "$PWD/script") &&
+    wait_tag "${array}_3|by-script|" && wait_tag "${array}_4|by-script|" &&
     id=$(cluster_submit --io-app=first : --io-app=second --wrap true) &&
     wait_tag "$id+0|first|" && wait_tag "$id+1|second|" &&
-    ! grep . "$CLUSTER_DIR"/jobs/slurm-*_3.out
+    wait_until "$PATIENCE_S" cluster_queue_empty &&
+    test_cmp /dev/null "$CLUSTER_DIR/jobs/slurm-${array}_3.out"
 '
 
 test_done

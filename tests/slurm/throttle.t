@@ -42,7 +42,8 @@ test_expect_success 'the limit is shared out among the servers, beside the site'
     LCTL_SERVER=$SERVERS/oss2 lctl set_param "$OSS.nrs_tbf_rule=reg start site jobid={backup*} rate=7" &&
     throttle "$job" --bandwidth 20MiB/s --operations 30 >out && grep "at most 21.0 MB/s" out &&
     rules_are oss1 "jobid={$job} 10" && rules_are oss2 "jobid={$job} 10;jobid={backup*} 7" &&
-    rules_are mds1 "jobid={$job} 30" && test ! -e owned && ! grep LCTL "$CLUSTER_STATE/control" &&
+    rules_are mds1 "jobid={$job} 30" && test ! -e owned &&
+    cluster_iogate reload && test_expect_code 1 grep LCTL "$CLUSTER_STATE/control" &&
     newest_is ".state == \"active\" and .by == \"${SUDO_USER:-$(id -un)}\" and (.end - .start | round) == 1800"
 '
 

@@ -28,8 +28,8 @@ static void the_margin_is_welchs(void **state)
     struct enforcement_gain gain = gain_with((const double[]){4, 5, 6, 1, 2, 3}, 3, 6);
 
     (void)state;
-    assert_float_equal(gain.saved_node_hours, 3 * 30, 1e-6);
-    assert_float_equal(gain.margin_node_hours, 2.776 * sqrt(2.0 / 3) * 30, 0.05);
+    assert_near(gain.saved_node_hours, 3 * 30, 1e-6);
+    assert_near(gain.margin_node_hours, 2.776 * sqrt(2.0 / 3) * 30, 0.05);
 }
 
 static void too_few_days_give_no_figure(void **state)

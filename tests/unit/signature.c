@@ -49,10 +49,10 @@ static void preparation_drops_trims_and_lowers(void **state)
     assert_int_equal(prepared.seconds, 400);
     for (size_t run = 0; run < prepared.count; run++) {
         assert_true(prepared.rows[run][50] < 1e-9);
-        assert_float_equal(prepared.rows[run][305], 100, 1);
+        assert_near(prepared.rows[run][305], 100, 1);
         assert_true(prepared.rows[run][325] < 1e-9);
     }
-    assert_float_equal(prepared.rows[0][99], 25, 1); /* between two cells */
+    assert_near(prepared.rows[0][99], 25, 1); /* between two cells */
     prepared_release(&prepared);
 }
 
@@ -73,9 +73,9 @@ static void a_burst_of_one_run_is_left_out(void **state)
     assert_int_equal(waves.count, 13);
     assert_int_equal(signature_by_clique(&signature, &prepared, &agreed_bytes), 0);
     assert_int_equal(signature.bursts, 2);
-    assert_float_equal(agreed_bytes, 4000, 200);
-    assert_float_equal(signature.bytes_per_s[110], 100, 1);
-    assert_float_equal(signature.bytes_per_s[205], 0, 0);
+    assert_near(agreed_bytes, 4000, 200);
+    assert_near(signature.bytes_per_s[110], 100, 1);
+    assert_near(signature.bytes_per_s[205], 0, 0);
     free(waves.items);
     signature_release(&signature);
     prepared_release(&prepared);
