@@ -3,9 +3,10 @@
 
 #include "knowledgebase/import/staged_jobs.h"
 
-#define DETAILS                                                                        \
-    "label, user, name, account, partition, qos, reservation, state, nodes, submit_s," \
-    " eligible_s, end_s, limit_s"
+#define REST                                                                                 \
+    "user, name, account, partition, qos, reservation, state, nodes, submit_s, eligible_s, " \
+    "end_s, limit_s"
+#define DETAILS "label, " REST
 #define COLUMNS "start_s, id, cluster, " DETAILS
 
 /* Whether the stored run may be the new one from a line that was cut short. */
@@ -37,7 +38,8 @@ int staged_jobs_reset(struct kb *kb, struct error *err)
 {
     return db_script(kb,
                      "PRAGMA temp.journal_mode = MEMORY;"
-                     "CREATE TEMP TABLE IF NOT EXISTS staged_job (" COLUMNS ","
+                     "CREATE TEMP TABLE IF NOT EXISTS staged_job (" STAGED_JOBS_KEY
+                     ", label TEXT, " REST ","
                      " PRIMARY KEY (start_s, id, cluster)) WITHOUT ROWID;"
                      "DELETE FROM staged_job",
                      err);
@@ -83,7 +85,7 @@ static int match_ids(struct kb *kb, struct error *err)
 {
     /* clang-format off */
     return db_script(kb,
-        "CREATE TEMP TABLE IF NOT EXISTS labelled_run (start_s, id, cluster, raw_id,"
+        "CREATE TEMP TABLE IF NOT EXISTS labelled_run (" STAGED_JOBS_KEY ", raw_id,"
         " PRIMARY KEY (start_s, id, cluster));"
         LIST_LABELLED("staged_job", "job") GIVE_IDS("staged_job")
         LIST_LABELLED("job", "staged_job") GIVE_IDS("job_usage") GIVE_IDS("job"),
@@ -97,7 +99,8 @@ static int match_clusters(struct kb *kb, struct error *err)
     return db_script(kb,
         "UPDATE OR IGNORE staged_job SET cluster =" CLUSTER_IN("job", "staged_job")
         " WHERE cluster = '' AND EXISTS" CLUSTER_IN("job", "staged_job") ";"
-        "CREATE TEMP TABLE IF NOT EXISTS named_run (start_s, id, name, PRIMARY KEY (start_s, id));"
+        "CREATE TEMP TABLE IF NOT EXISTS named_run (start_s INTEGER, id TEXT, name,"
+        " PRIMARY KEY (start_s, id));"
         "INSERT INTO named_run SELECT start_s, id," CLUSTER_IN("staged_job", "job")
         " FROM job WHERE" UNNAMED_AND_NEAR " AND EXISTS" CLUSTER_IN("staged_job", "job") ";"
         NAME_CLUSTER("job_usage") NAME_CLUSTER("job")

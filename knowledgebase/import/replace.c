@@ -234,7 +234,7 @@ static int list_same_ids(struct kb *kb, struct error *err)
 {
     return db_script(
         kb,
-        "CREATE TEMP TABLE IF NOT EXISTS same_id (start_s, id, cluster, shift_s, shifted, plainly);"
+        "CREATE TEMP TABLE IF NOT EXISTS same_id (" STAGED_JOBS_KEY ", shift_s, shifted, plainly);"
         "DELETE FROM same_id;" LIST_SAME("id", "true") LIST_SAME("label", "s.id != j.id"),
         err);
 }

@@ -13,6 +13,7 @@ int staged_darshan_reset(struct kb *kb, struct error *err)
     return db_script(
         kb,
         "CREATE TEMP TABLE IF NOT EXISTS staged_log AS SELECT * FROM darshan_log WHERE false;"
+        "CREATE INDEX IF NOT EXISTS temp.staged_log_id ON staged_log (id);"
         "CREATE TEMP TABLE IF NOT EXISTS staged_file AS SELECT * FROM darshan_file WHERE false;"
         "DELETE FROM staged_log; DELETE FROM staged_file",
         err);

@@ -5,6 +5,10 @@
 #include "knowledgebase/db/db.h"
 #include "knowledgebase/import/counts.h"
 
+/* A run's key in a temporary table. SQLite joins by an index only if the types are those of `job`.
+ */
+#define STAGED_JOBS_KEY "start_s INTEGER, id TEXT, cluster TEXT"
+
 /* In SQL: whether the runs `a` and `b` may be of one cluster. */
 #define STAGED_JOBS_SAME_CLUSTER(a, b) \
     " (" a ".cluster IN (" b ".cluster, '') OR " b ".cluster = '')"

@@ -3,12 +3,13 @@
 
 int staged_steps_reset(struct kb *kb, struct error *err)
 {
-    return db_script(kb,
-                     "CREATE TEMP TABLE IF NOT EXISTS staged_step (id, cluster, start_s, step,"
-                     " read_bytes, write_bytes, PRIMARY KEY (id, cluster, start_s, step))"
-                     " WITHOUT ROWID;"
-                     "DELETE FROM staged_step",
-                     err);
+    return db_script(
+        kb,
+        "CREATE TEMP TABLE IF NOT EXISTS staged_step (id TEXT, cluster TEXT, start_s INTEGER, step,"
+        " read_bytes, write_bytes, PRIMARY KEY (id, cluster, start_s, step))"
+        " WITHOUT ROWID;"
+        "DELETE FROM staged_step",
+        err);
 }
 
 int staged_steps_add(struct kb *kb, const struct step_record *step, struct error *err)
@@ -31,18 +32,17 @@ int staged_steps_add(struct kb *kb, const struct step_record *step, struct error
  * end, so a later import may add to a run; an export with fewer steps takes nothing away. */
 int staged_steps_publish(struct kb *kb, struct error *err)
 {
-    return db_run(
-        kb, err,
+    /* clang-format off */
+    return db_run(kb, err,
         "INSERT INTO job_usage SELECT j.start_s, j.id, j.cluster,"
-        " " SUM("s.read_bytes") ", " SUM(
-            "s.write_bytes") " FROM staged_job j CROSS JOIN staged_step s"
-                             " WHERE j.end_s != 0 AND s.id IN (j.id, j.label)"
-                             " AND s.cluster IN (j.cluster, '')"
-                             " AND (s.start_s = 0 OR s.start_s BETWEEN j.start_s AND j.end_s)"
-                             " GROUP BY j.start_s, j.id, j.cluster"
-                             " ON CONFLICT (start_s, id, cluster) DO UPDATE SET"
-                             " read_bytes = excluded.read_bytes, write_bytes = excluded.write_bytes"
-                             " WHERE excluded.read_bytes + excluded.write_bytes > read_bytes + "
-                             "write_bytes",
+        " " SUM("s.read_bytes") ", " SUM("s.write_bytes")
+        " FROM staged_job j CROSS JOIN staged_step s"
+        " WHERE j.end_s != 0 AND s.id IN (j.id, j.label) AND s.cluster IN (j.cluster, '')"
+        " AND (s.start_s = 0 OR s.start_s BETWEEN j.start_s AND j.end_s)"
+        " GROUP BY j.start_s, j.id, j.cluster"
+        " ON CONFLICT (start_s, id, cluster) DO UPDATE SET"
+        " read_bytes = excluded.read_bytes, write_bytes = excluded.write_bytes"
+        " WHERE excluded.read_bytes + excluded.write_bytes > read_bytes + write_bytes",
         "");
+    /* clang-format on */
 }

@@ -220,6 +220,72 @@ static size_t import_job(const char *cluster, int64_t start_s, int64_t end_s)
     return finish_import(import).new_jobs;
 }
 
+struct export
+{
+    const char *cluster;
+    bool raw_ids;
+    int first, shift_s;
+};
+
+static void import_tasks(struct export export, int count)
+{
+    struct kb_import *import = kb_import_begin(kb, &err);
+    struct record_sink sink = kb_import_sink(import);
+
+    for (int i = export.first; i < export.first + count; i++) {
+        int64_t start_s = START_MS / 1000 + i % count + export.shift_s;
+        char raw_id[16], label[16];
+        const char *id = export.raw_ids ? raw_id : label;
+
+        snprintf(raw_id, sizeof raw_id, "%d", 100 + i);
+        snprintf(label, sizeof label, "5_%d", i);
+        assert_ok(
+            sink.job(sink.arg,
+                     &(struct job_record){export.cluster, id, label, "ann", "sweep", "", "", "", "",
+                                          "COMPLETED", 1, 0, 0, start_s, start_s + 9, 0},
+                     &err));
+        assert_ok(sink.step(sink.arg, &(struct step_record){export.cluster, id, "0", start_s, 1, 1},
+                            &err));
+    }
+    finish_import(import);
+}
+
+static int count_call(void *calls)
+{
+    ++*(int *)calls;
+    return 0;
+}
+
+/* In hundreds of SQLite's instructions. */
+static int work_of_second_import(struct export first, struct export second, int count)
+{
+    int work = 0;
+
+    assert_ok(db_script(kb, "DELETE FROM job; DELETE FROM job_usage", &err));
+    import_tasks(first, count);
+    sqlite3_progress_handler(kb->db, 100, count_call, &work);
+    import_tasks(second, count);
+    sqlite3_progress_handler(kb->db, 0, NULL, NULL);
+    return work;
+}
+
+static void matching_runs_with_stored_ones_takes_linear_work(void **state)
+{
+    const struct export exports[] = {
+        {"", true, 0, 0},      {"x", true, 0, 0},   {"", false, 0, 0},
+        {"", true, 100000, 0}, {"", true, 0, 3600}, {"x", false, 0, 3600},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < ARRAY_LENGTH(exports); i++) {
+        for (size_t j = 0; j < ARRAY_LENGTH(exports); j++) {
+            int small = work_of_second_import(exports[i], exports[j], 100);
+
+            assert_in_range(work_of_second_import(exports[i], exports[j], 400), small, 5 * small);
+        }
+    }
+}
+
 static int count_job(void *arg, const struct job_record *job, struct error *unused)
 {
     (void)unused;
@@ -317,6 +383,7 @@ int main(void)
         TEST(small_appends_are_compacted),
         TEST(a_damaged_block_fails_only_the_reads_that_touch_it),
         TEST(a_running_job_is_completed_and_never_goes_back),
+        TEST(matching_runs_with_stored_ones_takes_linear_work),
         TEST(applications_are_replaced_whole_or_not_at_all),
         TEST(each_decision_is_seen_once),
     };
