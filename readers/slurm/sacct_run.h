@@ -9,7 +9,7 @@ struct sacct_query {
     const int *stop_fd; /* as in struct subprocess */
 };
 
-/* Delivers every user's jobs and their steps' I/O. A program with threads calls squeue_prepare
- * before it starts them. */
+/* Delivers every user's jobs and their steps' I/O: all steps of a job that ended in that time, some
+ * of them twice. A program with threads calls squeue_prepare before it starts them. */
 int sacct_run(const struct sacct_query *query, const struct record_sink *sink,
               struct reader_report *report, struct error *err);

@@ -204,4 +204,33 @@ test_expect_success 'the finished file corrects a fixed-width row, wherever that
     done
 '
 
+# Like slurmdbd, it lists only the steps in the window. Each job has one for each of its 50 hours.
+windowed_sacct() {
+    mkdir -p bin && cat >bin/sacct <<END && chmod +x bin/sacct
+#!/usr/bin/env python3
+import sys
+options = dict(word[2:].split("=", 1) for word in sys.argv if "=" in word)
+first, last = (int(options[key][3:]) for key in ("starttime", "endtime"))
+start = $(date +%s) - 51 * 3600
+def row(*fields):
+    print(*fields, sep=options["delimiter"])
+row("JobIDRaw", "User", "NNodes", "Start", "End", "TRESUsageOutTot", "JobName")
+for job in options["jobs"].split(",") if "jobs" in options else range(10**7, 10**7 + $1):
+    if start <= last and start + 50 * 3600 >= first:
+        row(job, "ana", 1, start, start + 50 * 3600, "", "long")
+    for step, time in enumerate(range(start, start + 50 * 3600, 3600)):
+        if time <= last and time + 3600 >= first:
+            row(f"{job}.{step}", "", 1, time, time + 3600, "fs/disk=1000", "part")
+END
+}
+
+test_expect_success 'a job has the bytes of its steps from before the time that sacct is asked for' '
+    windowed_sacct 1000 &&
+    for since in 3d 2h; do
+        (PATH=$PWD/bin:$PATH && fresh --sacct --since $since) >out &&
+        tail -n 1 out | grep "sacct, 1000 jobs" &&
+        gate jobs --json | jq -e "length == 1000 and all(.write_bytes == 50000)" || return 1
+    done
+'
+
 test_done
