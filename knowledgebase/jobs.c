@@ -9,30 +9,35 @@
 #define DETAILS "label, " REST
 #define COLUMNS "start_s, id, cluster, " DETAILS
 
-/* Whether the stored run may be the new one from a line that was cut short. */
-#define STARTS(text) " AND substr(excluded." text ", 1, length(" text ")) = " text
-#define REACHES(number) " AND excluded." number " >= " number
+/* The new run's values, but the stored ones where its export lacks the column. */
+#define NEW(column, none) "coalesce(nullif(excluded." column ", " none "), " column ")"
+#define NEW_TEXT(column) NEW(column, "''")
+#define NEW_NUMBER(column) NEW(column, "0")
+#define NEW_LABEL NEW("label", "id")
+#define NEW_STATE "CASE end_s WHEN 0 THEN excluded.state ELSE " NEW("state", "'UNKNOWN'") " END"
 /* clang-format off */
-#define IS_CUT \
-    "(label, name, account, partition, qos, reservation, state, nodes, end_s, limit_s, user) !=" \
-    " (excluded.label, excluded.name, excluded.account, excluded.partition, excluded.qos," \
-    " excluded.reservation, excluded.state, excluded.nodes, excluded.end_s, excluded.limit_s," \
-    " excluded.user)" \
-    " AND (label = id OR excluded.label = label)" \
-    " AND (state = 'UNKNOWN' OR true" STARTS("state") ")" \
-    STARTS("user") STARTS("name") STARTS("account") STARTS("partition") \
-    STARTS("qos") STARTS("reservation") \
-    REACHES("nodes") REACHES("submit_s") REACHES("eligible_s") REACHES("end_s") REACHES("limit_s")
-/* clang-format on */
+#define NEW_DETAILS \
+    "(" NEW_LABEL ", " NEW_TEXT("user") ", excluded.name, " NEW_TEXT("account") ", " \
+    NEW_TEXT("partition") ", " NEW_TEXT("qos") ", " NEW_TEXT("reservation") ", " NEW_STATE \
+    ", excluded.nodes, " NEW_NUMBER("submit_s") ", " NEW_NUMBER("eligible_s") \
+    ", excluded.end_s, " NEW_NUMBER("limit_s") ")"
 
-/* A stored run changes only to gain its end, its user or what was cut off, and never loses any. */
-#define COMPLETE_IF_LACKING                                                                    \
-    " ON CONFLICT (start_s, id, cluster) DO UPDATE SET (" DETAILS ") = (excluded.label,"       \
-    " coalesce(nullif(excluded.user, ''), user), excluded.name, excluded.account,"             \
-    " excluded.partition, excluded.qos, excluded.reservation, excluded.state, excluded.nodes," \
-    " excluded.submit_s, excluded.eligible_s, excluded.end_s, excluded.limit_s)"               \
-    " WHERE (end_s = 0 AND excluded.end_s != 0) OR (" IS_CUT ")"                               \
+/* Whether the stored run may be the new one from fewer columns, or a line that was cut short. */
+#define STARTS(text) " AND substr(" NEW_TEXT(text) ", 1, length(" text ")) = " text
+#define REACHES(number) " AND " NEW_NUMBER(number) " >= " number
+#define IS_CUT \
+    "(" DETAILS ") != " NEW_DETAILS " AND label IN (id, " NEW_LABEL ")" \
+    " AND (state = 'UNKNOWN' OR substr(" NEW_STATE ", 1, length(state)) = state)" \
+    " AND substr(excluded.name, 1, length(name)) = name AND excluded.end_s >= end_s" \
+    STARTS("user") STARTS("account") STARTS("partition") STARTS("qos") STARTS("reservation") \
+    REACHES("nodes") REACHES("submit_s") REACHES("eligible_s") REACHES("limit_s")
+
+/* A stored run changes only to gain its end, a column or what was cut off, and never loses any. */
+#define COMPLETE_IF_LACKING \
+    " ON CONFLICT (start_s, id, cluster) DO UPDATE SET (" DETAILS ") = " NEW_DETAILS \
+    " WHERE (end_s = 0 AND excluded.end_s != 0) OR (" IS_CUT ")" \
     " OR (user = '' AND excluded.user != '' AND (end_s = 0 OR excluded.end_s != 0))"
+/* clang-format on */
 
 int staged_jobs_reset(struct kb *kb, struct error *err)
 {

@@ -233,4 +233,26 @@ test_expect_success 'a job has the bytes of its steps from before the time that 
     done
 '
 
+# whole_runs: the state has all that all.txt alone gives.
+whole_runs() {
+    local runs='SELECT * FROM job LEFT JOIN job_usage USING (start_s, id, cluster)'
+    rm -rf clean && iogate --state clean import all.txt >/dev/null &&
+        sqlite3 clean/knowledge.db "$runs" >expected && test -s expected &&
+        sqlite3 state/knowledge.db "$runs" >actual && test_cmp expected actual
+}
+
+without() { cut -d '|' --complement -f "$1" "${2:-all.txt}"; }
+
+test_expect_success 'a run gains the columns of each export, and loses none when it ends' '
+    printf "%s\n" "Cluster|JobIDRaw|JobID|Account|Partition|Submit|TimelimitRaw|State|User|JobName|NNodes|Start|End|TRESUsageOutTot" \
+        "a|14|10_4|physics|batch|1699999000|60|FAILED|ana|big|2|1700000000|1700000100|" \
+        "a|14.0|10_4.0|physics||1700000000||FAILED||big|2|1700000000|1700000100|fs/disk=5000" >all.txt &&
+    head -n 2 all.txt | sed "s/FAILED/RUNNING/; s/1700000100/Unknown/" >running.txt &&
+    for pair in "3 4" "4 5" "5 3" "6 7" "7 8" "8 9" "9 6"; do
+        without ${pair% *} >one && without ${pair#* } >two && fresh one two && whole_runs || return 1
+    done &&
+    without 3-7,9 >ended && fresh running.txt ended && whole_runs &&
+    gate import one two ended running.txt >out && test "$(grep -c "(0 new)" out)" = 4
+'
+
 test_done
