@@ -86,20 +86,42 @@ int staged_jobs_add(struct kb *kb, const struct job_record *job, struct error *e
     " (o.start_s, o.id, o.cluster) = (" table ".start_s, " table ".id, " table ".cluster))" \
     " WHERE" IS_LABELLED "DELETE FROM " table " WHERE" IS_LABELLED
 
+/* One import may hold several exports, and so a run under both. Either row may have its end. */
+static int give_staged_ids(struct kb *kb, const char *list, struct error *err)
+{
+    if (db_script(kb, list, err) < 0)
+        return -1;
+    return db_script(kb,
+                     "INSERT INTO staged_job SELECT start_s, raw_id, cluster, " DETAILS
+                     " FROM labelled_run CROSS JOIN staged_job USING (start_s, id, cluster)"
+                     " WHERE true" COMPLETE_IF_LACKING ";"
+                     "DELETE FROM staged_job WHERE" IS_LABELLED,
+                     err);
+}
+
 static int match_ids(struct kb *kb, struct error *err)
 {
-    /* clang-format off */
-    return db_script(kb,
-        "CREATE TEMP TABLE IF NOT EXISTS labelled_run (" STAGED_JOBS_KEY ", raw_id,"
-        " PRIMARY KEY (start_s, id, cluster));"
-        LIST_LABELLED("staged_job", "job") GIVE_IDS("staged_job")
-        LIST_LABELLED("job", "staged_job") GIVE_IDS("job_usage") GIVE_IDS("job"),
-        err);
-    /* clang-format on */
+    if (db_script(kb,
+                  "CREATE TEMP TABLE IF NOT EXISTS labelled_run (" STAGED_JOBS_KEY ", raw_id,"
+                  " PRIMARY KEY (start_s, id, cluster))",
+                  err) < 0 ||
+        give_staged_ids(kb, LIST_LABELLED("staged_job", "staged_job"), err) < 0 ||
+        give_staged_ids(kb, LIST_LABELLED("staged_job", "job"), err) < 0)
+        return -1;
+    return db_script(kb, LIST_LABELLED("job", "staged_job") GIVE_IDS("job_usage") GIVE_IDS("job"),
+                     err);
 }
+
+#define STAGED_CLUSTER CLUSTER_IN("staged_job", "staged_job")
+#define STAGED_TWICE " FROM staged_job WHERE cluster = '' AND EXISTS" STAGED_CLUSTER
 
 static int match_clusters(struct kb *kb, struct error *err)
 {
+    if (db_script(kb,
+                  "INSERT INTO staged_job SELECT start_s, id," STAGED_CLUSTER
+                  ", " DETAILS STAGED_TWICE COMPLETE_IF_LACKING "; DELETE" STAGED_TWICE,
+                  err) < 0)
+        return -1;
     /* clang-format off */
     return db_script(kb,
         "UPDATE OR IGNORE staged_job SET cluster =" CLUSTER_IN("job", "staged_job")

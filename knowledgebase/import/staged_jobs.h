@@ -18,8 +18,8 @@ int staged_jobs_reset(struct kb *kb, struct error *err);
 
 int staged_jobs_add(struct kb *kb, const struct job_record *job, struct error *err);
 
-/* Not every export has Cluster and JobIDRaw. A run that is staged and stored, once without them,
- * gets them on both sides, and so stays one run. Runs inside db_begin. */
+/* Not every export has Cluster and JobIDRaw. A run that is staged twice, or staged and stored, once
+ * without them, gets them on both sides, and so stays one run. Runs inside db_begin. */
 int staged_jobs_match(struct kb *kb, struct error *err);
 
 /* Runs inside db_begin. Sets the counts of new and of conflicting jobs. */

@@ -255,4 +255,13 @@ test_expect_success 'a run gains the columns of each export, and loses none when
     gate import one two ended running.txt >out && test "$(grep -c "(0 new)" out)" = 4
 '
 
+test_expect_success 'exports with other columns give one run within one file or tar too' '
+    for pair in "1 4" "4 1" "2 4" "4 2" "1 2" "1,2 4"; do
+        without ${pair% *} >one && without ${pair#* } >two && cat one two >joined &&
+        tar cf both.tar one two && fresh joined && whole_runs && fresh both.tar && whole_runs ||
+        return 1
+    done &&
+    without 1,2 | cat running.txt - >joined && fresh joined && whole_runs
+'
+
 test_done
