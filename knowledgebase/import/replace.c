@@ -216,28 +216,59 @@ int replace_rows(struct kb *kb, bool jobs, bool logs, bool probes, struct error 
 /* A requeued job shows the same id at another time too, but keeps or renews its submit time. */
 #define IS_PLAINLY_SHIFTED "j.submit_s - s.submit_s = " SHIFT " OR j.submit_s = 0 OR s.submit_s = 0"
 
+/* scrontab submits a job again under its id as soon as it ends, and its runs may be all alike. */
+#define FOLLOWS(late, early)                                                               \
+    "(" late ".submit_s - " early ".end_s BETWEEN 0 AND 300 AND " late ".submit_s < " late \
+    ".start_s)"
+#define RECURS FOLLOWS("s", "j") " OR " FOLLOWS("j", "s") " OR " SHIFT " % 86400 = 0"
+#define EVIDENCE \
+    " FROM same_id WHERE shifted AND plainly AND id NOT IN (SELECT id FROM same_id WHERE recurs)"
+
 #define SHIFTED_RUNS \
     "(start_s, id, cluster) IN (SELECT start_s, id, cluster FROM same_id WHERE shifted)"
 
 /* Pairs the stored runs with staged ones that have the same `key`. */
-#define LIST_SAME(key, condition)                                                           \
-    "CREATE INDEX temp.staged_job_key ON staged_job (" key ");"                             \
-    "INSERT INTO same_id SELECT j.start_s, j.id, j.cluster, " SHIFT ", " IS_SHIFTED         \
-    ", " IS_PLAINLY_SHIFTED " FROM job j CROSS JOIN staged_job s INDEXED BY staged_job_key" \
-    " ON s." key " = j." key                                                                \
-    " AND" STAGED_JOBS_SAME_CLUSTER("s", "j") " AND abs" SHIFT " <= 93600"                  \
-                                              " WHERE " condition " AND" OTHER_RUNS ";"     \
-                                              "DROP INDEX temp.staged_job_key;"
+/* clang-format off */
+#define LIST_SAME(key, tables, condition) \
+    "CREATE INDEX temp.staged_job_key ON staged_job (" key ", start_s);" \
+    "INSERT INTO same_id SELECT j.start_s, j.id, j.cluster, " SHIFT ", " IS_SHIFTED ", " \
+    IS_PLAINLY_SHIFTED ", " RECURS \
+    " FROM " tables " CROSS JOIN staged_job s INDEXED BY staged_job_key ON s." key " = j." key \
+    " AND" STAGED_JOBS_SAME_CLUSTER("s", "j") " WHERE " condition " AND" OTHER_RUNS ";" \
+    "DROP INDEX temp.staged_job_key;"
+
+/* Only a job that is staged once can show a shift. */
+#define IS_NEAR_AND_SINGLE(key) \
+    "abs" SHIFT " <= 93600 AND (SELECT 1 FROM staged_job u INDEXED BY staged_job_key" \
+    " WHERE u." key " = j." key " AND" STAGED_JOBS_SAME_CLUSTER("u", "j") \
+    " LIMIT 1 OFFSET 1) IS NULL"
+#define IS_AT_SHIFT "s.start_s = j.start_s - z.shift_s"
 
 /* An export without JobIDRaw has only an array task's label. */
 static int list_same_ids(struct kb *kb, struct error *err)
 {
-    return db_script(
-        kb,
-        "CREATE TEMP TABLE IF NOT EXISTS same_id (" STAGED_JOBS_KEY ", shift_s, shifted, plainly);"
-        "DELETE FROM same_id;" LIST_SAME("id", "true") LIST_SAME("label", "s.id != j.id"),
+    return db_script(kb,
+        "CREATE TEMP TABLE IF NOT EXISTS same_id"
+        " (" STAGED_JOBS_KEY ", shift_s, shifted, plainly, recurs);"
+        "DELETE FROM same_id;"
+        LIST_SAME("id", "job j", IS_NEAR_AND_SINGLE("id"))
+        LIST_SAME("label", "job j", "s.id != j.id AND " IS_NEAR_AND_SINGLE("label")),
         err);
 }
+
+/* Lists every job's runs anew, at the shifts that were shown. */
+static int list_shifted_runs(struct kb *kb, struct error *err)
+{
+    return db_script(kb,
+        "CREATE TEMP TABLE IF NOT EXISTS zone_shift (shift_s INTEGER);"
+        "INSERT INTO zone_shift SELECT DISTINCT shift_s" EVIDENCE ";"
+        "DELETE FROM same_id;"
+        LIST_SAME("id", "job j CROSS JOIN zone_shift z", IS_AT_SHIFT)
+        LIST_SAME("label", "job j CROSS JOIN zone_shift z", "s.id != j.id AND " IS_AT_SHIFT)
+        "DELETE FROM zone_shift",
+        err);
+}
+/* clang-format on */
 
 int replace_shifted_jobs(struct kb *kb, bool surely, struct kb_import_counts *counts,
                          struct error *err)
@@ -249,11 +280,10 @@ int replace_shifted_jobs(struct kb *kb, bool surely, struct kb_import_counts *co
 
     if (status <= 0 || list_same_ids(kb, err) < 0)
         return status == 0 ? 0 : -1;
-    row =
-        db_query(kb, err,
-                 "SELECT count(DISTINCT id), max(shift_s), (SELECT count(DISTINCT id) FROM same_id)"
-                 " FROM same_id WHERE shifted AND plainly",
-                 "");
+    row = db_query(kb, err,
+                   "SELECT count(DISTINCT id), max(shift_s), (SELECT count(DISTINCT id) FROM "
+                   "same_id)" EVIDENCE,
+                   "");
     if (db_row(kb, row, err) <= 0)
         return -1;
 
@@ -268,6 +298,8 @@ int replace_shifted_jobs(struct kb *kb, bool surely, struct kb_import_counts *co
         counts->doubtful_jobs = shifted;
         return 0;
     }
+    if (list_shifted_runs(kb, err) < 0)
+        return -1;
     status = db_script(
         kb, "DELETE FROM job_usage WHERE " SHIFTED_RUNS "; DELETE FROM job WHERE " SHIFTED_RUNS,
         err);

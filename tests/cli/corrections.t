@@ -264,4 +264,29 @@ test_expect_success 'exports with other columns give one run within one file or 
     without 1,2 | cat running.txt - >joined && fresh joined && whole_runs
 '
 
+# cron_runs FIRST LAST PERIOD: three jobs of scrontab, each of which keeps its id.
+cron_runs() {
+    echo 'JobID|User|JobName|NNodes|Submit|Start|End|TRESUsageOutTot'
+    seq "$1" "$2" | awk -v t="$EPOCH" -v p="$3" '{ s = t + p * $1; for (id = 1; id <= 3; id++)
+        printf "%d|ana|sync|1|%d|%d|%d|\n%d.batch||batch|1|%d|%d|%d|fs/disk=1000\n",
+            id, s - p + 21, s, s + 20, id, s, s, s + 20 }'
+}
+
+test_expect_success 'the runs of scrontab are not taken for copies from another time zone' '
+    cron_runs 1 1 3600 >c1 && cron_runs 2 2 3600 >c2 && cron_runs 3 3 3600 >c3 &&
+    cron_runs 4 24 3600 >c4 && cron_runs 25 48 3600 >c5 && cron_runs 1 48 3600 >cron.txt &&
+    fresh c1 c2 c3 c4 c5 2>err && test ! -s err && is_as_from cron.txt &&
+    gate import --replace c3 c5 && is_as_from cron.txt &&
+    cron_runs 1 1 86400 | without 5 - >c1 && cron_runs 2 2 86400 | without 5 - >c2 &&
+    fresh c1 c2 && gate jobs --json | jq -e "length == 6"
+'
+
+test_expect_success 'where the zone was wrong, only their shifted runs go' '
+    { cron_runs 30 48 3600 && for id in 4 5 6; do
+        echo "$id|ana|big|1|$((EPOCH + 120000))|$((EPOCH + 120001))|$((EPOCH + 120100))|"; done; } |
+        local_times "|" "[4, 5, 6]" Europe/Berlin >day.txt && cron_runs 1 29 3600 >c1 &&
+    fresh --timezone UTC c1 day.txt && gate import --timezone Europe/Berlin day.txt &&
+    is_as_from --timezone Europe/Berlin c1 day.txt && gate jobs --json | jq -e "length == 147"
+'
+
 test_done
