@@ -28,6 +28,13 @@ int staged_steps_add(struct kb *kb, const struct step_record *step, struct error
     "max(total(CASE step WHEN '' THEN 0 ELSE " column " END), max(CASE step WHEN '' THEN " column \
     " ELSE 0 END))"
 
+/* The ended runs' steps with such a start. An OR of two would read all steps of the id, and a job
+ * of scrontab has thousands of runs. */
+#define STEPS(start)                                                   \
+    "SELECT j.start_s, j.id, j.cluster, step, read_bytes, write_bytes" \
+    " FROM staged_job j CROSS JOIN staged_step s WHERE j.end_s != 0"   \
+    " AND s.id IN (j.id, j.label) AND s.cluster IN (j.cluster, '') AND s.start_s " start
+
 /* A requeued job has several runs of one id. The last step's figures reach slurmdbd after the job's
  * end, so a later import may add to a run; an export with fewer steps takes nothing away. Exports
  * with other columns may have staged one step under several names. */
@@ -37,11 +44,10 @@ int staged_steps_publish(struct kb *kb, struct error *err)
     return db_run(kb, err,
         "INSERT INTO job_usage SELECT start_s, id, cluster,"
         " " SUM("read_bytes") ", " SUM("write_bytes")
-        " FROM (SELECT j.start_s, j.id, j.cluster, step, max(read_bytes) AS read_bytes,"
-        "  max(write_bytes) AS write_bytes FROM staged_job j CROSS JOIN staged_step s"
-        "  WHERE j.end_s != 0 AND s.id IN (j.id, j.label) AND s.cluster IN (j.cluster, '')"
-        "  AND (s.start_s = 0 OR s.start_s BETWEEN j.start_s AND j.end_s)"
-        "  GROUP BY j.start_s, j.id, j.cluster, step)"
+        " FROM (SELECT start_s, id, cluster, step, max(read_bytes) AS read_bytes,"
+        "  max(write_bytes) AS write_bytes"
+        "  FROM (" STEPS("BETWEEN j.start_s AND j.end_s") " UNION ALL " STEPS("= 0") ")"
+        "  GROUP BY start_s, id, cluster, step)"
         " GROUP BY start_s, id, cluster"
         " ON CONFLICT (start_s, id, cluster) DO UPDATE SET"
         " read_bytes = excluded.read_bytes, write_bytes = excluded.write_bytes"
