@@ -24,6 +24,7 @@ libanalysis_a_SOURCES = \
 	analysis/report/decisions.c \
 	analysis/report/heat_map.c \
 	analysis/report/html.c analysis/report/html.h \
+	analysis/report/phrases.c analysis/report/phrases.h \
 	analysis/report/plot.h \
 	analysis/report/plot_scale.c analysis/report/plot_scale.h \
 	analysis/report/plot_svg.c \

@@ -1,11 +1,13 @@
 /* Words an assessment. */
 #include "analysis/gate/assessment_text.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/report/phrases.h"
 #include "common/text.h"
 #include "common/units.h"
 
@@ -25,6 +27,20 @@ PRINTF_LIKE(2, 3) static void say(struct assessment_text *text, const char *form
     va_start(args, format);
     vsnprintf(paragraph->text + used, sizeof paragraph->text - used, format, args);
     va_end(args);
+}
+
+static struct units_text share_or_none(double share)
+{
+    return share == 0 ? (struct units_text){"none"} : phrase_share(share);
+}
+
+/* At the start of a sentence. */
+static struct units_text opening_share(double share)
+{
+    struct units_text out = share_or_none(share);
+
+    out.text[0] = (char)toupper((unsigned char)out.text[0]);
+    return out;
 }
 
 static void word_verdict(struct assessment_text *text, const struct assessment *assessment)
@@ -54,13 +70,15 @@ static void word_verdict(struct assessment_text *text, const struct assessment *
     else if (assessment->verdict == VERDICT_DEPENDS)
         say(text,
             "It depends on your storage's bandwidth, which iogate had to guess. Gating would gain "
-            "between %s and %s node-hours.",
+            "between %s and %s.",
             units_amount(fmax(0, least->net_node_hours)).text,
-            units_amount(most->net_node_hours).text);
+            phrase_node_hours(most->net_node_hours).text);
     else
-        say(text, "It would help. Gating would gain %s %s node-hours, %s of all.",
-            assessment->gain_count > 1 ? "at least" : "about",
-            units_amount(least->net_node_hours).text,
+        say(text, "It would help. Gating would gain %s%s, %s of all.",
+            phrase_amount_vanishes(least->net_node_hours) ? ""
+            : assessment->gain_count > 1                  ? "at least "
+                                                          : "about ",
+            phrase_node_hours(least->net_node_hours).text,
             units_percent(least->net_node_hours / assessment->node_hours).text);
 }
 
@@ -71,25 +89,31 @@ static void word_history(struct assessment_text *text, const struct assessment *
         text_plural(assessment->jobs), units_time(assessment->from_s).text,
         units_time(assessment->to_s).text);
     if (assessment->node_hours > 0)
-        say(text, ", %s node-hours", units_amount(assessment->node_hours).text);
+        say(text, ", %s", phrase_node_hours(assessment->node_hours).text);
     say(text, ".");
 }
 
 static void word_users(struct assessment_text *text, const struct assessment *assessment)
 {
+    const struct top_users *top = &assessment->by_bytes;
+    size_t named = 0;
+
+    while (named < top->count && named < NAMED_USERS &&
+           !phrase_share_vanishes(top->users[named].amount / top->total))
+        named++;
     begin(text, "Who");
-    say(text, "The jobs moved %s.", units_bytes(assessment->by_bytes.total).text);
-    for (size_t i = 0; i < assessment->by_bytes.count && i < NAMED_USERS; i++) {
-        const struct user_total *user = &assessment->by_bytes.users[i];
+    say(text, "The jobs moved %s.", units_bytes(top->total).text);
+    for (size_t i = 0; i < named; i++) {
+        const struct user_total *user = &top->users[i];
 
         say(text, "%s %.32s%s %s (%.32s)",
-            i == 0                                                        ? ""
-            : i + 1 == assessment->by_bytes.count || i + 1 == NAMED_USERS ? " and"
-                                                                          : ",",
+            i == 0           ? ""
+            : i + 1 == named ? " and"
+                             : ",",
             *user->user ? user->user : "an unknown user", i ? "" : " moved",
-            units_percent(user->amount / assessment->by_bytes.total).text, user->largest_name);
+            units_percent(user->amount / top->total).text, user->largest_name);
     }
-    say(text, "%s", assessment->by_bytes.count ? "." : "");
+    say(text, "%s", named ? "." : "");
 }
 
 static void word_foresight(struct assessment_text *text, const struct assessment *assessment)
@@ -101,15 +125,15 @@ static void word_foresight(struct assessment_text *text, const struct assessment
         say(text,
             "%s of the heavy applications' I/O came after enough runs to know them. The simulation "
             "knows them from the start, so it flatters.",
-            units_percent(assessment->known_share).text);
+            opening_share(assessment->known_share).text);
     else
         say(text,
             "From earlier jobs, the gate would have known of %s of the heavy jobs' I/O before they "
             "started.",
-            units_percent(assessment->known_share).text);
+            share_or_none(assessment->known_share).text);
     if (!isnan(assessment->innocent_share) && !assessment->known_by_mining)
         say(text, " It would have taken %s of the light jobs for heavy.",
-            units_percent(assessment->innocent_share).text);
+            share_or_none(assessment->innocent_share).text);
 }
 
 static void word_contention(struct assessment_text *text, const struct assessment *assessment)
@@ -121,19 +145,47 @@ static void word_contention(struct assessment_text *text, const struct assessmen
     if (gain->contended_s < 1)
         say(text, "jobs never competed for bandwidth.");
     else
-        say(text,
-            "jobs competed for the storage for %s, %s of the time. That stalled them for %s "
-            "node-hours.",
+        say(text, "jobs competed for the storage for %s, %s of the time. That stalled them for %s.",
             units_duration(gain->contended_s).text,
-            units_percent(fmin(1, gain->contended_s / (assessment->to_s - assessment->from_s)))
-                .text,
-            units_amount(gain->stalled_node_hours).text);
+            phrase_share(fmin(1, gain->contended_s / (assessment->to_s - assessment->from_s))).text,
+            phrase_node_hours(gain->stalled_node_hours).text);
     if (!isnan(assessment->measured_slowdown))
         say(text,
             " Heavy jobs' I/O took %.2f times as long as at its best; the simulation makes it "
             "%.2f%s.",
             assessment->measured_slowdown, gain->slowdown,
             !assessment_misfits(assessment) ? "" : ", so distrust it");
+}
+
+static void word_waits(struct assessment_text *text, const struct gain *gain)
+{
+    if (phrase_amount_vanishes(gain->saved_node_hours))
+        say(text, "Gating would hardly change the stalls.");
+    else
+        say(text, "Gating would %s %s of stalls.", gain->saved_node_hours < 0 ? "add" : "save",
+            phrase_node_hours(fabs(gain->saved_node_hours)).text);
+    say(text, " %s job%s would wait, %s on average, and leave ",
+        units_amount((double)gain->delayed_jobs).text, text_plural(gain->delayed_jobs),
+        units_duration(gain->mean_delay_s).text);
+    if (gain->idled_node_hours == 0)
+        say(text, "no node idle.");
+    else
+        say(text, "nodes idle for %s.", phrase_node_hours(gain->idled_node_hours).text);
+    if (phrase_share_vanishes(gain->turnaround_change))
+        say(text, " Mean turnaround would hardly change.");
+    else
+        say(text, " Mean turnaround would %s by %s.", gain->turnaround_change > 0 ? "rise" : "fall",
+            units_percent(fabs(gain->turnaround_change)).text);
+}
+
+static void word_net_gain(struct assessment_text *text, const struct gain *gain)
+{
+    say(text, "%s ", units_rate(gain->capacity_bytes_per_s).text);
+    if (phrase_amount_vanishes(gain->net_node_hours))
+        say(text, "there is %s to gain", gain->net_node_hours > 0 ? "next to nothing" : "nothing");
+    else
+        say(text, "the net %s is %s", gain->net_node_hours < 0 ? "loss" : "gain",
+            phrase_node_hours(fabs(gain->net_node_hours)).text);
 }
 
 static void word_gain(struct assessment_text *text, const struct assessment *assessment)
@@ -144,22 +196,14 @@ static void word_gain(struct assessment_text *text, const struct assessment *ass
     if (gain->delayed_jobs == 0)
         say(text, "No job would have waited, and nothing would be gained.");
     else
-        say(text,
-            "Gating would %s %s node-hours of stalls. %s job%s would wait, %s on average, and "
-            "leave nodes idle for %s node-hours. Mean turnaround would %s by %s.",
-            gain->saved_node_hours < 0 ? "add" : "save",
-            units_amount(fabs(gain->saved_node_hours)).text,
-            units_amount((double)gain->delayed_jobs).text, text_plural(gain->delayed_jobs),
-            units_duration(gain->mean_delay_s).text, units_amount(gain->idled_node_hours).text,
-            gain->turnaround_change > 0 ? "rise" : "fall",
-            units_percent(fabs(gain->turnaround_change)).text);
+        word_waits(text, gain);
     if (assessment->gain_count == 1)
         return;
-    say(text, " That bandwidth is a guess.");
-    for (size_t i = 0; i < assessment->gain_count; i += 2)
-        say(text, "%s %s the net gain is %s node-hours%s", i ? " at" : " At",
-            units_rate(assessment->gains[i].capacity_bytes_per_s).text,
-            units_amount(assessment->gains[i].net_node_hours).text, i ? "." : ", and");
+    say(text, " That bandwidth is a guess. At ");
+    word_net_gain(text, &assessment->gains[0]);
+    say(text, ", and at ");
+    word_net_gain(text, &assessment->gains[assessment->gain_count - 1]);
+    say(text, ".");
 }
 
 static void word_unexplained(struct assessment_text *text, const struct assessment *assessment)
@@ -170,8 +214,11 @@ static void word_unexplained(struct assessment_text *text, const struct assessme
                   "movers, and counts pipes and cache hits too.");
         return;
     }
-    say(text, "%s of the servers' traffic is accounted for by no job.",
-        units_percent(assessment->unexplained_share).text);
+    if (assessment->unexplained_share == 0)
+        say(text, "The jobs account for all of the servers' traffic.");
+    else
+        say(text, "%s of the servers' traffic is accounted for by no job.",
+            opening_share(assessment->unexplained_share).text);
     if (assessment->unexplained_busy_s > 0)
         say(text, " For %s that alone kept the storage busy, which the simulation does not show.",
             units_duration(assessment->unexplained_busy_s).text);

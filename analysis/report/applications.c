@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "analysis/report/phrases.h"
 #include "analysis/report/sections.h"
 #include "analysis/report/signature_plot.h"
 #include "knowledgebase/apps.h"
@@ -42,7 +43,7 @@ static void list(FILE *out, const struct application *apps, size_t count)
         html_cell(out, "%u", apps[i].pattern.key.nodes);
         html_cell(out, "%d", apps[i].pattern.runs);
         html_cell(out, "%s", pattern);
-        html_cell(out, "%.0f%%", 100 * pattern_io_share(&apps[i].pattern));
+        html_cell(out, "%s", phrase_share(pattern_io_share(&apps[i].pattern)).text);
     }
     html_table_end(out);
 }

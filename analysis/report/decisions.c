@@ -4,6 +4,7 @@
 
 #include "analysis/gate/advice_accuracy.h"
 #include "analysis/gate/waits.h"
+#include "analysis/report/phrases.h"
 #include "analysis/report/plot.h"
 #include "analysis/report/sections.h"
 #include "common/text.h"
@@ -20,7 +21,7 @@ static void list_figures(FILE *out, const struct wait_group *group)
     html_cell(out, "%s", units_amount((double)group->jobs).text);
     html_cell(out, "%s", units_duration(group->total_s / (double)group->jobs).text);
     html_cell(out, "%s", units_duration(group->jobs ? group->longest_s : NAN).text);
-    html_cell(out, "%s", units_amount(group->node_hours).text);
+    html_cell(out, "%s", phrase_amount(group->node_hours).text);
     html_cell(out, "%s", units_amount((double)group->advised_jobs).text);
 }
 

@@ -1,4 +1,5 @@
 /* Who loads the storage: the top users by bytes and by metadata, and the storms. */
+#include "analysis/report/phrases.h"
 #include "analysis/report/sections.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -15,7 +16,7 @@ static void list_users(FILE *out, const char *title, const char *heading,
         html_row_start(out);
         html_cell(out, "%s", user->user);
         html_cell(out, "%s", show(user->amount).text);
-        html_cell(out, "%s", units_percent(user->amount / top->total).text);
+        html_cell(out, "%s", phrase_share(user->amount / top->total).text);
         html_cell(out, "%s", units_amount((double)user->jobs).text);
         html_cell(out, "%s", user->largest_name);
     }

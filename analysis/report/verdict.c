@@ -5,6 +5,7 @@
 #include "analysis/gate/assessment_text.h"
 #include "analysis/gate/enforcement_gain.h"
 #include "analysis/gate/waits.h"
+#include "analysis/report/phrases.h"
 #include "analysis/report/sections.h"
 #include "common/text.h"
 #include "common/units.h"
@@ -14,18 +15,20 @@
 static void write_figures(FILE *out, const struct assessment *assessment)
 {
     const struct gain *gain = assessment_gain(assessment);
+    char caption[64] = "";
 
     fputs("<div class=\"figures\">\n", out);
     html_figure(out, units_bytes(assessment->by_bytes.total).text, "moved by jobs");
     if (!isnan(assessment->known_share))
-        html_figure(out, units_percent(assessment->known_share).text,
+        html_figure(out, phrase_share(assessment->known_share).text,
                     "of the heavy I/O known in time");
     html_figure(out, units_duration(gain->contended_s).text, "of contention, simulated");
-    html_figure(out, units_amount(gain->net_node_hours).text,
-                assessment->gain_count > 1 ? "node-hours to gain, at a guessed bandwidth"
-                                           : "node-hours to gain, simulated");
+    text_append(caption, sizeof caption, "node-hours to %s, %s",
+                gain->net_node_hours < 0 ? "lose" : "gain",
+                assessment->gain_count > 1 ? "at a guessed bandwidth" : "simulated");
+    html_figure(out, phrase_amount(fabs(gain->net_node_hours)).text, caption);
     if (!isnan(assessment->unexplained_share))
-        html_figure(out, units_percent(assessment->unexplained_share).text,
+        html_figure(out, phrase_share(assessment->unexplained_share).text,
                     "of the traffic unexplained");
     fputs("</div>\n", out);
 }
@@ -71,11 +74,12 @@ static void write_gain(FILE *out, const struct enforcement_gain *gain, double en
         "Heavy jobs' I/O took %.2f times as long as at its best on %zu days before, and %.2f times "
         "on "
         "%zu days since. "
-        "That is a %s of %s node-hours, give or take %s (95%% confidence)%s. A change in the jobs "
+        "That is a %s of %s, give or take %s (95%% confidence)%s. A change in the jobs "
         "or the storage would count too.",
         gain->slowdown_before, gain->days_before, gain->slowdown_since, gain->days_since,
         gain->saved_node_hours < 0 ? "loss" : "gain",
-        units_amount(fabs(gain->saved_node_hours)).text, units_amount(gain->margin_node_hours).text,
+        phrase_node_hours(fabs(gain->saved_node_hours)).text,
+        phrase_amount(gain->margin_node_hours).text,
         fabs(gain->saved_node_hours) > gain->margin_node_hours ? "" : ", so it may be chance");
 }
 

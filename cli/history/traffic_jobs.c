@@ -2,6 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "analysis/report/phrases.h"
 #include "analysis/storage/top_sources.h"
 #include "analysis/storage/traffic_totals.h"
 #include "cli/history/traffic_views.h"
@@ -91,10 +92,11 @@ static int note_share(struct kb *kb, bool any_job, const struct kb_traffic_filte
         diag_note("no job_stats name a job in that time: if the OSTs were in use, jobid_var may be "
                   "disabled on the clients");
     else if (share.unattributed_bytes > 0 && share.job_bytes + share.nameless_bytes > 0)
-        diag_note("%s of %s (%.0f%%) is unattributed; %s of that has an id that is no job by "
+        diag_note("%s of %s (%s) is unattributed; %s of that has an id that is no job by "
                   "history.jobid_pattern",
                   units_bytes(share.unattributed_bytes).text, units_bytes(bytes).text,
-                  100 * share.unattributed_bytes / bytes, units_bytes(share.nameless_bytes).text);
+                  phrase_share(share.unattributed_bytes / bytes).text,
+                  units_bytes(share.nameless_bytes).text);
     return 0;
 }
 

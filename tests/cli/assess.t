@@ -83,4 +83,15 @@ test_expect_success 'a "no" that rests on a guess names the option that settles 
     log 1e5 >light.txt && iogate assess light.txt >out && says "would not help" && says "--capacity RATE"
 '
 
+test_expect_success 'no figure is rounded to nothing, here or in the report' '
+    { log 2e12 | sed 33q && awk -v t="$EPOCH" "BEGIN { for (id = 101; id <= 3100; id++) {
+        printf \"%d|%d|bob%d|1|%d|%d|%d|COMPLETED|idle||\n\", id, id, id, t, t, t + 172800
+        printf \"%d.batch|%d.batch||1||%d|%d|COMPLETED|batch|fs/disk=0|fs/disk=9\n\", id, id, t, t + 172800
+    } }"; } >diluted.txt &&
+    iogate --state diluted assess --capacity 12GB/s diluted.txt >out &&
+    says "Mean turnaround would hardly change" && says "none of the light jobs" && ! grep -e " 0%" -e bob out &&
+    iogate --state diluted report --output - | grep -A 2 "<td>bob" | grep "under 0.01%" &&
+    sed 3q light.txt | iogate assess - >out && says "there is nothing to gain"
+'
+
 test_done
