@@ -274,6 +274,12 @@ const struct gain *assessment_gain(const struct assessment *assessment)
     return &assessment->gains[assessment->gain_count / 2];
 }
 
+bool assessment_is_short(const struct assessment *assessment)
+{
+    return assessment->jobs < ASSESSMENT_LEAST_JOBS ||
+           assessment->to_s - assessment->from_s < ASSESSMENT_LEAST_SPAN_S;
+}
+
 bool assessment_misfits(const struct assessment *assessment)
 {
     return assessment->check == REPLAY_DISAGREES || assessment->check == REPLAY_UNDERSTATES ||

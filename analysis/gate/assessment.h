@@ -8,6 +8,9 @@
 #define ASSESSMENT_CAPACITIES 3
 /* Of all node-hours: a smaller net gain is not worth a plugin in the controller. */
 #define ASSESSMENT_LEAST_GAIN 0.001
+/* Less history than this says little about a site. */
+#define ASSESSMENT_LEAST_JOBS 50
+#define ASSESSMENT_LEAST_SPAN_S 86400
 
 enum verdict {
     VERDICT_NO_DATA,     /* no job's I/O is known */
@@ -64,6 +67,9 @@ int assessment_make(struct assessment *assessment, struct kb *kb,
 
 /* At the capacity that is known, or likely. */
 const struct gain *assessment_gain(const struct assessment *assessment);
+
+/* Whether there are too few jobs, or too few hours of them, to rely on the verdict. */
+bool assessment_is_short(const struct assessment *assessment);
 
 /* Whether the simulation without a gate is far from the slowdown that was measured. */
 bool assessment_misfits(const struct assessment *assessment);

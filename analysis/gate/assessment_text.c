@@ -64,6 +64,15 @@ static void word_verdict(struct assessment_text *text, const struct assessment *
         say(text, "Cannot tell yet: the simulation does not come out as your history did.");
     else if (assessment->verdict == VERDICT_UNEXPLAINED)
         say(text, "Cannot tell yet: much of the traffic belongs to no job that iogate could name.");
+    else if (assessment_is_short(assessment))
+        say(text,
+            "Cannot tell yet: the history is too short to rely on. Over its %s job%s in %s, gating "
+            "%s.",
+            units_amount((double)assessment->jobs).text, text_plural(assessment->jobs),
+            units_duration(assessment->to_s - assessment->from_s).text,
+            assessment->verdict == VERDICT_NO    ? "would not have helped"
+            : assessment->verdict == VERDICT_YES ? "would have helped"
+                                                 : "might have helped");
     else if (assessment->verdict == VERDICT_NO)
         say(text, "It would not help here. Gating would gain under %s of your node-hours.",
             units_percent(ASSESSMENT_LEAST_GAIN).text);
@@ -245,6 +254,11 @@ static void word_next(struct assessment_text *text, const struct assessment *ass
                   "JobAcctGatherType set. "
                   "Lustre's job_stats serve too, and a file of sacct's output if it has the steps "
                   "(no -X), TRESUsageInTot and TRESUsageOutTot.");
+    else if (assessment_is_short(assessment))
+        say(text,
+            "Run this again on more history. A verdict takes at least %d jobs and %d hours, and "
+            "some weeks are better.",
+            ASSESSMENT_LEAST_JOBS, ASSESSMENT_LEAST_SPAN_S / 3600);
     else if (assessment->verdict == VERDICT_DEPENDS)
         say(text, "Run this again with '--capacity RATE', the bandwidth of the whole file system, "
                   "such as 40GB/s. "

@@ -37,6 +37,7 @@ static const char *const columns[] = {
     "net_node_hours",
     "turnaround_change",
     "metadata_storms",
+    "history_is_short",
     NULL,
 };
 
@@ -63,6 +64,7 @@ static void list_gain(struct listing *listing, const struct assessment *assessme
     listing_real(listing, known * gain->net_node_hours);
     listing_real(listing, known * gain->turnaround_change);
     listing_real(listing, storms->has_counters ? (double)storms->total : NAN);
+    listing_flag(listing, assessment_is_short(assessment));
 }
 
 static void print_sentences(const struct assessment *assessment, const struct storm_list *storms)

@@ -52,7 +52,7 @@ test_expect_success 'a log without bytes gets no verdict, but the way to one' '
 test_expect_success 'with counters it mines, from a folder too, and keeps a state that was named' '
     mkdir site && mv jobs.txt site && site_traffic 8 >site/traffic.csv && echo hello >site/README &&
     iogate --state kept assess site >out 2>err && grep "without 1 of the 3 files" err &&
-    says "It would not help here" && says "(flow)" && says "38% of the heavy applications" &&
+    says "would not have helped" && says "(flow)" && says "38% of the heavy applications" &&
     iogate --state kept apps | grep flow && iogate --state kept assess >again && test_cmp out again
 '
 
@@ -92,6 +92,16 @@ test_expect_success 'no figure is rounded to nothing, here or in the report' '
     says "Mean turnaround would hardly change" && says "none of the light jobs" && ! grep -e " 0%" -e bob out &&
     iogate --state diluted report --output - | grep -A 2 "<td>bob" | grep "under 0.01%" &&
     sed 3q light.txt | iogate assess - >out && says "there is nothing to gain"
+'
+
+test_expect_success 'a few jobs, or a few hours, get no firm verdict' '
+    sed "34,177d" heavy.txt >few.txt && iogate --state few assess --capacity 8GB/s few.txt >out &&
+    says "too short to rely on. Over its 24 jobs in 1d21h, gating would have helped" && says "more history" &&
+    iogate --state few report --output - | grep "<blockquote>.*too short" &&
+    sed 113q light.txt | sed "s/$((EPOCH + 86400))/$((EPOCH + 82800))/; s/$((EPOCH + 90000))/$((EPOCH + 86399))/" >brief.txt &&
+    iogate assess brief.txt >out && says "too short to rely on. Over its 56 jobs in 23h59m" && says "more history" &&
+    iogate assess --json brief.txt | jq -e "all(.history_is_short and .verdict == \"no\")" &&
+    iogate assess --json light.txt | jq -e "all(.history_is_short == false)"
 '
 
 test_done
