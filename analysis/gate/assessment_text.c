@@ -115,12 +115,14 @@ static void word_users(struct assessment_text *text, const struct assessment *as
     for (size_t i = 0; i < named; i++) {
         const struct user_total *user = &top->users[i];
 
-        say(text, "%s %.32s%s %s (%.32s)",
+        say(text, "%s %s%s %s",
             i == 0           ? ""
             : i + 1 == named ? " and"
                              : ",",
-            *user->user ? user->user : "an unknown user", i ? "" : " moved",
-            units_percent(user->amount / top->total).text, user->largest_name);
+            *user->user ? phrase_name(user->user).text : "an unknown user", i ? "" : " moved",
+            units_percent(user->amount / top->total).text);
+        if (*user->largest_name)
+            say(text, " (%s)", phrase_name(user->largest_name).text);
     }
     say(text, "%s", named ? "." : "");
 }

@@ -1,9 +1,11 @@
-/* Figures for sentences. */
+/* Figures and names for sentences. */
 #include "analysis/report/phrases.h"
 
 #include <string.h>
 
 #include "common/text.h"
+
+#define NAME_BYTES 32
 
 bool phrase_share_vanishes(double share)
 {
@@ -32,5 +34,19 @@ struct units_text phrase_node_hours(double node_hours)
     struct units_text out = phrase_amount(node_hours);
 
     text_append(out.text, sizeof out.text, " node-hour%s", strcmp(out.text, "1") == 0 ? "" : "s");
+    return out;
+}
+
+struct units_text phrase_name(const char *name)
+{
+    struct units_text out = {""};
+    size_t length = 0;
+
+    while (name[length] && length < NAME_BYTES) {
+        size_t character = text_character_length(name + length);
+
+        length += character ? character : 1;
+    }
+    text_append(out.text, sizeof out.text, "%.*s%s", (int)length, name, name[length] ? "+" : "");
     return out;
 }

@@ -1,4 +1,4 @@
-/* Figures for sentences. One that is too small to show says so, and does not pass for zero. */
+/* Figures and names for sentences. A figure that is too small to show does not pass for zero. */
 #pragma once
 
 #include "common/units.h"
@@ -15,3 +15,6 @@ struct units_text phrase_amount(double amount);
 
 /* The same with its unit: "1 node-hour", "under 0.1 node-hours". */
 struct units_text phrase_node_hours(double node_hours);
+
+/* A user's or job's name, cut between characters if it is long. It then ends in +, as in tables. */
+struct units_text phrase_name(const char *name);

@@ -104,4 +104,10 @@ test_expect_success 'a few jobs, or a few hours, get no firm verdict' '
     iogate assess --json light.txt | jq -e "all(.history_is_short == false)"
 '
 
+test_expect_success 'a long name is cut between characters, and an empty one is left out' '
+    sed "s/run_[^|]*/模拟计算模拟计算模拟计算模拟计算/" light.txt | iogate assess - >out &&
+    says "(模拟计算模拟计算模拟计+)" &&
+    sed "s/run_[^|]*//" light.txt | iogate assess - >out && says "ann moved 100%."
+'
+
 test_done
