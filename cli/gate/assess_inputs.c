@@ -109,10 +109,13 @@ static int run_command(const struct command *command, struct command_line *line,
 
     pid_t child = fork();
     if (child == 0) {
+        struct command step = *command;
+
+        step.name = command_assess.name; /* whose help a wrong option should point to */
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         dup2(ends[1], STDOUT_FILENO);
         optind = 0;
-        _exit(command->run(&(struct cli){command, line->count, .argv = line->words}));
+        _exit(command->run(&(struct cli){&step, line->count, .argv = line->words}));
     }
     close(ends[1]);
     do {

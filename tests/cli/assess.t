@@ -110,4 +110,9 @@ test_expect_success 'a long name is cut between characters, and an empty one is 
     sed "s/run_[^|]*//" light.txt | iogate assess - >out && says "ann moved 100%."
 '
 
+test_expect_success 'a wrong option points to the help of assess' '
+    test_expect_code 2 iogate assess --since banana 2>err && grep "iogate assess --help" err &&
+    test_expect_code 2 iogate assess --timezone Mars light.txt 2>err && grep "iogate assess --help" err
+'
+
 test_done
