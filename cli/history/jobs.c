@@ -70,6 +70,7 @@ static int run(struct cli *cli)
         return cli_fail(&err);
     listing = listing_create(cli->format, columns);
     listing_heaviest_sum_first(listing, "read_bytes", "write_bytes");
+    listing_dispensable(listing, "end");
     status = kb_job_io_each(kb, &filter, false, list_job, listing, &err);
     kb_close(kb);
     if (status < 0)

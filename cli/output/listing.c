@@ -113,6 +113,12 @@ void listing_heaviest_sum_first(struct listing *listing, const char *column, con
     listing->added_column = added;
 }
 
+void listing_dispensable(struct listing *listing, const char *column)
+{
+    for (size_t i = 0; listing && i < listing->column_count; i++)
+        listing->table.columns[i].dispensable |= strcmp(column_name(listing, i), column) == 0;
+}
+
 /* For CSV and JSON. */
 static void print_cell(struct listing *listing, size_t column, const char *text, bool is_text)
 {

@@ -29,6 +29,9 @@ struct listing *listing_create(enum listing_format format, const char *const *co
 void listing_heaviest_first(struct listing *listing, const char *column);
 void listing_heaviest_sum_first(struct listing *listing, const char *column, const char *other);
 
+/* Where a table is too wide, this column is left out before those at the right. */
+void listing_dispensable(struct listing *listing, const char *column);
+
 /* One call for each column makes a row. NULL or NAN is "no value": "-", empty, or null. A table
  * shows a plain number in the unit that its column's name has (cell_unit_of). */
 void listing_text(struct listing *listing, const char *text);

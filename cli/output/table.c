@@ -98,6 +98,9 @@ static void narrow(struct table *table)
         /* A sentence in the last column says more than the figure before it. */
         if (!column->numeric && column->width == LEAST_WRAPPED_WIDTH)
             last = last_shown(table, last);
+        for (size_t i = 0; i < table->column_count; i++)
+            if (table->columns[i].dispensable && !table->columns[i].hidden)
+                last = i;
         if (last == 0)
             return;
         table->columns[last].hidden = true;

@@ -15,6 +15,7 @@ struct table {
         size_t width;
         bool numeric;
         bool hidden;
+        bool dispensable; /* is left out before any other with values */
         bool has_values;
         bool hidden_as_empty;
     } columns[TABLE_MAX_COLUMNS];
@@ -25,8 +26,8 @@ struct table {
 void table_measure(struct table *table, char *const *row, bool is_header);
 
 /* Narrows the table until a line fits. Columns without a value go first. Text in the last one is
- * wrapped, other text is cut and ends in + as in Slurm's tables, and then columns are left out from
- * the right. Returns whether other columns are shown than before. */
+ * wrapped, other text is cut and ends in + as in Slurm's tables, and then columns are left out: the
+ * dispensable ones, then from the right. Returns whether other columns are shown than before. */
 bool table_fit(struct table *table);
 
 void table_print_row(const struct table *table, char *const *row);

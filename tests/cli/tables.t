@@ -43,4 +43,21 @@ test_expect_success 'a column that is empty for thousands of rows shows its late
     test "$(wc -L <out)" -le 100 && grep "^5000  77777  wörd1" out && grep "N   LATE  NAME" out
 '
 
+# job_log NAME...: a job of each name, with ids and a user as long as a real site's.
+job_log() {
+    local id=12345678 name
+    echo "JobID|JobIDRaw|User|NNodes|Start|End|State|TRESUsageInTot|TRESUsageOutTot|JobName"
+    for name; do
+        echo "$id|$id|annabell|4|1767571200|1767574800|COMPLETED|||$name"
+        echo "$id.0|$id.0||4|1767571200|1767574800|COMPLETED|fs/disk=123000000|fs/disk=456000000000|step"
+        id=$((id + 1))
+    done
+}
+
+test_expect_success 'jobs keeps the bytes that it is sorted by, and gives up the end' '
+    job_log climate_run_0001 | iogate --state long import - && iogate --state long jobs >out &&
+    test "$(wc -L <out)" -le 100 && grep "123 MB  456 GB$" out && ! grep END out &&
+    iogate --state long jobs --wide | grep " END "
+'
+
 test_done
