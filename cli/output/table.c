@@ -1,41 +1,77 @@
 /* Lays out a table. */
 #include "cli/output/table.h"
 
+#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "common/array.h"
 
 #define GAP 2
 #define LEAST_CUT_WIDTH 16 /* holds a target, and most job names */
 #define LEAST_WRAPPED_WIDTH 36
 
-static bool starts_character(char byte)
+/* The columns that a terminal gives the character at `text`, as far as names are likely to need:
+ * wcwidth would depend on the locale. */
+static size_t character_width(const char *text, size_t length)
 {
-    return ((unsigned char)byte & 0xc0) != 0x80;
+    static const struct {
+        uint32_t first, last;
+        size_t width;
+    } ranges[] = {
+        {0x0300, 0x036f, 0},   /* combining accents */
+        {0x1100, 0x115f, 2},   /* Hangul Jamo */
+        {0x2e80, 0xa4cf, 2},   /* CJK and kana */
+        {0xac00, 0xd7a3, 2},   /* Hangul */
+        {0xf900, 0xfaff, 2},   /* more CJK */
+        {0xff00, 0xff60, 2},   /* full-width forms */
+        {0x1f300, 0x1faff, 2}, /* emoji */
+        {0x20000, 0x3fffd, 2}, /* rare CJK */
+    };
+    uint32_t code = (unsigned char)text[0] & (0x7fu >> length);
+
+    if (length == 1)
+        return 1;
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | ((unsigned char)text[i] & 0x3f);
+    for (size_t i = 0; i < ARRAY_LENGTH(ranges); i++)
+        if (code >= ranges[i].first && code <= ranges[i].last)
+            return ranges[i].width;
+    return 1;
 }
 
-static size_t display_width(const char *text, size_t length)
-{
-    size_t width = 0;
+/* The longest start of a text that fits in some columns. */
+struct prefix {
+    size_t length, width;
+};
 
-    for (size_t i = 0; i < length; i++)
-        width += starts_character(text[i]);
-    return width;
+static struct prefix prefix_within(const char *text, size_t columns)
+{
+    struct prefix prefix = {0};
+
+    while (text[prefix.length]) {
+        const char *next = text + prefix.length;
+        size_t length = 1, width;
+
+        while (length < 4 && ((unsigned char)next[length] & 0xc0) == 0x80)
+            length++;
+        if ((width = character_width(next, length)) > columns - prefix.width)
+            break;
+        prefix.length += length;
+        prefix.width += width;
+    }
+    return prefix;
 }
 
-/* The bytes of the first `width` characters. */
-static size_t prefix_length(const char *text, size_t width)
+static size_t display_width(const char *text)
 {
-    size_t length = 0;
-
-    while (text[length] && (!starts_character(text[length]) || width-- > 0))
-        length++;
-    return length;
+    return prefix_within(text, SIZE_MAX).width;
 }
 
 void table_measure(struct table *table, char *const *row, bool is_header)
 {
     for (size_t i = 0; i < table->column_count; i++) {
-        size_t width = display_width(row[i], strlen(row[i]));
+        size_t width = display_width(row[i]);
 
         table->columns[i].has_values |= !is_header && strcmp(row[i], "-") != 0;
         if (width > table->columns[i].width)
@@ -124,7 +160,8 @@ bool table_fit(struct table *table)
 
 static void print_wrapped(const char *text, size_t width, size_t indent)
 {
-    for (size_t length; text[length = prefix_length(text, width)];) {
+    /* A later row may bring a wide character to a column of one. */
+    for (size_t length; text[length = prefix_within(text, width).length] && length > 0;) {
         const char *blank = memrchr(text, ' ', length + 1);
 
         if (blank && blank > text)
@@ -135,13 +172,20 @@ static void print_wrapped(const char *text, size_t width, size_t indent)
     puts(text);
 }
 
+static void print_cut(const char *text, size_t width)
+{
+    struct prefix kept = prefix_within(text, width - 1);
+
+    printf("%.*s+%*s", (int)kept.length, text, (int)(width - 1 - kept.width + GAP), "");
+}
+
 void table_print_row(const struct table *table, char *const *row)
 {
     size_t last = last_shown(table, table->column_count), indent = 0;
 
     for (size_t i = 0; i <= last; i++) {
         const struct table_column *column = &table->columns[i];
-        size_t width = display_width(row[i], strlen(row[i]));
+        size_t width = display_width(row[i]);
         int padding = width < column->width ? (int)(column->width - width) : 0;
 
         if (column->hidden)
@@ -151,7 +195,7 @@ void table_print_row(const struct table *table, char *const *row)
         else if (i == last)
             print_wrapped(row[i], column->width, indent);
         else if (width > column->width)
-            printf("%.*s+  ", (int)prefix_length(row[i], column->width - 1), row[i]);
+            print_cut(row[i], column->width);
         else
             printf("%s%*s", row[i], padding + GAP, "");
         indent += column->width + GAP;

@@ -60,4 +60,10 @@ test_expect_success 'jobs keeps the bytes that it is sorted by, and gives up the
     iogate --state long jobs --wide | grep " END "
 '
 
+test_expect_success 'names with wide characters keep the columns in line' '
+    job_log plain 模拟 "$(printf "模拟计算%.0s" {1..9})" "$(printf "e\314\201")" 🚀 | iogate --state wide import - &&
+    iogate --state wide jobs >out && test "$(wc -l <out)" = 6 && test "$(wc -L <out)" -le 100 &&
+    test "$(while read -r line; do wc -L <<<"$line"; done <out | sort -u | wc -l)" = 1
+'
+
 test_done
