@@ -52,11 +52,22 @@ static void add_shared_options(struct parser *parser, const struct command *comm
     add_options(parser, everywhere);
 }
 
+static bool takes_time(const struct parser *parser)
+{
+    for (size_t i = 0; i < parser->count; i++)
+        if (parser->options[i].value_name && strcmp(parser->options[i].value_name, "TIME") == 0)
+            return true;
+    return false;
+}
+
 static void print_help(const struct parser *parser, const struct command *command)
 {
     printf("Usage: iogate %s [OPTION]...%s%s\n%s\n\n", command->name, command->operands ? " " : "",
            command->operands ? command->operands : "", command->summary);
     options_print_help(parser->options);
+    if (takes_time(parser))
+        puts("\nA TIME is a date such as 2026-01-05 or 2026-01-05T14:30, epoch seconds, or 5m for "
+             "five minutes ago.");
 }
 
 /* A typo in the YAML must not stand between an administrator and the delayed jobs. The path is

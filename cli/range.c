@@ -29,6 +29,7 @@ static int parse_time(const struct zone *zone, const char *text, int which, int6
 {
     struct timestamp_parser parser = {.zone = zone};
     struct timestamp time;
+    struct error cause;
     double age_s;
     char midnight[sizeof "2026-01-05T00:00:00"];
 
@@ -42,8 +43,8 @@ static int parse_time(const struct zone *zone, const char *text, int which, int6
         snprintf(midnight, sizeof midnight, "%.10sT00:00:00", text);
         text = midnight;
     }
-    if (timestamp_parse(&parser, text, &time, err) < 0)
-        return -1;
+    if (timestamp_parse(&parser, text, &time, &cause) < 0)
+        return error_set(err, "%s. For five minutes ago, give 5m", cause.text);
     *time_ms = time.ms[which];
     return 0;
 }

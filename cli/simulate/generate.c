@@ -173,8 +173,8 @@ static int read_request(struct cli *cli, struct request *request)
     const struct cli_option options[] = {
         VALUE("seed", "N", "the same seed and options give the same site (1)", seed),
         VALUE("days", "N", "length of the history (5)", days),
-        VALUE("duration", "TIME", "the same in any unit, such as 12h", duration),
-        VALUE("step", "TIME", "between two readings of the counters (5s)", step),
+        VALUE("duration", "DURATION", "the same in any unit, such as 12h", duration),
+        VALUE("step", "DURATION", "between two readings of the counters (5s)", step),
         VALUE("start", "WHEN", "epoch seconds, or a date in UTC (2026-01-05)", start),
         VALUE("filesystem", "NAME", "the file system's name (scratch)", filesystem),
         VALUE("osts", "N", "number of OSTs (32)", osts),

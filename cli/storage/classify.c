@@ -157,7 +157,8 @@ static int run(struct cli *cli)
         {"value", "COL", "its column of durations, in seconds", .value = &columns.value},
         {"size", "COL", "its column of sizes, in bytes", .value = &columns.bytes},
         {"group", "COL[,COL]", "columns that name the conditions", .value = &columns.group},
-        {"explain", "TIME", "name the likely cause of an operation this long", .value = &explain},
+        {"explain", "DURATION", "name the likely cause of an operation this long",
+         .value = &explain},
         {"bytes", "SIZE", "and of this size", .value = &bytes},
         {0},
     };

@@ -66,4 +66,14 @@ test_expect_success 'names with wide characters keep the columns in line' '
     test "$(while read -r line; do wc -L <<<"$line"; done <out | sort -u | wc -l)" = 1
 '
 
+test_expect_success 'the help and the errors tell of relative times, and a length of time is no TIME' '
+    for command in report waits replay traffic stragglers; do
+        iogate help "$command" | grep "5m for five minutes ago" &&
+            test_expect_code 2 iogate --state state "$command" --from yesterday 2>err && grep "give 5m" err || return 1
+    done &&
+    for command in generate classify probe; do
+        iogate help "$command" >out && grep DURATION out && ! grep TIME out || return 1
+    done
+'
+
 test_done
