@@ -1,3 +1,3 @@
 #!/usr/bin/env bash
-# The submit loop of tests/slurm/campaigns.t at full size.
+# tests/slurm/campaigns.t, with its submit loop at full size.
 LOOP_JOBS=5000 exec "$(dirname "$0")/../slurm/campaigns.t" "$@"

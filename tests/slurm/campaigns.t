@@ -4,7 +4,6 @@ test_description='campaigns in a real slurmctld: never-seen floods, submit loops
 . "$(dirname "$0")/../lib/setup.sh"
 . "$SOURCE/tests/slurm/gate-lib.sh"
 
-[[ ${LOOP_JOBS:-} ]] || test_set_prereq FLOODS
 LOOP_JOBS=${LOOP_JOBS:-150} # tests/slow/campaign.t has 5,000
 
 # site [POLICY_KEYS]
@@ -50,11 +49,11 @@ test_expect_success 'start a cluster of 32 slots' '
     wait_until "$PATIENCE_S" gate_has_data
 '
 
-test_expect_success FLOODS 'a never-seen array is held near the budget by the rise in load alone' '
+test_expect_success 'a never-seen array is held near the budget by the rise in load alone' '
     flood_is_held flood "server load"
 '
 
-test_expect_success FLOODS 'a released task starts, and not the rest of its array' '
+test_expect_success 'a released task starts, and not the rest of its array' '
     before=$(running flood) &&
     cluster_iogate release "${array}_100" &&
     wait_running "${array}_100" &&
@@ -65,14 +64,14 @@ test_expect_success FLOODS 'a released task starts, and not the rest of its arra
     test_expect_code 1 cluster_iogate why "${array}_1"
 '
 
-test_expect_success FLOODS 'exempt.users frees a user by name' '
+test_expect_success 'exempt.users frees a user by name' '
     site "exempt: {users: [no-such-user, $(id -un)]}" &&
     wait_until "$PATIENCE_S" running_is flood 32 &&
     wait_logged "the policy names a user unknown on this host: no-such-user" &&
     site && clear_all
 '
 
-test_expect_success FLOODS 'the next job of a metadata flood waits while a bystander starts' '
+test_expect_success 'the next job of a metadata flood waits while a bystander starts' '
     touch "$CLUSTER_DIR/job_stats" &&
     first=$(io_job untar_1 0 9000) && wait_running "$first" &&
     wait_until "$PATIENCE_S" eval "cluster_iogate top --json | jq -e \".[0].metadata_ops_per_s > 7000\"" &&
