@@ -1,44 +1,16 @@
 /* Lays out a table. */
 #include "cli/output/table.h"
 
+#include <locale.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
-
-#include "common/array.h"
+#include <wchar.h>
 
 #define GAP 2
 #define LEAST_CUT_WIDTH 16 /* holds a target, and most job names */
 #define LEAST_WRAPPED_WIDTH 36
-
-/* The columns that a terminal gives the character at `text`, as far as names are likely to need:
- * wcwidth would depend on the locale. */
-static size_t character_width(const char *text, size_t length)
-{
-    static const struct {
-        uint32_t first, last;
-        size_t width;
-    } ranges[] = {
-        {0x0300, 0x036f, 0},   /* combining accents */
-        {0x1100, 0x115f, 2},   /* Hangul Jamo */
-        {0x2e80, 0xa4cf, 2},   /* CJK and kana */
-        {0xac00, 0xd7a3, 2},   /* Hangul */
-        {0xf900, 0xfaff, 2},   /* more CJK */
-        {0xff00, 0xff60, 2},   /* full-width forms */
-        {0x1f300, 0x1faff, 2}, /* emoji */
-        {0x20000, 0x3fffd, 2}, /* rare CJK */
-    };
-    uint32_t code = (unsigned char)text[0] & (0x7fu >> length);
-
-    if (length == 1)
-        return 1;
-    for (size_t i = 1; i < length; i++)
-        code = code << 6 | ((unsigned char)text[i] & 0x3f);
-    for (size_t i = 0; i < ARRAY_LENGTH(ranges); i++)
-        if (code >= ranges[i].first && code <= ranges[i].last)
-            return ranges[i].width;
-    return 1;
-}
 
 /* The longest start of a text that fits in some columns. */
 struct prefix {
@@ -47,19 +19,24 @@ struct prefix {
 
 static struct prefix prefix_within(const char *text, size_t columns)
 {
+    static locale_t utf8; /* names are UTF-8, whatever the user's locale is */
     struct prefix prefix = {0};
+    locale_t before;
 
+    if (!utf8)
+        utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
+    before = uselocale(utf8);
     while (text[prefix.length]) {
-        const char *next = text + prefix.length;
-        size_t length = 1, width;
+        wchar_t character;
+        int length = mbtowc(&character, text + prefix.length, MB_CUR_MAX);
+        size_t width = length > 1 ? (size_t)abs(wcwidth(character)) : 1;
 
-        while (length < 4 && ((unsigned char)next[length] & 0xc0) == 0x80)
-            length++;
-        if ((width = character_width(next, length)) > columns - prefix.width)
+        if (width > columns - prefix.width)
             break;
-        prefix.length += length;
+        prefix.length += (size_t)abs(length);
         prefix.width += width;
     }
+    uselocale(before);
     return prefix;
 }
 
