@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "common/clock.h"
 #include "common/text.h"
@@ -23,7 +24,8 @@ static bool parse_age(const char *text, double *age_s)
     return strcmp(duration, "now") == 0 || units_parse_duration(duration, age_s);
 }
 
-/* A bare date is its midnight. `which` chooses within the hour that repeats after summer time. */
+/* A bare date is its midnight, and a bare time is today's, as for sacct. `which` chooses within the
+ * hour that repeats after summer time. */
 static int parse_time(const struct zone *zone, const char *text, int which, int64_t *time_ms,
                       struct error *err)
 {
@@ -31,7 +33,7 @@ static int parse_time(const struct zone *zone, const char *text, int which, int6
     struct timestamp time;
     struct error cause;
     double age_s;
-    char midnight[sizeof "2026-01-05T00:00:00"];
+    char whole[64];
 
     if (!text)
         return 0;
@@ -40,8 +42,12 @@ static int parse_time(const struct zone *zone, const char *text, int which, int6
         return 0;
     }
     if (strlen(text) == strlen("2026-01-05") && text[4] == '-') {
-        snprintf(midnight, sizeof midnight, "%.10sT00:00:00", text);
-        text = midnight;
+        snprintf(whole, sizeof whole, "%.10sT00:00:00", text);
+        text = whole;
+    } else if (text[strspn(text, "0123456789")] == ':') {
+        strftime(whole, sizeof whole, "%F ", localtime(&(time_t){(time_t)clock_now_s()}));
+        text_append(whole, sizeof whole, "%s", text);
+        text = whole;
     }
     if (timestamp_parse(&parser, text, &time, &cause) < 0)
         return error_set(err, "%s. For five minutes ago, give 5m", cause.text);

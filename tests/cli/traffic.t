@@ -115,4 +115,11 @@ test_expect_success 'a time may be given as an age' '
     iogate --state ages traffic --json --from "1h ago" --to 15m | jq -e "map(.write_bytes) == [1]"
 '
 
+test_expect_success 'or as a time of today' '
+    export TZ=UTC$(($(date -u +%-H) - 12)) && # where it is past noon
+    iogate --state ages traffic --json --from "$(date -d "-5 min" +%T)" | jq -e "map(.write_bytes) == [2]" &&
+    iogate --state ages traffic --json --from 9:00 | jq -e "length == 2" &&
+    test_expect_code 2 iogate --state ages traffic --from 25:00
+'
+
 test_done
