@@ -131,7 +131,10 @@ static void word_foresight(struct assessment_text *text, const struct assessment
 {
     begin(text, "Foresight");
     if (isnan(assessment->known_share))
-        say(text, "No single job was heavy, so there was nothing to foresee.");
+        say(text, "No single job was heavy, so there was nothing to foresee.%s",
+            assessment_gain(assessment)->delayed_jobs > 0
+                ? " Light jobs can still wait, where many alike start together."
+                : "");
     else if (assessment->known_by_mining)
         say(text,
             "%s of the heavy applications' I/O came after enough runs to know them. The simulation "

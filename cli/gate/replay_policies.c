@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "admin/control_edit.h"
+#include "analysis/report/phrases.h"
 #include "cli/gate/replay.h"
 #include "common/diag.h"
 #include "common/text.h"
@@ -153,6 +154,7 @@ static void note_inputs(const struct replay_workload *workload,
 
 static void note_check(const struct slowdowns *slowdowns, const struct replay_figures *figures)
 {
+    const struct cluster_summary *ungated = &figures->policies[CLUSTER_NONE];
     static const char *const warnings[] = {
         [REPLAY_UNEXPLAINED] =
             "the simulation lacks the bursts of most of the traffic, so distrust "
@@ -172,6 +174,10 @@ static void note_check(const struct slowdowns *slowdowns, const struct replay_fi
             "in %zu of the %zu heavy runs is %.2f",
             figures->policies[CLUSTER_NONE].mean_io_slowdown, slowdowns->measured, slowdowns->count,
             figures->measured_slowdown);
+    if (ungated->heavy_jobs == 0 && !phrase_amount_vanishes(ungated->stalled_node_hours))
+        diag_warning("the slowdown is that of heavy jobs, and there is none; light jobs stalled "
+                     "each other for %s",
+                     phrase_node_hours(ungated->stalled_node_hours).text);
     if (figures->unexplained_busy_s > 0)
         diag_warning(
             "for %s unexplained traffic kept the OSTs busy, and the simulation does not show "

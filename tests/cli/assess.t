@@ -39,6 +39,13 @@ test_expect_success 'the same jobs on fast storage: it would not' '
     iogate assess --capacity 500GB/s heavy.txt >out && says "It would not help here" && says "Leave the gate out"
 '
 
+test_expect_success 'where only light jobs collide, neither it nor replay says that all is well' '
+    log 2e11 >small.txt && iogate assess --state small --capacity 200MB/s small.txt >out &&
+    says "No single job was heavy" && says "Light jobs can still wait" &&
+    iogate --state small replay --policy none --capacity 200MB/s 2>err && grep "light jobs stalled each other" err &&
+    iogate --state small replay --policy none --capacity 500GB/s 2>err && ! grep stalled err
+'
+
 test_expect_success 'where the capacity is a guess, it gives the range and the way to settle it' '
     iogate assess heavy.txt >out && says "is a guess" && says "--capacity" &&
     iogate assess --json heavy.txt | jq -e "length == 3 and all(.capacity_is_guessed) and
