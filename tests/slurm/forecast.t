@@ -78,4 +78,14 @@ test_expect_success 'an array that only filled pipes, on idle OSTs, runs at full
     wait_until 300 running_are 8
 '
 
+test_expect_success 'a step counts although it ended before the time that sacct is asked for' '
+    cluster_clear && cluster_iogate mode off &&
+    job=$(cluster_submit -J steps --wrap "srun sh -c \"$WRITE\"; until test -e go; do sleep 0.2; done") &&
+    wait_until "$PATIENCE_S" eval "sacct -n -j $job.0 -o State | grep COMPLETED" &&
+    after=$((EPOCHSECONDS + 62)) && wait_until 90 eval "((EPOCHSECONDS > after))" &&
+    touch "$CLUSTER_DIR/jobs/go" && wait_until "$PATIENCE_S" stored steps 1 &&
+    iogate --state late import --sacct --since 1m &&
+    iogate --state late jobs --id "$job" --json | jq -e ".[0].write_bytes >= 100 * 1048576"
+'
+
 test_done
