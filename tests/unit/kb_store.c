@@ -225,6 +225,7 @@ struct export
     const char *cluster;
     bool raw_ids;
     int first, shift_s;
+    bool one_id; /* as a job of scrontab has */
 };
 
 static void import_tasks(struct export export, int count)
@@ -233,12 +234,12 @@ static void import_tasks(struct export export, int count)
     struct record_sink sink = kb_import_sink(import);
 
     for (int i = export.first; i < export.first + count; i++) {
-        int64_t start_s = START_MS / 1000 + i % count + export.shift_s;
+        int64_t start_s = START_MS / 1000 + 10 * (i % count) + export.shift_s;
         char raw_id[16], label[16];
         const char *id = export.raw_ids ? raw_id : label;
 
-        snprintf(raw_id, sizeof raw_id, "%d", 100 + i);
-        snprintf(label, sizeof label, "5_%d", i);
+        snprintf(raw_id, sizeof raw_id, "%d", export.one_id ? 7 : 100 + i);
+        snprintf(label, sizeof label, "5_%d", export.one_id ? 7 : i);
         assert_ok(
             sink.job(sink.arg,
                      &(struct job_record){export.cluster, id, label, "ann", "sweep", "", "", "", "",
@@ -272,8 +273,10 @@ static int work_of_second_import(struct export first, struct export second, int 
 static void matching_runs_with_stored_ones_takes_linear_work(void **state)
 {
     const struct export exports[] = {
-        {"", true, 0, 0},      {"x", true, 0, 0},   {"", false, 0, 0},
-        {"", true, 100000, 0}, {"", true, 0, 3600}, {"x", false, 0, 3600},
+        {"", .raw_ids = true},       {"x", .raw_ids = true},
+        {"", .raw_ids = false},      {"", true, .first = 100000},
+        {"", true, .shift_s = 3600}, {"x", .shift_s = 3600},
+        {"", true, .one_id = true},  {"", true, .shift_s = 7200, .one_id = true},
     };
 
     (void)state;
