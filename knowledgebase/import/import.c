@@ -401,7 +401,8 @@ static int remove_replaced(struct kb_import *import, struct error *err)
     if (replace_blocks(kb, import->batch.id, &import->counts, err) < 0 ||
         (import->chunks.staged && replace_chunks(kb, &import->counts, err) < 0))
         return -1;
-    return replace_rows(kb, import->has_jobs, import->has_darshan, import->has_probes, err);
+    return replace_rows(kb, import->has_jobs, import->has_steps, import->has_darshan,
+                        import->has_probes, err);
 }
 
 static int publish(struct kb_import *import, struct error *err)

@@ -176,14 +176,13 @@ int replace_chunks(struct kb *kb, struct kb_import_counts *counts, struct error 
     return status;
 }
 
-int replace_rows(struct kb *kb, bool jobs, bool logs, bool probes, struct error *err)
+#define STAGED_RUNS " WHERE (start_s, id, cluster) IN (SELECT start_s, id, cluster FROM staged_job)"
+
+int replace_rows(struct kb *kb, bool jobs, bool steps, bool logs, bool probes, struct error *err)
 {
-    if (jobs && db_script(kb,
-                          "DELETE FROM job WHERE (start_s, id, cluster) IN"
-                          " (SELECT start_s, id, cluster FROM staged_job);"
-                          "DELETE FROM job_usage WHERE (start_s, id, cluster) IN"
-                          " (SELECT start_s, id, cluster FROM staged_job)",
-                          err) < 0)
+    if (jobs && db_script(kb, "DELETE FROM job" STAGED_RUNS, err) < 0)
+        return -1;
+    if (jobs && steps && db_script(kb, "DELETE FROM job_usage" STAGED_RUNS, err) < 0)
         return -1;
     if (logs && db_script(kb,
                           "DELETE FROM darshan_log WHERE id IN (SELECT id FROM staged_log);"

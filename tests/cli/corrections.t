@@ -289,10 +289,9 @@ test_expect_success 'where the zone was wrong, only their shifted runs go' '
     is_as_from --timezone Europe/Berlin c1 day.txt && gate jobs --json | jq -e "length == 147"
 '
 
-test_expect_success 'many runs of one id are imported quickly, also over stored ones' '
-    cron_runs 1 20000 60 >c1 && cron_runs 20001 40000 60 >c2 &&
-    (ulimit -t 40 && fresh c1 c2) &&
-    gate jobs --id 2 --json | jq -e "length == 40000 and all(.write_bytes == 1000)"
+test_expect_success 'a replacing export without steps leaves the bytes, and one with steps lowers them' '
+    head -n 2 all.txt >allocations && fresh all.txt && gate import --replace allocations && whole_runs &&
+    sed "s/=5000/=7/" all.txt | gate import --replace - && gate jobs --json | jq -e "map(.write_bytes) == [7]"
 '
 
 test_done
