@@ -12,6 +12,16 @@ table_lasts() { [[ $(od -An -j 40 -N 8 -t f8 "$(cluster_table)") == *" $1" ]]; }
 
 has_started() { [[ $(squeue -h -t RUNNING -o %i) ]]; }
 
+nodes_have_registered() { sdiag | grep -E 'NODE_REGISTRATION_STATUS.*count:([4-9]|[1-9][0-9])'; }
+
+# Slurm 25.05, with or without iogate, crashes if a node registers during a reconfiguration.
+reconfigure_safely() {
+    scontrol reconfigure || return
+    if cluster_slurm_from 25.05 && ! cluster_slurm_from 25.11; then
+        wait_until "$PATIENCE_S" nodes_have_registered >/dev/null
+    fi
+}
+
 # go_spaced_after COMMAND...: of three delayed jobs it frees one, and the others wait their turn.
 go_spaced_after() {
     local jobs
@@ -84,7 +94,7 @@ test_expect_success 'fifty reconfigurations keep the delay and start no more thr
     job=$(submit heavy) &&
     wait_delayed "$job" &&
     since=$(waiting_since "$job") &&
-    seq 50 | xargs -I{} scontrol reconfigure &&
+    for _ in $(seq 50); do reconfigure_safely || return 1; done &&
     wait_for_schedulers &&
     is_delayed "$job" &&
     test "$(waiting_since "$job")" = "$since" &&
