@@ -177,7 +177,8 @@ static int uptime_to_epoch(struct lustre_target *target, int64_t date_ms, int64_
     if (date_ms == target->date_ms && *time_ms < target->stats_ms)
         return error_set(err, "the clock of %s went back, as after a reboot: " ADD_DATES,
                          target->name);
-    if (date_ms != target->date_ms && llabs(target->boot_ms + *time_ms - date_ms) > AGREEMENT_MS)
+    if (date_ms && date_ms != target->date_ms &&
+        llabs(target->boot_ms + *time_ms - date_ms) > AGREEMENT_MS)
         target->boot_ms = date_ms - *time_ms;
     *time_ms += target->boot_ms;
     return 0;

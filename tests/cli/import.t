@@ -149,6 +149,11 @@ test_expect_success 'a date line places counters that count from boot' '
         jq -e "map([.start, .end, .write_bytes]) == [[1700000000, 1700000010, 200]]"
 '
 
+test_expect_success 'an undated block that ends after a dated one of its OST is still placed' '
+    { stats 86400 0 100 && echo 1700000060 && stats 1700000060 0 300 | sed "s/^/oss1: /"; } >mixed &&
+    iogate --state mixed.state import mixed >out && grep "2 samples" out
+'
+
 test_expect_success SHARED "NERSC's LMT database, its CSV and a piped copy give the known totals" '
     lmt=$SHARED/data/lmt/snx11025_2018-01-28 &&
     gzip <"$lmt.sqlite3" >lmt.gz &&
