@@ -31,15 +31,13 @@ test_expect_success 'the released plugins build' '
     SOURCE=$tree variant_build plugins "$slurm" "" CFLAGS=-O0
 '
 
-# The controller may start before iogated's first table, and then says so. No other alarm may come.
 test_expect_success 'they read the control file, the snapshot and the load table' '
     start_enforcing &&
-    at_start=$(count_logged "admitting every job: no load table" || true) &&
     mined=$(submit checkpoint -N 2) && pinned=$(submit heavy) &&
     declared=$(submit new --io-pattern=60GB/5m,rate=1GB/s) && light=$(submit light) &&
     wait_running "$light" &&
     wait_delayed "$mined" && wait_delayed "$pinned" && wait_delayed "$declared" &&
-    test "$(count_logged "(admitting every job|losing|unable)")" = "$at_start"
+    ! cluster_logged "iogate: (admitting every job|losing|unable)"
 '
 
 test_expect_success "today's programs read their delayed list and their comments" '

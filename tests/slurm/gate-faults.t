@@ -64,7 +64,7 @@ test_expect_success 'a restart of iogated frees no job' '
     job=$(submit heavy) && wait_delayed "$job" && wait_for_gate_rounds &&
     cluster_iogated_stop && test ! -e "$(cluster_table)" && wait_for_gate_rounds &&
     rm "$CLUSTER_STATE"/knowledge.db* && mv "$CLUSTER_DIR/rate" rate &&
-    start_iogated && wait_until "$PATIENCE_S" test -s "$(cluster_table)" && wait_for_gate_rounds &&
+    start_iogated && wait_for_table && wait_for_gate_rounds &&
     wait_for_schedulers && is_delayed "$job" &&
     osts_idle && wait_running "$job" &&
     comment "$job" | grep "scratch has room" &&

@@ -31,6 +31,7 @@ start_iogated() {
         --command "'$SOURCE/tests/slurm/gate-osts.sh' $CLUSTER_DIR" </dev/null
 }
 
+wait_for_table() { wait_until "$PATIENCE_S" test -s "$(cluster_table)"; }
 gate_has_data() { ! cluster_iogate held 2>&1 | grep -q 'failing open\|no controller'; }
 
 # Succeeds if the gate delays a heavy job, which is then cancelled.
@@ -48,7 +49,7 @@ wait_for_busy() { osts_busy && wait_until "$PATIENCE_S" probe_is_delayed; }
 # start_enforcing [LINE...]: a cluster whose gate enforces, on saturated OSTs.
 start_enforcing() {
     cluster_create && publish_snapshot && configure 1s 1h && cluster_iogate mode enforce &&
-        osts_busy && start_iogated && cluster_start "$@" && wait_for_busy
+        osts_busy && start_iogated && wait_for_table && cluster_start "$@" && wait_for_busy
 }
 
 gate_mode_is() {
